@@ -1,0 +1,56 @@
+"""Where an input is, and what its columns are called."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from tagscore.configs.section import Location, Name, Section
+
+
+class Input(Section):
+    path: Location
+    article: Name = "article_id"
+    marker: Name | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_a_bare_path(cls, given: Any) -> Any:
+        return given if isinstance(given, dict | Input) else {"path": given}
+
+
+class Pairs(Input):
+    topic: Name = "topic"
+    separator: Name | None = None
+    layout: Literal["long", "wide"] = "long"
+
+
+class Predictions(Pairs):
+    score: Name | None = None
+    threshold: float | None = None
+    thresholds: Location | None = None
+    top_k: PositiveInt | None = None
+
+    @property
+    def needs_scores(self) -> bool:
+        return self.threshold is not None or bool(self.thresholds or self.top_k)
+
+
+class Topics(Section):
+    """The vocabulary: a list in the config, or a table."""
+
+    listed: Annotated[list[Name], Field(min_length=1)] | None = None
+    path: Location | None = None
+    topic: Name = "topic"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_a_list_or_path(cls, given: Any) -> Any:
+        if isinstance(given, list | tuple | range):
+            return {"listed": list(given)}
+        return given if isinstance(given, dict | Topics) else {"path": given}
+
+    @model_validator(mode="after")
+    def _have_one_origin(self) -> Self:
+        if (self.listed is None) == (self.path is None):
+            raise ValueError("should be a list of topics or the path of a table")
+        return self

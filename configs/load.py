@@ -1,0 +1,84 @@
+"""From a YAML file and overrides to a checked Config."""
+
+import os
+from pathlib import Path
+from typing import Any, ClassVar
+
+import yaml
+from pydantic import ValidationError
+
+from tagscore.configs.errors import InputError
+from tagscore.configs.model import Config, name_models
+
+_PATH_KEYS = ("truth", "articles", "topics", "output")
+
+
+class _TextLoader(yaml.SafeLoader):
+    """Leaves scalars as text for pydantic to convert, so the topics `no` and `007` survive."""
+
+    yaml_implicit_resolvers: ClassVar = {  # type: ignore[misc]
+        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(None, None, f'"{key.value}" is repeated', key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def load_config(file: str | os.PathLike[str] | None = None, **overrides: Any) -> Config:
+    """Paths in the file are relative to it; those in `overrides` to the working directory."""
+    settings = {"name": Path(file).stem, **_read(Path(file))} if file else {}
+    for key, value in overrides.items():
+        if value is None:
+            continue
+        if key == "predictions":
+            before = name_models(settings.get(key))
+            value = {name: _moved(before.get(name), new) for name, new in name_models(value).items()}
+        elif key in _PATH_KEYS:
+            value = _moved(settings.get(key), value)
+        settings[key] = value
+    try:
+        return Config.model_validate(settings, context=Path(file).parent if file else None)
+    except ValidationError as error:
+        place = f"{file}: " if file else ""
+        raise InputError("\n".join(place + _explain(fault) for fault in error.errors())) from None
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        with file.open("rb") as stream:
+            settings = yaml.load(stream, _TextLoader)
+    except OSError as error:
+        raise InputError(f"The config {file} cannot be read: {error.strerror}.") from None
+    except yaml.YAMLError as error:
+        raise InputError(f"{file} is not valid YAML: {error}") from None
+    if not isinstance(settings, dict):
+        raise InputError(f"{file} should hold keys and values, such as `truth: archive/truth`.")
+    return settings
+
+
+def _moved(before: Any, new: Any) -> Any:
+    """An overriding input, made absolute. A new path keeps the file's column names."""
+    if isinstance(new, dict) and "path" in new:
+        return new | {"path": _moved(None, new["path"])}
+    if not isinstance(new, str | os.PathLike):
+        return new
+    path = new if "://" in str(new) else os.path.abspath(os.path.expanduser(new))
+    return before | {"path": path} if isinstance(before, dict) else path
+
+
+def _explain(fault: Any) -> str:
+    place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
+    if fault["type"] == "missing":
+        flag = f" or pass --{place}" if place in ("truth", "predictions") else ""
+        return f"{place} is missing. Set it in the config{flag}."
+    message: str = fault["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    given = fault["input"]
+    if fault["type"] != "value_error" and isinstance(given, str) and "://" not in given:
+        message += f', not "{given}"'
+    return f"{place}: {message}" if place else message

@@ -1,0 +1,267 @@
+"""The config. docs/config.md describes each key."""
+
+from datetime import date, datetime, timedelta
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import (
+    BeforeValidator,
+    ByteSize,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    TypeAdapter,
+    field_validator,
+    model_validator,
+)
+
+from tagscore.configs.errors import suggest
+from tagscore.configs.inputs import Input, Pairs, Predictions, Topics
+from tagscore.configs.section import Location, Name, Section
+
+TRUTH = "truth"
+ARTICLES = "articles"
+ALL = "all"
+RECENT = "recent"
+ONLY_MODEL = "model"
+
+
+class TopicCosts(Section):
+    invented: NonNegativeFloat | None = None
+    missed: NonNegativeFloat | None = None
+
+
+class Costs(Section):
+    invented: NonNegativeFloat = 1
+    missed: NonNegativeFloat = 1
+    topics: dict[Name, TopicCosts] = Field(default_factory=dict)
+
+
+class Dates(Section):
+    column: Name = "date"
+    recent: list[Annotated[PositiveInt, Field(le=36_500)]] = Field(default=[1, 7, 30])
+    lag_days: Annotated[NonNegativeInt, Field(le=36_500)] = 0
+    since: date | None = None
+
+    def last_day(self, as_of: date) -> date:
+        return as_of - timedelta(days=self.lag_days)
+
+    def covers(self, day: date, as_of: date) -> bool:
+        return (self.since or date.min) <= day <= self.last_day(as_of)
+
+    def windows(self, as_of: date) -> dict[str, date]:
+        """The first day of each value of the `recent` slice."""
+        last = self.last_day(as_of)
+        return {f"last_{days}d": last - timedelta(days=days - 1) for days in self.recent}
+
+
+class Ranking(Section):
+    k: Annotated[list[Annotated[PositiveInt, Field(le=10_000)]], Field(min_length=1)] = [1, 3, 5]
+    grid: Annotated[list[float], Field(min_length=1, max_length=1000)] | None = None
+
+    @property
+    def thresholds(self) -> list[float]:
+        return sorted(set(self.grid or (step / 100 for step in range(1, 100))))
+
+
+class SliceColumn(Section):
+    column: Name
+    by: Literal["day", "week", "month", "year"] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_a_bare_name(cls, given: Any) -> Any:
+        return given if isinstance(given, dict | SliceColumn) else {"column": given}
+
+    @property
+    def name(self) -> str:
+        return f"{self.column}:{self.by}" if self.by else self.column
+
+
+Slice = Annotated[
+    list[SliceColumn],
+    BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given]),
+    Field(min_length=1),
+]
+
+
+class Examples(Section):
+    per_topic: Annotated[PositiveInt, Field(le=100)] = 3
+    columns: list[Name] = Field(default_factory=list)
+
+
+def _switch(given: Any) -> Any:
+    """A section that is on by default: `false` turns it off."""
+    if isinstance(given, bool | str):
+        return {} if TypeAdapter(bool).validate_python(given) else None
+    return {} if given is None else given
+
+
+class Postgres(Section):
+    namespace: Annotated[str, Field(alias="schema", pattern=r"^[a-z_][a-z0-9_]{0,62}$")] = "tagscore"
+
+
+class Gate(Section):
+    metric: Name
+    min: float | None = None
+    max: float | None = None
+    max_drop: NonNegativeFloat | None = None
+    against: Name = "previous"
+    model: Name | None = None
+    topic: Name | None = None
+    slice: Name = ALL
+    slice_value: str | None = None
+    min_articles: NonNegativeInt = 0
+
+    @model_validator(mode="after")
+    def _have_a_bound(self) -> Self:
+        if self.min is None and self.max is None and self.max_drop is None:
+            raise ValueError("needs a bound: min, max or max_drop")
+        if self.against != "previous" and self.max_drop is None:
+            raise ValueError("against needs max_drop")
+        return self
+
+    @property
+    def earlier_runs(self) -> int:
+        """How many earlier dates the gate looks at; none if it is against a model."""
+        if self.max_drop is None:
+            return 0
+        kind, _, count = self.against.rpartition("_")
+        if kind == "median_of" and count.isdecimal():
+            return int(count)
+        return int(self.against == "previous")
+
+
+class Schedule(Section):
+    cron: Name = "0 2 * * *"
+    timezone: ZoneInfo = ZoneInfo("UTC")
+    retries: NonNegativeInt = 12
+    retry_minutes: PositiveFloat = 15
+
+
+class Notify(Section):
+    service: Literal["webhook", "slack"] = "webhook"
+    url_env: Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")] = "TAGSCORE_NOTIFY_URL"
+
+
+class Config(Section):
+    name: Name = "default"
+    truth: Pairs
+    predictions: Annotated[dict[Name, Predictions], Field(min_length=1)]
+    articles: Input | None = None
+    topics: Topics | None = None
+    aliases: dict[Name, Name] = Field(default_factory=dict)
+    population: Literal["union", "truth"] = "union"
+    unknown_topics: Literal["error", "ignore"] = "error"
+    missing_partitions: Literal["warn", "error"] = "warn"
+    zero_division: Annotated[Literal["0", "1", "skip"], BeforeValidator(str)] = "0"
+    beta: Annotated[PositiveFloat, Field(le=1000)] = 1
+    costs: Costs | None = None
+    traits: bool = True
+    ranking: Annotated[Ranking | None, BeforeValidator(_switch)] = Ranking()
+    slices: list[Slice] = Field(default_factory=list)
+    compare_to: Name | None = None
+    examples: Annotated[Examples | None, BeforeValidator(_switch)] = Examples()
+    confusions: bool = True
+    dates: Dates | None = None
+    gates: list[Gate] = Field(default_factory=list)
+    schedule: Schedule | None = None
+    notify: Notify | None = None
+    output: Location = Field(default="reports", validate_default=True)
+    memory: ByteSize | None = None
+    dask: Name | None = None
+    postgres: Postgres | None = None
+    report: bool = True
+
+    @field_validator("predictions", mode="before")
+    @classmethod
+    def _name_the_models(cls, given: Any) -> Any:
+        models = name_models(given)
+        for name in (TRUTH, ARTICLES):
+            if name in models:
+                raise ValueError(f'"{name}" names an input, so it cannot name a model')
+        return models
+
+    @field_validator("aliases")
+    @classmethod
+    def _follow_chains(cls, aliases: dict[str, str]) -> dict[str, str]:
+        """A topic renamed twice maps straight to its last name."""
+        final = {}
+        for old in aliases:
+            chain = [old]
+            while (new := aliases.get(chain[-1], chain[-1])) != chain[-1]:
+                if new in chain:
+                    raise ValueError(f"the renames go round: {' -> '.join([*chain, new])}")
+                chain.append(new)
+            final[old] = chain[-1]
+        return final
+
+    @model_validator(mode="after")
+    def _check_references(self) -> Self:
+        if self.articles and self.population == "truth":
+            raise ValueError("articles and population both define the population. Keep one")
+        _require("compare_to", self.compare_to, list(self.predictions))
+        if self.examples and self.examples.columns and not self.articles:
+            raise ValueError("examples.columns are columns of `articles`, which is not set")
+        for name in self.crosses:
+            if self.slice_names.count(name) > 1:
+                raise ValueError(f'slices: the name "{name}" is taken. Rename that column')
+        for position, gate in enumerate(self.gates, 1):
+            place = f"gates.{position}"
+            _require(f"{place}.model", gate.model, list(self.predictions))
+            _require(f"{place}.slice", gate.slice, self.slice_names)
+            if gate.max_drop is not None and not gate.earlier_runs:
+                others = [model for model in self.predictions if model != gate.model]
+                rivals = others if len(self.predictions) > 1 else []
+                _require(f"{place}.against", gate.against, [*rivals, "previous", "median_of_7"])
+            if gate.slice == ALL:
+                _require(f"{place}.slice_value", gate.slice_value, [ALL])
+            if gate.slice == RECENT and self.dates:
+                windows = list(self.dates.windows(date.today()))
+                _require(f"{place}.slice_value", gate.slice_value, windows)
+        return self
+
+    @property
+    def sources(self) -> dict[str, Input]:
+        """Every input whose rows belong to articles."""
+        listed = {ARTICLES: self.articles} if self.articles else {}
+        return {TRUTH: self.truth, **self.predictions, **listed}
+
+    @property
+    def slice_names(self) -> list[str]:
+        return [ALL, *([RECENT] if self.dates and self.dates.recent else []), *self.crosses]
+
+    @property
+    def crosses(self) -> dict[str, list[SliceColumn]]:
+        """Each of `slices` by its name."""
+        return {"/".join(column.name for column in columns): columns for columns in self.slices}
+
+    @property
+    def reference(self) -> str:
+        """The model that the others are compared to."""
+        return self.compare_to or next(iter(self.predictions))
+
+    def date_at(self, moment: datetime) -> date:
+        """The date in the schedule's time zone, or else in this machine's."""
+        return moment.astimezone(self.schedule.timezone if self.schedule else None).date()
+
+    def rename(self, topic: str) -> str:
+        return self.aliases.get(topic, topic)
+
+
+def name_models(predictions: Any) -> dict[str, Any]:
+    """The `predictions` key as a mapping of models: one bare input is the model "model"."""
+    named = isinstance(predictions, dict) and "path" not in predictions
+    return dict(predictions) if named else {ONLY_MODEL: predictions}
+
+
+def config_key(source: str) -> str:
+    """Where a source stands in the config, for messages."""
+    return source if source in (TRUTH, ARTICLES, "topics") else f"predictions.{source}"
+
+
+def _require(place: str, given: str | None, allowed: list[str]) -> None:
+    if given is not None and given not in allowed:
+        raise ValueError(f'{place}: there is no "{given}". {suggest(given, allowed)}')

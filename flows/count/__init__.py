@@ -1,0 +1,1 @@
+"""From one shard to its stored state."""

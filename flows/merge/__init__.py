@@ -1,0 +1,1 @@
+"""From the shards' states to the run's sums."""

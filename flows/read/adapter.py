@@ -1,0 +1,90 @@
+"""Files of other formats and shapes become plain Parquet in the cache, once per change."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+import polars as pl
+import pyarrow.parquet as pq
+from pydantic import BaseModel
+
+from tagscore.configs.errors import InputError
+from tagscore.configs.inputs import Input, Pairs, Predictions
+from tagscore.flows.read import shapes
+from tagscore.flows.read.formats import read_file
+from tagscore.flows.read.listing import File
+from tagscore.flows.read.parts import BATCH_ROWS, unchanged
+from tagscore.flows.runtime.cache import building
+from tagscore.flows.runtime.jobs import Job
+
+ROWS = "rows.parquet"
+NOTES = "notes.json"
+
+
+class Notes(BaseModel):
+    """What a conversion learned about the user's file."""
+
+    columns: list[str] = []
+    topics: list[str] = []  # the columns of a wide file, which count in L even if never set
+    scored: bool = False
+    rows: int = 0
+
+
+class ConvertJob(Job):
+    file: File
+    stamp: str
+    key: str  # the input's place in the config
+    articles: Input | None = None
+    truth: Pairs | None = None
+    predictions: Predictions | None = None
+    entry: str
+
+
+def convert_file(path: str) -> None:
+    with (
+        ConvertJob.open(path) as (job, scratch),
+        building(job.entry, scratch) as folder,
+        unchanged(job.file.path, job.stamp),
+        ExitStack() as stack,
+    ):
+        notes, writer = Notes(), None
+        for rows in _converted(job, scratch, notes):
+            table = rows.to_arrow()
+            writer = writer or stack.enter_context(pq.ParquetWriter(folder / ROWS, table.schema))
+            writer.write_table(table, BATCH_ROWS)
+            notes.rows += rows.height
+        (folder / NOTES).write_text(notes.model_dump_json())
+
+
+def _converted(job: ConvertJob, scratch: Path, notes: Notes) -> Iterator[pl.DataFrame]:
+    file, spec = job.file, job.predictions or job.truth
+
+    def batches() -> Iterator[pl.DataFrame]:
+        for batch in read_file(file, scratch, spec or job.articles):
+            notes.columns = batch.columns
+            yield batch
+
+    if spec is None:
+        yield from batches()
+    elif spec.layout == "long":
+        for batch in batches():
+            keys = {key: value for key, value in file.partition.items() if key not in batch.columns}
+            batch = batch.with_columns(pl.lit(it, pl.String).alias(key) for key, it in keys.items())
+            rows = shapes.long_pairs(batch, spec, file.path, job.key)
+            notes.scored |= rows["score"].null_count() < rows.height
+            notes.scored |= any(name.casefold() == "score" for name in batch.columns)
+            yield rows
+    else:
+        tables = (shapes.wide_cells(batch, spec, file.path, job.key) for batch in batches())
+        score = next(filter(None, map(shapes.first_score, tables)), None)
+        if score and job.truth:
+            raise InputError(
+                f'{file.path}: the column "{score[0]}" holds {score[1]:g}, but in wide truth '
+                "every column besides the id is a topic with 0 or 1. Remove or correct it."
+            )
+        notes.scored = score is not None
+        for batch in batches():
+            cells = shapes.wide_cells(batch.drop(file.partition, strict=False), spec, file.path, job.key)
+            notes.topics = cells.columns[1:]
+            step = max(1, 4 * BATCH_ROWS // cells.width)
+            yield from (shapes.wide_pairs(some, notes.scored) for some in cells.iter_slices(step))

@@ -1,0 +1,101 @@
+"""Lists, joined cells and wide tables, reshaped to one row per (article, topic)."""
+
+import re
+
+import polars as pl
+
+from tagscore.configs.errors import InputError
+from tagscore.configs.inputs import Pairs, Predictions
+from tagscore.flows.read.columns import as_name, as_number, find_column, require_column
+
+_ROW_INDEX = re.compile(r"__index_level_\d+__|Unnamed: \d+")
+_WORDS = {"true": "1", "false": "0"}
+
+
+def long_pairs(batch: pl.DataFrame, spec: Pairs, file: str, key: str) -> pl.DataFrame:
+    """The columns article_id, topic and score. An empty list or cell becomes a null topic."""
+    article = require_column(spec.article, batch.columns, file, f"{key}.article")
+    topic = require_column(spec.topic, batch.columns, file, f"{key}.topic")
+    score = None
+    if isinstance(spec, Predictions):
+        score = find_column(spec.score or "score", batch.columns, file)
+    rows = batch.select(
+        article_id=as_name(batch[article], file),
+        topic=pl.col(topic),
+        score=pl.col(score) if score else pl.lit(None, pl.Float64),
+    )
+    rows = _explode(rows, file)
+    if isinstance(kind := rows.schema["topic"], pl.Struct):
+        fields = [field.name for field in kind.fields]
+        label = find_column("label", fields, file) or require_column("topic", fields, file, key)
+        named = spec.score if isinstance(spec, Predictions) else None
+        inner = find_column(named or "score", fields, file)
+        items = pl.col("topic").struct
+        rows = rows.with_columns(
+            topic=items.field(label), score=items.field(inner) if inner else "score"
+        )
+    rows = rows.with_columns(topic=as_name(rows["topic"].alias(topic), file))
+    if spec.separator:
+        cells = pl.col("topic").str.split(spec.separator).list.eval(pl.element().str.strip_chars())
+        rows = _explode(rows.with_columns(cells), file)
+    for text in rows["topic"].filter(rows["topic"].str.contains(r"""^(\[\]$|[\[{(]['"{])"""))[:1]:
+        raise InputError(
+            f'{file}: the topic {text[:80]} is a list or object written as text. Join topics '
+            f'with "|" and set {key}.separator, or save the table as Parquet or JSON Lines.'
+        )
+    return rows.with_columns(score=as_number(rows["score"].alias(score or "score"), file))
+
+
+def _explode(rows: pl.DataFrame, file: str) -> pl.DataFrame:
+    if rows.schema["topic"] not in (pl.List, pl.Array):
+        return rows
+    lists = [name for name, kind in rows.schema.items() if kind in (pl.List, pl.Array)]
+    try:
+        return rows.explode(lists, empty_as_null=True, keep_nulls=True)
+    except pl.exceptions.ShapeError:
+        raise InputError(f"{file}: a list of scores is not as long as its topics.") from None
+
+
+def wide_cells(batch: pl.DataFrame, spec: Pairs, file: str, key: str) -> pl.DataFrame:
+    """The column article_id, then a column of numbers per topic."""
+    article = require_column(spec.article, batch.columns, file, f"{key}.article")
+    cells = [
+        as_number(_words_as_digits(column), file)
+        for column in batch
+        if column.name != article and not _ROW_INDEX.fullmatch(column.name)
+    ]
+    if not cells:
+        raise InputError(f"{file} has no column besides the id. Remove {key}.layout.")
+    return pl.DataFrame([as_name(batch[article], file), *cells])
+
+
+def _words_as_digits(column: pl.Series) -> pl.Series:
+    return column.str.to_lowercase().replace(_WORDS) if column.dtype == pl.String else column
+
+
+def first_score(cells: pl.DataFrame) -> tuple[str, float] | None:
+    """A column and a value in it that is neither 0 nor 1."""
+    for column in cells.get_columns()[1:]:
+        for value in column.filter((column != 0) & (column != 1))[:1]:
+            return column.name, value
+    return None
+
+
+def wide_pairs(cells: pl.DataFrame, scored: bool) -> pl.DataFrame:
+    """Every article gets a row without a topic, so that it stays in the population."""
+    article, *topics = cells.get_columns()
+    kinds = {topic.dtype for topic in topics}
+    kind = kinds.pop() if len(kinds) == 1 else pl.Float64
+    scores = pl.concat([topic.cast(kind) for topic in topics])
+    kept = (scores.is_not_null() if scored else scores == 1).arg_true()
+    names = pl.Series([topic.name for topic in topics])
+    rows = pl.DataFrame(
+        {
+            "row": kept % cells.height,
+            "topic": names.gather(kept // cells.height),
+            "score": scores.gather(kept),
+        }
+    )
+    everyone = pl.select(row=pl.int_range(cells.height, dtype=pl.UInt32))
+    rows = pl.concat([rows, everyone], how="diagonal").sort("row")
+    return rows.select(article_id=article.gather(rows["row"]), topic="topic", score="score")

@@ -1,0 +1,1 @@
+"""What every stage stands on: storage, the cache, the memory budget and the run itself."""

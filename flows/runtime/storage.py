@@ -1,0 +1,139 @@
+"""Local and s3:// paths behind the few operations that the pipeline needs."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from pyarrow import fs
+
+_S3 = "s3://"
+
+
+def is_remote(path: str) -> bool:
+    return path.startswith(_S3)
+
+
+@cache
+def _s3(endpoint: str | None) -> Any:
+    return fs.S3FileSystem(endpoint_override=endpoint, allow_delayed_open=True)
+
+
+def _resolve(path: str) -> tuple[Any, str]:
+    if not is_remote(path):
+        return fs.LocalFileSystem(), path
+    endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
+    return _s3(endpoint), path.removeprefix(_S3)
+
+
+def _kind(path: str) -> Any:
+    system, name = _resolve(path)
+    return system.get_file_info(name).type
+
+
+def is_file(path: str) -> bool:
+    return bool(_kind(path) == fs.FileType.File)
+
+
+def is_folder(path: str) -> bool:
+    return bool(_kind(path) == fs.FileType.Directory)
+
+
+def children(folder: str) -> list[str]:
+    """The sorted names directly inside a folder, which need not exist."""
+    system, name = _resolve(folder)
+    entries = system.get_file_info(fs.FileSelector(name, allow_not_found=True))
+    return sorted(entry.base_name for entry in entries)
+
+
+def walk(folder: str, enter: Callable[[str], bool] = lambda _: True) -> list[str]:
+    """The files below a folder, relative to it, within the subfolders whose names pass `enter`."""
+    if is_remote(folder):
+        system, name = _resolve(folder)
+        entries = system.get_file_info(fs.FileSelector(name, recursive=True, allow_not_found=True))
+        paths = (entry.path[len(name) + 1 :] for entry in entries if entry.is_file)
+        return sorted(path for path in paths if all(map(enter, path.split("/")[:-1])))
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    # Arrow's own listing passes over broken links, which here would lose data silently.
+    found = []
+    for parent, folders, files in os.walk(folder, onerror=fail, followlinks=True):
+        folders[:] = filter(enter, folders)
+        found += [f"{parent}/{file}"[len(folder) + 1 :] for file in files]
+    return sorted(found)
+
+
+def stamp(path: str) -> str:
+    """A text that changes whenever the file does, even if its modification time is put back."""
+    if is_remote(path):
+        with open_file(path) as file:
+            return f"{file.size()}:{file.metadata()['ETag'].decode()}"
+    status = os.stat(path)
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def open_file(path: str) -> pa.NativeFile:
+    system, name = _resolve(path)
+    return system.open_input_file(name)
+
+
+def read_bytes(path: str) -> bytes:
+    with open_file(path) as file:
+        return bytes(file.read())
+
+
+def write_bytes(path: str, content: bytes) -> None:
+    """Readers see the old content or the new, never a part."""
+    if is_remote(path):
+        system, name = _resolve(path)
+        with system.open_output_stream(name, compression=None) as stream:
+            stream.write(content)
+        return
+    draft = Path(path).with_name(f".{uuid.uuid4().hex}")
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    draft.write_bytes(content)
+    draft.replace(path)
+
+
+def copy_file(source: str, target: str) -> None:
+    (source_system, source_name), (target_system, target_name) = _resolve(source), _resolve(target)
+    if not is_remote(target):
+        Path(target).parent.mkdir(parents=True, exist_ok=True)
+    with (
+        source_system.open_input_stream(source_name, compression=None) as reader,
+        target_system.open_output_stream(target_name, compression=None) as writer,
+    ):
+        shutil.copyfileobj(reader, writer, 8 << 20)
+
+
+def local_copy(path: str, scratch: Path) -> Path:
+    """The file itself if it is local, else a download."""
+    if not is_remote(path):
+        return Path(path)
+    copy = scratch / uuid.uuid4().hex / path.rpartition("/")[2]
+    copy_file(path, str(copy))
+    return copy
+
+
+def move_folder(folder: Path, target: str, last: str) -> None:
+    """One rename on a disk. S3 has none, so there the file `last` arrives after the others."""
+    if is_remote(target):
+        for name in sorted(os.listdir(folder), key=lambda name: name == last):
+            copy_file(str(folder / name), f"{target}/{name}")
+    else:
+        Path(target).parent.mkdir(parents=True, exist_ok=True)
+        folder.rename(target)
+
+
+def remove(path: str) -> None:
+    """Delete a file or folder, if it is there."""
+    system, name = _resolve(path)
+    with suppress(FileNotFoundError):
+        (system.delete_dir if is_folder(path) else system.delete_file)(name)

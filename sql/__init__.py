@@ -1,0 +1,1 @@
+"""DuckDB queries, one per file, and the one module that runs them."""

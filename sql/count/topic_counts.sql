@@ -1,0 +1,28 @@
+-- One row per day, model, slice and topic: how its cells came out.
+-- A topic that is only ever scored below the threshold has a row of zeros, which counts it in L.
+with by_cohort as (
+    select
+        model,
+        cohort,
+        topic,
+        count_if(is_true and is_predicted) as tp,
+        count_if(not is_true and is_predicted) as fp,
+        count_if(is_true and not is_predicted) as fn
+    from cells
+    group by all
+)
+
+select
+    slices.day,
+    models.name as model,
+    slices.slice,
+    slices.slice_value,
+    topics.name as topic,
+    sum(tp)::bigint as tp,
+    sum(fp)::bigint as fp,
+    sum(fn)::bigint as fn
+from by_cohort
+inner join slices using (cohort)
+inner join models using (model)
+inner join topics using (topic)
+group by all

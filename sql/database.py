@@ -1,0 +1,108 @@
+"""Runs the queries in this folder within a memory limit, and says which one failed."""
+
+import errno
+import glob
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import polars as pl
+from pydantic import ByteSize, TypeAdapter
+
+from tagscore.configs.errors import RunError
+
+
+@cache
+def query_text(name: str) -> str:
+    return (Path(__file__).parent / f"{name}.sql").read_text()
+
+
+def literal_paths(paths: Iterable[Path | str]) -> list[str]:
+    """Paths in a form that DuckDB will not take for patterns."""
+    return [glob.escape(str(path)) for path in paths]
+
+
+def available_memory() -> int:
+    """What this process may use. DuckDB knows container limits, and defaults to 80% of them."""
+    with duckdb.connect() as connection:
+        [(limit,)] = connection.sql("select current_setting('memory_limit')").fetchall()
+    return int(TypeAdapter(ByteSize).validate_python(limit) / 0.8)
+
+
+class Database:
+    """One in-memory DuckDB, for one thread. Queries are named by path: "count/shapes"."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self._connection = connection
+
+    def add_frames(self, **frames: pl.DataFrame) -> None:
+        for table, frame in frames.items():
+            self._connection.register(table, frame.to_arrow())
+
+    def add_files(self, table: str, files: Iterable[Path]) -> None:
+        relation = self._connection.read_parquet(literal_paths(files), hive_partitioning=False)
+        relation.create_view(table, replace=True)
+
+    def run(self, name: str, **values: Any) -> None:
+        self._execute(name, query_text(name), values)
+
+    def write(self, name: str, file: Path, **values: Any) -> None:
+        """Stream a query's result into a Parquet file."""
+        copy = f"copy ({query_text(name)}) to $file (format parquet, preserve_order true)"
+        self._execute(name, copy, values | {"file": str(file)})
+
+    def read(self, name: str, **values: Any) -> pl.DataFrame:
+        """A query's result, which must be small."""
+        with _explained(name):
+            return self._connection.sql(query_text(name), params=values).pl()
+
+    def stream(self, name: str, rows: int, **values: Any) -> Iterator[pl.DataFrame]:
+        """A query's result in batches. The database can run nothing else meanwhile."""
+        with _explained(name):
+            result = self._connection.sql(query_text(name), params=values)
+            yield from map(pl.DataFrame, result.to_arrow_reader(rows))
+
+    def _execute(self, name: str, text: str, values: dict[str, Any]) -> None:
+        """Each statement takes the values that it names."""
+        with _explained(name):
+            for statement in self._connection.extract_statements(text):
+                bound = {key: values[key] for key in statement.named_parameters}
+                self._connection.execute(statement, bound)
+
+
+@contextmanager
+def connect(memory: int, threads: int, scratch: Path) -> Iterator[Database]:
+    """A database that spills into `scratch` beyond `memory` bytes."""
+    with tempfile.TemporaryDirectory(dir=scratch) as spill:
+        settings: dict[str, Any] = {
+            "memory_limit": f"{memory}B",
+            "threads": threads,
+            "temp_directory": spill,
+            "preserve_insertion_order": False,
+            "enable_external_file_cache": False,
+            "autoinstall_known_extensions": False,
+        }
+        with duckdb.connect(config=settings) as connection:
+            connection.execute("set enable_progress_bar = false")
+            yield Database(connection)
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except duckdb.OutOfMemoryException as error:
+        raise RunError(
+            f"The query {name} ran out of memory or scratch space: {str(error).splitlines()[0]} "
+            "Raise `memory`, or free some disk under the output."
+        ) from error
+    except duckdb.IOException as error:
+        code = errno.ENOSPC if "No space left" in str(error) else errno.EIO
+        raise OSError(code, f"{error} (in the query {name})") from error
+    except duckdb.Error as error:
+        error.add_note(f"in the query {name}")
+        raise

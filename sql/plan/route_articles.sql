@@ -1,0 +1,13 @@
+-- Writes each row of `articles` to the folder of the shard with its pairs, or of shard -1.
+copy (
+    select
+        listed.* exclude (hash),
+        coalesce(ids.shard, -1) as shard
+    from listed
+    left join (
+        select
+            hash,
+            file_index::integer as shard
+        from read_parquet($files, hive_partitioning = false)
+    ) as ids on listed.hash = ids.hash
+) to $folder (format parquet, partition_by (shard))

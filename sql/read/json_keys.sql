@@ -1,0 +1,12 @@
+-- One row per key of a JSON Lines file, and whether it ever holds a fraction.
+select
+    name,
+    bool_or(kind = 'DOUBLE') as has_fractions
+from (
+    select
+        unnest(json_keys(json)) as name,
+        unnest(json_type(json, '$.*')) as kind
+    from read_ndjson_objects($file, compression = $compression, hive_partitioning = false)
+)
+group by name
+order by name
