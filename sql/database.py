@@ -11,6 +11,7 @@ from typing import Any
 
 import duckdb
 import polars as pl
+import pyarrow as pa
 from pydantic import ByteSize, TypeAdapter
 
 from tagscore.configs.errors import RunError
@@ -39,9 +40,11 @@ class Database:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self._connection = connection
 
-    def add_frames(self, **frames: pl.DataFrame) -> None:
+    def add_frames(self, **frames: pl.DataFrame | pa.Table) -> None:
         for table, frame in frames.items():
-            self._connection.register(table, frame.to_arrow())
+            if isinstance(frame, pl.DataFrame):
+                frame = frame.to_arrow(compat_level=pl.CompatLevel.newest())
+            self._connection.register(table, frame)
 
     def add_files(self, table: str, files: Iterable[Path]) -> None:
         relation = self._connection.read_parquet(literal_paths(files), hive_partitioning=False)
@@ -58,13 +61,17 @@ class Database:
     def read(self, name: str, **values: Any) -> pl.DataFrame:
         """A query's result, which must be small."""
         with _explained(name):
-            return self._connection.sql(query_text(name), params=values).pl()
+            return self._relation(name, values).pl()
 
     def stream(self, name: str, rows: int, **values: Any) -> Iterator[pl.DataFrame]:
         """A query's result in batches. The database can run nothing else meanwhile."""
         with _explained(name):
-            result = self._connection.sql(query_text(name), params=values)
-            yield from map(pl.DataFrame, result.to_arrow_reader(rows))
+            yield from map(pl.DataFrame, self._relation(name, values).to_arrow_reader(rows))
+
+    def _relation(self, name: str, values: dict[str, Any]) -> duckdb.DuckDBPyRelation:
+        [statement] = self._connection.extract_statements(query_text(name))
+        bound = {key: values[key] for key in statement.named_parameters}
+        return self._connection.sql(statement, params=bound)
 
     def _execute(self, name: str, text: str, values: dict[str, Any]) -> None:
         """Each statement takes the values that it names."""

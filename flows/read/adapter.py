@@ -1,11 +1,9 @@
 """Files of other formats and shapes become plain Parquet in the cache, once per change."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
 from pathlib import Path
 
 import polars as pl
-import pyarrow.parquet as pq
 from pydantic import BaseModel
 
 from tagscore.configs.errors import InputError
@@ -13,7 +11,7 @@ from tagscore.configs.inputs import Input, Pairs, Predictions
 from tagscore.flows.read import shapes
 from tagscore.flows.read.formats import read_file
 from tagscore.flows.read.listing import File
-from tagscore.flows.read.parts import BATCH_ROWS, unchanged
+from tagscore.flows.read.parts import BATCH_ROWS, unchanged, write_batches
 from tagscore.flows.runtime.cache import building
 from tagscore.flows.runtime.jobs import Job
 
@@ -45,14 +43,9 @@ def convert_file(path: str) -> None:
         ConvertJob.open(path) as (job, scratch),
         building(job.entry, scratch) as folder,
         unchanged(job.file.path, job.stamp),
-        ExitStack() as stack,
     ):
-        notes, writer = Notes(), None
-        for rows in _converted(job, scratch, notes):
-            table = rows.to_arrow()
-            writer = writer or stack.enter_context(pq.ParquetWriter(folder / ROWS, table.schema))
-            writer.write_table(table, BATCH_ROWS)
-            notes.rows += rows.height
+        notes = Notes()
+        notes.rows = write_batches(_converted(job, scratch, notes), folder / ROWS)
         (folder / NOTES).write_text(notes.model_dump_json())
 
 

@@ -1,8 +1,9 @@
 """A Parquet file, streamed as canonical rows: article_id, topic, score and facts."""
 
 import errno
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -80,6 +81,29 @@ def read_part(part: Part) -> Iterator[pl.DataFrame]:
         return
     with unchanged(part.path, part.stamp):
         yield from _batches(part)
+
+
+def read_id_runs(part: Part) -> Iterator[pl.Series]:
+    """A part's ids, each once for every stretch of rows that repeats it."""
+    for batch in read_part(part.only("article_id")):
+        yield batch.filter(starts_run("article_id"))["article_id"]
+
+
+def starts_run(*columns: str) -> pl.Expr:
+    """True for the first row, and where one of the columns differs from the row before."""
+    return pl.any_horizontal(pl.col(it).ne_missing(pl.col(it).shift()) for it in columns)
+
+
+def write_batches(batches: Iterable[pl.DataFrame], file: Path) -> int:
+    """Returns the number of rows. Without batches, there is no file."""
+    rows, writer = 0, None
+    with ExitStack() as stack:
+        for batch in batches:
+            table = batch.to_arrow()
+            writer = writer or stack.enter_context(pq.ParquetWriter(file, table.schema))
+            writer.write_table(table, BATCH_ROWS)
+            rows += batch.height
+    return rows
 
 
 def _batches(part: Part) -> Iterator[pl.DataFrame]:

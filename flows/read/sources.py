@@ -38,6 +38,7 @@ class Source:
     waiting: list[File]  # for their marker
     columns: dict[str, list[str]]  # of each of the user's files
     topics: set[str]  # named by the columns of wide files
+    pair_keys: set[str]  # partition keys that are its ids or topics
 
     @property
     def scored(self) -> bool:
@@ -50,12 +51,14 @@ def read_source(run: Run, name: str, spec: Input) -> Source:
         footers = list(threads.map(lambda file: _footer(file, spec), files))
     others = _convert(run, name, spec, [footer for footer in footers if not footer.plain])
     footers = [others.get(footer.file.path, footer) for footer in footers]
+    pair_names = {it.casefold() for it in (spec.article, getattr(spec, "topic", spec.article))}
     source = Source(
         name,
         [_part(footer, spec, config_key(name)) for footer in footers],
         waiting,
         {it.file.path: it.notes.columns if it.notes else it.columns for it in footers},
         {topic for footer in footers if footer.notes for topic in footer.notes.topics},
+        {key for file in files for key in file.partition if key.casefold() in pair_names},
     )
     if isinstance(spec, Predictions):
         _check_scores(source, spec)

@@ -122,7 +122,7 @@ def local_copy(path: str, scratch: Path) -> Path:
     return copy
 
 
-def move_folder(folder: Path, target: str, last: str) -> None:
+def move_folder(folder: Path, target: str, last: str | None = None) -> None:
     """One rename on a disk. S3 has none, so there the file `last` arrives after the others."""
     if is_remote(target):
         for name in sorted(os.listdir(folder), key=lambda name: name == last):

@@ -1,9 +1,8 @@
--- One row per day, source and set of topics. Topics are this shard's numbers, in text order.
+-- One row per day and non-empty set of topics: the articles that a source gives just that set.
 select
     cohorts.day,
-    sources.name as source,
     sets.topics,
-    sets.articles
+    count(*) as articles
 from sets
 inner join cohorts using (cohort)
-inner join sources using (source)
+group by all

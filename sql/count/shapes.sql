@@ -1,7 +1,6 @@
--- One row per day, model, slice and shape: the articles with that many hits and errors.
+-- One row per day, slice and shape: the articles with that many hits and errors.
 with by_cohort as (
     select
-        model,
         cohort,
         tp,
         fp,
@@ -13,7 +12,7 @@ with by_cohort as (
 
 select
     slices.day,
-    models.name as model,
+    $source as model,
     slices.slice,
     slices.slice_value,
     tp,
@@ -22,5 +21,4 @@ select
     sum(articles)::bigint as articles
 from by_cohort
 inner join slices using (cohort)
-inner join models using (model)
 group by all

@@ -1,8 +1,7 @@
--- One row per day, model, slice and topic: how its cells came out.
+-- One row per day, slice and topic: how its cells came out.
 -- A topic that is only ever scored below the threshold has a row of zeros, which counts it in L.
 with by_cohort as (
     select
-        model,
         cohort,
         topic,
         count_if(is_true and is_predicted) as tp,
@@ -14,7 +13,7 @@ with by_cohort as (
 
 select
     slices.day,
-    models.name as model,
+    $source as model,
     slices.slice,
     slices.slice_value,
     topics.name as topic,
@@ -23,6 +22,5 @@ select
     sum(fn)::bigint as fn
 from by_cohort
 inner join slices using (cohort)
-inner join models using (model)
 inner join topics using (topic)
 group by all

@@ -9,13 +9,21 @@ select
     'all' as slice,
     'all' as slice_value,
     vocabulary.topic,
-    coalesce(whole.tp, 0) as tp,
-    coalesce(whole.fp, 0) as fp,
-    coalesce(whole.fn, 0) as fn
+    coalesce(whole.tp, 0)::bigint as tp,
+    coalesce(whole.fp, 0)::bigint as fp,
+    coalesce(whole.fn, 0)::bigint as fn
 from vocabulary
 cross join models
 left join whole on models.name = whole.model and vocabulary.topic = whole.topic
-union all by name
-select * from added
+union all
+select
+    model,
+    slice,
+    slice_value,
+    topic,
+    tp::bigint as tp,
+    fp::bigint as fp,
+    fn::bigint as fn
+from added
 where slice != 'all' and tp + fp + fn > 0
 order by all

@@ -5,7 +5,7 @@ copy (
         coalesce(ids.shard, -1) as shard
     from listed
     left join (
-        select
+        select distinct
             hash,
             file_index::integer as shard
         from read_parquet($files, hive_partitioning = false)

@@ -1,0 +1,95 @@
+"""Cohorts: the articles that share a day, a status and every slice value."""
+
+import polars as pl
+
+from tagscore.configs.errors import InputError
+from tagscore.configs.model import ALL, ARTICLES, TRUTH
+from tagscore.flows.count.numbering import Rows, row_numbers, spread
+from tagscore.flows.count.settings import Counting
+from tagscore.flows.read.parts import DAY, FACT
+
+COUNTED, OUTSIDE, UNDATED = "counted", "outside", "undated"
+MOST_SLICE_VALUES = 10_000
+NONE = "(none)"
+_STATUS = pl.Enum([COUNTED, OUTSIDE, UNDATED])
+
+
+def find_cohorts(
+    sources: dict[str, Rows], ids: pl.Series, counting: Counting
+) -> tuple[pl.Series, pl.DataFrame]:
+    """Each article's cohort, and a row per cohort: cohort, day, status and facts."""
+    inside = pl.lit(True)
+    if counting.population != "union":
+        inside = pl.lit(is_present(sources[counting.population], len(ids)))
+    facts = sorted({fact for facts in counting.slices.values() for fact in facts})
+    articles = pl.DataFrame(
+        {DAY: _days(sources, ids)} | {fact: _fact(sources, ids, fact) for fact in facts}
+    ).with_columns(
+        status=pl.when(~inside)
+        .then(pl.lit(OUTSIDE, _STATUS))
+        .when(pl.col(DAY).is_null() & counting.dated)
+        .then(pl.lit(UNDATED, _STATUS))
+        .otherwise(pl.lit(COUNTED, _STATUS))
+    )
+    cohorts = articles.unique().with_row_index("cohort")
+    numbered = articles.join(
+        cohorts, on=articles.columns, how="left", nulls_equal=True, maintain_order="left"
+    )
+    return numbered["cohort"].rechunk(), cohorts.cast({"status": pl.String})
+
+
+def is_present(source: Rows, articles: int) -> pl.Series:
+    article = source.heads["article"]
+    return spread(article, article, articles).is_not_null()
+
+
+def _fact(sources: dict[str, Rows], ids: pl.Series, fact: str) -> pl.Series:
+    for name in (ARTICLES, TRUTH):
+        if name not in sources or fact not in sources[name].heads.columns:
+            continue
+        article, given = sources[name].heads.select("article", fact)
+        values = given.gather(spread(article, row_numbers(len(article)), len(ids)))
+        for row in given.ne_missing(values.gather(article)).arg_true()[:1]:
+            both = sorted(str(it or NONE) for it in (given[row], values[article[row]]))
+            raise InputError(
+                f'{name} lists the article "{ids[article[row]]}" twice, with the '
+                f'{fact.removeprefix(FACT)} "{both[0]}" and "{both[1]}". Keep one.'
+            )
+        return values
+    return pl.repeat(None, len(ids), dtype=pl.String, eager=True)
+
+
+def _days(sources: dict[str, Rows], ids: pl.Series) -> pl.Series:
+    """The date in `articles`; else the earliest partition in truth; else in any model."""
+    if ARTICLES in sources and DAY in sources[ARTICLES].heads.columns:
+        return _fact(sources, ids, DAY)
+    days = pl.repeat(None, len(ids), dtype=pl.Int32, eager=True)
+    for names in ([TRUTH], sources.keys() - {TRUTH, ARTICLES}):
+        heads = [sources[name].heads for name in names if DAY in sources[name].heads.columns]
+        if heads:
+            dated = pl.concat(it.select("article", DAY) for it in heads)
+            first = dated.group_by("article").agg(pl.col(DAY).min().to_physical())
+            days = days.fill_null(spread(first["article"], first[DAY], len(ids)))
+    return days.cast(pl.Date)
+
+
+def slices_of(cohorts: pl.DataFrame, counting: Counting) -> pl.DataFrame:
+    """One row per counted cohort and slice: cohort, day, slice, slice_value."""
+    counted = cohorts.filter(status=COUNTED)
+    tables = [counted.select("cohort", DAY, slice=pl.lit(ALL), slice_value=pl.lit(ALL))]
+    for name, facts in counting.slices.items():
+        values = [pl.nth(counted.get_column_index(fact)).fill_null(NONE) for fact in facts]
+        if len(values) > 1:
+            values = [value.str.replace_many(["\\", "/"], ["\\\\", "\\/"]) for value in values]
+        value = pl.concat_str(values, separator="/")
+        tables.append(counted.select("cohort", DAY, slice=pl.lit(name), slice_value=value))
+        require_few_values(name, tables[-1]["slice_value"].n_unique())
+    return pl.concat(tables)
+
+
+def require_few_values(name: str, count: int) -> None:
+    if count > MOST_SLICE_VALUES:
+        raise InputError(
+            f'slices: "{name}" has at least {count:,} values, and the limit is '
+            f"{MOST_SLICE_VALUES:,}. Slice by a coarser column, or a date `by: month`."
+        )

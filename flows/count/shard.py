@@ -1,0 +1,178 @@
+"""Counts one shard. Polars numbers and lines up its rows; the queries in sql/count add them up."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import pyarrow as pa
+
+from tagscore.configs.model import ARTICLES, TRUTH
+from tagscore.flows.count import cells, numbering
+from tagscore.flows.count.cohorts import COUNTED, find_cohorts, is_present, slices_of
+from tagscore.flows.count.labelsets import offsets_of, pack_sets
+from tagscore.flows.count.numbering import NO_TOPIC, UNKNOWN_TOPIC, per_article, spread
+from tagscore.flows.count.settings import Counting, read_shared
+from tagscore.flows.plan.shards import Shard
+from tagscore.flows.runtime.cache import building
+from tagscore.flows.runtime.jobs import Job
+from tagscore.sql.database import Database, connect
+
+MOST_CONFUSED = 20  # of an article's missed topics, and of its invented ones
+TOPIC_NUMBERS = "topic_numbers.parquet"
+
+
+class CountJob(Job):
+    shard: Shard
+    counting: Counting
+    side_tables: str
+    database_memory: int
+    entry: str
+
+
+def state_file(state: str, source: str, counting: Counting) -> str:
+    """Sources go by position, since a model's name may be any text."""
+    return f"{state}.{[TRUTH, *counting.models].index(source)}.parquet"
+
+
+def count_shard(path: str) -> None:
+    with (
+        CountJob.open(path) as (job, scratch),
+        building(job.entry, scratch) as folder,
+        connect(job.database_memory, 1, scratch) as database,
+    ):
+        counter = _Counter(job, database, folder)
+        truth = counter.take_pairs(TRUTH)
+        counter.count_labelsets(TRUTH, truth)
+        counting = job.counting
+        for model in sorted(counting.models, key=lambda model: model != counting.reference):
+            counter.count_model(model, truth)
+
+
+class _Counter:
+    def __init__(self, job: CountJob, database: Database, folder: Path) -> None:
+        self.counting = counting = job.counting
+        self.database, self.folder, self.side_tables = database, folder, job.side_tables
+        tagged = [TRUTH, *counting.models]
+        listed = [ARTICLES] if counting.population == ARTICLES else []
+        self.sources = {name: numbering.load(job.shard.read(name)) for name in tagged + listed}
+        ids = numbering.number_articles(self.sources)
+        known = counting.known_topics
+        self.topics = numbering.number_topics(
+            [self.sources[name] for name in tagged],
+            counting.aliases,
+            read_shared(self.side_tables, known) if known else None,
+        )
+        cohort, cohorts = find_cohorts(self.sources, ids, counting)
+        self.size = len(ids)
+        self.articles = cohort.to_frame().with_row_index("article")
+        self.counted = (cohorts["status"] == COUNTED).gather(cohort)
+        self.in_truth = is_present(self.sources[TRUTH], self.size)
+        topics = self.topics.to_frame().with_row_index("topic")
+        topics.write_parquet(folder / TOPIC_NUMBERS)
+        database.add_frames(
+            articles=self.articles.with_columns(ids),
+            topics=topics,
+            cohorts=cohorts.select("cohort", "day", "status"),
+            slices=slices_of(cohorts, counting),
+        )
+        if counting.parents:
+            database.add_frames(parents=read_shared(self.side_tables, counting.parents))
+            database.run("count/ancestors")
+        if counting.grid:
+            self.held_out = database.read("count/held_out")["held_out"]
+            database.add_frames(halves=self.articles.with_columns(self.held_out))
+            self.store("halves", TRUTH)
+
+    def store(self, state: str, source: str, **values: Any) -> None:
+        file = self.folder / state_file(state, source, self.counting)
+        self.database.write(f"count/{state}", file, source=source, **values)
+
+    def with_cohort(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.with_columns(self.articles["cohort"].gather(rows["article"]))
+
+    def count(self, article: pl.Series) -> pl.Series:
+        return per_article(article, self.size)
+
+    def take_pairs(self, source: str) -> pl.DataFrame:
+        """A source's distinct pairs within the population. What else it has is tallied."""
+        scored = source != TRUTH and self.counting.models[source].scored
+        rows = numbering.sorted_pairs(self.sources.pop(source), scored)
+        article, topic, key = rows.select("article", "topic", "key")
+        is_pair, is_new = topic < UNKNOWN_TOPIC, key.ne_missing(key.shift())
+        presence = self.articles.with_columns(
+            all_rows=self.count(article),
+            repeated_rows=self.count(article.filter(is_pair & ~is_new)),
+            unknown_rows=self.count(article.filter(~is_pair & (topic != NO_TOPIC))),
+            in_truth=self.in_truth,
+        )
+        self.database.add_frames(presence=presence)
+        self.store("tallies", source)
+        return rows.filter(is_pair & is_new & self.counted.gather(article))
+
+    def count_labelsets(self, source: str, pairs: pl.DataFrame) -> None:
+        """The pairs are sorted by article and topic."""
+        if self.counting.traits:
+            runs = pairs["article"].rle().struct
+            sets = pack_sets(pairs["topic"], offsets_of(runs.field("len")))
+            cohort = self.articles["cohort"].gather(runs.field("value")).to_arrow()
+            self.database.add_frames(sets=pa.table({"cohort": cohort, "topics": sets}))
+            self.store("labelsets", source)
+
+    def count_model(self, model: str, truth: pl.DataFrame) -> None:
+        counting, decision = self.counting, self.counting.models[model]
+        mentioned, unmentioned = cells.match(truth, self.take_pairs(model))
+        is_ranked = decision.scored and bool(counting.grid or decision.top_k)
+        if is_ranked:
+            mentioned = cells.rank(mentioned)
+        predicted = cells.decide(mentioned, decision, self._thresholds(model))
+        mentioned = mentioned.with_columns(is_predicted=predicted)
+        chosen = mentioned.select("article", "topic", "is_true").filter(predicted)
+        self.count_labelsets(model, chosen.sort("article", "topic") if is_ranked else chosen)
+
+        true, tp = self.count(truth["article"]), self.count(chosen.filter("is_true")["article"])
+        shapes = {"tp": tp, "fp": self.count(chosen["article"]) - tp, "fn": true - tp}
+        if model == counting.reference:
+            self.reference = {f"reference_{name}": counts for name, counts in shapes.items()}
+        self.database.add_frames(outcomes=self.articles.with_columns(**shapes, **self.reference))
+        self.store("shapes", model)
+        if model != counting.reference:
+            self.store("paired_shapes", model)
+
+        if decision.scored and counting.grid:
+            ranks = cells.true_ranks(mentioned)
+            ranks = self.with_cohort(ranks.with_columns(n_true=true.gather(ranks["article"])))
+            self.database.add_frames(true_ranks=ranks)
+            self.store("ranks", model)
+            self.store("hits", model, deepest=counting.deepest_k)
+            steps = cells.grid_steps(mentioned, counting.grid, decision.top_k)
+            mentioned = mentioned.with_columns(step=steps)
+        elif not decision.scored:
+            mentioned = mentioned.with_columns(score=pl.lit(None, pl.Float32))
+        missed = unmentioned.with_columns(is_true=True, is_predicted=False)
+        mentioned = mentioned.drop("bits", "position", strict=False)
+        self._count_cells(model, self.with_cohort(pl.concat([mentioned, missed], how="diagonal")))
+
+    def _count_cells(self, model: str, rows: pl.DataFrame) -> None:
+        counting = self.counting
+        if "step" in rows.columns:
+            rows = rows.with_columns(self.held_out.gather(rows["article"]))
+        self.database.add_frames(cells=rows)
+        self.store("topic_counts", model)
+        if "step" in rows.columns:
+            self.store("score_steps", model)
+            self.store("scores", model)
+        if counting.parents:
+            self.store("hierarchy", model)
+        if counting.confusions:
+            self.store("confusions", model, most=MOST_CONFUSED)
+        if counting.examples:
+            self.store("examples", model, most=counting.examples)
+
+    def _thresholds(self, model: str) -> pl.Series:
+        """By topic number."""
+        decision, count = self.counting.models[model], len(self.topics)
+        own = pl.DataFrame(schema={"number": pl.UInt32, "threshold": pl.Float64})
+        if decision.thresholds:
+            topics = self.topics.to_frame("topic").with_row_index("number")
+            own = read_shared(self.side_tables, decision.thresholds).join(topics, on="topic")
+        return spread(own["number"], own["threshold"], count).fill_null(decision.threshold)

@@ -1,0 +1,1 @@
+"""Sums in, numbers out: pure Polars, with one declaration per metric."""

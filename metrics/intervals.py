@@ -1,0 +1,53 @@
+"""95% intervals, with articles as the units that are sampled."""
+
+from statistics import NormalDist
+
+import polars as pl
+
+from tagscore.metrics.metric import articles
+
+Z = NormalDist().inv_cdf(0.975)
+FEWEST_ARTICLES = 30
+
+
+def variance(influence: pl.Expr) -> pl.Expr:
+    """The delta method, as an aggregate over shapes. Null where it is not to be trusted."""
+    count = articles.sum()
+    squares = (articles * influence**2).sum() * count / (count - 1)
+    is_sound = (count >= FEWEST_ARTICLES) & (influence.null_count() == 0) & squares.is_finite()
+    return pl.when(is_sound).then(squares)
+
+
+def wilson(share: pl.Expr, trials: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
+    pull = Z**2 / trials
+    centre = (share + pull / 2) / (1 + pull)
+    reach = (pull * share * (1 - share) + pull**2 / 4).sqrt() / (1 + pull)
+    return (centre - reach).clip(0, share), (centre + reach).clip(share, 1)
+
+
+def around_value() -> list[pl.Expr]:
+    """`lower` and `upper`, from the columns value, variance, lowest and highest.
+
+    A bounded metric gets Wilson's interval for the number of trials that has the same variance,
+    which leans away from the bounds as the metric's own sampling error does.
+    """
+    value, spread = pl.col("value"), pl.col("variance")
+    lowest, width = pl.col("lowest"), pl.col("highest") - pl.col("lowest")
+    share = (value - lowest) / width
+    ends = wilson(share, share * (1 - share) * width**2 / spread)
+    normal = (value - Z * spread.sqrt()).clip(lowest), value + Z * spread.sqrt()
+    varies = spread.sqrt() > 1e-13 * value.abs()  # more than rounding does
+    return [
+        pl.when(varies).then((lowest + width * end).fill_null(plain)).alias(name)
+        for name, end, plain in zip(("lower", "upper"), ends, normal, strict=True)
+    ]
+
+
+def around_difference() -> list[pl.Expr]:
+    """`lower` and `upper`, from the columns difference, variance, lowest and highest."""
+    difference, reach = pl.col("difference"), Z * pl.col("variance").sqrt()
+    widest = (pl.col("highest") - pl.col("lowest")).fill_null(float("inf"))
+    return [
+        (difference - reach).clip(-widest, widest).alias("lower"),
+        (difference + reach).clip(-widest, widest).alias("upper"),
+    ]

@@ -1,0 +1,62 @@
+"""What a metric is, and the words that its formula is written in."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import polars as pl
+
+State = Literal["shapes", "topics", "hierarchy", "ranks", "hits", "areas"]
+GROUP = ["model", "slice", "slice_value"]
+
+# Columns of the states, as floats.
+tp, fp, fn, articles = pl.col("tp"), pl.col("fp"), pl.col("fn"), pl.col("articles")
+
+# Values of the run. ZERO is what 0/0 counts as, and null for `zero_division: skip`.
+N, L, BETA, ZERO = pl.col("N"), pl.col("L"), pl.col("beta"), pl.col("zero")
+
+
+@dataclass(frozen=True)
+class Formula:
+    """An aggregate over one state's rows for a model and slice value.
+
+    `influence` is how much one article of each shape moves the value. It gives the intervals.
+    """
+
+    state: State
+    value: pl.Expr
+    influence: pl.Expr | None = None
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    title: str
+    description: str
+    higher_is_better: bool | None
+    formula: Formula
+    range: tuple[float, float | None] = (0, 1)
+
+
+def ratio(numerator: pl.Expr, denominator: pl.Expr) -> pl.Expr:
+    """Null for 0/0."""
+    return pl.when(denominator != 0).then(numerator / denominator)
+
+
+def or_zero(value: pl.Expr) -> pl.Expr:
+    """An aggregate that follows `zero_division` where it is undefined."""
+    return value.fill_null(ZERO.first())
+
+
+def total(per_article: pl.Expr) -> pl.Expr:
+    return (articles * per_article).sum()
+
+
+def pooled(numerator: pl.Expr, denominator: pl.Expr) -> Formula:
+    """A ratio of two sums over articles."""
+    value = ratio(total(numerator), total(denominator))
+    return Formula("shapes", or_zero(value), (numerator - value * denominator) / total(denominator))
+
+
+def mean_over_articles(value: pl.Expr) -> Formula:
+    """Articles for which the value is null are left out."""
+    return pooled(value.cast(pl.Float64).fill_null(0), value.is_not_null().cast(pl.Float64))

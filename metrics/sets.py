@@ -1,0 +1,193 @@
+"""Metrics that compare the predicted set of topics with the true one."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from tagscore.metrics.metric import (
+    BETA,
+    ZERO,
+    Formula,
+    L,
+    Metric,
+    N,
+    articles,
+    fn,
+    fp,
+    mean_over_articles,
+    or_zero,
+    pooled,
+    ratio,
+    total,
+    tp,
+)
+
+# Each score as a numerator and a denominator of counts.
+SCORES = {
+    "precision": (tp, tp + fp),
+    "recall": (tp, tp + fn),
+    "f1": (2 * tp, 2 * tp + fp + fn),
+    "fbeta": ((1 + BETA**2) * tp, (1 + BETA**2) * tp + fp + BETA**2 * fn),
+    "jaccard": (tp, tp + fp + fn),
+}
+_WORDS = {
+    "precision": ("precision", "Share of predicted tags that are true"),
+    "recall": ("recall", "Share of true tags that are predicted"),
+    "f1": ("F1", "Harmonic mean of precision and recall"),
+    "fbeta": ("F-beta", "Like F1, with recall `beta` times as important as precision"),
+    "jaccard": ("Jaccard", "Right tags as a share of those that are true or predicted"),
+}
+COST = fp * pl.col("invented_cost") + fn * pl.col("missed_cost")
+
+
+def _mean_over_topics(score: pl.Expr, topics: pl.Expr) -> pl.Expr:
+    """Of that many topics, those without a score follow `zero_division`."""
+    skipping = ratio(score.sum(), score.count())
+    filling = ratio(score.sum() + ZERO.first() * (topics - score.count()), topics)
+    return or_zero(filling.fill_null(skipping))
+
+
+def _averages(name: str) -> Iterator[Metric]:
+    score, support = ratio(*SCORES[name]), tp + fn
+    macro = _mean_over_topics(score, L.first())
+    filled = score.fill_null(ZERO)
+    weighted = ratio((filled * support).sum(), (filled.is_not_null() * support).sum())
+    averages = {
+        "micro": ("Micro", "over all tags at once", pooled(*SCORES[name])),
+        "macro": ("Macro", "averaged over all topics", Formula("topics", macro)),
+        "macro_seen": (
+            "Seen-topic macro",
+            "averaged over the topics that are true or predicted",
+            Formula("topics", _mean_over_topics(score, (tp + fp + fn > 0).sum())),
+        ),
+        "weighted": (
+            "Weighted",
+            "averaged over topics by their number of true tags",
+            Formula("topics", weighted.fill_null(macro)),
+        ),
+        "samples": ("Per-article", "averaged over articles", mean_over_articles(filled)),
+    }
+    word, meaning = _WORDS[name]
+    for average, (title, scope, formula) in averages.items():
+        yield Metric(f"{average}_{name}", f"{title} {word}", f"{meaning}, {scope}.", True, formula)
+
+
+def _mcc() -> Formula:
+    """Matthews' coefficient is the correlation of "is true" with "is predicted" over all cells."""
+    tn = L - tp - fp - fn
+    cells, true, predicted = total(L), total(tp + fn), total(tp + fp)
+    untrue, unpredicted = total(fp + tn), total(fn + tn)
+    spread = (true * untrue * predicted * unpredicted).sqrt()
+    value = ratio(total(tp) * total(tn) - total(fp) * total(fn), spread)
+    change = (cells * tp - predicted * (tp + fn) - true * (tp + fp)) / spread - value / 2 * (
+        (tp + fn) * (1 / true - 1 / untrue) + (tp + fp) * (1 / predicted - 1 / unpredicted)
+    )
+    influence = change - total(change) / articles.sum()
+    return Formula("shapes", value.fill_null(ZERO.first() * 0), influence)
+
+
+def _hierarchical(name: str) -> Metric:
+    numerator, denominator = SCORES[name]
+    word = _WORDS[name][0]
+    return Metric(
+        f"hierarchical_{name}",
+        f"Hierarchical {word}",
+        f"Micro {word} after adding every ancestor to the true and the predicted topics.",
+        True,
+        Formula("hierarchy", or_zero(ratio(numerator.sum(), denominator.sum()))),
+    )
+
+
+METRICS = [
+    Metric(
+        "hamming_loss",
+        "Hamming loss",
+        "Share of all (article, topic) decisions that are wrong.",
+        False,
+        mean_over_articles(ratio(fp + fn, L).fill_null(0)),
+    ),
+    Metric(
+        "hamming_invented",
+        "Hamming loss, invented",
+        "The part of Hamming loss that comes from invented tags.",
+        False,
+        mean_over_articles(ratio(fp, L).fill_null(0)),
+    ),
+    Metric(
+        "hamming_missed",
+        "Hamming loss, missed",
+        "The part of Hamming loss that comes from missed tags.",
+        False,
+        mean_over_articles(ratio(fn, L).fill_null(0)),
+    ),
+    Metric(
+        "subset_accuracy",
+        "Subset accuracy",
+        "Share of articles with no invented and no missed tag.",
+        True,
+        mean_over_articles(fp + fn == 0),
+    ),
+    *(metric for name in SCORES for metric in _averages(name)),
+    Metric(
+        "false_positive_rate",
+        "False-positive rate",
+        "Invented tags as a share of all that could have been invented.",
+        False,
+        pooled(fp, L - tp - fn),
+    ),
+    Metric(
+        "false_negative_rate",
+        "False-negative rate",
+        "Share of true tags that are missed.",
+        False,
+        pooled(fn, tp + fn),
+    ),
+    Metric(
+        "micro_mcc",
+        "Micro MCC",
+        "Correlation between true and predicted over all (article, topic) decisions.",
+        True,
+        _mcc(),
+        range=(-1, 1),
+    ),
+    Metric(
+        "true_cardinality",
+        "True tags per article",
+        "Mean number of true topics.",
+        None,
+        mean_over_articles(tp + fn),
+        range=(0, None),
+    ),
+    Metric(
+        "predicted_cardinality",
+        "Predicted tags per article",
+        "Mean number of predicted topics. It should be near the true one.",
+        None,
+        mean_over_articles(tp + fp),
+        range=(0, None),
+    ),
+    Metric(
+        "tagged_share",
+        "Tagged articles",
+        "Share of articles with at least one predicted topic.",
+        True,
+        mean_over_articles(tp + fp > 0),
+    ),
+    Metric(
+        "topics_never_predicted",
+        "Topics never predicted",
+        "Topics that are true somewhere and predicted nowhere.",
+        False,
+        Formula("topics", ((fn > 0) & (tp + fp == 0)).sum()),
+        range=(0, None),
+    ),
+    Metric(
+        "cost_per_article",
+        "Cost per article",
+        "The `costs` of all invented and missed tags, divided by the number of articles.",
+        False,
+        Formula("topics", COST.sum() / N.first()),
+        range=(0, None),
+    ),
+    *(_hierarchical(name) for name in ("precision", "recall", "f1")),
+]

@@ -1,0 +1,78 @@
+"""What a dataset is like: how many topics its articles have, how varied and how imbalanced."""
+
+import math
+from dataclasses import dataclass
+
+import polars as pl
+
+from tagscore.metrics.metric import articles, ratio
+
+IRLBL = ratio(articles.max(), articles)
+_ROUNDING = 1e-12  # equally frequent topics have a SCUMBLE of exactly 0
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Of values over articles. Adding them loses no precision to cancellation."""
+
+    count: int = 0
+    mean: float = 0
+    squares: float = 0  # of the distances from the mean
+
+    @classmethod
+    def of(cls, values: pl.Series, weights: pl.Series) -> "Moments":
+        count = int(weights.sum())
+        mean = float((values * weights).sum()) / count if count else 0
+        return cls(count, mean, float(((values - mean) ** 2 * weights).sum()))
+
+    def __add__(self, other: "Moments") -> "Moments":
+        count, gap = self.count + other.count, other.mean - self.mean
+        share = other.count / count if count else 0
+        squares = self.squares + other.squares + gap**2 * self.count * share
+        return Moments(count, self.mean + gap * share, squares)
+
+    @property
+    def variation(self) -> float | None:
+        """The sample standard deviation as a share of the mean."""
+        if self.count < 2 or not self.mean:
+            return None
+        return math.sqrt(self.squares / (self.count - 1)) / self.mean
+
+
+@dataclass(frozen=True)
+class Labelsets:
+    """One source's non-empty labelsets."""
+
+    distinct: int
+    seen_once: int
+    most_frequent: int
+    scumble: Moments
+    topics: pl.DataFrame  # topic, articles, irlbl, scumble
+
+
+def scumble(sizes: pl.Series, irlbl_sums: pl.Series, log_sums: pl.Series) -> pl.Series:
+    values = 1 - (log_sums / sizes).exp() / (irlbl_sums / sizes)
+    return values * (values > _ROUNDING).cast(pl.Float64)
+
+
+def dataset_traits(sets: Labelsets, population: int) -> dict[str, float | None]:
+    empty, topics = population - sets.scumble.count, sets.topics.height
+    cardinality = float(sets.topics["articles"].sum()) / population
+    irlbl = sets.topics["irlbl"].drop_nulls()
+    imbalance = Moments.of(irlbl, pl.ones(len(irlbl), eager=True))
+    scumbles = sets.scumble + Moments(empty)
+    return {
+        "articles": population,
+        "topics": topics,
+        "empty_articles": empty,
+        "cardinality": cardinality,
+        "density": cardinality / topics if topics else None,
+        "labelsets": sets.distinct + (empty > 0),
+        "single_labelsets": sets.seen_once + (empty == 1),
+        "max_labelset_frequency": max(sets.most_frequent, empty),
+        "mean_ir": imbalance.mean or None,
+        "max_ir": irlbl.to_frame().max().item(),
+        "cvir": imbalance.variation,
+        "scumble": scumbles.mean,
+        "scumble_cv": scumbles.variation,
+    }
