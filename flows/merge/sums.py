@@ -32,6 +32,11 @@ class Sums:
     confusions: pl.DataFrame | None
     examples: pl.LazyFrame | None
 
+    def named(self, table: pl.LazyFrame, column: str = "topic") -> pl.LazyFrame:
+        """The table with the name of the topic in that column, as COLUMN_name."""
+        names = self.vocabulary.drop_nulls().rename({"topic": column, "topic_name": f"{column}_name"})
+        return table.join(names.lazy(), on=column, how="left", maintain_order="left")
+
 
 def merge_states(run: Run, inputs: Inputs, stored: States) -> Sums:
     log.info("Adding up")

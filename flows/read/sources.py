@@ -37,6 +37,7 @@ class Source:
     parts: list[Part]
     waiting: list[File]  # for their marker
     columns: dict[str, list[str]]  # of each of the user's files
+    stamps: dict[str, str]  # likewise
     topics: set[str]  # named by the columns of wide files
     pair_keys: set[str]  # partition keys that are its ids or topics
 
@@ -57,6 +58,7 @@ def read_source(run: Run, name: str, spec: Input) -> Source:
         [_part(footer, spec, config_key(name)) for footer in footers],
         waiting,
         {it.file.path: it.notes.columns if it.notes else it.columns for it in footers},
+        {footer.file.path: footer.stamp for footer in footers},
         {topic for footer in footers if footer.notes for topic in footer.notes.topics},
         {key for file in files for key in file.partition if key.casefold() in pair_names},
     )
@@ -104,7 +106,6 @@ def _convert(run: Run, name: str, spec: Input, footers: list[Footer]) -> dict[st
         notes = Notes.model_validate_json((run.cache.open(key) / NOTES).read_bytes())
         converted[footer.file.path] = replace(
             footer,
-            stamp=key,
             path=f"{run.cache.path(key)}/{ROWS}",
             rows=notes.rows,
             columns=notes.columns,
@@ -130,7 +131,7 @@ def _part(footer: Footer, spec: Input, key: str) -> Part:
     return Part(
         path=footer.path,
         shown=file.path,
-        stamp=footer.stamp,
+        stamp=footer.stamp if footer.plain else footer.path,  # which names all that made it
         partition=file.partition,
         rows=footer.rows,
         columns={name: Column(name=column) for name, column in names.items()},

@@ -1,0 +1,74 @@
+"""One evaluation from start to end. The Prefect flow and the plain run both call this."""
+
+import errno
+import time
+from dataclasses import dataclass
+from datetime import date
+
+from tagscore.configs.model import Config
+from tagscore.flows.count.states import count_shards
+from tagscore.flows.derive.evidence import Evidence
+from tagscore.flows.derive.examples import example_parts, look_up_examples
+from tagscore.flows.derive.gates import check_gates
+from tagscore.flows.derive.tables import derive_tables
+from tagscore.flows.merge.sums import merge_states
+from tagscore.flows.plan.arrivals import check_arrivals
+from tagscore.flows.plan.shards import plan_shards
+from tagscore.flows.publish.postgres import check_postgres, load_postgres
+from tagscore.flows.publish.store import StoredRun, publish
+from tagscore.flows.publish.summary import Summary, summarise
+from tagscore.flows.read.inputs import find_inputs
+from tagscore.flows.report.page import write_report
+from tagscore.flows.runtime.jobs import Runner
+from tagscore.flows.runtime.run import Run, log, open_run
+
+_RETRY_SECONDS = (1, 5)
+_LASTING = {errno.EACCES, errno.EPERM, errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    stored: StoredRun
+    summary: Summary
+    load_failure: str | None  # why PostgreSQL lacks the run, which is published all the same
+
+
+def run_pipeline(config: Config, as_of: date, runner: Runner) -> Outcome:
+    check_gates(config)
+    check_postgres(config)
+    step = runner.step
+    with open_run(config, as_of, runner) as run:
+        evidence = _retrying(run)
+        draft = step(derive_tables, run, evidence)
+        summary = summarise(draft)
+        if config.report:
+            step(write_report, draft, summary)
+        stored = step(publish, run, draft.folder)
+        run.cache.sweep()
+        return Outcome(stored, summary, step(load_postgres, config) if config.postgres else None)
+
+
+def _gather_evidence(run: Run) -> Evidence:
+    step = run.runner.step
+    inputs = step(find_inputs, run)
+    described = example_parts(run.config, inputs)
+    missing = check_arrivals(run, inputs)
+    plan = step(plan_shards, run, inputs)
+    states = step(count_shards, run, inputs, plan)
+    sums = step(merge_states, run, inputs, states)
+    examples = None if sums.examples is None else look_up_examples(sums.examples, described)
+    return Evidence(inputs, missing, plan, states, sums, examples)
+
+
+def _retrying(run: Run) -> Evidence:
+    """Start over from the listing, since a file may have changed. Finished shards are kept."""
+    for seconds in _RETRY_SECONDS:
+        try:
+            return _gather_evidence(run)
+        except OSError as error:
+            if error.errno in _LASTING or "ACCESS_DENIED" in str(error):
+                raise
+            log.warning("%s. Trying again in %d s.", error.strerror or error, seconds)
+            time.sleep(seconds)
+            run.cache.recheck()
+    return _gather_evidence(run)
