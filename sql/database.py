@@ -50,6 +50,38 @@ class Database:
         relation = self._connection.read_parquet(literal_paths(files), hive_partitioning=False)
         relation.create_view(table, replace=True)
 
+    def add_runs(self, table: str, files: list[str], schema: pl.Schema, open_ended: bool) -> None:
+        """Files of any age as one table. Columns are matched by name, and absent ones are null."""
+        empty = self._connection.from_arrow(pl.DataFrame(schema=schema).to_arrow())
+        if not files:
+            empty.create_view(table)
+            return
+        self._connection.execute(f"set variable {table}_files = $1", [literal_paths(files)])
+        columns = ", ".join(
+            f"'{name}': {{name: '{name}', type: '{kind}', default_value: null}}"
+            for name, kind in zip(empty.columns, empty.types, strict=True)
+        )
+        matching = "union_by_name = true" if open_ended else f"schema = map {{{columns}}}"
+        source = f"read_parquet(getvariable('{table}_files'), hive_partitioning = false, {matching})"
+        self.add_view(table, f"from {source}")
+
+    def add_view(self, name: str, sql: str) -> None:
+        self._connection.execute(f"create view {name} as\n{sql}")
+
+    def add_s3(self, arrow_file_system: Any) -> None:
+        from fsspec.implementations.arrow import ArrowFSWrapper
+
+        wrapper = type("S3", (ArrowFSWrapper,), {"protocol": "s3"})
+        self._connection.register_filesystem(wrapper(arrow_file_system))
+
+    def ask(self, sql: str) -> Iterator[pl.DataFrame]:
+        """A user's own query."""
+        if (result := self._connection.sql(sql)) is None:
+            raise duckdb.InvalidInputException("It returns no rows.")
+        batches = result.to_arrow_reader(10_000)
+        yield pl.DataFrame(batches.schema.empty_table())
+        yield from map(pl.DataFrame, batches)
+
     def run(self, name: str, **values: Any) -> None:
         self._execute(name, query_text(name), values)
 

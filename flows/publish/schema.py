@@ -216,6 +216,9 @@ TABLES = {
     ),
 }
 
+# In sql/views. Each may use those before it.
+VIEWS = ["daily_runs", "metric_history", "latest_metrics", "latest_topics", "topic_changes"]
+
 
 def conform(name: str, table: pl.LazyFrame, extra: list[str]) -> pl.LazyFrame:
     """The contract's columns and types, then `extra` ones. What the table lacks is null."""

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -53,6 +54,18 @@ def _listed(output: str) -> list[StoredRun]:
 def published_runs(output: str) -> list[StoredRun]:
     """In the order in which they started."""
     return [run for run in _listed(output) if run.is_whole]
+
+
+def published_files(output: str) -> dict[str, list[str]]:
+    """Every published run's Parquet files, by table. One listing finds them all."""
+    files: dict[str, list[str]] = defaultdict(list)
+    folder = f"{output}/runs"
+    paths = set(storage.walk(folder)) if storage.is_folder(folder) else set()
+    for path in sorted(paths):
+        run_id, _, file = path.partition("/")
+        if _RUN_ID.fullmatch(run_id) and f"{run_id}/{_LAST}" in paths and file.endswith(".parquet"):
+            files[file.removesuffix(".parquet")].append(f"{folder}/{path}")
+    return files
 
 
 def _named(runs: list[StoredRun], name: str) -> Iterator[StoredRun]:

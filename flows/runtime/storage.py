@@ -31,6 +31,10 @@ def _resolve(path: str) -> tuple[Any, str]:
     return _s3(endpoint), path.removeprefix(_S3)
 
 
+def file_system(path: str) -> Any:
+    return _resolve(path)[0]
+
+
 def _kind(path: str) -> Any:
     system, name = _resolve(path)
     return system.get_file_info(name).type
