@@ -38,7 +38,9 @@ def load_config(file: str | os.PathLike[str] | None = None, **overrides: Any) ->
             continue
         if key == "predictions":
             before = name_models(settings.get(key))
-            value = {name: _moved(before.get(name), new) for name, new in name_models(value).items()}
+            value = {
+                name: _moved(before.get(name), new) for name, new in name_models(value).items()
+            }
         elif key in _PATH_KEYS:
             value = _moved(settings.get(key), value)
         settings[key] = value

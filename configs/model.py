@@ -100,7 +100,9 @@ def _switch(given: Any) -> Any:
 
 
 class Postgres(Section):
-    namespace: Annotated[str, Field(alias="schema", pattern=r"^[a-z_][a-z0-9_]{0,62}$")] = "tagscore"
+    namespace: Annotated[str, Field(alias="schema", pattern=r"^[a-z_][a-z0-9_]{0,62}$")] = (
+        "tagscore"
+    )
 
 
 class Gate(Section):

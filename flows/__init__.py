@@ -1,1 +1,8 @@
-"""The pipeline: Prefect flows at the top, plain steps below, a subfolder per stage."""
+"""The pipeline: Prefect flows at the top, and the plain steps of each stage in a folder."""
+
+import os
+
+# Prefect reads these when it is imported. Its embedded server is slow to start the first time.
+os.environ.setdefault("DO_NOT_TRACK", "1")
+os.environ.setdefault("PREFECT_SERVER_ANALYTICS_ENABLED", "false")
+os.environ.setdefault("PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS", "180")

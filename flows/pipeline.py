@@ -32,6 +32,21 @@ class Outcome:
     summary: Summary
     load_failure: str | None  # why PostgreSQL lacks the run, which is published all the same
 
+    @property
+    def faults(self) -> list[str]:
+        return [*self.summary.failures, *filter(None, [self.load_failure])]
+
+
+class PublishedWithFaultsError(Exception):
+    """Fails a flow run whose tables are published."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        super().__init__(outcome)
+        self.outcome = outcome
+
+    def __str__(self) -> str:
+        return " ".join(self.outcome.faults[:10])
+
 
 def run_pipeline(config: Config, as_of: date, runner: Runner) -> Outcome:
     check_gates(config)

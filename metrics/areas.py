@@ -45,7 +45,9 @@ def _add(totals: dict[str, pl.Series], cells: pl.DataFrame) -> None:
     ties = ties.filter(pl.col("tied_true") > 0)
     place = ends["number"].search_sorted(ties["number"])
     true_above, false_above = (
-        ties[name] - ends[name].shift(fill_value=0).gather(place) + totals[name].gather(ties["number"])
+        ties[name]
+        - ends[name].shift(fill_value=0).gather(place)
+        + totals[name].gather(ties["number"])
         for name in ("scored_true", "scored_false")
     )
     gains = ties.select("number").with_columns(

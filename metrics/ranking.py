@@ -46,7 +46,8 @@ _true, _false = pl.col("positives"), pl.col("negatives")
 _unscored = _true - scored_true
 AREAS = {
     "average_precision": ratio(precision_sum + _unscored * _true / (_true + _false), _true),
-    "roc_auc": 1 - ratio(misordered + _unscored * (_false + pl.col("scored_false")) / 2, _true * _false),
+    "roc_auc": 1
+    - ratio(misordered + _unscored * (_false + pl.col("scored_false")) / 2, _true * _false),
 }
 _AREA_WORDS = {
     "average_precision": ("average precision", "Area under the precision-recall curve"),

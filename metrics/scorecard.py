@@ -33,7 +33,9 @@ class Scoring:
         )
 
 
-def score(states: dict[State, pl.LazyFrame], metrics: list[Metric], scoring: Scoring) -> pl.DataFrame:
+def score(
+    states: dict[State, pl.LazyFrame], metrics: list[Metric], scoring: Scoring
+) -> pl.DataFrame:
     """The `metrics` table. A metric appears for the models that have its state."""
     groups = states["shapes"].group_by(GROUP).agg(articles.sum()).collect().lazy()
     tables = []
@@ -57,7 +59,9 @@ def score(states: dict[State, pl.LazyFrame], metrics: list[Metric], scoring: Sco
     )
 
 
-def compare(scores: pl.DataFrame, paired: pl.LazyFrame, metrics: list[Metric], scoring: Scoring) -> pl.DataFrame:
+def compare(
+    scores: pl.DataFrame, paired: pl.LazyFrame, metrics: list[Metric], scoring: Scoring
+) -> pl.DataFrame:
     """The `comparisons` table: each model's value less the reference's, on the same articles."""
     reference, same = scoring.config.reference, ["slice", "slice_value", "metric"]
     own = scoring.prepare(paired).collect()

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from tagscore.configs.model import Config
-from tagscore.metrics.metric import BETA, fn, fp, ratio, tp
+from tagscore.metrics.metric import BETA, fn, ratio, tp
 from tagscore.metrics.sets import COST, SCORES
 from tagscore.metrics.topics import topic_costs
 
@@ -80,7 +80,11 @@ def advise(
         .select("number", tuned_step="step", tuned_threshold="threshold")
     )
 
-    judge = _Judge(steps.filter("held_out").join(costs, on="number").join(tuned, "number", "left"), config, held_out)
+    judge = _Judge(
+        steps.filter("held_out").join(costs, on="number").join(tuned, "number", "left"),
+        config,
+        held_out,
+    )
     now, globally = pl.col("is_predicted"), step >= best_step
     by_topic = step >= pl.col("tuned_step").fill_null(best_step)
     per_topic = judge.beats(by_topic, globally)
@@ -108,7 +112,9 @@ class _Judge:
     articles: int
 
     def _counts(self, rule: pl.Expr) -> pl.DataFrame:
-        return self.cells.with_columns(tp=positives * rule, fp=negatives * rule, fn=positives * ~rule)
+        return self.cells.with_columns(
+            tp=positives * rule, fp=negatives * rule, fn=positives * ~rule
+        )
 
     def value(self, rule: pl.Expr) -> float | None:
         numerator, denominator = SCORES["fbeta"]

@@ -62,7 +62,9 @@ class Database:
             for name, kind in zip(empty.columns, empty.types, strict=True)
         )
         matching = "union_by_name = true" if open_ended else f"schema = map {{{columns}}}"
-        source = f"read_parquet(getvariable('{table}_files'), hive_partitioning = false, {matching})"
+        source = (
+            f"read_parquet(getvariable('{table}_files'), hive_partitioning = false, {matching})"
+        )
         self.add_view(table, f"from {source}")
 
     def add_view(self, name: str, sql: str) -> None:

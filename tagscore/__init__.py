@@ -1,0 +1,18 @@
+"""Out-of-core evaluation of multilabel taggers. These names are the whole public Python API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tagscore.api import Report, evaluate, train_baselines
+    from tagscore.configs.errors import InputError, RunError
+
+__all__ = ["InputError", "Report", "RunError", "evaluate", "train_baselines"]
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, so that the command line can set up its libraries before they load."""
+    if name not in __all__:
+        raise AttributeError(f"module 'tagscore' has no attribute '{name}'")
+    module = "tagscore.configs.errors" if name.endswith("Error") else "tagscore.api"
+    return getattr(import_module(module), name)

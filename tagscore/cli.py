@@ -1,0 +1,225 @@
+"""The command line. Each command imports what it needs, so that --help answers at once."""
+
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, date, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+from typer import Argument, Option
+
+from tagscore.configs.errors import InputError, RunError
+
+FAILED, BAD_INPUT, GATE_FAILED = 1, 2, 3
+
+app = typer.Typer(
+    help="Evaluate multilabel taggers on archives of any size.",
+    epilog="Exit codes: 0 done, 1 the run failed, 2 bad config or input, 3 a gate failed.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+NoPrefect = Annotated[bool, Option("--no-prefect", help="Run the same steps without Prefect.")]
+Verbose = Annotated[bool, Option("--verbose", "-v", help="Show every step, and Prefect's log.")]
+
+
+def _path(help: str) -> Any:
+    return Option(metavar="PATH", help=help, show_default=False)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(version("tagscore"))
+        raise typer.Exit
+
+
+@app.callback()
+def _start(
+    _: Annotated[
+        bool, Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    os.environ.setdefault("POLARS_THP", "1")  # huge pages: see docs/performance.md
+
+
+@contextmanager
+def _explaining() -> Iterator[None]:
+    """Known failures end in a message and an exit code. Only a bug shows a traceback."""
+    from tagscore.terminal import say
+
+    try:
+        yield
+    except BrokenPipeError:  # as under `| head`; Typer ends quietly
+        raise
+    except (InputError, RunError) as error:
+        say(str(error), "red", aside=True)
+        raise typer.Exit(BAD_INPUT if isinstance(error, InputError) else FAILED) from None
+    except OSError as error:
+        place = f": {error.filename}" if error.filename else ""
+        cause = f"{error.strerror or error}{place}".rstrip(".")
+        say(f"The run failed. {cause}. Earlier runs are untouched.", "red", aside=True)
+        raise typer.Exit(FAILED) from None
+
+
+@contextmanager
+def _working(verbose: bool) -> Iterator[None]:
+    from tagscore.terminal import showing_progress
+
+    if not verbose:
+        os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(FAILED))  # so that scratch is cleaned up
+    with _explaining(), showing_progress(verbose):
+        yield
+
+
+@app.command()
+def evaluate(
+    config: Annotated[Path | None, Argument(help="A YAML config; flags override it.")] = None,
+    truth: Annotated[
+        str | None, _path("True (article_id, topic) pairs: a file, folder or glob.")
+    ] = None,
+    predictions: Annotated[str | None, _path("A model's pairs, with or without a score.")] = None,
+    articles: Annotated[str | None, _path("The population, and columns to slice by.")] = None,
+    topics: Annotated[str | None, _path("The vocabulary.")] = None,
+    output: Annotated[str | None, _path("Where runs are published; by default ./reports.")] = None,
+    memory: Annotated[
+        str | None, Option(metavar="SIZE", help="For the whole process, like 2GB.")
+    ] = None,
+    as_of: Annotated[
+        datetime | None,
+        Option(formats=["%Y-%m-%d"], metavar="DATE", help="The run's date; by default today."),
+    ] = None,
+    no_prefect: NoPrefect = False,
+    verbose: Verbose = False,
+) -> None:
+    """Run one evaluation and publish its tables."""
+    inputs = {"truth": truth, "predictions": predictions, "articles": articles, "topics": topics}
+    flags = inputs | {"output": output, "memory": memory}
+    overrides = {key: value for key, value in flags.items() if value is not None}
+    _evaluate(config, overrides, as_of.date() if as_of else None, no_prefect, verbose)
+
+
+def _evaluate(
+    file: Path | None,
+    overrides: dict[str, str],
+    as_of: date | None,
+    no_prefect: bool,
+    verbose: bool,
+) -> None:
+    from tagscore.configs.load import load_config
+    from tagscore.flows.notify import notifying
+    from tagscore.flows.pipeline import PublishedWithFaultsError, run_pipeline
+    from tagscore.flows.report.page import REPORT
+    from tagscore.flows.runtime.jobs import Runner
+    from tagscore.terminal import say, show_summary
+
+    with _working(verbose):
+        config = load_config(file, **overrides)
+        day = as_of or config.date_at(datetime.now(UTC))
+        if no_prefect:
+            outcome = notifying(config, day, lambda: run_pipeline(config, day, Runner(config.dask)))
+        else:
+            from tagscore.flows.evaluate import evaluate
+            from tagscore.flows.tasks import reach_server
+
+            reach_server()
+            try:
+                outcome = evaluate(str(file) if file else None, day, overrides)
+            except PublishedWithFaultsError as error:
+                outcome = error.outcome
+    show_summary(outcome.summary)
+    folder = outcome.stored.folder.removeprefix(f"{Path.cwd()}/")
+    say(f"\nTables  {folder}")
+    if config.report:
+        say(f"Report  {folder}/{REPORT}")
+    for fault in outcome.faults[:10]:
+        say(fault, "red", aside=True)
+    if outcome.faults:
+        raise typer.Exit(FAILED if outcome.load_failure else GATE_FAILED)
+
+
+@app.command()
+def demo(
+    folder: Annotated[Path, Argument(help="Where to make it.")] = Path("tagscore-demo"),
+    no_prefect: NoPrefect = False,
+    verbose: Verbose = False,
+) -> None:
+    """Make a small synthetic news archive, and evaluate two taggers on it night by night."""
+    from tagscore.demo import make_demo
+    from tagscore.terminal import say
+
+    with _working(verbose):
+        config = make_demo(folder, date.today())
+    _evaluate(config, {}, date.today(), no_prefect, verbose)
+    say(f"\nThis archive is synthetic. Edit {config}, then run: tagscore evaluate {config}")
+
+
+@app.command()
+def schedule(config: Annotated[Path, Argument(help="A config with `schedule`.")]) -> None:
+    """Serve the nightly deployment until stopped. Needs a Prefect server at PREFECT_API_URL."""
+    with _explaining():
+        from tagscore.flows.evaluate import serve_nightly
+
+        serve_nightly(config)
+
+
+@app.command()
+def query(
+    output: Annotated[str, Argument(help="The `output` of a config.")],
+    sql: Annotated[str, Argument(help='Such as "select * from latest_topics".')],
+    format: Annotated[Literal["table", "csv", "json"], Option(help="How to print it.")] = "table",
+) -> None:
+    """Run SQL over the tables and views of all published runs."""
+    from tagscore import terminal
+    from tagscore.flows.publish.query import query_runs
+
+    shows = {"table": terminal.show_table, "csv": terminal.show_csv, "json": terminal.show_json}
+    with _explaining():
+        shows[format](
+            query_runs(output.rstrip("/") if "://" in output else os.path.abspath(output), sql)
+        )
+
+
+@app.command()
+def baselines(
+    train_features: Annotated[str, _path("article_id, with a `text` column or numeric columns.")],
+    train_truth: Annotated[str, _path("The training articles' (article_id, topic) pairs.")],
+    features: Annotated[str, _path("The articles to tag, with the same columns.")],
+    output: Annotated[str, _path("Each method writes to a folder in here.")],
+    method: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="binary_relevance, classifier_chain, label_powerset or multilabel_tree. "
+            "Repeat it for several; by default all.",
+        ),
+    ] = None,
+    sample: Annotated[int | None, Option(min=1, help="The most articles to train on.")] = None,
+    no_prefect: NoPrefect = False,
+    verbose: Verbose = False,
+) -> None:
+    """Train the textbook taggers, and write their predictions for `evaluate` to score."""
+    from tagscore.flows.runtime.jobs import Runner
+    from tagscore.terminal import say, show_grid
+
+    with _working(verbose):
+        from tagscore.flows.train.steps import Request, run_baselines
+
+        request = Request.of(train_features, train_truth, features, output, method, sample)
+        if no_prefect:
+            trained = run_baselines(request, Runner(None))
+        else:
+            from tagscore.flows.baselines import baselines
+            from tagscore.flows.tasks import reach_server
+
+            reach_server()
+            trained = baselines(request)
+    say(f"{trained.facts}\n")
+    show_grid(trained.traits)
+    say(f"\nAdd to your config:\n\n{trained.config_lines}")

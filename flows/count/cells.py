@@ -21,7 +21,9 @@ def match(truth: pl.DataFrame, mentioned: pl.DataFrame) -> tuple[pl.DataFrame, p
 
 def rank(mentioned: pl.DataFrame) -> pl.DataFrame:
     """Each article's pairs by falling score, then by topic, with their `position` from 1."""
-    by_score = mentioned.select(pl.arg_sort_by("score", descending=True, maintain_order=True))["score"]
+    by_score = mentioned.select(pl.arg_sort_by("score", descending=True, maintain_order=True))[
+        "score"
+    ]
     keys = pair_key(mentioned["article"].gather(by_score), row_numbers(mentioned.height)).sort()
     ranked = mentioned[by_score.gather(keys.cast(pl.UInt32, wrap_numerical=True))]
     return ranked.with_columns(position=_position(ranked["article"]))

@@ -92,7 +92,9 @@ def row_numbers(count: int) -> pl.Series:
     return pl.int_range(count, dtype=pl.UInt32, eager=True)
 
 
-def spread(places: pl.Series, values: pl.Series, length: int, default: int | None = None) -> pl.Series:
+def spread(
+    places: pl.Series, values: pl.Series, length: int, default: int | None = None
+) -> pl.Series:
     """A series of `length` with the numbers `values` at `places`."""
     return pl.repeat(default, length, dtype=values.dtype, eager=True).scatter(places, values)
 

@@ -26,7 +26,10 @@ def write_advice(draft: Draft, evidence: Evidence) -> dict[str, Advice]:
             "held_out_global": it.with_global,
             "held_out_tuned": it.with_tuned,
         }
-        rows = [pl.DataFrame([overall], dict.fromkeys(overall, pl.Float64)), it.topics.sort("topic")]
+        rows = [
+            pl.DataFrame([overall], dict.fromkeys(overall, pl.Float64)),
+            it.topics.sort("topic"),
+        ]
         table = pl.concat(rows, how="diagonal")
         thresholds.append(table.with_columns(model=pl.lit(model), objective=pl.lit(it.objective)))
     for name, tables in (("threshold_curve", curves), ("thresholds", thresholds)):

@@ -13,7 +13,9 @@ from tagscore.flows.derive.words import count
 from tagscore.flows.publish.store import history
 from tagscore.flows.runtime.run import Run
 
-_SCORE_LIKE = re.compile(r"(^|[_ ])(p|score|conf|confidence|prob|proba|probability|logit)s?($|[_ ])", re.I)
+_SCORE_LIKE = re.compile(
+    r"(^|[_ ])(p|score|conf|confidence|prob|proba|probability|logit)s?($|[_ ])", re.I
+)
 _FEW_SHARED = 0.05  # of the smaller side's ids
 
 

@@ -30,7 +30,10 @@ LEVELS = {
 
 
 def list_findings(draft: Draft, evidence: Evidence, advice: dict[str, Advice]) -> pl.DataFrame:
-    found = [*data_findings.find(draft.run, evidence), *model_findings.find(draft, evidence, advice)]
+    found = [
+        *data_findings.find(draft.run, evidence),
+        *model_findings.find(draft, evidence, advice),
+    ]
     found.sort(key=lambda finding: list(LEVELS).index(finding.code))
     rows = [(*finding, LEVELS[finding.code]) for finding in found]
     schema = dict.fromkeys(["model", "code", "message", "level"], pl.String)

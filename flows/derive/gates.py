@@ -23,7 +23,9 @@ _ROUNDING = 1e-12
 def _directions(gate: Gate, config: Config) -> dict[str, bool | None]:
     if gate.topic is None:
         return {metric.name: metric.higher_is_better for metric in catalog(config)}
-    return {prefix + name: it for prefix in ("", "micro_") for name, it in topics.DIRECTIONS.items()}
+    return {
+        prefix + name: it for prefix in ("", "micro_") for name, it in topics.DIRECTIONS.items()
+    }
 
 
 def check_gates(config: Config) -> None:
@@ -76,7 +78,9 @@ def _judge(draft: Draft, gate: Gate, earlier: list[StoredRun]) -> Iterator[dict[
     now, past = _values(draft, gate, config), [_values(it, gate, config) for it in earlier]
     rival = gate.against if gate.max_drop is not None and not gate.earlier_runs else None
     others = [model for model in config.predictions if model != rival]
-    models = [gate.model] if gate.model else [it for it in others if it in dict(now.keys())] or others
+    models = (
+        [gate.model] if gate.model else [it for it in others if it in dict(now.keys())] or others
+    )
     parts: list[Any] = sorted({part for _, part in now}) or [ALL if gate.slice == ALL else None]
     if gate.slice_value is not None:
         parts = [gate.slice_value]
@@ -87,7 +91,9 @@ def _judge(draft: Draft, gate: Gate, earlier: list[StoredRun]) -> Iterator[dict[
         for part in parts:
             value, size = now.get((model, part), (None, None))
             found = [now.get((rival, part))] if rival else [it.get((model, part)) for it in past]
-            known = [it[0] for it in found if it and it[0] is not None and it[1] >= gate.min_articles]
+            known = [
+                it[0] for it in found if it and it[0] is not None and it[1] >= gate.min_articles
+            ]
             reference = median(known) if known else None
             bound, passed, outcome = _verdict(gate, config, value, size, reference)
             subject = gate.metric + (f' of the topic "{gate.topic}"' if gate.topic else "")
@@ -107,7 +113,11 @@ def _verdict(
 ) -> tuple[float | None, bool, str]:
     """The bound that matters most, whether the gate passes, and why."""
     # Each bound, with the side on which values pass, and its name.
-    bounds = [(it, side, f"the {name} {it:g}") for it, side, name in ((gate.min, 1, "minimum"), (gate.max, -1, "maximum")) if it is not None]
+    bounds = [
+        (it, side, f"the {name} {it:g}")
+        for it, side, name in ((gate.min, 1, "minimum"), (gate.max, -1, "maximum"))
+        if it is not None
+    ]
     if gate.max_drop is not None and reference is not None:
         side = 1 if _directions(gate, config)[gate.metric] else -1
         bound = reference - side * gate.max_drop
@@ -120,7 +130,9 @@ def _verdict(
         return first, False, "has no value" + (f" to hold against {bounds[0][2]}" if bounds else "")
     if gate.max_drop is not None and reference is None and not gate.earlier_runs:
         return first, False, f"cannot be compared: {gate.against} has no value"
-    remark = "; there is no history to compare with yet" * (gate.max_drop is not None and reference is None)
+    remark = "; there is no history to compare with yet" * (
+        gate.max_drop is not None and reference is None
+    )
     if not bounds:
         return None, True, f"is {value:.6g}{remark}"
     bound, side, name = min(bounds, key=lambda it: (value - it[0]) * it[1])

@@ -65,7 +65,9 @@ def _decisions(draft: Draft, model: str) -> Iterator[Finding]:
 
 def _never_predicted(draft: Draft, model: str) -> Iterator[Finding]:
     never = draft.whole("topic_metrics").filter(fn > 0, tp + fp == 0, model=model)
-    names = never.sort(-fn, "topic").select(pl.coalesce("topic_name", "topic")).collect().to_series()
+    names = (
+        never.sort(-fn, "topic").select(pl.coalesce("topic_name", "topic")).collect().to_series()
+    )
     if len(names):
         yield Finding(
             model,
@@ -77,9 +79,16 @@ def _never_predicted(draft: Draft, model: str) -> Iterator[Finding]:
 
 def _advice(model: str, advice: Advice, objective: str) -> str:
     key = config_key(model)
-    rule, value, remedy = f"at {advice.threshold:g}", advice.with_global, f"{key}.threshold: {advice.threshold:g}"
+    rule, value, remedy = (
+        f"at {advice.threshold:g}",
+        advice.with_global,
+        f"{key}.threshold: {advice.threshold:g}",
+    )
     if advice.per_topic:
-        rule, value = f"with a threshold per topic ({advice.threshold:g} for rare ones)", advice.with_tuned
+        rule, value = (
+            f"with a threshold per topic ({advice.threshold:g} for rare ones)",
+            advice.with_tuned,
+        )
         remedy = f"{key}.thresholds to a copy of this run's thresholds.parquet, and no threshold."
     return (
         f"{model} does better {rule}: {objective} goes from {number(advice.present)} to "

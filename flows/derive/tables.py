@@ -60,13 +60,20 @@ def _write_metrics(draft: Draft, sums: Sums) -> None:
     states = sums.states | {"topics": pl.concat([counts, nothing], how="diagonal")}
     scores = scorecard.score(states, metrics, scoring)
     draft.write("metrics", scores)
-    draft.write("metric_catalog", describe(metrics).filter(pl.col("metric").is_in(set(scores["metric"]))))
+    draft.write(
+        "metric_catalog", describe(metrics).filter(pl.col("metric").is_in(set(scores["metric"])))
+    )
     paired = sums.paired
-    draft.write("comparisons", None if paired is None else scorecard.compare(scores, paired, metrics, scoring))
+    draft.write(
+        "comparisons",
+        None if paired is None else scorecard.compare(scores, paired, metrics, scoring),
+    )
 
     topics = score_topics(counts.join(groups, on=GROUP, how="left", maintain_order="left"))
     if "areas" in states:
-        areas = scoring.prepare(states["areas"]).select("model", "topic", slice=pl.lit(ALL), **AREAS)
+        areas = scoring.prepare(states["areas"]).select(
+            "model", "topic", slice=pl.lit(ALL), **AREAS
+        )
         topics = topics.join(areas, ["model", "slice", "topic"], "left", maintain_order="left")
     draft.write("topic_metrics", sums.named(topics))
 
@@ -79,13 +86,18 @@ def _write_traits(draft: Draft, sums: Sums) -> None:
     ]
     schema = {"source": pl.String, "trait": pl.String, "value": pl.Float64}
     draft.write("traits", pl.DataFrame(rows, schema, orient="row"))
-    topics = [it.topics.lazy().with_columns(source=pl.lit(name)) for name, it in sums.labelsets.items()]
+    topics = [
+        it.topics.lazy().with_columns(source=pl.lit(name)) for name, it in sums.labelsets.items()
+    ]
     draft.write("topic_traits", sums.named(pl.concat(topics)) if topics else None)
 
 
 def _write_confusions(draft: Draft, sums: Sums) -> None:
     pairs = sums.confusions
-    draft.write("confusions", None if pairs is None else sums.named(sums.named(pairs.lazy(), "missed"), "invented"))
+    draft.write(
+        "confusions",
+        None if pairs is None else sums.named(sums.named(pairs.lazy(), "missed"), "invented"),
+    )
 
 
 def _write_examples(draft: Draft, sums: Sums, examples: pl.LazyFrame | None) -> None:

@@ -37,7 +37,9 @@ class Adder:
         self.database.write(f"merge/{query}", file, **self.days, **values)
         return file
 
-    def by_slice(self, state: str, models: list[str], keys: list[str], sums: list[str]) -> pl.LazyFrame:
+    def by_slice(
+        self, state: str, models: list[str], keys: list[str], sums: list[str]
+    ) -> pl.LazyFrame:
         self.use(state, *models)
         return self.read("add_slices", keys=["model", *keys], sums=sums).lazy()
 

@@ -26,7 +26,9 @@ def merge_labelsets(adder: Adder, source: str, topics: pl.DataFrame) -> Labelset
     with tempfile.TemporaryDirectory(dir=adder.run.scratch) as folder:
         targets = [Path(folder, f"{number}.parquet") for number in range(len(files))]
         with ThreadPoolExecutor(adder.run.budget.workers) as threads:
-            for more, by_topic in threads.map(lambda *it: _pass(adder, topics, *it), files, targets):
+            for more, by_topic in threads.map(
+                lambda *it: _pass(adder, topics, *it), files, targets
+            ):
                 moments += more
                 numbers = by_topic["number"]
                 sums.scatter(numbers, sums.gather(numbers) + by_topic["scumble"])
@@ -36,7 +38,9 @@ def merge_labelsets(adder: Adder, source: str, topics: pl.DataFrame) -> Labelset
     return Labelsets(distinct, seen_once, most_frequent, moments, topics)
 
 
-def _pass(adder: Adder, topics: pl.DataFrame, file: Path, target: Path) -> tuple[Moments, pl.DataFrame]:
+def _pass(
+    adder: Adder, topics: pl.DataFrame, file: Path, target: Path
+) -> tuple[Moments, pl.DataFrame]:
     """Write a shard's sets with the run's topic numbers, and sum their SCUMBLE on the way.
     Both numberings follow the text order, so the sets stay sorted."""
     names = scan(file.with_name(TOPIC_NUMBERS)).select(topic="name").collect()
@@ -56,7 +60,9 @@ def _pass(adder: Adder, topics: pl.DataFrame, file: Path, target: Path) -> tuple
             writer.write_batch(pa.record_batch([renumbered, batch["articles"]], schema=schema))
 
             sizes, weights = pl.Series(offsets[1:] - offsets[:-1]), pl.Series(batch["articles"])
-            values = scumble(sizes, *(_per_set(it.gather(members), offsets) for it in (irlbl, logs)))
+            values = scumble(
+                sizes, *(_per_set(it.gather(members), offsets) for it in (irlbl, logs))
+            )
             moments += Moments.of(values, weights)
             shares = (values * weights).to_numpy().repeat(sizes.to_numpy())
             by_topic = pl.DataFrame({"topic": members, "sum": shares}).group_by("topic").sum()

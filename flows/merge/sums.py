@@ -34,7 +34,9 @@ class Sums:
 
     def named(self, table: pl.LazyFrame, column: str = "topic") -> pl.LazyFrame:
         """The table with the name of the topic in that column, as COLUMN_name."""
-        names = self.vocabulary.drop_nulls().rename({"topic": column, "topic_name": f"{column}_name"})
+        names = self.vocabulary.drop_nulls().rename(
+            {"topic": column, "topic_name": f"{column}_name"}
+        )
         return table.join(names.lazy(), on=column, how="left", maintain_order="left")
 
 
@@ -51,7 +53,12 @@ def merge_states(run: Run, inputs: Inputs, stored: States) -> Sums:
         states: dict[State, pl.LazyFrame] = {"shapes": shapes, "topics": counts}
 
         def whole(model: str) -> pl.DataFrame:
-            return counts.filter(model=model, slice=ALL).select("topic", *_COUNTS).sort("topic").collect()
+            return (
+                counts.filter(model=model, slice=ALL)
+                .select("topic", *_COUNTS)
+                .sort("topic")
+                .collect()
+            )
 
         if inputs.has_hierarchy:
             states["hierarchy"] = adder.by_slice("hierarchy", models, [], _COUNTS)

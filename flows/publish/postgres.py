@@ -66,7 +66,11 @@ def load_postgres(config: Config) -> str | None:
 def _redacted(message: str, url: str) -> str:
     """The driver quotes parts of a URL that it cannot parse, so every piece of a password goes."""
     secrets = re.findall(r"(?s)^\w+://[^:]*:(.*)@", url) + re.findall(r"password=(.*)", url)
-    pieces = [it for secret in secrets for it in (secret, unquote(secret), *re.split(r"[@/:?&=,]", secret))]
+    pieces = [
+        it
+        for secret in secrets
+        for it in (secret, unquote(secret), *re.split(r"[@/:?&=,]", secret))
+    ]
     for piece in sorted(filter(None, [url, *pieces]), key=len, reverse=True):
         message = message.replace(piece, "***")
     return " ".join(message.split())
@@ -101,7 +105,9 @@ def _prepare(cursor: Any, namespace: str) -> None:
     for name in VIEWS:
         sql = query_text(f"views/{name}")
         comment = f"{sql.splitlines()[0].removeprefix('-- ')} [{digest(sql)[:8]}]"
-        if _rows(cursor, "select obj_description(to_regclass($1), 'pg_class')", name) != [(comment,)]:
+        if _rows(cursor, "select obj_description(to_regclass($1), 'pg_class')", name) != [
+            (comment,)
+        ]:
             cursor.execute(f"create or replace view {name} as\n{sql}")
             cursor.execute(f"comment on view {name} is {_text(comment)}")
 
@@ -112,7 +118,9 @@ def _prepare_table(cursor: Any, name: str, table: Table) -> None:
         cursor.execute(f"create table {name} ()")
     _add_columns(cursor, name, table.columns)
     if is_new:
-        key = [f"coalesce({it}, '')" if it in table.nullable_keys else _name(it) for it in table.key]
+        key = [
+            f"coalesce({it}, '')" if it in table.nullable_keys else _name(it) for it in table.key
+        ]
         if table.nullable_keys:
             cursor.execute(f"create unique index {name}_key on {name} ({', '.join(key)})")
         else:
@@ -120,7 +128,9 @@ def _prepare_table(cursor: Any, name: str, table: Table) -> None:
         wanted = [it for it in ("name", "metric", "topic") if it in table.columns]
         cursor.execute(f"create index on {name} ({', '.join(wanted)}, as_of)")
         if name != "runs":
-            cursor.execute(f"alter table {name} add foreign key (run_id) references runs on delete cascade")
+            cursor.execute(
+                f"alter table {name} add foreign key (run_id) references runs on delete cascade"
+            )
 
 
 def _add_columns(cursor: Any, table: str, columns: schema.Columns) -> None:

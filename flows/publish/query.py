@@ -29,7 +29,12 @@ def query_runs(output: str, sql: str) -> Iterator[pl.DataFrame]:
             database.add_s3(storage.file_system(output))
         for name, table in TABLES.items():
             # Only `examples` has columns of the user's, which take a look at every file to find.
-            database.add_runs(name, files[name], table.schema, open_ended=name == "examples" and "examples" in sql.lower())
+            database.add_runs(
+                name,
+                files[name],
+                table.schema,
+                open_ended=name == "examples" and "examples" in sql.lower(),
+            )
         for name in VIEWS:
             database.add_view(name, query_text(f"views/{name}"))
         try:

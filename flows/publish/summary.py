@@ -106,10 +106,14 @@ def _worst_topics(draft: Draft) -> Grid:
     for model in models:
         topics = draft.whole("topic_metrics").filter(pl.col("cost") > 0, model=model)
         worst = topics.sort(-pl.col("cost"), "topic").head(max(2, _WORST_TOPICS // len(models)))
-        for topic, *counts, f1 in worst.select(TOPIC_LABEL, "support", "fn", "fp", "f1").collect().rows():
+        for topic, *counts, f1 in (
+            worst.select(TOPIC_LABEL, "support", "fn", "fp", "f1").collect().rows()
+        ):
             rows.append([topic, *[model] * several, *(f"{it:,}" for it in counts), number(f1)])
     first = "Costliest topics" if draft.run.config.costs else "Topics with most errors"
-    return Grid([first, *["Model"] * several, "True", "Missed", "Invented", "F1"], rows, 1 + several)
+    return Grid(
+        [first, *["Model"] * several, "True", "Missed", "Invented", "F1"], rows, 1 + several
+    )
 
 
 def _comparisons(draft: Draft, findings: pl.DataFrame) -> tuple[list[Note], list[str]]:
@@ -161,7 +165,9 @@ def _gates(gates: pl.DataFrame) -> list[Note]:
     unjudged = gates.filter("passed", pl.col("message").str.contains("is not judged|no history"))
     notes = [
         Note("info" if passed else "failed", f"Gate {gate}: {message}")
-        for gate, passed, message in pl.concat([failed, unjudged])["gate", "passed", "message"].rows()
+        for gate, passed, message in pl.concat([failed, unjudged])[
+            "gate", "passed", "message"
+        ].rows()
     ]
     total = f"{gates.height - failed.height:,} of {count(gates.height, 'check')} passed."
     rest = " The table `gates` lists them all." * (len(notes) > _MOST_GATES)

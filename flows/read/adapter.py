@@ -77,7 +77,9 @@ def _converted(job: ConvertJob, scratch: Path, notes: Notes) -> Iterator[pl.Data
             )
         notes.scored = score is not None
         for batch in batches():
-            cells = shapes.wide_cells(batch.drop(file.partition, strict=False), spec, file.path, job.key)
+            cells = shapes.wide_cells(
+                batch.drop(file.partition, strict=False), spec, file.path, job.key
+            )
             notes.topics = cells.columns[1:]
             step = max(1, 4 * BATCH_ROWS // cells.width)
             yield from (shapes.wide_pairs(some, notes.scored) for some in cells.iter_slices(step))

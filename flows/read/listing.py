@@ -73,7 +73,11 @@ def _expand(path: str) -> tuple[str, list[str]]:
     steps = path.split("/")
     for fixed in range(len(steps) - 1, 0, -1):
         root = "/".join(steps[:fixed])
-        if glob.has_magic(steps[fixed]) and "://" not in f"{root}/"[-3:] and storage.is_folder(root):
+        if (
+            glob.has_magic(steps[fixed])
+            and "://" not in f"{root}/"[-3:]
+            and storage.is_folder(root)
+        ):
             # Partition folders that the pattern spells out still give their keys.
             while "=" in steps[fixed - 1]:
                 fixed -= 1

@@ -40,7 +40,7 @@ def long_pairs(batch: pl.DataFrame, spec: Pairs, file: str, key: str) -> pl.Data
         rows = _explode(rows.with_columns(cells), file)
     for text in rows["topic"].filter(rows["topic"].str.contains(r"""^(\[\]$|[\[{(]['"{])"""))[:1]:
         raise InputError(
-            f'{file}: the topic {text[:80]} is a list or object written as text. Join topics '
+            f"{file}: the topic {text[:80]} is a list or object written as text. Join topics "
             f'with "|" and set {key}.separator, or save the table as Parquet or JSON Lines.'
         )
     return rows.with_columns(score=as_number(rows["score"].alias(score or "score"), file))

@@ -59,7 +59,9 @@ def read_vocabulary(run: Run) -> pl.DataFrame | None:
         _check_tree(table, spec.path)
     table = table.sort("topic", "name", nulls_last=True)
     table = table.filter(pl.col("topic").ne_missing(pl.col("topic").shift()))
-    return table.select("topic", "parent", topic_name="name").select("topic", "topic_name", "parent")
+    return table.select("topic", "parent", topic_name="name").select(
+        "topic", "topic_name", "parent"
+    )
 
 
 def _check_tree(table: pl.DataFrame, path: str | None) -> None:

@@ -77,7 +77,9 @@ def intervals(title: str, rows: pl.DataFrame, models: list[str], note: str, zero
     places = {"y": _label("label"), "yOffset": {"field": "model"}, "color": _models(models)}
     marks: list[Spec] = [{"encoding": places, "layer": layers}]
     if zero:
-        marks.append({"mark": {"type": "rule", "color": "#4a5568"}, "encoding": {"x": {"datum": 0}}})
+        marks.append(
+            {"mark": {"type": "rule", "color": "#4a5568"}, "encoding": {"x": {"datum": 0}}}
+        )
     height = rows["label"].n_unique() * (16 + 8 * rows["model"].n_unique())
     return _draw(title, rows, {"layer": marks, "height": height}, note)
 
@@ -94,7 +96,12 @@ def precision_recall(rows: pl.DataFrame, models: list[str], note: str) -> Chart:
     encoding = {
         "x": _amount("recall", "Recall: share of true tags found", domain=[0, 1]),
         "y": _amount("precision", "Precision: share of tags that are right", domain=[0, 1]),
-        "size": {"field": "support", "type": "quantitative", "scale": {"range": [25, 500]}, "legend": None},
+        "size": {
+            "field": "support",
+            "type": "quantitative",
+            "scale": {"range": [25, 500]},
+            "legend": None,
+        },
         "color": _models(models),
         "description": {"field": "label"},
     }
@@ -107,7 +114,11 @@ def threshold_curve(title: str, rows: pl.DataFrame, note: str) -> Chart:
     encoding = {
         "x": _amount("threshold", "Threshold"),
         "y": _amount("value", domain=[0, 1]),
-        "color": {"field": "metric", "type": "nominal", "scale": {"range": ["#1a202c", *_COLOURS[2:]]}},
+        "color": {
+            "field": "metric",
+            "type": "nominal",
+            "scale": {"range": ["#1a202c", *_COLOURS[2:]]},
+        },
     }
     return _draw(title, rows, {"mark": {"type": "line", "aria": False}, "encoding": encoding}, note)
 

@@ -39,7 +39,9 @@ def trends(draft: Draft) -> list[Chart]:
         parts = {f"last_{days}d": f"Micro F1 on {span}"} | parts
     wanted = pl.col("slice").is_in([ALL, RECENT]) & pl.col("model").is_in(_models(draft))
     rows = pl.concat(
-        run.scan("metrics").filter(wanted, metric="micro_f1").select("as_of", "model", "slice_value", *_BAND)
+        run.scan("metrics")
+        .filter(wanted, metric="micro_f1")
+        .select("as_of", "model", "slice_value", *_BAND)
         for run in [draft, *islice(history(draft.run), _DATES - 1)]
     ).collect()
     return [
@@ -59,7 +61,11 @@ def comparisons(draft: Draft) -> list[Chart]:
     rows = draft.whole("comparisons").filter(shown).join(titles, on="metric").sort("label")
     rows = rows.select("label", "model", "lower", "upper", value="difference")
     note = "Right of the line is better. Where the 95% interval crosses it, the gap may be noise."
-    drawn = [charts.intervals(f"Difference from {config.reference}", rows.collect(), _models(draft), note, zero=True)]
+    drawn = [
+        charts.intervals(
+            f"Difference from {config.reference}", rows.collect(), _models(draft), note, zero=True
+        )
+    ]
     for model in others[:MOST_MODELS]:
         gains = topic_gains(draft, model).with_columns(_short(pl.col("label"))).collect()
         if gains.height:
@@ -90,7 +96,9 @@ def slices(draft: Draft) -> list[Chart]:
         if len(kept) < sizes.height:
             note += f" The {len(kept)} largest of {sizes.height:,} values are drawn."
         rows = rows.select("model", *_BAND, label=_short(pl.col("slice_value")))
-        drawn.append(charts.intervals(f"Micro F1 by {name}", rows, _models(draft), note, zero=False))
+        drawn.append(
+            charts.intervals(f"Micro F1 by {name}", rows, _models(draft), note, zero=False)
+        )
     return drawn
 
 
@@ -100,16 +108,22 @@ def threshold_curves(draft: Draft) -> list[Chart]:
     lines = {name.capitalize(): ratio(*SCORES[name]) for name in ("f1", "precision", "recall")}
     drawn = []
     for model, threshold in advice.head(MOST_MODELS).rows():
-        points = draft.scan("threshold_curve").filter(overall, model=model).select("threshold", **lines)
+        points = (
+            draft.scan("threshold_curve").filter(overall, model=model).select("threshold", **lines)
+        )
         rows = points.unpivot(index="threshold", variable_name="metric").collect()
-        drawn.append(charts.threshold_curve(model, rows, f"The best single threshold is {threshold:g}."))
+        drawn.append(
+            charts.threshold_curve(model, rows, f"The best single threshold is {threshold:g}.")
+        )
     return drawn
 
 
 def imbalance(draft: Draft) -> list[Chart]:
     used = draft.scan("topic_traits").filter(pl.col("articles") > 0, source="truth")
     rows = used.select(pl.col("articles").sort(descending=True)).with_row_index("rank", 1).collect()
-    return [charts.frequencies(rows.gather_every(rows.height // _POINTS + 1))] if len(rows) > 1 else []
+    return (
+        [charts.frequencies(rows.gather_every(rows.height // _POINTS + 1))] if len(rows) > 1 else []
+    )
 
 
 def traits(draft: Draft) -> Grid:
@@ -122,12 +136,18 @@ def traits(draft: Draft) -> Grid:
         "scumble": "Rare with common topics (SCUMBLE)",
     }
     table = draft.scan("traits").collect()
-    rows = [[title, *map(number, table.filter(trait=name)["value"])] for name, title in titles.items()]
+    rows = [
+        [title, *map(number, table.filter(trait=name)["value"])] for name, title in titles.items()
+    ]
     return Grid(["", *table["source"].unique(maintain_order=True)], rows if table.height else [])
 
 
 def confusions(draft: Draft) -> Grid:
     names = [_short(pl.coalesce(f"{side}_name", side)) for side in ("missed", "invented")]
-    worst = draft.scan("confusions").sort(-pl.col("articles"), "model", "missed", "invented").head(8)
+    worst = (
+        draft.scan("confusions").sort(-pl.col("articles"), "model", "missed", "invented").head(8)
+    )
     rows = worst.select("model", *names, "articles").collect().rows()
-    return Grid(["Model", "Missed", "Invented", "Articles"], [[*it[:3], f"{it[3]:,}"] for it in rows], 3)
+    return Grid(
+        ["Model", "Missed", "Invented", "Articles"], [[*it[:3], f"{it[3]:,}"] for it in rows], 3
+    )

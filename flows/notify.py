@@ -1,0 +1,54 @@
+"""A message when a gate or a run fails. Its URL is a secret, so no error text may pass through."""
+
+import logging
+import os
+from collections.abc import Callable
+from datetime import date
+
+from tagscore.configs.errors import InputError
+from tagscore.configs.model import Config, Notify
+from tagscore.flows.pipeline import Outcome
+from tagscore.flows.runtime.run import log
+
+_MOST_LINES = 20
+
+
+def notifying(config: Config, as_of: date, attempt: Callable[[], Outcome]) -> Outcome:
+    if config.notify is None:
+        return attempt()
+    if not os.environ.get(config.notify.url_env, "").startswith(("http://", "https://")):
+        raise InputError(f"notify: set {config.notify.url_env} to the webhook's http(s) URL.")
+    subject = f"tagscore: {config.name}, as of {as_of}"
+    try:
+        outcome = attempt()
+    except Exception as error:
+        _send(config.notify, f"{subject}: the run failed", str(error) or repr(error))
+        raise
+    if outcome.faults:
+        lines = [*outcome.faults[:_MOST_LINES], f"Published in {outcome.stored.folder}"]
+        _send(config.notify, f"{subject}: needs a look", "\n".join(lines))
+    return outcome
+
+
+def _send(notify: Notify, subject: str, body: str) -> None:
+    from prefect.blocks.notifications import CustomWebhookNotificationBlock, SlackWebhook
+    from pydantic import SecretStr
+
+    url = os.environ[notify.url_env]
+    for library in ("httpx", "httpcore", "apprise", "urllib3"):  # these log the URL
+        logging.getLogger(library).setLevel(logging.CRITICAL)
+    try:
+        if notify.service == "slack":
+            slack = SlackWebhook(url=SecretStr(url))
+            with slack.raise_on_failure():
+                slack.notify(body, subject)
+        else:
+            payload = {"text": "{{body}}"}
+            block = CustomWebhookNotificationBlock(name="tagscore", url=url, json_data=payload)
+            block.notify(f"{subject}\n{body}")
+    except Exception as error:
+        log.warning(
+            "The notification was not delivered (%s). Check %s.",
+            type(error).__name__,
+            notify.url_env,
+        )

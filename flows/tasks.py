@@ -1,0 +1,60 @@
+"""Runs the pipeline's steps and jobs as Prefect tasks."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from prefect import Task, get_client
+from prefect.cache_policies import NO_CACHE
+from prefect.futures import as_completed
+from prefect.settings import get_current_settings
+from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
+
+from tagscore.configs.errors import RunError
+from tagscore.flows.runtime.jobs import JobFunction, Runner, T
+from tagscore.flows.runtime.run import log
+
+
+def as_task(function: Callable[..., T], name: str, **options: Any) -> Task[..., T]:
+    """Prefect's cache keys on arguments, and would return a stale result for a changed file."""
+    name = name.replace("_", "-")
+    return Task(function, name=name, cache_policy=NO_CACHE, persist_result=False, **options)
+
+
+def has_server() -> bool:
+    return get_current_settings().api.url is not None
+
+
+def reach_server() -> None:
+    """Start the embedded server, or check that the configured one answers."""
+    log.info("Starting Prefect")
+    with get_client(sync_client=True) as client:
+        if error := client.api_healthcheck():
+            raise RunError(
+                f"The Prefect server at PREFECT_API_URL does not answer ({type(error).__name__}). "
+                "Start it, or unset that to use the embedded one."
+            )
+
+
+class TaskRunning(Runner):
+    def step(self, function: Callable[..., T], *arguments: Any) -> T:
+        # Prefect walks through arguments and results, which for a long listing takes seconds.
+        results: list[T] = []
+        as_task(lambda: results.append(function(*arguments)), function.__name__)()
+        return results[-1]
+
+    def map(self, function: JobFunction, jobs: list[str], workers: int) -> Iterator[None]:
+        if self.dask and not has_server():  # a cluster cannot reach the embedded one
+            yield from super().map(function, jobs, workers)
+            return
+        task = as_task(function, function.__name__)
+        with self._task_runner(workers) as runner:
+            for future in as_completed([runner.submit(task, {"path": job}) for job in jobs]):
+                yield future.result()
+
+    def _task_runner(self, workers: int) -> TaskRunner[Any]:
+        if self.dask is None:
+            return ThreadPoolTaskRunner(max_workers=workers)
+        from prefect_dask import DaskTaskRunner
+
+        runner: TaskRunner[Any] = DaskTaskRunner(address=self.dask)
+        return runner
