@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from tagscore.flows.count.numbering import pair_key, place_in_run, row_numbers, spread
+from tagscore.flows.count.numbering import low_half, pair_key, place_in_run, row_numbers, spread
 from tagscore.flows.count.settings import Decision
 
 _WIDTHS = {16: pl.Float16, 32: pl.Float32, 64: pl.Float64}
@@ -25,7 +25,7 @@ def rank(mentioned: pl.DataFrame) -> pl.DataFrame:
         "score"
     ]
     keys = pair_key(mentioned["article"].gather(by_score), row_numbers(mentioned.height)).sort()
-    ranked = mentioned[by_score.gather(keys.cast(pl.UInt32, wrap_numerical=True))]
+    ranked = mentioned[by_score.gather(low_half(keys))]
     return ranked.with_columns(position=_position(ranked["article"]))
 
 

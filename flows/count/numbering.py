@@ -79,13 +79,18 @@ def sorted_pairs(source: Rows, scored: bool) -> pl.DataFrame:
         pairs = key.sort().to_frame()
     return pairs.rechunk().with_columns(
         article=(pairs["key"] // 2**32).cast(pl.UInt32),
-        topic=pairs["key"].cast(pl.UInt32, wrap_numerical=True),
+        topic=low_half(pairs["key"]),
     )
 
 
 def pair_key(high: pl.Series, low: pl.Series) -> pl.Series:
     """Two 32-bit numbers as one, which sorts like the pair."""
     return (high.cast(pl.UInt64) * 2**32 + low.cast(pl.UInt64)).rechunk().alias("key")
+
+
+def low_half(keys: pl.Series) -> pl.Series:
+    """Through NumPy, because Polars' wrapping cast keeps a sorted series marked as sorted."""
+    return pl.Series(keys.to_numpy().astype("uint32"))
 
 
 def row_numbers(count: int) -> pl.Series:

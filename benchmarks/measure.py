@@ -1,0 +1,62 @@
+"""Time and peak memory of whole processes."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import yaml
+
+DATA = Path(__file__).parent / "data"
+COUNTS_ONLY = {"examples": False, "confusions": False, "report": False}
+
+
+@dataclass(frozen=True)
+class Result:
+    seconds: float
+    megabytes: float  # resident, at the peak
+    answer: str  # tp, fp, fn and exactly right articles
+
+
+def apart(function: Callable[..., None], *arguments: Any) -> None:
+    """Make data in another process, since a child's peak memory starts at its parent's."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        process.submit(function, *arguments).result()
+
+
+def measure(*command: str | Path) -> Result:
+    started = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        printed = process.stdout.read() if process.stdout else ""
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"Failed: {' '.join(map(str, command))}")
+    return Result(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e6, printed.strip())
+
+
+def peer(name: str, folder: Path) -> Result:
+    return measure(sys.executable, Path(__file__).with_name("peers.py"), name, folder)
+
+
+def tagscore(folder: Path, *, fresh: bool = True, prefect: bool = False, **settings: Any) -> Result:
+    config, output = folder / "benchmark.yaml", folder / "reports"
+    defaults = {"truth": "truth", "predictions": "predictions", "memory": "1GB"}
+    config.write_text(yaml.safe_dump(defaults | settings, sort_keys=False))
+    if fresh:
+        shutil.rmtree(output, ignore_errors=True)
+    command = Path(sys.executable).with_name("tagscore")
+    result = measure(command, "evaluate", config, *([] if prefect else ["--no-prefect"]))
+    whole = {"slice": "all", "model": "model"}
+    counts = pl.scan_parquet(output / "latest/topic_metrics.parquet").filter(**whole)
+    metrics = pl.read_parquet(output / "latest/metrics.parquet").filter(**whole)
+    exact = metrics.filter(metric="subset_accuracy").select(pl.col("value") * pl.col("articles"))
+    answer = [*counts.select("tp", "fp", "fn").sum().collect().row(0), round(exact.item())]
+    return Result(result.seconds, result.megabytes, " ".join(map(str, answer)))

@@ -1,0 +1,61 @@
+"""What a user would write instead: `python peers.py NAME FOLDER` prints tp, fp, fn and exact."""
+
+import sys
+from typing import Any
+
+FLOOR = "select sum(hash(article_id, topic)) from read_parquet($files, hive_partitioning = false)"
+ONE_QUERY = """
+with truth as (select distinct article_id, topic, true as is_true from read_parquet($truth)),
+predicted as (select distinct article_id, topic, true as is_predicted from read_parquet($predicted)),
+cells as materialized (from truth full outer join predicted using (article_id, topic)),
+by_topic as (
+    select
+        count(*) filter (is_true and is_predicted) as tp,
+        count(*) filter (is_true is null) as fp,
+        count(*) filter (is_predicted is null) as fn
+    from cells group by topic
+),
+by_article as (
+    select count(*) filter (is_true is null or is_predicted is null) as errors
+    from cells group by article_id
+)
+select sum(tp), sum(fp), sum(fn), (select count(*) from by_article where errors = 0) from by_topic
+"""
+
+
+def _duckdb(sql: str, **values: Any) -> Any:
+    import duckdb
+
+    duckdb.execute("set enable_progress_bar = false")
+    return duckdb.sql(sql, params=values).fetchall()[0]
+
+
+def floor(truth: str, predicted: str) -> Any:
+    return _duckdb(FLOOR, files=[truth, predicted])
+
+
+def one_query(truth: str, predicted: str) -> Any:
+    return _duckdb(ONE_QUERY, truth=truth, predicted=predicted)
+
+
+def scikit_learn(truth: str, predicted: str) -> Any:
+    import numpy as np
+    import pandas as pd
+    from scipy.sparse import csr_matrix
+    from sklearn.metrics import accuracy_score, multilabel_confusion_matrix
+
+    columns = ["article_id", "topic"]
+    sides = [pd.read_parquet(it.partition("*")[0], columns=columns) for it in (truth, predicted)]
+    (rows, ids), (places, topics) = (pd.concat(it[name] for it in sides).factorize() for name in columns)
+    y_true, y_pred = (
+        csr_matrix((np.ones(len(rows[it]), np.int8), (rows[it], places[it])), (len(ids), len(topics)))
+        for it in (slice(len(sides[0])), slice(len(sides[0]), None))
+    )
+    (_, fp), (fn, tp) = multilabel_confusion_matrix(y_true, y_pred).sum(axis=0)
+    return tp, fp, fn, int(accuracy_score(y_true, y_pred, normalize=False))
+
+
+if __name__ == "__main__":
+    name, folder = sys.argv[1:]
+    function = {"floor": floor, "one_query": one_query, "scikit_learn": scikit_learn}[name]
+    print(*function(f"{folder}/truth/**/*.parquet", f"{folder}/predictions/**/*.parquet"))

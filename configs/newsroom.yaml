@@ -1,0 +1,18 @@
+# The config of `tagscore demo`. Paths are relative to this file; docs/config.md has every key.
+truth: archive/truth
+predictions:
+  live: archive/live
+  candidate: {path: archive/candidate, threshold: 0.5}
+articles: archive/articles
+topics: topics.csv
+
+slices: [desk, language]
+dates: {column: date, recent: [1, 7]}
+examples: {columns: [headline]}
+
+gates:
+  - {metric: micro_f1, min: 0.7}
+  - {metric: micro_f1, slice: recent, slice_value: last_1d, max_drop: 0.05, against: median_of_7}
+
+schedule: {cron: "0 2 * * *"}
+output: reports
