@@ -42,10 +42,14 @@ class Archive:
             keys = _distinct(np.concatenate([kept, invented]))
         names = "topic-" + pl.int_range(self.topics, eager=True).cast(pl.String)
         article, topic = np.divmod(keys, self.topics)
-        rows = pl.DataFrame({"article_id": self._ids(day).gather(article), "topic": names.gather(topic)})
+        rows = pl.DataFrame(
+            {"article_id": self._ids(day).gather(article), "topic": names.gather(topic)}
+        )
         if source != "scored":
             return rows
-        logits = random.normal(np.where(pl.Series(keys).is_in(pl.Series(true).implode()), 1.5, -3), 1.6)
+        logits = random.normal(
+            np.where(pl.Series(keys).is_in(pl.Series(true).implode()), 1.5, -3), 1.6
+        )
         return rows.with_columns(score=pl.Series(1 / (1 + np.exp(-logits)), dtype=pl.Float32))
 
     def _draw(self, random: np.random.Generator, mean: float, least: int) -> Numbers:

@@ -46,9 +46,13 @@ def scikit_learn(truth: str, predicted: str) -> Any:
 
     columns = ["article_id", "topic"]
     sides = [pd.read_parquet(it.partition("*")[0], columns=columns) for it in (truth, predicted)]
-    (rows, ids), (places, topics) = (pd.concat(it[name] for it in sides).factorize() for name in columns)
+    (rows, ids), (places, topics) = (
+        pd.concat(it[name] for it in sides).factorize() for name in columns
+    )
     y_true, y_pred = (
-        csr_matrix((np.ones(len(rows[it]), np.int8), (rows[it], places[it])), (len(ids), len(topics)))
+        csr_matrix(
+            (np.ones(len(rows[it]), np.int8), (rows[it], places[it])), (len(ids), len(topics))
+        )
         for it in (slice(len(sides[0])), slice(len(sides[0]), None))
     )
     (_, fp), (fn, tp) = multilabel_confusion_matrix(y_true, y_pred).sum(axis=0)

@@ -58,7 +58,9 @@ class Dates(Section):
 
 
 class Ranking(Section):
-    k: Annotated[list[Annotated[PositiveInt, Field(le=10_000)]], Field(min_length=1)] = Field(default=[1, 3, 5])
+    k: Annotated[list[Annotated[PositiveInt, Field(le=10_000)]], Field(min_length=1)] = Field(
+        default=[1, 3, 5]
+    )
     grid: Annotated[list[float], Field(min_length=1, max_length=1000)] | None = None
 
     @property

@@ -14,7 +14,14 @@ from tagscore.flows.runtime.jobs import Runner
 from tagscore.flows.runtime.run import log
 
 DESKS = {
-    "politics": ["elections", "parliament", "diplomacy", "immigration", "defence", "local councils"],
+    "politics": [
+        "elections",
+        "parliament",
+        "diplomacy",
+        "immigration",
+        "defence",
+        "local councils",
+    ],
     "business": ["markets", "jobs", "inflation", "banking", "mergers", "housing", "trade"],
     "sport": ["football", "tennis", "cycling", "athletics", "golf", "rugby", "chess"],
     "science": ["climate", "medicine", "energy", "space", "wildlife", "archaeology"],
@@ -22,7 +29,12 @@ DESKS = {
 }
 _TOPICS = np.array([topic for topics in DESKS.values() for topic in topics])
 _DESK_OF = np.array([desk for desk, topics in DESKS.items() for _ in topics])
-_HEADLINES = ["What comes next for {}", "A hard week for {}", "Five questions on {}", "Why {} matters"]
+_HEADLINES = [
+    "What comes next for {}",
+    "A hard week for {}",
+    "Five questions on {}",
+    "Why {} matters",
+]
 _DAYS, _NIGHTS, _ARTICLES_A_DAY = 28, 10, 1200
 _BAD_NIGHT = 3  # days ago, when the candidate's job lost a part of its articles' text
 
@@ -55,7 +67,9 @@ def _make_day(day: date, age: int) -> dict[str, pl.DataFrame]:
     random = np.random.default_rng(age)
     shape = (_ARTICLES_A_DAY, len(_TOPICS))
     ids = pl.Series("article_id", [f"{day:%Y%m%d}-{number:04}" for number in range(shape[0])])
-    popularity = np.array([1 / (it + 1) ** 1.4 for topics in DESKS.values() for it in range(len(topics))])
+    popularity = np.array(
+        [1 / (it + 1) ** 1.4 for topics in DESKS.values() for it in range(len(topics))]
+    )
     lead = random.choice(len(_TOPICS), shape[0], p=popularity / popularity.sum())
     same_desk = _DESK_OF[lead, None] == _DESK_OF
     truth = random.random(shape) < popularity * np.where(same_desk, 0.55, 0.05)

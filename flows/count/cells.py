@@ -2,7 +2,14 @@
 
 import polars as pl
 
-from tagscore.flows.count.numbering import low_half, pair_key, place_in_run, row_numbers, spread
+from tagscore.flows.count.numbering import (
+    high_half,
+    low_half,
+    pair_key,
+    place_in_run,
+    row_numbers,
+    spread,
+)
 from tagscore.flows.count.settings import Decision
 
 _WIDTHS = {16: pl.Float16, 32: pl.Float32, 64: pl.Float64}
@@ -26,11 +33,7 @@ def rank(mentioned: pl.DataFrame) -> pl.DataFrame:
     ]
     keys = pair_key(mentioned["article"].gather(by_score), row_numbers(mentioned.height)).sort()
     ranked = mentioned[by_score.gather(low_half(keys))]
-    return ranked.with_columns(position=_position(ranked["article"]))
-
-
-def _position(article: pl.Series) -> pl.Series:
-    return place_in_run(article.ne_missing(article.shift()))
+    return ranked.with_columns(position=place_in_run(ranked["article"]))
 
 
 def decide(mentioned: pl.DataFrame, decision: Decision, thresholds: pl.Series) -> pl.Series:
@@ -43,7 +46,7 @@ def decide(mentioned: pl.DataFrame, decision: Decision, thresholds: pl.Series) -
         passes |= (mentioned["bits"] == bits) & (mentioned["score"] >= bars)
     if decision.top_k is None:
         return passes
-    positions = _position(mentioned["article"].filter(passes))
+    positions = place_in_run(mentioned["article"].filter(passes))
     return passes & (spread(passes.arg_true(), positions, len(passes), 0) <= decision.top_k)
 
 
@@ -70,7 +73,7 @@ def true_ranks(ranked: pl.DataFrame) -> pl.DataFrame:
     ends_tie = article.ne_missing(article.shift(-1)) | score.ne_missing(score.shift(-1))
     rows = is_true.arg_true()
     last = ends_tie.arg_true().gather((ends_tie.cum_sum() - ends_tie.cast(pl.UInt32)).gather(rows))
-    trues_so_far, hit = is_true.cum_sum(), _position(article.gather(rows))
+    trues_so_far, hit = is_true.cum_sum(), place_in_run(article.gather(rows))
     return pl.DataFrame(
         {
             "article": article.gather(rows),
@@ -80,3 +83,10 @@ def true_ranks(ranked: pl.DataFrame) -> pl.DataFrame:
             "true_above": hit + trues_so_far.gather(last) - trues_so_far.gather(rows),
         }
     )
+
+
+def first_few(pairs: pl.DataFrame, most: int) -> pl.DataFrame:
+    """Of each article's pairs, the `most` whose topics come first."""
+    keys = pair_key(pairs["article"], pairs["topic"]).sort()
+    ordered = pl.DataFrame({"article": high_half(keys), "topic": low_half(keys)})
+    return ordered.filter(place_in_run(ordered["article"]) <= most)

@@ -1,11 +1,15 @@
-"""A shard's rows as sorted pairs of integers. The numbers follow the text's order."""
+"""A shard's rows as sorted pairs of integers.
+
+Topics are numbered in the order of their text. Articles are numbered in the order of their ids'
+hashes, which sort many times faster; the text still decides which ids are the same.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import polars as pl
 
-from tagscore.flows.read.parts import starts_run
+from tagscore.flows.read.parts import hash_ids, starts_run
 
 NO_TOPIC = 2**32 - 1
 UNKNOWN_TOPIC = 2**32 - 2
@@ -37,13 +41,18 @@ def load(batches: Iterable[pl.DataFrame]) -> Rows:
 def number_articles(sources: dict[str, Rows]) -> pl.Series:
     """Replace the heads' ids with numbers. Returns the ids by number."""
     ids = pl.concat([source.heads["article_id"] for source in sources.values()], rechunk=True)
-    numbers, start = ids.rank("dense") - 1, 0
+    hashes = hash_ids(ids)
+    order = hashes.arg_sort()
+    is_new = changes(ids.gather(order))
+    if is_new.sum() > changes(hashes.gather(order)).sum():  # two ids share a hash
+        order = pl.select(pl.arg_sort_by(pl.lit(hashes), pl.lit(ids))).to_series()
+        is_new = changes(ids.gather(order))
+    numbers, start = spread(order, is_new.cum_sum() - 1, len(ids), default=0), 0
     for source in sources.values():
         article = numbers.slice(start, source.heads.height)
         source.heads = source.heads.with_columns(article=article).drop("article_id")
         start += source.heads.height
-    count = numbers.to_frame().select(pl.first().max() + 1).item() or 0
-    return ids.gather(spread(numbers, row_numbers(len(ids)), count))
+    return ids.gather(order.filter(is_new))
 
 
 def number_topics(
@@ -78,14 +87,17 @@ def sorted_pairs(source: Rows, scored: bool) -> pl.DataFrame:
     else:
         pairs = key.sort().to_frame()
     return pairs.rechunk().with_columns(
-        article=(pairs["key"] // 2**32).cast(pl.UInt32),
-        topic=low_half(pairs["key"]),
+        article=high_half(pairs["key"]), topic=low_half(pairs["key"])
     )
 
 
 def pair_key(high: pl.Series, low: pl.Series) -> pl.Series:
     """Two 32-bit numbers as one, which sorts like the pair."""
     return (high.cast(pl.UInt64) * 2**32 + low.cast(pl.UInt64)).rechunk().alias("key")
+
+
+def high_half(keys: pl.Series) -> pl.Series:
+    return (keys // 2**32).cast(pl.UInt32)
 
 
 def low_half(keys: pl.Series) -> pl.Series:
@@ -110,6 +122,12 @@ def per_article(article: pl.Series, articles: int) -> pl.Series:
     return spread(runs.field("value"), runs.field("len"), articles, default=0)
 
 
-def place_in_run(starts: pl.Series) -> pl.Series:
-    """1, 2, 3, ... from each row that starts a run."""
+def changes(values: pl.Series) -> pl.Series:
+    """True for the first value, and for each that differs from the one before."""
+    return values.ne_missing(values.shift())
+
+
+def place_in_run(values: pl.Series) -> pl.Series:
+    """1, 2, 3, ... along each run of equal values."""
+    starts = changes(values)
     return row_numbers(len(starts)) - starts.arg_true().gather(starts.cum_sum() - 1) + 1

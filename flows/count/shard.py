@@ -13,6 +13,7 @@ from tagscore.flows.count.labelsets import offsets_of, pack_sets
 from tagscore.flows.count.numbering import NO_TOPIC, UNKNOWN_TOPIC, per_article, spread
 from tagscore.flows.count.settings import Counting, read_shared
 from tagscore.flows.plan.shards import Shard
+from tagscore.flows.read.parts import hash_ids
 from tagscore.flows.runtime.cache import building
 from tagscore.flows.runtime.jobs import Job
 from tagscore.sql.database import Database, connect
@@ -70,7 +71,7 @@ class _Counter:
         topics = self.topics.to_frame().with_row_index("topic")
         topics.write_parquet(folder / TOPIC_NUMBERS)
         database.add_frames(
-            articles=self.articles.with_columns(ids),
+            articles=self.articles.with_columns(ids, hash_ids(ids)),
             topics=topics,
             cohorts=cohorts.select("cohort", "day", "status"),
             slices=slices_of(cohorts, counting),
@@ -98,7 +99,7 @@ class _Counter:
         scored = source != TRUTH and self.counting.models[source].scored
         rows = numbering.sorted_pairs(self.sources.pop(source), scored)
         article, topic, key = rows.select("article", "topic", "key")
-        is_pair, is_new = topic < UNKNOWN_TOPIC, key.ne_missing(key.shift())
+        is_pair, is_new = topic < UNKNOWN_TOPIC, numbering.changes(key)
         presence = self.articles.with_columns(
             all_rows=self.count(article),
             repeated_rows=self.count(article.filter(is_pair & ~is_new)),
@@ -163,9 +164,14 @@ class _Counter:
             self.store("scores", model)
         if counting.parents:
             self.store("hierarchy", model)
+        errors = rows.filter(pl.col("is_true") != pl.col("is_predicted"))
         if counting.confusions:
-            self.store("confusions", model, most=MOST_CONFUSED)
+            for kind, side in (("missed", "is_true"), ("invented", "is_predicted")):
+                few = cells.first_few(errors.filter(side), MOST_CONFUSED)
+                self.database.add_frames(**{kind: self.with_cohort(few)})
+            self.store("confusions", model)
         if counting.examples:
+            self.database.add_frames(errors=errors)
             self.store("examples", model, most=counting.examples)
 
     def _thresholds(self, model: str) -> pl.Series:

@@ -44,10 +44,6 @@ class Adder:
         return self.read("add_slices", keys=["model", *keys], sums=sums).lazy()
 
 
-def scan(file: Path) -> pl.LazyFrame:
-    return pl.scan_parquet(file, glob=False, hive_partitioning=False)
-
-
 def _plain(table: pl.LazyFrame) -> pl.LazyFrame:
     """DuckDB's sums arrive as decimals."""
     decimals = table.select(cs.decimal()).collect_schema()

@@ -10,7 +10,8 @@ import pyarrow.parquet as pq
 
 from tagscore.flows.count.labelsets import Offsets, pack_sets, unpack_sets
 from tagscore.flows.count.shard import TOPIC_NUMBERS
-from tagscore.flows.merge.adding import Adder, scan
+from tagscore.flows.merge.adding import Adder
+from tagscore.flows.runtime.storage import scan_file
 from tagscore.metrics.metric import articles, ratio
 from tagscore.metrics.traits import IRLBL, Labelsets, Moments, scumble
 
@@ -43,7 +44,7 @@ def _pass(
 ) -> tuple[Moments, pl.DataFrame]:
     """Write a shard's sets with the run's topic numbers, and sum their SCUMBLE on the way.
     Both numberings follow the text order, so the sets stay sorted."""
-    names = scan(file.with_name(TOPIC_NUMBERS)).select(topic="name").collect()
+    names = scan_file(file.with_name(TOPIC_NUMBERS)).select(topic="name").collect()
     known = names.join(topics, on="topic", how="left", maintain_order="left").rechunk()
     irlbl, logs = known["irlbl"], known["irlbl"].log()
     moments, sums = Moments(), pl.zeros(known.height, eager=True)

@@ -8,11 +8,12 @@ from tagscore.configs.errors import InputError, some
 from tagscore.configs.model import ALL, TRUTH
 from tagscore.flows.count.cohorts import require_few_values
 from tagscore.flows.count.states import States
-from tagscore.flows.merge.adding import Adder, scan
+from tagscore.flows.merge.adding import Adder
 from tagscore.flows.merge.labelsets import merge_labelsets
 from tagscore.flows.merge.scores import Scores, merge_scores
 from tagscore.flows.read.inputs import Inputs
 from tagscore.flows.runtime.run import Run, log
+from tagscore.flows.runtime.storage import scan_file
 from tagscore.metrics.metric import GROUP, State, articles, fn, fp, tp
 from tagscore.metrics.traits import Labelsets
 
@@ -99,14 +100,14 @@ def _topic_counts(adder: Adder, inputs: Inputs) -> tuple[pl.DataFrame, pl.LazyFr
     config, database = adder.run.config, adder.database
     adder.use("topic_counts", *config.predictions)
     added = adder.write("add_slices", keys=["model", "topic"], sums=_COUNTS)
-    seen = scan(added).filter(slice=ALL).select("topic").unique().collect()
+    seen = scan_file(added).filter(slice=ALL).select("topic").unique().collect()
     vocabulary = inputs.vocabulary
     if vocabulary is None:
         named = [config.rename(it) for source in inputs.sources.values() for it in source.topics]
         topics = seen["topic"].append(pl.Series(named, dtype=pl.String)).unique().sort()
         vocabulary = topics.to_frame().with_columns(topic_name=pl.lit(None, pl.String))
     elif (unknown := seen.join(vocabulary, on="topic", how="anti")).height:
-        rows = scan(added).filter(slice=ALL).join(unknown.lazy(), on="topic")
+        rows = scan_file(added).filter(slice=ALL).join(unknown.lazy(), on="topic")
         owner = pl.when(tp + fn > 0).then(pl.lit(TRUTH)).otherwise("model")
         owners = rows.select(owner.unique().sort()).collect().to_series()
         raise InputError(
@@ -117,7 +118,7 @@ def _topic_counts(adder: Adder, inputs: Inputs) -> tuple[pl.DataFrame, pl.LazyFr
     database.add_files("added", [added])
     models = pl.DataFrame({"name": list(config.predictions)})
     database.add_frames(vocabulary=vocabulary.select("topic"), models=models)
-    return vocabulary.select("topic", "topic_name"), scan(adder.write("topic_counts"))
+    return vocabulary.select("topic", "topic_name"), scan_file(adder.write("topic_counts"))
 
 
 def _ranks(adder: Adder, models: list[str], shapes: pl.LazyFrame) -> dict[State, pl.LazyFrame]:
@@ -156,4 +157,4 @@ def _examples(adder: Adder) -> pl.LazyFrame | None:
     if config.examples is None:
         return None
     adder.use("examples", *config.predictions)
-    return scan(adder.write("examples", most=config.examples.per_topic))
+    return scan_file(adder.write("examples", most=config.examples.per_topic))

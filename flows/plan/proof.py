@@ -2,23 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
+from itertools import pairwise
 
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tagscore.flows.plan.packs import Pack
-from tagscore.flows.read.parts import Part, read_id_runs
+from tagscore.flows.read.parts import Part, hash_ids, read_id_runs
 from tagscore.flows.runtime.cache import building, code_version, digest
 from tagscore.flows.runtime.jobs import Job
 from tagscore.flows.runtime.run import Run
-from tagscore.sql.database import literal_paths
+from tagscore.flows.runtime.storage import scan_file
 
 HASHES = "hashes.parquet"
 _RUNS = "runs.txt"
 _HELD_HASHES = 3_000_000
-_BYTES_PER_HASH = 80  # in DuckDB's hash table
+_BYTES_PER_HASH = 24  # while they are sorted
+_GROUP_ROWS = 32_768  # sorted, so that a range of hashes is read without the rest
 _MOST_SUSPECTS = 1000
 
 
@@ -27,25 +28,26 @@ class HashJob(Job):
     entry: str
 
 
-def hash_ids(ids: pl.Series) -> pl.Series:
-    return ids.hash().alias("hash")
-
-
 def list_articles(path: str) -> None:
     """Store the hashes of a pack's ids, and how many runs of rows they form."""
     with HashJob.open(path) as (job, scratch), building(job.entry, scratch) as folder:
         schema, runs = pa.schema({"hash": pa.uint64()}), 0
-        options = {"compression": "none", "use_dictionary": False, "write_statistics": False}
+        options = {"compression": "none", "use_dictionary": False}
         with pq.ParquetWriter(folder / HASHES, schema, **options) as writer:
             held = pl.Series("hash", [], pl.UInt64)
             for ids in _ids(job.parts):
                 runs += len(ids)
                 held.append(hash_ids(ids))
                 if len(held) > _HELD_HASHES:
-                    writer.write_table(held.unique().to_frame().to_arrow())
+                    writer.write_table(_distinct(held).to_frame().to_arrow(), _GROUP_ROWS)
                     held = held.clear()
-            writer.write_table(held.unique().to_frame().to_arrow())
+            writer.write_table(_distinct(held).to_frame().to_arrow(), _GROUP_ROWS)
         (folder / _RUNS).write_text(str(runs))
+
+
+def _distinct(hashes: pl.Series) -> pl.Series:
+    ordered = hashes.sort()
+    return ordered.filter(ordered.ne_missing(ordered.shift()))
 
 
 def _ids(parts: Iterable[Part]) -> Iterator[pl.Series]:
@@ -71,45 +73,38 @@ def survey(run: Run, packs: list[Pack]) -> dict[str, Pack]:
 
 def find_overlap(run: Run, packs: dict[str, Pack], hashes_must_differ: bool) -> str | None:
     """Why these packs cannot be shards, or None if they can."""
-    suspects = _suspects(run, packs)
+    if run.cache.manifest.disjoint.issuperset(packs):
+        return None
+    stored = [scan_file(run.cache.open(key) / HASHES) for key in packs]
+    suspects = _shared_hashes(run, stored)
     if suspects.is_empty():
         run.cache.manifest.disjoint = set(packs)
         return None
-    likely = suspects.select("one_shard", "other_shard").row(0)
+    first_suspect = pl.lit(suspects[0], pl.UInt64)
+    unlikely = [pack.filter(hash=first_suspect).collect().is_empty() for pack in stored]
     places: dict[str, tuple[int, str]] = {}
-    for number, pack in sorted(enumerate(packs.values()), key=lambda it: it[0] not in likely):
+    for number, pack in sorted(enumerate(packs.values()), key=lambda it: unlikely[it[0]]):
         for part in pack:
             for ids in _ids([part]):
-                for article in ids.filter(hash_ids(ids).is_in(suspects["hash"].implode())):
+                for article in ids.filter(hash_ids(ids).is_in(suspects.implode())):
                     first, file = places.setdefault(article, (number, part.shown))
                     if first != number:
                         return f'the article "{article}" has rows in {file} and in {part.shown}'
-    if hashes_must_differ or suspects.height >= _MOST_SUSPECTS:
+    if hashes_must_differ or len(suspects) >= _MOST_SUSPECTS:
         return "ids in different partitions have the same hash"
     return None
 
 
-def _suspects(run: Run, packs: dict[str, Pack]) -> pl.DataFrame:
-    files: dict[str, Path] = {key: run.cache.open(key) / HASHES for key in packs}
-    fresh = [files[key] for key in packs if key not in run.cache.manifest.disjoint]
-    if not fresh:
-        return pl.DataFrame()
-    hashes = sum(file.stat().st_size for file in fresh) // 8
-    passes = hashes * _BYTES_PER_HASH // run.budget.database + 1
-    with run.database() as database:
-        database.add_files("fresh_ids", fresh)
-        found = []
-        for this_pass in range(passes):
-            found.append(
-                database.read(
-                    "plan/shared_hashes",
-                    files=literal_paths(files.values()),
-                    all_fresh=len(fresh) == len(files),
-                    passes=passes,
-                    this_pass=this_pass,
-                    most=_MOST_SUSPECTS,
-                )
-            )
-            if found[-1].height == _MOST_SUSPECTS:
-                break
-    return pl.concat(found)
+def _shared_hashes(run: Run, stored: list[pl.LazyFrame]) -> pl.Series:
+    """Some hashes that occur in several packs. One range of hashes is in memory at a time."""
+    count = pl.concat(stored).select(pl.len()).collect().item()
+    passes = count * _BYTES_PER_HASH // run.budget.database + 1
+    shared = pl.Series("hash", [], pl.UInt64)
+    for low, high in pairwise(2**64 * step // passes for step in range(passes + 1)):
+        within = pl.col("hash").is_between(pl.lit(low, pl.UInt64), pl.lit(high - 1, pl.UInt64))
+        ranges = (_distinct(pack.filter(within).collect()["hash"]) for pack in stored)
+        hashes = pl.concat(ranges, rechunk=True).sort()
+        shared.append(_distinct(hashes.filter(hashes == hashes.shift())).head(_MOST_SUSPECTS))
+        if len(shared) >= _MOST_SUSPECTS:
+            break
+    return shared

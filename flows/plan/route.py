@@ -7,8 +7,8 @@ import polars as pl
 
 from tagscore.configs.model import ARTICLES
 from tagscore.flows.plan.packs import Pack
-from tagscore.flows.plan.proof import HASHES, hash_ids
-from tagscore.flows.read.parts import Column, Part, read_part, write_batches
+from tagscore.flows.plan.proof import HASHES
+from tagscore.flows.read.parts import Column, Part, hash_ids, read_part, write_batches
 from tagscore.flows.runtime import storage
 from tagscore.flows.runtime.cache import digest
 from tagscore.flows.runtime.run import Run
@@ -40,7 +40,7 @@ def _parts(folder: Path, target: str, shown: str) -> list[Part]:
     files = sorted(folder.glob("*.parquet"))
     if not files:
         return []
-    scans = [pl.scan_parquet(file, glob=False, hive_partitioning=False) for file in files]
+    scans = [storage.scan_file(file) for file in files]
     sums = [pl.struct(pl.all()).hash(seed).sum().alias(str(seed)) for seed in (1, 2)]
     stamp = digest(pl.concat(scans).select(pl.len(), *sums).collect().row(0))
     parts = [

@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from tagscore.flows.publish.schema import TABLES, conform
+from tagscore.flows.runtime import storage
 from tagscore.flows.runtime.run import Run
 
 
@@ -28,8 +29,7 @@ class Draft:
         conform(name, table, list(extra)).sink_parquet(self.folder / f"{name}.parquet")
 
     def scan(self, name: str) -> pl.LazyFrame:
-        file = self.folder / f"{name}.parquet"
-        return pl.scan_parquet(file, glob=False, hive_partitioning=False)
+        return storage.scan_file(self.folder / f"{name}.parquet")
 
     def whole(self, name: str) -> pl.LazyFrame:
         """A sliced table's rows for the whole population."""

@@ -41,7 +41,7 @@ class StoredRun:
         if not storage.is_file(file):
             return pl.LazyFrame(schema=TABLES[table].schema)
         source = storage.read_bytes(file) if storage.is_remote(file) else file
-        stored = pl.scan_parquet(source, glob=False, hive_partitioning=False)
+        stored = storage.scan_file(source)
         extra = [name for name in stored.collect_schema() if name not in TABLES[table].columns]
         return conform(table, stored, extra)
 

@@ -89,6 +89,10 @@ def read_id_runs(part: Part) -> Iterator[pl.Series]:
         yield batch.filter(starts_run("article_id"))["article_id"]
 
 
+def hash_ids(ids: pl.Series) -> pl.Series:
+    return ids.hash().alias("hash")
+
+
 def starts_run(*columns: str) -> pl.Expr:
     """True for the first row, and where one of the columns differs from the row before."""
     return pl.any_horizontal(pl.col(it).ne_missing(pl.col(it).shift()) for it in columns)

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import polars as pl
 import pyarrow as pa
 from pyarrow import fs
 
@@ -86,6 +87,11 @@ def stamp(path: str) -> str:
 def open_file(path: str) -> pa.NativeFile:
     system, name = _resolve(path)
     return system.open_input_file(name)
+
+
+def scan_file(file: Path | str | bytes) -> pl.LazyFrame:
+    """One local Parquet file, whatever its path looks like."""
+    return pl.scan_parquet(file, glob=False, hive_partitioning=False)
 
 
 def read_bytes(path: str) -> bytes:

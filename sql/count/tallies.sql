@@ -18,7 +18,8 @@ select
     $source as source,
     cohorts.status,
     by_cohort.* exclude (cohort, example),
-    articles.article_id as example
+    articles.article_id as example,
+    articles.hash
 from by_cohort
 inner join cohorts using (cohort)
 inner join articles on by_cohort.example = articles.article

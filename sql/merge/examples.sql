@@ -3,7 +3,9 @@ select
     model,
     topic,
     kind,
-    row_number() over (partition by model, topic, kind order by mildness, article_id) as position,
+    row_number() over (
+        partition by model, topic, kind order by mildness, hash, article_id
+    ) as position,
     article_id,
     score
 from state
