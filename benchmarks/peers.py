@@ -6,8 +6,8 @@ from typing import Any
 FLOOR = "select sum(hash(article_id, topic)) from read_parquet($files, hive_partitioning = false)"
 ONE_QUERY = """
 with truth as (select distinct article_id, topic, true as is_true from read_parquet($truth)),
-predicted as (select distinct article_id, topic, true as is_predicted from read_parquet($predicted)),
-cells as materialized (from truth full outer join predicted using (article_id, topic)),
+model as (select distinct article_id, topic, true as is_predicted from read_parquet($predicted)),
+cells as materialized (from truth full outer join model using (article_id, topic)),
 by_topic as (
     select
         count(*) filter (is_true and is_predicted) as tp,

@@ -2,15 +2,16 @@
 
 import polars as pl
 
-from tagscore.flows.count.numbering import (
+from tagscore.flows.count.settings import Decision
+from tagscore.flows.runtime.series import (
     high_half,
     low_half,
     pair_key,
     place_in_run,
     row_numbers,
+    sort_keys,
     spread,
 )
-from tagscore.flows.count.settings import Decision
 
 _WIDTHS = {16: pl.Float16, 32: pl.Float32, 64: pl.Float64}
 
@@ -31,7 +32,7 @@ def rank(mentioned: pl.DataFrame) -> pl.DataFrame:
     by_score = mentioned.select(pl.arg_sort_by("score", descending=True, maintain_order=True))[
         "score"
     ]
-    keys = pair_key(mentioned["article"].gather(by_score), row_numbers(mentioned.height)).sort()
+    keys = sort_keys(pair_key(mentioned["article"].gather(by_score), row_numbers(mentioned.height)))
     ranked = mentioned[by_score.gather(low_half(keys))]
     return ranked.with_columns(position=place_in_run(ranked["article"]))
 
@@ -87,6 +88,6 @@ def true_ranks(ranked: pl.DataFrame) -> pl.DataFrame:
 
 def first_few(pairs: pl.DataFrame, most: int) -> pl.DataFrame:
     """Of each article's pairs, the `most` whose topics come first."""
-    keys = pair_key(pairs["article"], pairs["topic"]).sort()
+    keys = sort_keys(pair_key(pairs["article"], pairs["topic"]))
     ordered = pl.DataFrame({"article": high_half(keys), "topic": low_half(keys)})
     return ordered.filter(place_in_run(ordered["article"]) <= most)

@@ -4,9 +4,10 @@ import polars as pl
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.model import ALL, ARTICLES, TRUTH
-from tagscore.flows.count.numbering import Rows, row_numbers, spread
+from tagscore.flows.count.numbering import Rows
 from tagscore.flows.count.settings import Counting
 from tagscore.flows.read.parts import DAY, FACT
+from tagscore.flows.runtime.series import row_numbers, spread
 
 COUNTED, OUTSIDE, UNDATED = "counted", "outside", "undated"
 MOST_SLICE_VALUES = 10_000

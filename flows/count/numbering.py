@@ -6,10 +6,21 @@ hashes, which sort many times faster; the text still decides which ids are the s
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 import polars as pl
 
-from tagscore.flows.read.parts import hash_ids, starts_run
+from tagscore.flows.read.parts import hash_ids
+from tagscore.flows.runtime.series import (
+    changes,
+    high_half,
+    low_half,
+    pair_key,
+    row_numbers,
+    sort_keys,
+    spread,
+)
 
 NO_TOPIC = 2**32 - 1
 UNKNOWN_TOPIC = 2**32 - 2
@@ -28,9 +39,11 @@ def load(batches: Iterable[pl.DataFrame]) -> Rows:
     heads, rows = [], []
     for batch in batches:
         about_article = [name for name in batch.columns if name not in _PAIR_COLUMNS]
-        starts = batch.select(starts_run(*about_article)).to_series()
-        heads.append(batch.select(about_article).filter(starts))
-        rows.append(batch.with_columns(starts_run=starts).drop(about_article))
+        starts = reduce(or_, (changes(batch[name]) for name in about_article))
+        head = {name: batch[name].filter(starts) for name in about_article}
+        head["article_id"] += ""  # a copy, which lets go of the text of all the batch's rows
+        heads.append(pl.DataFrame(head))
+        rows.append(batch.drop(about_article).hstack([starts.alias("starts_run")]))
     no_rows = {"topic": pl.Categorical(), "score": pl.Float64(), "bits": pl.UInt8()}
     return Rows(
         pl.concat(heads or [pl.DataFrame(schema={"article_id": pl.String})]),
@@ -43,23 +56,29 @@ def number_articles(sources: dict[str, Rows]) -> pl.Series:
     ids = pl.concat([source.heads["article_id"] for source in sources.values()], rechunk=True)
     hashes = hash_ids(ids)
     order = hashes.arg_sort()
-    is_new = changes(ids.gather(order))
-    if is_new.sum() > changes(hashes.gather(order)).sum():  # two ids share a hash
+    numbers, firsts = _number_runs(hashes, order)
+    if (ids.gather(firsts.gather(numbers)) != ids).any():  # two ids share a hash
         order = pl.select(pl.arg_sort_by(pl.lit(hashes), pl.lit(ids))).to_series()
-        is_new = changes(ids.gather(order))
-    numbers, start = spread(order, is_new.cum_sum() - 1, len(ids), default=0), 0
+        numbers, firsts = _number_runs(ids, order)
+    start = 0
     for source in sources.values():
         article = numbers.slice(start, source.heads.height)
         source.heads = source.heads.with_columns(article=article).drop("article_id")
         start += source.heads.height
-    return ids.gather(order.filter(is_new))
+    return ids.gather(firsts)
+
+
+def _number_runs(values: pl.Series, order: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """Each row's number, and each number's first row. In `order`, equal values are neighbours."""
+    is_new = changes(values.gather(order))
+    return spread(order, is_new.cum_sum() - 1, len(order), default=0), order.filter(is_new)
 
 
 def number_topics(
     sources: list[Rows], aliases: dict[str, str], known: pl.DataFrame | None
 ) -> pl.Series:
     """Replace the rows' topics with numbers. Returns the names by number."""
-    given = pl.concat([source.rows["topic"].unique() for source in sources]).unique().drop_nulls()
+    given = pl.concat(_distinct(source.rows["topic"]) for source in sources).unique()
     names = given.cast(pl.String).replace(aliases | {"": None})
     kept = names.drop_nulls().unique().sort()
     if known is not None:
@@ -75,6 +94,13 @@ def number_topics(
     return kept.alias("name")
 
 
+def _distinct(topics: pl.Series) -> pl.Series:
+    topics = topics.drop_nulls()
+    codes = topics.to_physical()
+    size = int(codes.to_numpy().max(initial=0)) + 1
+    return topics.gather(spread(codes, row_numbers(len(codes)), size).drop_nulls())
+
+
 def sorted_pairs(source: Rows, scored: bool) -> pl.DataFrame:
     """Every row as key, article and topic, by key. Of equal keys the highest score is first."""
     rows = source.rows
@@ -82,52 +108,10 @@ def sorted_pairs(source: Rows, scored: bool) -> pl.DataFrame:
     key = pair_key(article, rows["topic"])
     if scored:
         pairs = rows.select("score", "bits").with_columns(key).sort("key")
-        if (pairs["key"] == pairs["key"].shift()).any():
+        if not changes(pairs["key"]).all():
             pairs = pairs.sort("key", "score", "bits", descending=[False, True, False])
     else:
-        pairs = key.sort().to_frame()
+        pairs = sort_keys(key).to_frame()
     return pairs.rechunk().with_columns(
         article=high_half(pairs["key"]), topic=low_half(pairs["key"])
     )
-
-
-def pair_key(high: pl.Series, low: pl.Series) -> pl.Series:
-    """Two 32-bit numbers as one, which sorts like the pair."""
-    return (high.cast(pl.UInt64) * 2**32 + low.cast(pl.UInt64)).rechunk().alias("key")
-
-
-def high_half(keys: pl.Series) -> pl.Series:
-    return (keys // 2**32).cast(pl.UInt32)
-
-
-def low_half(keys: pl.Series) -> pl.Series:
-    """Through NumPy, because Polars' wrapping cast keeps a sorted series marked as sorted."""
-    return pl.Series(keys.to_numpy().astype("uint32"))
-
-
-def row_numbers(count: int) -> pl.Series:
-    return pl.int_range(count, dtype=pl.UInt32, eager=True)
-
-
-def spread(
-    places: pl.Series, values: pl.Series, length: int, default: int | None = None
-) -> pl.Series:
-    """A series of `length` with the numbers `values` at `places`."""
-    return pl.repeat(default, length, dtype=values.dtype, eager=True).scatter(places, values)
-
-
-def per_article(article: pl.Series, articles: int) -> pl.Series:
-    """How often each article occurs in a sorted series."""
-    runs = article.rle().struct
-    return spread(runs.field("value"), runs.field("len"), articles, default=0)
-
-
-def changes(values: pl.Series) -> pl.Series:
-    """True for the first value, and for each that differs from the one before."""
-    return values.ne_missing(values.shift())
-
-
-def place_in_run(values: pl.Series) -> pl.Series:
-    """1, 2, 3, ... along each run of equal values."""
-    starts = changes(values)
-    return row_numbers(len(starts)) - starts.arg_true().gather(starts.cum_sum() - 1) + 1

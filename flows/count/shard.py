@@ -10,12 +10,13 @@ from tagscore.configs.model import ARTICLES, TRUTH
 from tagscore.flows.count import cells, numbering
 from tagscore.flows.count.cohorts import COUNTED, find_cohorts, is_present, slices_of
 from tagscore.flows.count.labelsets import offsets_of, pack_sets
-from tagscore.flows.count.numbering import NO_TOPIC, UNKNOWN_TOPIC, per_article, spread
+from tagscore.flows.count.numbering import NO_TOPIC, UNKNOWN_TOPIC
 from tagscore.flows.count.settings import Counting, read_shared
 from tagscore.flows.plan.shards import Shard
 from tagscore.flows.read.parts import hash_ids
 from tagscore.flows.runtime.cache import building
 from tagscore.flows.runtime.jobs import Job
+from tagscore.flows.runtime.series import changes, per_article, spread
 from tagscore.sql.database import Database, connect
 
 MOST_CONFUSED = 20  # of an article's missed topics, and of its invented ones
@@ -99,7 +100,7 @@ class _Counter:
         scored = source != TRUTH and self.counting.models[source].scored
         rows = numbering.sorted_pairs(self.sources.pop(source), scored)
         article, topic, key = rows.select("article", "topic", "key")
-        is_pair, is_new = topic < UNKNOWN_TOPIC, numbering.changes(key)
+        is_pair, is_new = topic < UNKNOWN_TOPIC, changes(key)
         presence = self.articles.with_columns(
             all_rows=self.count(article),
             repeated_rows=self.count(article.filter(is_pair & ~is_new)),

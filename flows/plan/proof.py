@@ -13,6 +13,7 @@ from tagscore.flows.read.parts import Part, hash_ids, read_id_runs
 from tagscore.flows.runtime.cache import building, code_version, digest
 from tagscore.flows.runtime.jobs import Job
 from tagscore.flows.runtime.run import Run
+from tagscore.flows.runtime.series import changes, sort_keys
 from tagscore.flows.runtime.storage import scan_file
 
 HASHES = "hashes.parquet"
@@ -46,8 +47,8 @@ def list_articles(path: str) -> None:
 
 
 def _distinct(hashes: pl.Series) -> pl.Series:
-    ordered = hashes.sort()
-    return ordered.filter(ordered.ne_missing(ordered.shift()))
+    ordered = sort_keys(hashes)
+    return ordered.filter(changes(ordered))
 
 
 def _ids(parts: Iterable[Part]) -> Iterator[pl.Series]:
@@ -103,8 +104,8 @@ def _shared_hashes(run: Run, stored: list[pl.LazyFrame]) -> pl.Series:
     for low, high in pairwise(2**64 * step // passes for step in range(passes + 1)):
         within = pl.col("hash").is_between(pl.lit(low, pl.UInt64), pl.lit(high - 1, pl.UInt64))
         ranges = (_distinct(pack.filter(within).collect()["hash"]) for pack in stored)
-        hashes = pl.concat(ranges, rechunk=True).sort()
-        shared.append(_distinct(hashes.filter(hashes == hashes.shift())).head(_MOST_SUSPECTS))
+        hashes = sort_keys(pl.concat(ranges, rechunk=True))
+        shared.append(_distinct(hashes.filter(~changes(hashes))).head(_MOST_SUSPECTS))
         if len(shared) >= _MOST_SUSPECTS:
             break
     return shared

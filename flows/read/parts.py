@@ -15,6 +15,7 @@ from tagscore.configs.errors import InputError
 from tagscore.flows.read.columns import as_date, as_name, as_number, as_period, as_text
 from tagscore.flows.read.listing import Partition
 from tagscore.flows.runtime import storage
+from tagscore.flows.runtime.series import changes
 
 BATCH_ROWS = 131_072
 DAY = "day"
@@ -86,16 +87,11 @@ def read_part(part: Part) -> Iterator[pl.DataFrame]:
 def read_id_runs(part: Part) -> Iterator[pl.Series]:
     """A part's ids, each once for every stretch of rows that repeats it."""
     for batch in read_part(part.only("article_id")):
-        yield batch.filter(starts_run("article_id"))["article_id"]
+        yield batch["article_id"].filter(changes(batch["article_id"]))
 
 
 def hash_ids(ids: pl.Series) -> pl.Series:
     return ids.hash().alias("hash")
-
-
-def starts_run(*columns: str) -> pl.Expr:
-    """True for the first row, and where one of the columns differs from the row before."""
-    return pl.any_horizontal(pl.col(it).ne_missing(pl.col(it).shift()) for it in columns)
 
 
 def write_batches(batches: Iterable[pl.DataFrame], file: Path) -> int:

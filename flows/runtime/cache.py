@@ -30,7 +30,7 @@ def digest(*parts: Any) -> str:
 def code_version() -> str:
     """Changes with the code that makes entries, and with the libraries whose hashes they hold."""
     package = Path(__file__).parents[2]
-    folders = ("flows/read", "flows/plan", "flows/count", "sql/read", "sql/count")
+    folders = ("flows/read", "flows/plan", "flows/count", "flows/runtime", "sql/read", "sql/count")
     files = sorted(file for folder in folders for file in (package / folder).glob("*.*"))
     return digest(pl.__version__, duckdb.__version__, [file.read_text() for file in files])
 
