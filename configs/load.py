@@ -48,7 +48,7 @@ def load_config(file: str | os.PathLike[str] | None = None, **overrides: Any) ->
         return Config.model_validate(settings, context=Path(file).parent if file else None)
     except ValidationError as error:
         place = f"{file}: " if file else ""
-        raise InputError("\n".join(place + _explain(fault) for fault in error.errors())) from None
+        raise InputError("\n".join(place + explain(fault) for fault in error.errors())) from None
 
 
 def _read(file: Path) -> dict[str, Any]:
@@ -74,7 +74,7 @@ def _moved(before: Any, new: Any) -> Any:
     return before | {"path": path} if isinstance(before, dict) else path
 
 
-def _explain(fault: Any) -> str:
+def explain(fault: Any) -> str:
     place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
     if fault["type"] == "missing":
         flag = f" or pass --{place}" if place in ("truth", "predictions") else ""

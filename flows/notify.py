@@ -43,9 +43,8 @@ def _send(notify: Notify, subject: str, body: str) -> None:
             with slack.raise_on_failure():
                 slack.notify(body, subject)
         else:
-            payload = {"text": "{{body}}"}
-            block = CustomWebhookNotificationBlock(name="tagscore", url=url, json_data=payload)
-            block.notify(f"{subject}\n{body}")
+            fields = {"name": "tagscore", "url": url, "json_data": {"text": "{{body}}"}}
+            CustomWebhookNotificationBlock.model_validate(fields).notify(f"{subject}\n{body}")
     except Exception as error:
         log.warning(
             "The notification was not delivered (%s). Check %s.",

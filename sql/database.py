@@ -95,7 +95,8 @@ class Database:
     def read(self, name: str, **values: Any) -> pl.DataFrame:
         """A query's result, which must be small."""
         with _explained(name):
-            return self._relation(name, values).pl()
+            result: pl.DataFrame = self._relation(name, values).pl()
+        return result
 
     def stream(self, name: str, rows: int, **values: Any) -> Iterator[pl.DataFrame]:
         """A query's result in batches. The database can run nothing else meanwhile."""

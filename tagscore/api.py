@@ -103,5 +103,6 @@ def train_baselines(
     """
     from tagscore.flows.train.steps import Request, run_baselines
 
-    request = Request.of(train_features, train_truth, features, output, methods, sample)
+    paths = {"train_features": train_features, "train_truth": train_truth, "features": features}
+    request = Request.of(methods, sample, output=output, **paths)
     return run_baselines(request, Runner(None), estimator).folders

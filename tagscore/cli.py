@@ -200,7 +200,9 @@ def baselines(
             "Repeat it for several; by default all.",
         ),
     ] = None,
-    sample: Annotated[int | None, Option(min=1, help="The most articles to train on.")] = None,
+    sample: Annotated[
+        int | None, Option(min=1, help="The most articles to train on; by default 20,000.")
+    ] = None,
     no_prefect: NoPrefect = False,
     verbose: Verbose = False,
 ) -> None:
@@ -211,7 +213,8 @@ def baselines(
     with _working(verbose):
         from tagscore.flows.train.steps import Request, run_baselines
 
-        request = Request.of(train_features, train_truth, features, output, method, sample)
+        paths = {"train_features": train_features, "train_truth": train_truth, "features": features}
+        request = Request.of(method, sample, output=output, **paths)
         if no_prefect:
             trained = run_baselines(request, Runner(None))
         else:

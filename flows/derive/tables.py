@@ -57,7 +57,8 @@ def _write_metrics(draft: Draft, sums: Sums) -> None:
     # A slice value without any tag still needs its row of metrics.
     groups = sums.states["shapes"].group_by(GROUP).agg(pl.col("articles").sum())
     nothing = groups.select(*GROUP, **dict.fromkeys(["tp", "fp", "fn"], pl.lit(0, pl.Int64)))
-    states = sums.states | {"topics": pl.concat([counts, nothing], how="diagonal")}
+    states = sums.states.copy()
+    states["topics"] = pl.concat([counts, nothing], how="diagonal")
     scores = scorecard.score(states, metrics, scoring)
     draft.write("metrics", scores)
     draft.write(

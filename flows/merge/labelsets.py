@@ -52,7 +52,8 @@ def _pass(
     options = {"compression": "none", "use_dictionary": ["articles"], "write_statistics": False}
     with pq.ParquetFile(file) as stored, pq.ParquetWriter(target, schema, **options) as writer:
         for batch in stored.iter_batches(_BATCH_SETS, use_threads=False):
-            in_run = pl.Series(batch["day"]).is_between(*adder.days.values()).fill_null(True)
+            first, last = adder.days.values()
+            in_run = pl.Series(batch["day"]).is_between(first, last).fill_null(True)
             batch = batch.filter(in_run.to_arrow())
             if not batch.num_rows:
                 continue

@@ -61,8 +61,7 @@ def _converted(job: ConvertJob, scratch: Path, notes: Notes) -> Iterator[pl.Data
         yield from batches()
     elif spec.layout == "long":
         for batch in batches():
-            keys = {key: value for key, value in file.partition.items() if key not in batch.columns}
-            batch = batch.with_columns(pl.lit(it, pl.String).alias(key) for key, it in keys.items())
+            batch = shapes.with_partition(batch, file.partition)
             rows = shapes.long_pairs(batch, spec, file.path, job.key)
             notes.scored |= rows["score"].null_count() < rows.height
             notes.scored |= any(name.casefold() == "score" for name in batch.columns)

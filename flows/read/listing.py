@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Literal
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from tagscore.configs.errors import InputError, NotReadyError
 from tagscore.flows.runtime import storage
@@ -18,6 +18,7 @@ _FORMATS: dict[Format, str] = {
     "csv": r".*\.(csv|tsv|txt)(\.gz)?",
     "json": r".*\.(jsonl|ndjson|json)(\.gz)?",
 }
+_NULL = "__HIVE_DEFAULT_PARTITION__"
 _NOT_DATA = re.compile(r"[_.].*|readme.*|.*\.(md|crc)|.*_\$folder\$", re.IGNORECASE)
 
 
@@ -43,6 +44,13 @@ class File:
 
 def partition_name(partition: Partition) -> str:
     return "/".join(f"{key}={'(none)' if it is None else it}" for key, it in partition.items())
+
+
+def partition_folder(partition: Partition) -> str:
+    return "/".join(
+        f"{quote(key, safe='')}={quote(value or _NULL, safe='')}"
+        for key, value in partition.items()
+    )
 
 
 def find_files(place: str, path: str, marker: str | None = None) -> tuple[list[File], list[File]]:
@@ -102,10 +110,7 @@ def _matches(steps: list[str], pattern: list[str]) -> bool:
 
 def _partition(folders: list[str]) -> Partition:
     pairs = (folder.split("=", 1) for folder in folders if "=" in folder)
-    return {
-        unquote(key): None if value in ("", "__HIVE_DEFAULT_PARTITION__") else unquote(value)
-        for key, value in pairs
-    }
+    return {unquote(key): None if value in ("", _NULL) else unquote(value) for key, value in pairs}
 
 
 def _is_marked(root: str, folders: list[str], marker: str) -> bool:

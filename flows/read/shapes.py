@@ -7,9 +7,15 @@ import polars as pl
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Pairs, Predictions
 from tagscore.flows.read.columns import as_name, as_number, find_column, require_column
+from tagscore.flows.read.listing import Partition
 
-_ROW_INDEX = re.compile(r"__index_level_\d+__|Unnamed: \d+")
+ROW_INDEX = re.compile(r"__index_level_\d+__|Unnamed: \d+")
 _WORDS = {"true": "1", "false": "0"}
+
+
+def with_partition(batch: pl.DataFrame, partition: Partition) -> pl.DataFrame:
+    keys = {key: value for key, value in partition.items() if key not in batch.columns}
+    return batch.with_columns(pl.lit(value, pl.String).alias(key) for key, value in keys.items())
 
 
 def long_pairs(batch: pl.DataFrame, spec: Pairs, file: str, key: str) -> pl.DataFrame:
@@ -62,7 +68,7 @@ def wide_cells(batch: pl.DataFrame, spec: Pairs, file: str, key: str) -> pl.Data
     cells = [
         as_number(_words_as_digits(column), file)
         for column in batch
-        if column.name != article and not _ROW_INDEX.fullmatch(column.name)
+        if column.name != article and not ROW_INDEX.fullmatch(column.name)
     ]
     if not cells:
         raise InputError(f"{file} has no column besides the id. Remove {key}.layout.")

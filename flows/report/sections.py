@@ -7,7 +7,7 @@ import polars as pl
 from tagscore.configs.model import ALL, RECENT
 from tagscore.flows.derive.words import number
 from tagscore.flows.publish.draft import Draft
-from tagscore.flows.publish.store import history
+from tagscore.flows.publish.store import StoredRun, history
 from tagscore.flows.publish.summary import HEADLINES, TOPIC_LABEL, Grid, topic_gains
 from tagscore.flows.report import charts
 from tagscore.flows.report.charts import Chart
@@ -38,11 +38,12 @@ def trends(draft: Draft) -> list[Chart]:
         span = "the last day" if days == 1 else f"the last {days} days"
         parts = {f"last_{days}d": f"Micro F1 on {span}"} | parts
     wanted = pl.col("slice").is_in([ALL, RECENT]) & pl.col("model").is_in(_models(draft))
+    runs: list[Draft | StoredRun] = [draft, *islice(history(draft.run), _DATES - 1)]
     rows = pl.concat(
         run.scan("metrics")
         .filter(wanted, metric="micro_f1")
         .select("as_of", "model", "slice_value", *_BAND)
-        for run in [draft, *islice(history(draft.run), _DATES - 1)]
+        for run in runs
     ).collect()
     return [
         charts.trend(title, points, _models(draft))

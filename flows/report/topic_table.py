@@ -16,9 +16,10 @@ _LONGEST_TEXT = 300
 
 def topic_rows(draft: Draft) -> list[dict[str, Any]]:
     numbers = ["support", "fn", "fp", "precision", "recall", "f1", "cost"]
-    topics = draft.whole("topic_metrics").select("model", "topic", "topic_name", *numbers)
     topics = (
-        topics.sort(-pl.col("cost"), -pl.col("support"), "topic", "model")
+        draft.whole("topic_metrics")
+        .select("model", "topic", "topic_name", *numbers)
+        .sort(-pl.col("cost"), -pl.col("support"), "topic", "model")
         .head(_MOST_ROWS)
         .collect()
     )

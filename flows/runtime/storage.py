@@ -135,7 +135,7 @@ def local_copy(path: str, scratch: Path) -> Path:
 def move_folder(folder: Path, target: str, last: str | None = None) -> None:
     """One rename on a disk. S3 has none, so there the file `last` arrives after the others."""
     if is_remote(target):
-        for name in sorted(os.listdir(folder), key=lambda name: name == last):
+        for name in sorted(walk(str(folder)), key=lambda name: name == last):
             copy_file(str(folder / name), f"{target}/{name}")
     else:
         Path(target).parent.mkdir(parents=True, exist_ok=True)

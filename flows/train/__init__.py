@@ -1,0 +1,1 @@
+"""Reference taggers: trained on a sample, and run over an archive."""
