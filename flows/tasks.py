@@ -10,7 +10,7 @@ from prefect.settings import get_current_settings
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from tagscore.configs.errors import RunError
-from tagscore.flows.runtime.jobs import JobFunction, Runner, T
+from tagscore.flows.runtime.jobs import JobFunction, Runner, T, dask_client
 from tagscore.flows.runtime.run import log
 
 
@@ -54,6 +54,7 @@ class TaskRunning(Runner):
     def _task_runner(self, workers: int) -> TaskRunner[Any]:
         if self.dask is None:
             return ThreadPoolTaskRunner(max_workers=workers)
+        dask_client(self.dask).close()  # explains an absent cluster
         from prefect_dask import DaskTaskRunner
 
         runner: TaskRunner[Any] = DaskTaskRunner(address=self.dask)

@@ -58,7 +58,7 @@ def number_articles(sources: dict[str, Rows]) -> pl.Series:
     order = hashes.arg_sort()
     numbers, firsts = _number_runs(hashes, order)
     if (ids.gather(firsts.gather(numbers)) != ids).any():  # two ids share a hash
-        order = pl.select(pl.arg_sort_by(pl.lit(hashes), pl.lit(ids))).to_series()
+        order = pl.DataFrame([hashes, ids]).select(pl.arg_sort_by("hash", ids.name)).to_series()
         numbers, firsts = _number_runs(ids, order)
     start = 0
     for source in sources.values():

@@ -85,8 +85,11 @@ def summarise(draft: Draft) -> Summary:
 def _scorecard(draft: Draft) -> Grid:
     config = draft.run.config
     titles = dict(draft.scan("metric_catalog").select("metric", "title").collect().rows())
-    extra = ["micro_fbeta"] * (config.beta != 1) + ["cost_per_article"] * bool(config.costs)
-    lines = {titles[name]: (name, "all") for name in [*HEADLINES, *extra] if name in titles}
+    names = HEADLINES + ["micro_fbeta"] * (config.beta != 1)
+    names += ["cost_per_article"] * bool(config.costs)
+    if draft.whole("topic_metrics").select(pl.col("f1").has_nulls()).collect().item():
+        names.insert(names.index("macro_f1") + 1, "macro_seen_f1")  # unused topics move the other
+    lines = {titles[name]: (name, "all") for name in names if name in titles}
     for window in config.dates.windows(draft.run.as_of) if config.dates else ():
         lines[f"Micro F1, {window}"] = "micro_f1", window
     metrics = draft.scan("metrics").filter(pl.col("slice").is_in(["all", RECENT])).collect()

@@ -4,12 +4,13 @@ import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, Field
 
-from tagscore.configs.errors import RunError
+from tagscore.configs.errors import InputError, RunError
 from tagscore.flows.runtime import storage
 from tagscore.flows.runtime.cache import code_version
 
@@ -61,7 +62,16 @@ class Runner:
             with ThreadPoolExecutor(workers) as threads:
                 yield threads
         else:
-            from distributed import Client
-
-            with Client(self.dask) as client:
+            with dask_client(self.dask) as client:
                 yield client.get_executor(pure=False)
+
+
+def dask_client(address: str) -> Any:
+    if not find_spec("prefect_dask"):
+        raise InputError("dask: it is not installed. Install tagscore[dask].")
+    from distributed import Client
+
+    try:
+        return Client(address)
+    except (OSError, ValueError) as error:
+        raise RunError(f"The Dask scheduler does not answer: {error}. Check `dask`.") from None

@@ -4,6 +4,7 @@ import errno
 import fcntl
 import logging
 import os
+import re
 import shutil
 import tempfile
 import uuid
@@ -12,6 +13,8 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
+
+import polars as pl
 
 from tagscore.configs.model import Config
 from tagscore.flows.runtime import storage
@@ -83,7 +86,12 @@ def open_run(config: Config, as_of: date, runner: Runner) -> Iterator[Run]:
                 shared = f"{state}/scratch/{run_id}"
                 stack.callback(storage.remove, shared)
         cache = Cache(state, config.name, scratch)
-        yield Run(run_id, config, as_of, started_at, budget, runner, cache, scratch, shared)
+        try:
+            yield Run(run_id, config, as_of, started_at, budget, runner, cache, scratch, shared)
+        except pl.exceptions.ComputeError as error:  # how Polars reports a full disk
+            for code in map(int, re.findall(r"\(os error (\d+)\)", str(error))):
+                raise OSError(code, os.strerror(code), str(scratch)) from error
+            raise
 
 
 def is_abandoned(run_id: str) -> bool:

@@ -1,0 +1,56 @@
+import polars as pl
+import pytest
+
+from tagscore import InputError, evaluate
+from tests.support import pairs
+
+TRUTH = pairs(*(f"{it} a" for it in range(10)))
+
+
+def finding(count):
+    """A model with a recall of count / 10."""
+    return TRUTH[:count]
+
+
+@pytest.mark.parametrize(
+    ("gate", "passed", "bound"),
+    [
+        ({"metric": "micro_recall", "min": 0.6}, True, 0.6),
+        ({"metric": "micro_recall", "min": 0.61}, False, 0.61),
+        ({"metric": "micro_recall", "min": 0.9, "min_articles": 11}, True, 0.9),
+        ({"metric": "hamming_loss", "max": 0.3}, False, 0.3),
+        ({"metric": "micro_recall", "max_drop": 0.2, "against": "old"}, True, 0.6),
+        ({"metric": "hamming_loss", "max_drop": 0.1, "against": "old"}, False, 0.3),
+        ({"metric": "micro_recall", "max_drop": 0}, True, None),
+        ({"metric": "recall", "topic": "a", "min": 0.7}, False, 0.7),
+        ({"metric": "recall", "topic": "absent", "min": 0}, False, 0),
+        ({"metric": "lrap", "min": 0}, False, 0),
+    ],
+)
+def test_a_gate_holds_its_bound(gate, passed, bound):
+    models = {"old": finding(8), "new": finding(6)}
+    report = evaluate(truth=TRUTH, predictions=models, gates=[gate | {"model": "new"}])
+    assert report.passed == passed
+    assert report.gates["bound"].item() == pytest.approx(bound)
+
+
+def test_history_is_the_last_run_of_each_earlier_date_with_the_same_name(tmp_path):
+    def night(day, found, **settings):
+        inputs = {"truth": TRUTH, "predictions": finding(found), "report": False}
+        return evaluate(**inputs, output=tmp_path, as_of=f"2026-03-0{day}", **settings)
+
+    for day, found in [(1, 9), (2, 1), (2, 8), (3, 2), (4, 1), (5, 1)]:
+        night(day, found)
+    night(3, 10, name="another")
+    gates = [
+        {"metric": "micro_recall", "max_drop": 0.1, "against": against}
+        for against in ("previous", "median_of_3")
+    ]
+    judged = night(4, 5, gates=gates).gates
+    assert judged["bound"].to_list() == pytest.approx([0.1, 0.7])
+    assert "is 0.5, below the bound 0.7" in judged.filter(~pl.col("passed"))["message"].item()
+
+
+def test_an_unknown_metric_is_refused_with_a_suggestion():
+    with pytest.raises(InputError, match='Did you mean "micro_f1"'):
+        evaluate(truth=TRUTH, predictions=TRUTH, gates=[{"metric": "micro_f", "min": 0}])

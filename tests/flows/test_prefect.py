@@ -1,0 +1,113 @@
+"""The real flows under a Prefect server."""
+
+import json
+import shutil
+import threading
+from datetime import UTC, date, datetime
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import polars as pl
+import pytest
+from prefect import get_client
+from prefect.flow_engine import run_flow
+from prefect.states import Scheduled
+
+from tagscore import InputError
+from tagscore.flows.baselines import baselines
+from tagscore.flows.evaluate import evaluate
+from tagscore.flows.train.steps import Request
+from tests.support import command, pairs, wait_until, write_config
+
+pytestmark = pytest.mark.usefixtures("prefect_server")
+
+
+@pytest.fixture
+def client():
+    with get_client(sync_client=True) as client:
+        yield client
+
+
+@pytest.fixture
+def messages(monkeypatch):
+    received = []
+
+    class Webhook(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            received.append(json.loads(body)["text"])
+            self.send_response(200)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Webhook) as server:
+        monkeypatch.setenv("TAGSCORE_NOTIFY_URL", f"http://127.0.0.1:{server.server_port}/hunter2")
+        threading.Thread(target=server.serve_forever).start()
+        yield received
+        server.shutdown()
+
+
+def test_shards_are_tasks_and_the_summary_is_an_artifact(archive, tmp_path, client, daily_shards):
+    state = evaluate(str(write_config(tmp_path, **archive)), return_state=True)
+    run = state.state_details.flow_run_id
+
+    def counted():
+        tasks = [it.name for it in client.read_task_runs() if it.flow_run_id == run]
+        return sum(name.startswith("count-shard-") for name in tasks) == 3
+
+    assert wait_until(counted, 30)
+    [artifact] = [it for it in client.read_artifacts() if it.flow_run_id == run]
+    assert "Micro F1" in artifact.data
+
+
+def test_a_failed_gate_fails_the_flow_and_notifies(archive, tmp_path, messages, caplog):
+    gates = [{"metric": "micro_f1", "min": 0.99}]
+    config = write_config(tmp_path, **archive, gates=gates, notify={})
+    state = evaluate(str(config), return_state=True)
+    assert state.is_failed()
+    [message] = messages
+    for text in (state.message, message):
+        assert "below the minimum 0.99" in text
+    stored = pl.read_parquet(f"{archive['output']}/latest/runs.parquet")["config"].item()
+    assert "hunter2" not in stored + caplog.text
+
+
+def test_only_trouble_notifies(archive, tmp_path, messages):
+    config = str(write_config(tmp_path, **archive, notify={}))
+    evaluate(config)
+    assert not messages
+    shutil.rmtree(archive["truth"])
+    with pytest.raises(InputError):
+        evaluate(config)
+    assert "the run failed" in messages[0]
+
+
+def test_a_scheduled_run_takes_its_zones_date_and_waits_for_input(archive, tmp_path, client):
+    schedule = {"timezone": "Asia/Tokyo", "retries": 100, "retry_minutes": 0.005}
+    config = write_config(tmp_path, **archive, schedule=schedule)
+    deployment = client.create_deployment(client.create_flow(evaluate), name="nightly")
+    due = Scheduled(scheduled_time=datetime(2026, 3, 4, 17, tzinfo=UTC))
+    run = client.create_flow_run_from_deployment(deployment, state=due)
+    late = Path(archive["predictions"]).rename(tmp_path / "late")
+
+    def arrive():
+        wait_until(Path(archive["output"], ".lock").exists)
+        threading.Timer(1, late.rename, [archive["predictions"]]).start()
+
+    threading.Thread(target=arrive).start()
+    outcome = run_flow(evaluate, flow_run=run, parameters={"config": str(config)})
+    assert outcome.stored.as_of == date(2026, 3, 5)
+
+
+def test_a_schedule_needs_a_valid_cron_line(archive, tmp_path):
+    shown = command("schedule", write_config(tmp_path, **archive, schedule={"cron": "nightly"}))
+    assert shown.exit_code == 2
+    assert "not a cron line" in shown.stderr
+
+
+def test_the_baselines_are_a_flow(tmp_path):
+    features, truth = tmp_path / "features.parquet", tmp_path / "truth.parquet"
+    pl.DataFrame({"article_id": [1, 2], "text": ["late goal", "tax cut"]}).write_parquet(features)
+    pairs("1 sport", "2 money").write_parquet(truth)
+    paths = {"train_features": features, "train_truth": truth, "features": features}
+    trained = baselines(Request.of(["binary_relevance"], None, output=tmp_path / "out", **paths))
+    assert pl.read_parquet(trained.folders["binary_relevance"]).equals(pl.read_parquet(truth))

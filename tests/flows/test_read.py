@@ -1,0 +1,132 @@
+"""The same tags in every shape, and the faults that must not pass silently."""
+
+import gzip
+import io
+
+import polars as pl
+import pytest
+
+from tagscore import InputError, evaluate
+from tests.support import codes, pairs
+
+TRUTH = pairs("007 NA", "007 1e5", "7 café", "8")
+LISTS = {"article_id": ["007", "7", "8"], "topic": [["NA", "1e5"], ["café"], []]}
+CSV = "article_id,topic\n007,NA\n007,1e5\n7,café\n8,\n"
+JSON = """\
+{"article_id": "007", "topic": [{"label": "NA", "score": 0.9}, {"label": "1e5", "score": 1}]}
+{"article_id": 7, "topic": [{"topic": "café", "score": 0.5}, {"topic": "NA", "score": 0.1}]}
+{"article_id": 8, "topic": []}
+"""
+
+
+def parquet(table):
+    content = io.BytesIO()
+    pl.DataFrame(table).write_parquet(content)
+    return content.getvalue()
+
+
+SHAPES = {
+    "csv": ({"a.csv": CSV}, {}),
+    "from Excel": (
+        {"a.CSV": "\ufeffArticle_ID,Topic\r\n\r\n" + CSV[17:].replace("\n", "\r\n")},
+        {},
+    ),
+    "gzipped tsv": ({"a.tsv.gz": gzip.compress(CSV.replace(",", "\t").encode())}, {}),
+    "decimal commas": (
+        {"a.csv": "article_id;topic;score\n007;NA;0,9\n007;1e5;1\n7;café;0,5\n7;NA;0,1\n8;;\n"},
+        {},
+    ),
+    "one cell": ({"a.csv": "article_id,topic\n007,NA | 1e5\n7,café\n8,\n"}, {"separator": "|"}),
+    "wide": (
+        {"a.csv": "article_id,NA,1e5,café\n007,1,1,0\n7,0,0,1\n8,0,0,0\n"},
+        {"layout": "wide"},
+    ),
+    "labels and scores": ({"a.jsonl": JSON}, {}),
+    "json lists": ({"a.jsonl": pl.DataFrame(LISTS).write_ndjson()}, {}),
+    "parquet lists": ({"a.parquet": parquet(LISTS)}, {}),
+    "renamed": (
+        {"a.parquet": parquet(TRUTH.rename({"article_id": "doc", "topic": "label"}))},
+        {"article": "doc", "topic": "label"},
+    ),
+    "drifting types": (
+        {
+            "a.parquet": parquet(TRUTH[:2].cast({"topic": pl.Categorical})),
+            "b.parquet": parquet({"topic": ["café", None], "article_id": [7, 8]}),
+            "c.parquet": parquet(TRUTH.clear()),
+            "_SUCCESS": "",
+        },
+        {},
+    ),
+    "topic as a key": (
+        {
+            f"topic={topic}/0.parquet": parquet({"article_id": [article]})
+            for topic, article in [
+                *(("NA", "007"), ("1e5", "007"), ("caf%C3%A9", "7")),
+                ("__HIVE_DEFAULT_PARTITION__", "8"),
+            ]
+        },
+        {},
+    ),
+}
+
+
+def save(files, folder):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_every_shape_reads_as_the_same_pairs(shape, tmp_path):
+    files, options = SHAPES[shape]
+    report = evaluate(truth=TRUTH[:3], predictions={"path": save(files, tmp_path)} | options)
+    assert report.runs.select("articles", "topics").row(0) == (3, 3)
+    assert report.value("subset_accuracy") == 1
+
+
+FAULTS = {
+    "no files": ({"_SUCCESS": ""}, "no files at"),
+    "missing column": ({"a.parquet": parquet({"article_id": [1]})}, 'no column "topic"'),
+    "cut off": ({"a.parquet": parquet(TRUTH)[:-9]}, "cannot be read as Parquet"),
+    "null id": ({"a.csv": CSV + ",NA\n"}, "null or empty"),
+    "float id": ({"a.parquet": parquet({"article_id": [7.0], "topic": ["a"]})}, "floating-point"),
+    "NaN score": ({"a.parquet": parquet(pairs("7 a nan"))}, "is NaN"),
+    "word as score": ({"a.csv": "article_id,topic,score\n7,a,high\n"}, '"high", which is not'),
+    "ragged row": ({"a.csv": CSV + "9,a,b\n"}, "number of cells"),
+    "title": ({"a.csv": "Tags of March\n" + CSV}, "header on the first line"),
+    "latin-1": ({"a.csv": CSV.encode("latin-1")}, "UTF-8"),
+    "workbook": ({"a.xlsx": "PK"}, "not a Parquet, CSV"),
+    "python list": ({"a.csv": "article_id,topic\n7,\"['a', 'b']\"\n"}, "written as text"),
+    "broken json": ({"a.jsonl": JSON + '{"article_id": 9,\n'}, "one JSON object on each line"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_is_refused_with_its_place_and_cause(fault, tmp_path):
+    files, cause = FAULTS[fault]
+    with pytest.raises(InputError, match=cause) as refusal:
+        evaluate(truth=TRUTH, predictions=save(files, tmp_path))
+    assert str(tmp_path) in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("predicted", "code", "words"),
+    [
+        (pairs("7 Cafe\u0301"), "near_duplicate_topics", "café"),
+        (pairs("doc-7 café"), "few_shared_ids", '"doc-7"'),
+        (TRUTH.with_columns(confidence=0.1), "ignored_score_column", "score: confidence"),
+        (pairs("7 NA", "007 café"), "sparsity_trap", "no better than predicting nothing"),
+        (pairs("7 café"), "under_tagging", "0.33 topics where truth has 1.00"),
+    ],
+)
+def test_what_would_silently_ruin_a_score_is_a_finding(predicted, code, words):
+    assert words in codes(evaluate(truth=TRUTH, predictions=predicted))[code]
+
+
+def test_a_path_that_looks_like_a_pattern_or_sql_is_a_path(tmp_path):
+    folder = tmp_path / "it's [1] *"
+    folder.mkdir()
+    file = save({"a.csv": CSV}, folder) / "a.csv"
+    report = evaluate(truth=file, predictions=f"{tmp_path}/it*/*.csv", output=folder / "_out")
+    assert report.value("micro_f1") == 1

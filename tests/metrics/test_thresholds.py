@@ -1,0 +1,57 @@
+import numpy as np
+import polars as pl
+import pytest
+
+import tagscore
+from tests.support import DATA, Tags, codes, needs_data, pairs
+
+
+def calibrated(seed):
+    """Scores that are true chances, for which 0.5 makes the fewest errors."""
+    tags, random = Tags.random(seed, articles=3000), np.random.default_rng(seed)
+    tags.scores = random.beta(0.3, 0.8, tags.truth.shape)
+    tags.truth = random.random(tags.truth.shape) < tags.scores
+    return tags
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_best_threshold_draws_no_advice(seed):
+    assert "better_threshold" not in codes(tagscore.evaluate(**calibrated(seed).tables, costs={}))
+
+
+def test_advice_follows_the_costs_and_can_be_handed_back():
+    tables, costs = calibrated(0).tables, {"invented": 1, "missed": 9}
+    before = tagscore.evaluate(**tables, costs=costs)
+    advised = before.thresholds.filter(pl.col("topic").is_null())["threshold"].item()
+    assert advised == pytest.approx(1 / (1 + 9), abs=0.04)
+    assert f"threshold: {advised}" in codes(before)["better_threshold"]
+
+    tables["predictions"] = {"path": tables["predictions"], "thresholds": before.thresholds}
+    after = tagscore.evaluate(**tables, costs=costs)
+    assert after.value("cost_per_article") < before.value("cost_per_article")
+    assert "better_threshold" not in codes(after)
+
+
+def test_advice_at_the_lowest_exported_score_says_so():
+    tags = calibrated(0)
+    tags.scores[tags.scores < 0.3] = np.nan
+    found = codes(tagscore.evaluate(**tags.tables, costs={"missed": 9}))
+    assert "cut off at a score of 0.3" in found["better_threshold"]
+
+
+def test_logits_need_a_grid_of_their_own():
+    tables = {"truth": pairs("1 a"), "predictions": pairs("1 a 2.5", "1 b -3")}
+    assert "scores_outside_grid" in codes(tagscore.evaluate(**tables))
+    report = tagscore.evaluate(**tables, ranking={"grid": [-4, 0]})
+    assert "scores_outside_grid" not in codes(report)
+    assert report.threshold_curve.filter(topic="b")["fp"].to_list() == [1, 0]
+
+
+@needs_data
+def test_on_reuters_logistic_is_told_to_lower_its_threshold():
+    paths = {it: DATA / "reuters" / it for it in ("truth", "articles", "logistic")}
+    report = tagscore.evaluate(predictions=paths.pop("logistic"), **paths)
+    overall = report.thresholds.row(0, named=True)
+    assert report.value("micro_f1") == pytest.approx(0.835, abs=0.001)
+    assert 0.1 <= overall["threshold"] <= 0.3
+    assert overall["held_out_global"] > overall["held_out_present"] + 0.02

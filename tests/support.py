@@ -1,0 +1,136 @@
+"""Small synthetic archives, held as the dense matrices that the product never builds."""
+
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date, timedelta
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+import yaml
+from polars.testing import assert_frame_equal
+from typer.testing import CliRunner
+
+from tagscore.cli import app
+
+DATA = Path(__file__).parents[2] / "shared" / "data"
+BIN = Path(sys.executable).parent
+FIRST_DAY = date(2026, 3, 1)
+NUMBERS = [
+    *("metrics", "topic_metrics", "traits", "topic_traits", "threshold_curve"),
+    *("thresholds", "comparisons", "confusions", "examples"),
+]
+
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data is not in ../shared")
+
+
+@dataclass
+class Tags:
+    articles: pl.DataFrame  # article_id, date, desk
+    topics: list[str]
+    truth: np.ndarray
+    scores: np.ndarray  # NaN where the model has no row
+
+    @classmethod
+    def random(cls, seed, articles=60, topics=6, days=3):
+        """With tied and missing scores, articles without topics, and a topic that is never true."""
+        random, shape = np.random.default_rng(seed), (articles, topics)
+        truth = random.random(shape) < np.linspace(0.5, 0, topics)
+        scores = (0.3 * truth + 0.7 * random.random(shape)).round(1)
+        scores[random.random(shape) < 0.3] = np.nan
+        facts = {
+            "article_id": [f"a{seed}-{it}" for it in range(articles)],
+            "date": [FIRST_DAY + timedelta(days=it % days) for it in range(articles)],
+            "desk": random.choice(["city", "sport"], articles),
+        }
+        return cls(pl.DataFrame(facts), [f"t{it:02}" for it in range(topics)], truth, scores)
+
+    def pairs(self, chosen):
+        rows, columns = np.nonzero(chosen)
+        return self.articles[rows].select(
+            "article_id",
+            "date",
+            topic=pl.Series(self.topics).gather(columns),
+            score=pl.Series(self.scores[rows, columns]),
+        )
+
+    @property
+    def tables(self):
+        return {
+            "truth": self.pairs(self.truth).drop("score"),
+            "predictions": self.pairs(~np.isnan(self.scores)),
+            "articles": self.articles,
+        }
+
+    def write(self, folder):
+        """In daily partitions. Returns the settings that name them."""
+        for name, table in self.tables.items():
+            write_days(table, folder / name)
+        return {name: str(folder / name) for name in self.tables}
+
+
+def write_days(table, folder):
+    for (day,), rows in table.group_by("date"):
+        rows.drop("date").write_parquet(folder / f"date={day}" / "part-0.parquet", mkdir=True)
+
+
+def pairs(*rows):
+    """From "article topic" or "article topic score". An article alone has no topics."""
+    cells = [[*row.split(), None, None][:3] for row in rows]
+    schema = dict.fromkeys(["article_id", "topic", "score"], pl.String)
+    table = pl.DataFrame(cells, schema, orient="row").cast({"score": pl.Float64})
+    return table if table["score"].is_not_null().any() else table.drop("score")
+
+
+def assert_same_numbers(left, right):
+    for name in NUMBERS:
+        one, other = (getattr(it, name).drop("run_id", "name") for it in (left, right))
+        one, other = (it.sort(pl.exclude(pl.Float64), pl.col(pl.Float64)) for it in (one, other))
+        assert_frame_equal(one, other, rel_tol=1e-12, abs_tol=1e-12)
+
+
+def codes(report):
+    return dict(report.findings.select("code", "message").rows())
+
+
+def write_config(folder, **settings):
+    file = folder / "news.yaml"
+    file.write_text(yaml.safe_dump(settings, sort_keys=False))
+    return file
+
+
+def command(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.05)
+    return result
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def running(*arguments, **options):
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(list(map(str, arguments)), **quiet | options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()

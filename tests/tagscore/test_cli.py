@@ -1,0 +1,60 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import polars as pl
+
+from tagscore import evaluate
+from tests.support import command, pairs, write_config
+
+
+def test_the_demo_shows_two_models_and_one_bad_night(tmp_path):
+    shown = command("demo", tmp_path, "--no-prefect")
+    assert shown.exit_code == 0
+    for words in ("Predicting nothing", "candidate is", "Topics with most errors", "report.html"):
+        assert words in shown.stdout
+    failed = "select model from gates where not passed"
+    found = command("query", tmp_path / "reports", failed, "--format", "json").stdout
+    assert json.loads(found) == [{"model": "candidate"}]
+
+
+def test_bad_input_exits_2_and_publishes_nothing(archive, tmp_path):
+    shown = command("evaluate", write_config(tmp_path, **archive), "--no-prefect", "--truth", "no")
+    assert (shown.exit_code, shown.stdout) == (2, "")
+    assert "there are no files at" in shown.stderr
+    assert not Path(archive["output"], "runs").exists()
+
+
+def test_a_failed_gate_publishes_and_exits_3(archive, tmp_path):
+    config = write_config(tmp_path, **archive, gates=[{"metric": "micro_f1", "min": 0.99}])
+    shown = command("evaluate", config, "--no-prefect", "--as-of", "2026-03-05")
+    assert shown.exit_code == 3
+    assert "below the minimum 0.99" in shown.stderr
+    assert pl.read_parquet(f"{archive['output']}/latest/gates.parquet")["passed"].item() is False
+
+
+def test_the_plain_run_never_imports_prefect(archive):
+    code = f"import sys, tagscore; tagscore.evaluate(**{archive}); print('prefect' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_topics_are_neither_markup_nor_formulas(tmp_path):
+    pairs("1 [red]x[/red]", "1 =1+1", "1 \x1b[2J").write_parquet(tmp_path / "truth.parquet")
+    pairs("1").write_parquet(tmp_path / "none.parquet")
+    config = write_config(tmp_path, truth="truth.parquet", predictions="none.parquet")
+    shown = command("evaluate", config, "--no-prefect").stdout
+    assert "[red]x[/red]" in shown
+    assert "\x1b" not in shown
+    sql = "select topic, -1 as number from latest_topics"
+    printed = command("query", tmp_path / "reports", sql, "--format", "csv").stdout
+    assert ["'=1+1", "-1"] in list(csv.reader(io.StringIO(printed)))
+
+
+def test_a_wrong_query_lists_what_there_is(archive):
+    evaluate(**archive)
+    shown = command("query", archive["output"], "select * from nothing")
+    assert shown.exit_code == 2
+    assert "latest_topics" in shown.stderr
