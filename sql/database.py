@@ -11,7 +11,6 @@ from typing import Any
 
 import duckdb
 import polars as pl
-import pyarrow as pa
 from pydantic import ByteSize, TypeAdapter
 
 from tagscore.configs.errors import RunError
@@ -40,11 +39,9 @@ class Database:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self._connection = connection
 
-    def add_frames(self, **frames: pl.DataFrame | pa.Table) -> None:
+    def add_frames(self, **frames: pl.DataFrame) -> None:
         for table, frame in frames.items():
-            if isinstance(frame, pl.DataFrame):
-                frame = frame.to_arrow(compat_level=pl.CompatLevel.newest())
-            self._connection.register(table, frame)
+            self._connection.register(table, frame.to_arrow(compat_level=pl.CompatLevel.newest()))
 
     def add_files(self, table: str, files: Iterable[Path]) -> None:
         relation = self._connection.read_parquet(literal_paths(files), hive_partitioning=False)

@@ -45,7 +45,9 @@ def _start(
         bool, Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    os.environ.setdefault("POLARS_THP", "1")  # huge pages: see docs/performance.md
+    # Shard after shard needs the same memory, so Polars' allocator should keep it for a while.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,dirty_decay_ms:1500")
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 
 @contextmanager

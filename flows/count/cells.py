@@ -91,3 +91,14 @@ def first_few(pairs: pl.DataFrame, most: int) -> pl.DataFrame:
     keys = sort_keys(pair_key(pairs["article"], pairs["topic"]))
     ordered = pl.DataFrame({"article": high_half(keys), "topic": low_half(keys)})
     return ordered.filter(place_in_run(ordered["article"]) <= most)
+
+
+def worst_errors(errors: pl.DataFrame, most: int) -> pl.DataFrame:
+    """The few worst per day, topic and kind: invented with the highest score, or missed with the
+    lowest or none. Ties go by the hash of the id, as the articles' numbers do."""
+    score = pl.col("score").cast(pl.Float64)
+    mildness = pl.when("is_true").then(score).otherwise(-score).fill_null(float("-inf"))
+    rows = errors.select("day", "topic", "is_true", "article", score, mildness=mildness)
+    if errors["score"].is_not_null().any():  # else each kind is in the articles' order already
+        rows = rows.sort("mildness", "article")
+    return rows.group_by("day", "topic", "is_true").head(most)

@@ -75,7 +75,7 @@ def _days(sources: dict[str, Rows], ids: pl.Series) -> pl.Series:
 
 
 def slices_of(cohorts: pl.DataFrame, counting: Counting) -> pl.DataFrame:
-    """One row per counted cohort and slice: cohort, day, slice, slice_value."""
+    """One row per counted cohort and slice: cohort, day, slice, slice_value, part."""
     counted = cohorts.filter(status=COUNTED)
     tables = [counted.select("cohort", DAY, slice=pl.lit(ALL), slice_value=pl.lit(ALL))]
     for name, facts in counting.slices.items():
@@ -85,7 +85,8 @@ def slices_of(cohorts: pl.DataFrame, counting: Counting) -> pl.DataFrame:
         value = pl.concat_str(values, separator="/")
         tables.append(counted.select("cohort", DAY, slice=pl.lit(name), slice_value=value))
         require_few_values(name, tables[-1]["slice_value"].n_unique())
-    return pl.concat(tables)
+    part = pl.struct(DAY, "slice", "slice_value").rank("dense")
+    return pl.concat(tables).with_columns(part=part)
 
 
 def require_few_values(name: str, count: int) -> None:

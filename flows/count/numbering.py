@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
+import numpy as np
 import polars as pl
 
 from tagscore.flows.read.parts import hash_ids
@@ -51,8 +52,8 @@ def load(batches: Iterable[pl.DataFrame]) -> Rows:
     )
 
 
-def number_articles(sources: dict[str, Rows]) -> pl.Series:
-    """Replace the heads' ids with numbers. Returns the ids by number."""
+def number_articles(sources: dict[str, Rows]) -> pl.DataFrame:
+    """Replace the heads' ids with numbers. Returns article_id and hash by number."""
     ids = pl.concat([source.heads["article_id"] for source in sources.values()], rechunk=True)
     hashes = hash_ids(ids)
     order = hashes.arg_sort()
@@ -65,7 +66,7 @@ def number_articles(sources: dict[str, Rows]) -> pl.Series:
         article = numbers.slice(start, source.heads.height)
         source.heads = source.heads.with_columns(article=article).drop("article_id")
         start += source.heads.height
-    return ids.gather(firsts)
+    return pl.DataFrame([ids.gather(firsts), hashes.gather(firsts)])
 
 
 def _number_runs(values: pl.Series, order: pl.Series) -> tuple[pl.Series, pl.Series]:
@@ -95,16 +96,15 @@ def number_topics(
 
 
 def _distinct(topics: pl.Series) -> pl.Series:
-    topics = topics.drop_nulls()
-    codes = topics.to_physical()
-    size = int(codes.to_numpy().max(initial=0)) + 1
-    return topics.gather(spread(codes, row_numbers(len(codes)), size).drop_nulls())
+    codes = np.bincount(topics.drop_nulls().to_physical().to_numpy()).nonzero()[0]
+    return pl.Series(codes, dtype=pl.UInt32).cat.to(topics.dtype)
 
 
 def sorted_pairs(source: Rows, scored: bool) -> pl.DataFrame:
     """Every row as key, article and topic, by key. Of equal keys the highest score is first."""
     rows = source.rows
-    article = source.heads["article"].gather(rows["starts_run"].cum_sum() - 1)
+    lengths = np.diff(rows["starts_run"].arg_true().to_numpy(), append=rows.height)
+    article = pl.Series(source.heads["article"].to_numpy().repeat(lengths))
     key = pair_key(article, rows["topic"])
     if scored:
         pairs = rows.select("score", "bits").with_columns(key).sort("key")

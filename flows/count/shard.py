@@ -4,16 +4,14 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-import pyarrow as pa
 
 from tagscore.configs.model import ARTICLES, TRUTH
 from tagscore.flows.count import cells, numbering
 from tagscore.flows.count.cohorts import COUNTED, find_cohorts, is_present, slices_of
-from tagscore.flows.count.labelsets import offsets_of, pack_sets
+from tagscore.flows.count.labelsets import write_labelsets
 from tagscore.flows.count.numbering import NO_TOPIC, UNKNOWN_TOPIC
 from tagscore.flows.count.settings import Counting, read_shared
 from tagscore.flows.plan.shards import Shard
-from tagscore.flows.read.parts import hash_ids
 from tagscore.flows.runtime.cache import building
 from tagscore.flows.runtime.jobs import Job
 from tagscore.flows.runtime.series import changes, per_article, spread
@@ -57,22 +55,23 @@ class _Counter:
         tagged = [TRUTH, *counting.models]
         listed = [ARTICLES] if counting.population == ARTICLES else []
         self.sources = {name: numbering.load(job.shard.read(name)) for name in tagged + listed}
-        ids = numbering.number_articles(self.sources)
+        self.ids = ids = numbering.number_articles(self.sources)
         known = counting.known_topics
         self.topics = numbering.number_topics(
             [self.sources[name] for name in tagged],
             counting.aliases,
             read_shared(self.side_tables, known) if known else None,
         )
-        cohort, cohorts = find_cohorts(self.sources, ids, counting)
+        cohort, cohorts = find_cohorts(self.sources, ids["article_id"], counting)
         self.size = len(ids)
         self.articles = cohort.to_frame().with_row_index("article")
         self.counted = (cohorts["status"] == COUNTED).gather(cohort)
+        self.days = cohorts["day"].gather(cohort)
         self.in_truth = is_present(self.sources[TRUTH], self.size)
         topics = self.topics.to_frame().with_row_index("topic")
         topics.write_parquet(folder / TOPIC_NUMBERS)
         database.add_frames(
-            articles=self.articles.with_columns(ids, hash_ids(ids)),
+            articles=self.articles.hstack(ids),
             topics=topics,
             cohorts=cohorts.select("cohort", "day", "status"),
             slices=slices_of(cohorts, counting),
@@ -85,9 +84,11 @@ class _Counter:
             database.add_frames(halves=self.articles.with_columns(self.held_out))
             self.store("halves", TRUTH)
 
+    def file(self, state: str, source: str) -> Path:
+        return self.folder / state_file(state, source, self.counting)
+
     def store(self, state: str, source: str, **values: Any) -> None:
-        file = self.folder / state_file(state, source, self.counting)
-        self.database.write(f"count/{state}", file, source=source, **values)
+        self.database.write(f"count/{state}", self.file(state, source), source=source, **values)
 
     def with_cohort(self, rows: pl.DataFrame) -> pl.DataFrame:
         return rows.with_columns(self.articles["cohort"].gather(rows["article"]))
@@ -108,17 +109,13 @@ class _Counter:
             in_truth=self.in_truth,
         )
         self.database.add_frames(presence=presence)
-        self.store("tallies", source)
+        tallies = self.database.read("count/tallies", source=source)
+        tallies.hstack(self.ids[tallies["example"]]).write_parquet(self.file("tallies", source))
         return rows.filter(is_pair & is_new & self.counted.gather(article))
 
     def count_labelsets(self, source: str, pairs: pl.DataFrame) -> None:
-        """The pairs are sorted by article and topic."""
         if self.counting.traits:
-            runs = pairs["article"].rle().struct
-            sets = pack_sets(pairs["topic"], offsets_of(runs.field("len")))
-            cohort = self.articles["cohort"].gather(runs.field("value")).to_arrow()
-            self.database.add_frames(sets=pa.table({"cohort": cohort, "topics": sets}))
-            self.store("labelsets", source)
+            write_labelsets(pairs, self.days, self.topics, self.file("labelsets", source))
 
     def count_model(self, model: str, truth: pl.DataFrame) -> None:
         counting, decision = self.counting, self.counting.models[model]
@@ -172,8 +169,14 @@ class _Counter:
                 self.database.add_frames(**{kind: self.with_cohort(few)})
             self.store("confusions", model)
         if counting.examples:
-            self.database.add_frames(errors=errors)
-            self.store("examples", model, most=counting.examples)
+            dated = errors.with_columns(self.days.gather(errors["article"]))
+            worst = cells.worst_errors(dated, counting.examples)
+            worst.hstack(self.ids[worst["article"]]).select(
+                pl.exclude("article", "topic", "is_true"),
+                model=pl.lit(model),
+                topic=self.topics.gather(worst["topic"]),
+                kind=pl.when("is_true").then(pl.lit("missed")).otherwise(pl.lit("invented")),
+            ).write_parquet(self.file("examples", model))
 
     def _thresholds(self, model: str) -> pl.Series:
         """By topic number."""

@@ -41,7 +41,7 @@ def count_shards(run: Run, inputs: Inputs, plan: Plan) -> States:
             shard=shard,
             counting=counting,
             side_tables=run.shared,
-            database_memory=run.budget.per_worker // 2,
+            database_memory=run.budget.per_worker // 3,
             entry=run.cache.path(some[number]),
         )
         for some, shards in zip(keys, make_shards(run, wanted), strict=True)

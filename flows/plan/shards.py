@@ -14,14 +14,15 @@ from tagscore.flows.plan.proof import find_overlap, survey
 from tagscore.flows.plan.regroup import SCRATCH_PER_ROW, plan_regrouping, read_bucket, regroup_rows
 from tagscore.flows.plan.route import route_articles
 from tagscore.flows.read.inputs import Inputs
-from tagscore.flows.read.parts import Part, read_part
+from tagscore.flows.read.parts import Part, read_id_runs, read_part
 from tagscore.flows.runtime import budget
 from tagscore.flows.runtime.run import Run
 
 # Peak bytes while a shard is counted.
 _PER_ROW = 45
 _PER_SCORE = 70
-_PER_RUN = 100
+_PER_RUN = 90
+_PER_ID_BYTE = 1.6  # for each run
 
 
 class Shard(BaseModel):
@@ -68,13 +69,20 @@ def plan_shards(run: Run, inputs: Inputs) -> Plan:
 
 
 def _sized(run: Run, packs: list[Pack]) -> list[tuple[Pack, int]]:
-    sized = []
+    sized, per_run = [], _PER_RUN + _PER_ID_BYTE * _id_bytes(packs)
     for pack in packs:
         scores = sum(part.rows for part in pack if "score" in part.columns)
         runs = pack.rows if pack.runs is None else pack.runs
-        cost = pack.rows * _PER_ROW + scores * _PER_SCORE + runs * _PER_RUN
+        cost = pack.rows * _PER_ROW + scores * _PER_SCORE + runs * per_run
         sized.append((pack, 1 if cost <= run.budget.per_worker else math.ceil(cost / budget.SHARD)))
     return sized
+
+
+def _id_bytes(packs: list[Pack]) -> int:
+    """From the start of the first and the last file. Rounded up, so that it seldom changes."""
+    parts = [part.only("article_id") for pack in packs for part in pack]
+    lengths = [next(read_id_runs(part)).str.len_bytes() for part in parts[:1] + parts[-1:]]
+    return 16 * math.ceil(max((it.sum() / len(it) for it in lengths), default=0) / 16)
 
 
 def make_shards(run: Run, wanted: list[tuple[Pack, int, set[int]]]) -> list[dict[int, Shard]]:

@@ -38,7 +38,7 @@ def as_name(column: pl.Series, file: str) -> pl.Series:
             "and would not match the same id as text. Store it as integers or text."
         )
     column = as_text(column, file)
-    return column.replace("", None) if (column.str.len_bytes() == 0).any() else column
+    return column.replace("", None) if (column == "").any() else column
 
 
 def as_text(column: pl.Series, file: str) -> pl.Series:

@@ -2,12 +2,13 @@
 
 import errno
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pydantic import BaseModel
 
@@ -76,17 +77,19 @@ def unchanged(path: str, stamp: str) -> Iterator[None]:
             raise OSError(errno.ESTALE, f"{path} changed while it was being read")
 
 
-def read_part(part: Part) -> Iterator[pl.DataFrame]:
-    if part.path != part.shown:
-        yield from _batches(part)
-        return
-    with unchanged(part.path, part.stamp):
-        yield from _batches(part)
+def read_part(part: Part, thin: bool = False) -> Iterator[pl.DataFrame]:
+    """With `thin`, rows that only repeat the one before may be left out."""
+    with unchanged(part.path, part.stamp) if part.path == part.shown else nullcontext():
+        for batch in _batches(part):
+            if thin and batch.schema.types in ([pa.string()], [pa.large_string()]):
+                is_new = pc.not_equal(batch[0][1:], batch[0][:-1]).fill_null(True)
+                batch = pa.concat_batches([batch[:1], batch[1:].filter(is_new)])
+            yield _canonical(pl.DataFrame(batch), part)
 
 
 def read_id_runs(part: Part) -> Iterator[pl.Series]:
     """A part's ids, each once for every stretch of rows that repeats it."""
-    for batch in read_part(part.only("article_id")):
+    for batch in read_part(part.only("article_id"), thin=True):
         yield batch["article_id"].filter(changes(batch["article_id"]))
 
 
@@ -106,14 +109,13 @@ def write_batches(batches: Iterable[pl.DataFrame], file: Path) -> int:
     return rows
 
 
-def _batches(part: Part) -> Iterator[pl.DataFrame]:
+def _batches(part: Part) -> Iterator[pa.RecordBatch]:
     with open_parquet(part.path, part.shown) as file:
         stored = set(file.schema_arrow.names) & {column.name for column in part.columns.values()}
     topic = part.columns.get("topic")
     coded = [topic.name] if topic and topic.name in stored else None
     with open_parquet(part.path, part.shown, read_dictionary=coded) as file:
-        for batch in file.iter_batches(BATCH_ROWS, columns=list(stored), use_threads=False):
-            yield _canonical(pl.DataFrame(batch), part)
+        yield from file.iter_batches(BATCH_ROWS, columns=list(stored), use_threads=False)
 
 
 def _canonical(batch: pl.DataFrame, part: Part) -> pl.DataFrame:

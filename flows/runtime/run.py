@@ -15,6 +15,7 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 import polars as pl
+import pyarrow as pa
 
 from tagscore.configs.model import Config
 from tagscore.flows.runtime import storage
@@ -46,6 +47,7 @@ class Run:
         return f"{self.shared}/{uuid.uuid4().hex}"
 
     def database(self) -> AbstractContextManager[Database]:
+        pa.default_memory_pool().release_unused()  # of the stage before
         return connect(self.budget.database, self.budget.workers, self.scratch)
 
     def map(self, activity: str, function: JobFunction, jobs: Sequence[Job]) -> None:

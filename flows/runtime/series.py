@@ -17,7 +17,9 @@ def changes(values: pl.Series) -> pl.Series:
 
 def pair_key(high: pl.Series, low: pl.Series) -> pl.Series:
     """Two 32-bit numbers as one, which sorts like the pair."""
-    return (high.cast(pl.UInt64) * 2**32 + low.cast(pl.UInt64)).rechunk().alias("key")
+    keys = np.left_shift(high.to_numpy(), 32, dtype=np.uint64)
+    keys |= low.to_numpy()
+    return pl.Series("key", keys)
 
 
 def high_half(keys: pl.Series) -> pl.Series:

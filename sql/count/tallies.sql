@@ -17,9 +17,6 @@ select
     cohorts.day,
     $source as source,
     cohorts.status,
-    by_cohort.* exclude (cohort, example),
-    articles.article_id as example,
-    articles.hash
+    by_cohort.* exclude (cohort)
 from by_cohort
 inner join cohorts using (cohort)
-inner join articles on by_cohort.example = articles.article

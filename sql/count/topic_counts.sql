@@ -4,23 +4,39 @@ with by_cohort as (
     select
         cohort,
         topic,
-        count_if(is_true and is_predicted) as tp,
-        count_if(not is_true and is_predicted) as fp,
-        count_if(is_true and not is_predicted) as fn
+        count_if(is_true and is_predicted)::bigint as tp,
+        count_if(not is_true and is_predicted)::bigint as fp,
+        count_if(is_true and not is_predicted)::bigint as fn
     from cells
     group by all
+),
+
+-- A part is one slice value on one day. Its number groups faster than its names.
+by_part as (
+    select
+        slices.part,
+        topic,
+        sum(tp)::bigint as tp,
+        sum(fp)::bigint as fp,
+        sum(fn)::bigint as fn
+    from by_cohort
+    inner join slices using (cohort)
+    group by all
+),
+
+parts as (
+    select distinct * exclude (cohort) from slices
 )
 
 select
-    slices.day,
+    parts.day,
     $source as model,
-    slices.slice,
-    slices.slice_value,
+    parts.slice,
+    parts.slice_value,
     topics.name as topic,
-    sum(tp)::bigint as tp,
-    sum(fp)::bigint as fp,
-    sum(fn)::bigint as fn
-from by_cohort
-inner join slices using (cohort)
+    tp,
+    fp,
+    fn
+from by_part
+inner join parts using (part)
 inner join topics using (topic)
-group by all

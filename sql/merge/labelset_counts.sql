@@ -1,4 +1,4 @@
--- One row: how varied one source's non-empty labelsets are.
+-- One row: how varied the given labelsets are.
 with distinct_sets as (
     select sum(articles)::bigint as articles
     from labelsets

@@ -7,6 +7,6 @@ select
     sum(unknown_rows) as unknown_rows,
     sum(articles) as articles,
     sum(labelled_articles) as labelled_articles,
-    arg_min(example, hash) as example
+    arg_min(article_id, hash) as example
 from state
 group by all
