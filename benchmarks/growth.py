@@ -2,7 +2,7 @@
 
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +39,11 @@ def small_partitions(folder: Path) -> None:
 
 
 def topic_on_every_article(folder: Path) -> None:
-    _changed(folder, lambda rows: [rows, rows.unique("article_id").with_columns(topic=pl.lit("x"))])
+    Archive().write(folder, *SIDES)
+    for file in folder.rglob("*.parquet"):
+        rows = pl.read_parquet(file)
+        everyone = rows.unique("article_id").with_columns(topic=pl.lit("news"))
+        pl.concat([rows, everyone]).write_parquet(file)
 
 
 def article_with_100000_topics(folder: Path) -> None:
@@ -67,12 +71,6 @@ def csv(folder: Path) -> None:
         (folder / side).mkdir()
         days = [Archive().table(side, day) for day in range(13)]
         pl.concat(days).write_csv(folder / side / "tags.csv")
-
-
-def _changed(folder: Path, change: Callable[[pl.DataFrame], Iterable[pl.DataFrame]]) -> None:
-    Archive().write(folder, *SIDES)
-    for file in folder.rglob("*.parquet"):
-        pl.concat(change(pl.read_parquet(file))).write_parquet(file)
 
 
 LARGE = COUNTS_ONLY | {"memory": "2GB"}

@@ -33,14 +33,18 @@ def say(words: str = "", style: str = "", *, aside: bool = False) -> None:
     Console(stderr=aside).print(_text(words, style), soft_wrap=True)
 
 
-def show_grid(grid: Grid) -> None:
+def _table(is_number: Iterable[tuple[str, bool]], rows: list[list[str]]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for place, title in enumerate(grid.header):
-        is_text = place < grid.text_columns
-        table.add_column(_text(title), justify="left" if is_text else "right", overflow="fold")
-    for row in grid.rows:
+    for title, right in is_number:
+        table.add_column(_text(title), justify="right" if right else "left", overflow="fold")
+    for row in rows:
         table.add_row(*map(_text, row))
-    Console().print(table)
+    return table
+
+
+def show_grid(grid: Grid) -> None:
+    columns = [(title, place >= grid.text_columns) for place, title in enumerate(grid.header)]
+    Console().print(_table(columns, grid.rows))
 
 
 def show_summary(summary: Summary) -> None:
@@ -68,13 +72,7 @@ def show_table(batches: Iterator[pl.DataFrame]) -> None:
         ["" if it is None else f"{it:.6g}" if isinstance(it, float) else str(it) for it in row]
         for row in rows.head(_MOST_ROWS).rows()
     ]
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for name, kind in rows.schema.items():
-        table.add_column(
-            _text(name), justify="right" if kind.is_numeric() else "left", overflow="fold"
-        )
-    for row in cells:
-        table.add_row(*map(_text, row))
+    table = _table([(name, kind.is_numeric()) for name, kind in rows.schema.items()], cells)
     Console(width=None if sys.stdout.isatty() else 1000).print(table)
     if rows.height > _MOST_ROWS:
         say(f"These are the first {_MOST_ROWS:,} rows. --format csv gives all.", aside=True)

@@ -5,9 +5,9 @@ def number(value: float | None) -> str:
     """Three digits that matter: 0.835, 0.00371, 12.4, 1,204."""
     if value is None:
         return "n/a"
-    if abs(value) >= 1000 or (value == int(value) and abs(value) > 1):
+    if abs(value) >= 1000 or value == int(value):
         return f"{value:,.0f}"
-    return f"{value:.3f}" if 0.1 <= abs(value) <= 1 or value == 0 else f"{value:#.3g}".rstrip(".")
+    return f"{value:.3f}" if 0.1 <= abs(value) <= 1 else f"{value:#.3g}".rstrip(".")
 
 
 def signed(value: float) -> str:

@@ -40,7 +40,7 @@ class _Sieve:
             self._hits[slots[1:][slots[1:] == slots[:-1]]] = 2
 
     def _slots(self, hashes: pa.Array) -> npt.NDArray[np.uint32]:
-        return ((np.asarray(hashes) >> 32) * len(self._hits) >> 32).astype(np.uint32)
+        return np.asarray((np.asarray(hashes) >> 32) * len(self._hits) >> 32, np.uint32)
 
     def is_alone(self, hashes: pa.Array) -> npt.NDArray[np.bool_]:
         return np.equal(self._hits.take(self._slots(hashes)), 1)

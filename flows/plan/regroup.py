@@ -14,7 +14,7 @@ from tagscore.flows.runtime.jobs import Job
 from tagscore.flows.runtime.run import Run
 
 SCRATCH_PER_ROW = 40  # bytes, for ids of about 30 characters
-_HELD_ROWS = 600_000
+_HELD_BYTES = 28_000_000
 _JOB_ROWS = 100_000_000
 _SEED = 7  # another hash than the proof's
 
@@ -58,7 +58,7 @@ def _held_rows(parts: list[Part]) -> Iterator[pl.DataFrame]:
     held: list[pl.DataFrame] = []
     for batch in (batch for part in parts for batch in read_part(part)):
         held.append(batch)
-        if sum(map(len, held)) >= _HELD_ROWS:
+        if sum(it.estimated_size() + 16 * it.height for it in held) >= _HELD_BYTES:
             yield pl.concat(held, rechunk=True)
             held = []
     if held:

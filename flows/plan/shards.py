@@ -21,8 +21,8 @@ from tagscore.flows.runtime.run import Run
 # Peak bytes while a shard is counted.
 _PER_ROW = 45
 _PER_SCORE = 70
-_PER_RUN = 90
-_PER_ID_BYTE = 1.6  # for each run
+_PER_RUN = 70
+_PER_ID_BYTE = 2.2  # for each run
 
 
 class Shard(BaseModel):

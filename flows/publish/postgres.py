@@ -31,7 +31,7 @@ _BATCH_ROWS = 100_000
 
 def check_postgres(config: Config) -> None:
     if config.postgres and not find_spec("adbc_driver_postgresql"):
-        raise InputError("postgres: its driver is not installed. Install tagscore[postgres].")
+        raise InputError("postgres: its driver is not installed. Add the extra `postgres`.")
     if config.postgres and not re.match(r"postgres(ql)?://", os.environ.get(URL, "")):
         raise InputError(f"postgres: set {URL} to a URL like postgresql://user@host/database")
 

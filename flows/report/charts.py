@@ -75,6 +75,7 @@ def intervals(title: str, rows: pl.DataFrame, models: list[str], note: str, zero
         {"mark": {"type": "circle", "size": 60, "opacity": 1}, "encoding": {"x": _amount("value")}},
     ]
     places = {"y": _label("label"), "yOffset": {"field": "model"}, "color": _models(models)}
+    places["y"]["axis"] = places["y"].get("axis", {}) | {"grid": True, "tickBand": "extent"}
     marks: list[Spec] = [{"encoding": places, "layer": layers}]
     if zero:
         marks.append(

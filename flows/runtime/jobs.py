@@ -68,7 +68,7 @@ class Runner:
 
 def dask_client(address: str) -> Any:
     if not find_spec("prefect_dask"):
-        raise InputError("dask: it is not installed. Install tagscore[dask].")
+        raise InputError("dask: it is not installed. Install tagscore's extra `dask`.")
     from distributed import Client
 
     try:

@@ -44,7 +44,7 @@ class Request(Section):
     @classmethod
     def of(cls, methods: Sequence[str] | None, sample: int | None, **paths: Any) -> Self:
         if not find_spec("sklearn"):
-            raise InputError("baselines needs scikit-learn. Install tagscore[baselines].")
+            raise InputError("baselines needs scikit-learn. Install tagscore's extra `baselines`.")
         from tagscore.flows.train.methods import METHODS
 
         names = [methods] if isinstance(methods, str) else list(dict.fromkeys(methods or METHODS))

@@ -1,4 +1,6 @@
 -- Writes each row of `articles` to the folder of the shard with its pairs, or of shard -1.
+-- The linter does not know `copy`.
+-- noqa: disable=LT02
 copy (
     select
         listed.* exclude (hash),

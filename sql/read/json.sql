@@ -1,5 +1,7 @@
 -- One row per line: its values as text, so that no id is taken for a date or a number, and its
 -- topics as a list, whether they came as one topic, a list of topics or a list of objects.
+-- The linter knows no `lambda`.
+-- noqa: disable=LT01,LT02
 with lines as (
     select
         json_extract_string(json, $pointers) as cells,

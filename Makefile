@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint docs benchmark
+
+demo: .venv/.demo
+	$(BIN)/tagscore demo
+
+test: .venv/.dev
+	$(BIN)/pytest --numprocesses 2
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy -p tagscore
+	$(BIN)/sqruff lint sql
+
+docs: .venv/.dev
+	$(BIN)/python -m docs.generate
+
+benchmark: .venv/.dev
+	$(BIN)/python -m benchmarks.run
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+
+# Without bytecode, Prefect's embedded server starts far slower.
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable
+
+.venv/.demo: pyproject.toml | $(BIN)/uv
+	$(INSTALL) .
+	touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/uv
+	$(INSTALL) '.[dev]'
+	touch $@
