@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that --help answers at once."""
 
+import io
 import os
 import signal
 import sys
@@ -45,6 +46,8 @@ def _start(
         bool, Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a topic that the locale lacks
     # Shard after shard needs the same memory, so Polars' allocator should keep it for a while.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,dirty_decay_ms:1500")
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")

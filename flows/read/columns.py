@@ -22,9 +22,10 @@ def find_column(name: str, columns: Collection[str], file: str) -> str | None:
 def require_column(name: str, columns: Collection[str], file: str, key: str) -> str:
     if (found := find_column(name, columns, file)) is None:
         title = " If that is a title, remove it, to have the header on the first line."
+        is_title = len(columns) == 1 or "Unnamed: 1" in columns
         raise InputError(
             f'{file} has no column "{name}" (it has {some(columns, 12)}).\n'
-            f"Name the right one in the config, as {key}." + title * (len(columns) == 1)
+            f"Name the right one in the config, as {key}." + title * is_title
         )
     return found
 

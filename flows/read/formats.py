@@ -52,7 +52,7 @@ def _cause(error: Exception) -> str:
     """DuckDB's account of the fault, without its advice on options that users cannot set."""
     text = str(error.__cause__ or error).partition("Error: ")[2]
     if "sniffing" in text:
-        return "Its rows do not have the same number of cells, or a quote is left open."
+        return "Its rows differ in their number of cells or their line ends, or a quote is open."
     for advice in ("Possible ", "Try ", "\n\n"):
         text = text.partition(advice)[0]
     return " ".join(text.split())[:400]
