@@ -8,7 +8,7 @@ import yaml
 from pydantic import ValidationError
 
 from tagscore.configs.errors import InputError
-from tagscore.configs.model import Config, name_models
+from tagscore.configs.model import ONLY_MODEL, Config, name_models
 
 _PATH_KEYS = ("truth", "articles", "topics", "output")
 
@@ -38,9 +38,12 @@ def load_config(file: str | os.PathLike[str] | None = None, **overrides: Any) ->
             continue
         if key == "predictions":
             before = name_models(settings.get(key))
-            value = {
-                name: _moved(before.get(name), new) for name, new in name_models(value).items()
-            }
+            models = name_models(value)
+            if models.keys() == {ONLY_MODEL} and ONLY_MODEL not in before:
+                if len(before) > 1:
+                    raise InputError(f"{file} has several models. Change their paths in it.")
+                models = dict.fromkeys(before, models[ONLY_MODEL])
+            value = {name: _moved(before.get(name), new) for name, new in models.items()}
         elif key in _PATH_KEYS:
             value = _moved(settings.get(key), value)
         settings[key] = value

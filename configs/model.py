@@ -206,6 +206,13 @@ class Config(Section):
     def _check_references(self) -> Self:
         if self.articles and self.population == "truth":
             raise ValueError("articles and population both define the population. Keep one")
+        costed: dict[tuple[str, str], float] = {}
+        for topic, costs in self.costs.topics.items() if self.costs else ():
+            for kind, cost in costs.model_dump(exclude_none=True).items():
+                if costed.setdefault((self.rename(topic), kind), cost) != cost:
+                    raise ValueError(
+                        f'costs: aliases give "{self.rename(topic)}" two costs. Keep one'
+                    )
         _require("compare_to", self.compare_to, list(self.predictions))
         if self.examples and self.examples.columns and not self.articles:
             raise ValueError("examples.columns are columns of `articles`, which is not set")

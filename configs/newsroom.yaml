@@ -2,7 +2,7 @@
 truth: archive/truth
 predictions:
   live: archive/live
-  candidate: {path: archive/candidate, threshold: 0.5}
+  candidate: archive/candidate
 articles: archive/articles
 topics: topics.csv
 

@@ -8,6 +8,8 @@ from tagscore.metrics.metric import articles
 
 Z = NormalDist().inv_cdf(0.975)
 FEWEST_ARTICLES = 30
+FEWEST_DIFFERING = 10
+_ROUNDING = 1e-30
 
 
 def variance(influence: pl.Expr) -> pl.Expr:
@@ -16,6 +18,14 @@ def variance(influence: pl.Expr) -> pl.Expr:
     squares = (articles * influence**2).sum() * count / (count - 1)
     is_sound = (count >= FEWEST_ARTICLES) & (influence.null_count() == 0) & squares.is_finite()
     return pl.when(is_sound).then(squares)
+
+
+def paired_variance(gap: pl.Expr) -> pl.Expr:
+    """Null too if a few articles carry it all. The ratio counts the articles where models differ,
+    if they differ alike there and nowhere else, and generalises that count otherwise."""
+    squares = (articles * gap**2).sum()
+    differing = squares**2 / (articles * gap**4).sum()
+    return pl.when(squares > _ROUNDING, differing >= FEWEST_DIFFERING).then(variance(gap))
 
 
 def wilson(share: pl.Expr, trials: pl.Expr) -> tuple[pl.Expr, pl.Expr]:

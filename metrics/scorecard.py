@@ -70,7 +70,9 @@ def compare(
     for name, influence in _influences(metrics).items():
         moves = [shapes.select(influence.over(GROUP)).to_series() for shapes in (own, other)]
         rows = own.select(*GROUP, "articles").with_columns(gap=moves[0] - moves[1]).lazy()
-        spreads.append(_aggregate(rows, {name: intervals.variance(pl.col("gap"))}, "variance"))
+        spreads.append(
+            _aggregate(rows, {name: intervals.paired_variance(pl.col("gap"))}, "variance")
+        )
     return (
         scores.filter(pl.col("model") != reference)
         .drop("variance")

@@ -52,9 +52,15 @@ def curve(steps: pl.DataFrame, grid: list[float]) -> pl.DataFrame:
 
 
 def advise(
-    steps: pl.DataFrame, topics: pl.DataFrame, present: float, held_out: int, config: Config
+    steps: pl.DataFrame,
+    topics: pl.DataFrame,
+    present: float,
+    held_out: int,
+    config: Config,
+    tune: bool,
 ) -> Advice:
-    """`topics` has number and topic, which is null for those that are only counted together."""
+    """`topics` has number and topic, which is null for those that are only counted together.
+    Without `tune`, no topic gets a threshold of its own."""
     assert config.ranking
     topics = topics.with_columns(*topic_costs(config), beta=config.beta)
     costs = topics.drop("topic")
@@ -73,7 +79,7 @@ def advise(
     overall = points.group_by("step", "threshold").agg(merit=pooled)
     best_step, threshold = overall.select(best(pl.col("merit"), present)).row(0)
     tuned = (
-        points.filter(tp + fn >= FEWEST_POSITIVES)
+        points.filter(tp + fn >= FEWEST_POSITIVES, tune)
         .group_by("number")
         .agg(best(own, threshold))
         .join(topics.drop_nulls("topic").select("number", "topic"), on="number")
@@ -97,7 +103,7 @@ def advise(
         .select("topic", "tuned_threshold", threshold=chosen),
         judge.value(now),
         judge.value(globally),
-        judge.value(by_topic),
+        judge.value(by_topic) if tune else None,
         per_topic,
         judge.beats(by_topic if per_topic else globally, now),
     )

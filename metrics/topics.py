@@ -19,8 +19,8 @@ def topic_costs(config: Config) -> list[pl.Expr]:
     """The columns invented_cost and missed_cost, from the column topic."""
     costs, columns = config.costs or Costs(), []
     for kind in ("invented", "missed"):
-        given = {config.rename(topic): getattr(it, kind) for topic, it in costs.topics.items()}
-        own = {topic: cost for topic, cost in given.items() if cost is not None}
+        given = [(config.rename(topic), getattr(it, kind)) for topic, it in costs.topics.items()]
+        own = {topic: cost for topic, cost in given if cost is not None}
         cost = pl.lit(getattr(costs, kind), pl.Float64)
         if own:
             cost = pl.col("topic").replace_strict(own, default=cost, return_dtype=pl.Float64)

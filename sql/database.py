@@ -95,6 +95,10 @@ class Database:
             result: pl.DataFrame = self._relation(name, values).pl()
         return result
 
+    def width(self, name: str, **values: Any) -> int:
+        with _explained(name):
+            return len(self._relation(name, values).columns)
+
     def stream(self, name: str, rows: int, **values: Any) -> Iterator[pl.DataFrame]:
         """A query's result in batches. The database can run nothing else meanwhile."""
         with _explained(name):
@@ -134,7 +138,9 @@ def connect(memory: int, threads: int, scratch: Path) -> Iterator[Database]:
 def _explained(name: str) -> Iterator[None]:
     try:
         yield
-    except duckdb.OutOfMemoryException as error:
+    except (duckdb.OutOfMemoryException, OSError) as error:
+        if "Out of Memory" not in str(error):  # Arrow's reader turns any fault into an OSError
+            raise
         raise RunError(
             f"The query {name} ran out of memory or scratch space: {str(error).splitlines()[0]} "
             "Raise `memory`, or free some disk under the output."

@@ -16,7 +16,7 @@ from tagscore.flows.notify import notifying
 from tagscore.flows.pipeline import run_pipeline
 from tagscore.flows.publish.schema import TABLES
 from tagscore.flows.runtime.jobs import Runner
-from tagscore.frames import frames_as_files
+from tagscore.frames import frames_as_files, naming_arguments
 
 PathLike = str | os.PathLike[str]
 
@@ -65,7 +65,7 @@ def evaluate(
     also take a table in memory, a list of label sets or an indicator matrix. With neither a config
     nor `output`, nothing is kept on disk. A failed gate raises nothing: see `Report.passed`.
     """
-    with tempfile.TemporaryDirectory(prefix="tagscore-") as folder:
+    with tempfile.TemporaryDirectory(prefix="tagscore-") as folder, naming_arguments(Path(folder)):
         is_kept = config is not None or settings.get("output") is not None
         if not is_kept:
             settings |= {"output": Path(folder, "output"), "report": False}

@@ -1,7 +1,9 @@
 """Inputs that are in memory become Parquet files, so that one pipeline serves them too."""
 
 import os
+import re
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,7 @@ from tagscore.configs.model import TRUTH, config_key, name_models
 from tagscore.flows.read.parts import write_batches
 
 _BATCH_CELLS = 1_000_000
+_SIDE_TABLES = ("articles", "topics", "thresholds")
 
 
 def frames_as_files(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -26,34 +29,57 @@ def frames_as_files(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
     if settings.get("predictions") is not None:
         models = name_models(settings["predictions"])
         settings["predictions"] = {it: files.place(config_key(it), models[it]) for it in models}
+    if files.rows and files.with_ids:
+        raise InputError(
+            f"{files.with_ids[0]} has article ids, but {next(iter(files.rows))} has only rows in "
+            "an order. Give both as tables with ids, or both as matrices or label sets."
+        )
     settings["topics"] = files.topics if files.lists_topics else files.place("topics", files.topics)
     return settings
+
+
+@contextmanager
+def naming_arguments(folder: Path) -> Iterator[None]:
+    """Errors speak of `truth`, not of the file that stood in for it."""
+    try:
+        yield
+    except InputError as error:
+        stand_in = re.escape(str(folder)) + r"/\d+/(\w+)\.parquet"
+        raise InputError(re.sub(stand_in, r"\1", str(error))) from None
 
 
 class _Files:
     def __init__(self, folder: Path, topics: Any) -> None:
         self.folder, self.written = folder, 0
-        is_listing = isinstance(topics, tuple | range) or getattr(topics, "ndim", 0) == 1
+        is_listing = isinstance(topics, tuple | range) or len(getattr(topics, "shape", ())) == 1
         self.topics = list(map(str, topics)) if is_listing else topics
         self.rows: dict[str, int] = {}  # of the inputs whose articles are their row numbers
+        self.with_ids: list[str] = []  # the other inputs of pairs
 
     @property
     def lists_topics(self) -> bool:
         return isinstance(self.topics, list)
 
     def place(self, key: str, given: Any) -> Any:
-        if given is None or isinstance(given, str | os.PathLike):
-            return given
         if isinstance(given, dict):
-            inputs = given.keys() & {"path", "thresholds"}
-            return given | {name: self.place(key, given[name]) for name in inputs}
+            places = {"path": key, "thresholds": "thresholds"}
+            return given | {it: self.place(places[it], given[it]) for it in given.keys() & places}
+        if not (given is None or isinstance(given, str | os.PathLike)):
+            given = self._save(key, given)
+        if given and key not in (*_SIDE_TABLES, *self.rows):
+            self.with_ids.append(key)
+        return given
+
+    def _save(self, key: str, given: Any) -> Path:
         self.written += 1
         file = self.folder / str(self.written) / f"{key.partition('.')[0]}.parquet"
         file.parent.mkdir()
         try:
             self._write(key, given, file)
-        except (pa.ArrowException, pl.exceptions.PolarsError) as error:
-            raise InputError(f"{key} cannot be read as a table: {error}") from None
+        except InputError:
+            raise
+        except (pa.ArrowException, pl.exceptions.PolarsError, TypeError, ValueError) as error:
+            raise InputError(f"{key} is no table, matrix or list of label sets: {error}") from None
         return file
 
     def _write(self, key: str, given: Any, file: Path) -> None:
@@ -63,26 +89,33 @@ class _Files:
             pq.write_table(pa.Table.from_pandas(given, preserve_index=any(given.index.names)), file)
         elif hasattr(given, "__arrow_c_stream__") and not hasattr(given, "dtype"):
             pl.DataFrame(given).write_parquet(file)
-        elif key in ("articles", "topics") or not hasattr(given, "__iter__"):
+        elif key in _SIDE_TABLES or not hasattr(given, "__iter__"):
             raise InputError(f"{key} should be a path or a table, not a {type(given).__name__}.")
         elif getattr(given, "ndim", 0) == 2:
             self._write_matrix(key, given, file)
-        elif _is_matrix(key, rows := _label_sets(key, given)):
-            self._write_matrix(key, np.array(rows), file)
         else:
-            self._note_rows(key, len(rows))
+            self._write_lists(key, _label_sets(key, given), file)
+
+    def _write_lists(self, key: str, rows: list[Collection[Any]], file: Path) -> None:
+        if any(isinstance(item, dict) for row in rows for item in row):  # labels and scores
+            topics = pl.Series(pa.array(rows))
+        elif _is_matrix(key, rows):
+            self._write_matrix(key, np.array(rows), file)
+            return
+        else:
             topics = pl.Series([list(map(str, row)) for row in rows], dtype=pl.List(pl.String))
-            topics.to_frame("topic").with_row_index("article_id").write_parquet(file)
+        self._note_rows(key, len(rows))
+        topics.to_frame("topic").with_row_index("article_id").write_parquet(file)
 
     def _write_matrix(self, key: str, matrix: Any, file: Path) -> None:
         articles, width = matrix.shape
         self._note_rows(key, articles)
         if self.topics is None:
             self.topics = list(range(width))
-        if not self.lists_topics or len(self.topics) != width:
+        if not self.lists_topics or not width == len(self.topics) == len(set(self.topics)):
             raise InputError(
                 f"{key} has {width:,} columns. Give every matrix the same columns, and leave "
-                "`topics` out or make it a list with one name per column."
+                "`topics` out or make it a list with a different name for each column."
             )
         matrix = matrix.tocsr() if hasattr(matrix, "tocsr") else np.asarray(matrix)
         if matrix.dtype.kind not in "biuf":

@@ -24,7 +24,7 @@ def find_cohorts(
         inside = pl.lit(is_present(sources[counting.population], len(ids)))
     facts = sorted({fact for facts in counting.slices.values() for fact in facts})
     articles = pl.DataFrame(
-        {DAY: _days(sources, ids)} | {fact: _fact(sources, ids, fact) for fact in facts}
+        {fact: _fact(sources, ids, fact) for fact in [DAY, *facts]}
     ).with_columns(
         status=pl.when(~inside)
         .then(pl.lit(OUTSIDE, _STATUS))
@@ -45,33 +45,43 @@ def is_present(source: Rows, articles: int) -> pl.Series:
 
 
 def _fact(sources: dict[str, Rows], ids: pl.Series, fact: str) -> pl.Series:
-    for name in (ARTICLES, TRUTH):
-        if name not in sources or fact not in sources[name].heads.columns:
-            continue
-        article, given = sources[name].heads.select("article", fact)
-        values = given.gather(spread(article, row_numbers(len(article)), len(ids)))
-        for row in given.ne_missing(values.gather(article)).arg_true()[:1]:
-            both = sorted(str(it or NONE) for it in (given[row], values[article[row]]))
-            raise InputError(
-                f'{name} lists the article "{ids[article[row]]}" twice, with the '
-                f'{fact.removeprefix(FACT)} "{both[0]}" and "{both[1]}". Keep one.'
-            )
-        return values
-    return pl.repeat(None, len(ids), dtype=pl.String, eager=True)
+    """The value in `articles`; else the partition key in truth; else the least in any model."""
+    heads = {
+        name: source.heads.select("article", fact)
+        for name, source in sources.items()
+        if fact in source.heads.columns
+    }
+    if ARTICLES in heads:
+        return _only_value(ARTICLES, heads[ARTICLES], ids)
+    values = pl.repeat(None, len(ids), dtype=pl.Date if fact == DAY else pl.String, eager=True)
+    if TRUTH in heads:
+        truth = heads.pop(TRUTH)
+        values = _least_value(truth, ids) if fact == DAY else _only_value(TRUTH, truth, ids)
+    if heads:
+        unknown = ~is_present(sources[TRUTH], len(ids))
+        others = pl.concat(it.filter(unknown.gather(it["article"])) for it in heads.values())
+        values = values.fill_null(_least_value(others, ids))
+    return values
 
 
-def _days(sources: dict[str, Rows], ids: pl.Series) -> pl.Series:
-    """The date in `articles`; else the earliest partition in truth; else in any model."""
-    if ARTICLES in sources and DAY in sources[ARTICLES].heads.columns:
-        return _fact(sources, ids, DAY)
-    days = pl.repeat(None, len(ids), dtype=pl.Int32, eager=True)
-    for names in ([TRUTH], sources.keys() - {TRUTH, ARTICLES}):
-        heads = [sources[name].heads for name in names if DAY in sources[name].heads.columns]
-        if heads:
-            dated = pl.concat(it.select("article", DAY) for it in heads)
-            first = dated.group_by("article").agg(pl.col(DAY).min().to_physical())
-            days = days.fill_null(spread(first["article"], first[DAY], len(ids)))
-    return days.cast(pl.Date)
+def _by_article(heads: pl.DataFrame, ids: pl.Series) -> pl.Series:
+    article, given = heads
+    return given.gather(spread(article, row_numbers(len(article)), len(ids)))
+
+
+def _least_value(heads: pl.DataFrame, ids: pl.Series) -> pl.Series:
+    return _by_article(heads.group_by("article").min(), ids)
+
+
+def _only_value(source: str, heads: pl.DataFrame, ids: pl.Series) -> pl.Series:
+    (article, given), values = heads, _by_article(heads, ids)
+    for row in given.ne_missing(values.gather(article)).arg_true()[:1]:
+        both = sorted(str(it or NONE) for it in (given[row], values[article[row]]))
+        raise InputError(
+            f'{source} lists the article "{ids[article[row]]}" twice, with the '
+            f'{given.name.removeprefix(FACT)} "{both[0]}" and "{both[1]}". Keep one.'
+        )
+    return values
 
 
 def slices_of(cohorts: pl.DataFrame, counting: Counting) -> pl.DataFrame:

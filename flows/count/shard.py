@@ -31,7 +31,7 @@ class CountJob(Job):
 
 def state_file(state: str, source: str, counting: Counting) -> str:
     """Sources go by position, since a model's name may be any text."""
-    return f"{state}.{[TRUTH, *counting.models].index(source)}.parquet"
+    return f"{state}.{[TRUTH, *counting.models, ARTICLES].index(source)}.parquet"
 
 
 def count_shard(path: str) -> None:
@@ -76,6 +76,9 @@ class _Counter:
             cohorts=cohorts.select("cohort", "day", "status"),
             slices=slices_of(cohorts, counting),
         )
+        if listed:
+            once = is_present(self.sources[ARTICLES], self.size).cast(pl.UInt32)
+            self.tally(ARTICLES, all_rows=once, repeated_rows=0, unknown_rows=0)
         if counting.parents:
             database.add_frames(parents=read_shared(self.side_tables, counting.parents))
             database.run("count/ancestors")
@@ -102,16 +105,20 @@ class _Counter:
         rows = numbering.sorted_pairs(self.sources.pop(source), scored)
         article, topic, key = rows.select("article", "topic", "key")
         is_pair, is_new = topic < UNKNOWN_TOPIC, changes(key)
-        presence = self.articles.with_columns(
+        self.tally(
+            source,
             all_rows=self.count(article),
             repeated_rows=self.count(article.filter(is_pair & ~is_new)),
             unknown_rows=self.count(article.filter(~is_pair & (topic != NO_TOPIC))),
-            in_truth=self.in_truth,
         )
-        self.database.add_frames(presence=presence)
+        return rows.filter(is_pair & is_new & self.counted.gather(article))
+
+    def tally(self, source: str, **rows: pl.Series | int) -> None:
+        self.database.add_frames(
+            presence=self.articles.with_columns(**rows, in_truth=self.in_truth)
+        )
         tallies = self.database.read("count/tallies", source=source)
         tallies.hstack(self.ids[tallies["example"]]).write_parquet(self.file("tallies", source))
-        return rows.filter(is_pair & is_new & self.counted.gather(article))
 
     def count_labelsets(self, source: str, pairs: pl.DataFrame) -> None:
         if self.counting.traits:

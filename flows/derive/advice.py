@@ -18,8 +18,10 @@ def write_advice(draft: Draft, evidence: Evidence) -> dict[str, Advice]:
         topics = points.join(scores.curved.drop_nulls(), on="number", maintain_order="left")
         curves.append(pl.concat([whole, topics], how="diagonal").with_columns(model=pl.lit(model)))
 
-        present = counting.models[model].threshold
-        advice[model] = it = advise(scores.steps, scores.curved, present, scores.held_out, config)
+        # Under top_k, one topic's threshold changes which others fit, which the steps do not show.
+        present, tune = counting.models[model].threshold, counting.models[model].top_k is None
+        it = advise(scores.steps, scores.curved, present, scores.held_out, config, tune)
+        advice[model] = it
         overall = {
             "threshold": it.threshold,
             "held_out_present": it.present,

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 import polars as pl
 
 from tagscore.configs.errors import some
-from tagscore.configs.model import ALL, RECENT, TRUTH, config_key
+from tagscore.configs.model import ALL, ARTICLES, RECENT, TRUTH, config_key
 from tagscore.flows.count.cohorts import COUNTED, OUTSIDE, UNDATED
 from tagscore.flows.derive.evidence import Evidence, Finding
 from tagscore.flows.derive.words import count
+from tagscore.flows.plan.packs import filled
 from tagscore.flows.publish.store import history
+from tagscore.flows.read.shapes import JOINED
 from tagscore.flows.runtime.run import Run
 
 _SCORE_LIKE = re.compile(
@@ -20,13 +22,16 @@ _FEW_SHARED = 0.05  # of the smaller side's ids
 
 
 def find(run: Run, evidence: Evidence) -> Iterator[Finding]:
-    for source in run.config.sources:
+    for source in [TRUTH, *run.config.predictions]:
         yield from _rows(run, evidence, source)
+    yield from _undated(run, evidence)
+    yield from _unmatched(run, evidence)
     for model in run.config.predictions:
         yield from _ids(run, evidence, model)
         yield from _ignored_scores(evidence, model)
     yield from _arrivals(run, evidence)
     yield from _near_duplicates(evidence.sums.vocabulary)
+    yield from _joined(evidence.sums.vocabulary)
     yield from _topic_changes(run, evidence.sums.vocabulary)
 
 
@@ -58,6 +63,34 @@ def _rows(run: Run, evidence: Evidence, source: str) -> Iterator[Finding]:
         )
 
 
+def _undated(run: Run, evidence: Evidence) -> Iterator[Finding]:
+    if run.config.dates and (undated := _tally(evidence, ARTICLES, "articles", UNDATED)):
+        yield Finding(
+            None,
+            "undated_articles",
+            f"`articles` lists {count(undated, 'article')} without a date, which every number "
+            f'leaves out. Give each a "{run.config.dates.column}" in `articles`.',
+        )
+
+
+def _unmatched(run: Run, evidence: Evidence) -> Iterator[Finding]:
+    config, known = run.config, evidence.sums.vocabulary["topic"].implode()
+    named = {
+        f"{config_key(model)}.thresholds": table["topic"].drop_nulls()
+        for model, table in evidence.inputs.thresholds.items()
+    }
+    if config.costs:
+        named["costs"] = pl.Series(list(map(config.rename, config.costs.topics)), dtype=pl.String)
+    absent = {key: topics.filter(~topics.is_in(known)) for key, topics in named.items()}
+    if listed := [f"{key} names {some(it, 3)}" for key, it in absent.items() if len(it)]:
+        yield Finding(
+            None,
+            "unmatched_topics",
+            f"Some settings are for topics that this run does not have: {'; '.join(listed)}. "
+            "Check their spelling, or remove them.",
+        )
+
+
 def _ids(run: Run, evidence: Evidence, model: str) -> Iterator[Finding]:
     tallies = evidence.sums.tallies
     statuses = set(tallies["status"])
@@ -85,7 +118,8 @@ def _ids(run: Run, evidence: Evidence, model: str) -> Iterator[Finding]:
 
 def _ignored_scores(evidence: Evidence, model: str) -> Iterator[Finding]:
     source = evidence.inputs.sources[model]
-    columns = sorted({name for names in source.columns.values() for name in names} - source.topics)
+    names = {name for part in filled(source) for name in source.columns[part.shown]}
+    columns = sorted(names - source.topics)
     for name in [] if source.scored else [it for it in columns if _SCORE_LIKE.search(it)][:1]:
         yield Finding(
             model,
@@ -123,15 +157,27 @@ def _arrivals(run: Run, evidence: Evidence) -> Iterator[Finding]:
 
 
 def _near_duplicates(vocabulary: pl.DataFrame) -> Iterator[Finding]:
-    plain = pl.col("topic").str.normalize("NFKC").str.to_lowercase()
+    plain = (
+        pl.col("topic").str.normalize("NFKC").str.to_lowercase().str.replace(r"^(\d+)\.0$", "$1")
+    )
     topics = vocabulary.select("topic", plain=plain.str.replace_all(r"[\s\p{Cf}]", ""))
     alike = topics.filter(pl.col("plain").is_duplicated()).group_by("plain", maintain_order=True)
     if groups := [" and ".join(map(repr, it)) for it in alike.all()["topic"].to_list()]:
         yield Finding(
             None,
             "near_duplicate_topics",
-            f"These topics differ only in case, spaces or Unicode form, and count as different: "
+            f"These topics differ only in case, spaces or form, and count as different: "
             f"{some(groups, 3)}. Merge them with `aliases`.",
+        )
+
+
+def _joined(vocabulary: pl.DataFrame) -> Iterator[Finding]:
+    if len(joined := vocabulary.filter(pl.col("topic").str.contains(JOINED))["topic"]):
+        yield Finding(
+            None,
+            "joined_topics",
+            f"These count as one topic each, but look like several: {some(map(repr, joined), 3)}. "
+            "Set the input's `separator`, or save its topics as a list or a row each.",
         )
 
 

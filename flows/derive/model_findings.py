@@ -5,7 +5,9 @@ from collections.abc import Iterator
 import polars as pl
 
 from tagscore.configs.errors import some
+from tagscore.configs.inputs import Predictions
 from tagscore.configs.model import config_key
+from tagscore.flows.count.settings import Decision
 from tagscore.flows.derive.evidence import Evidence, Finding
 from tagscore.flows.derive.words import count, number
 from tagscore.flows.merge.scores import Scores
@@ -19,8 +21,11 @@ _CARDINALITY_OFF = 0.25
 def find(draft: Draft, evidence: Evidence, advice: dict[str, Advice]) -> Iterator[Finding]:
     config = draft.run.config
     for model in config.predictions:
-        yield from _decisions(draft, model)
+        yield from _decisions(
+            draft, model, evidence.states.counting.models[model], advice.get(model)
+        )
         yield from _never_predicted(draft, model)
+        yield from _never_true(draft, model)
     for model, advised in advice.items():
         scores = evidence.sums.scores[model]
         assert config.ranking and scores.lowest is not None and scores.highest is not None
@@ -35,13 +40,15 @@ def find(draft: Draft, evidence: Evidence, advice: dict[str, Advice]) -> Iterato
         cut_off = _cut_off(model, advised, scores, config.ranking.thresholds)
         if advised.is_better:
             title = draft.scan("metric_catalog").filter(metric=advised.objective).collect()["title"]
-            message = f"{_advice(model, advised, title.item())} {cut_off}".strip()
-            yield Finding(model, "better_threshold", message)
+            words = _advice(model, config.predictions[model], advised, title.item())
+            yield Finding(model, "better_threshold", f"{words} {cut_off}".strip())
         elif cut_off:
             yield Finding(model, "scores_cut_off", cut_off)
 
 
-def _decisions(draft: Draft, model: str) -> Iterator[Finding]:
+def _decisions(
+    draft: Draft, model: str, decision: Decision, advice: Advice | None
+) -> Iterator[Finding]:
     table = draft.whole("metrics").filter(model=model).collect()
     metrics = table.rows_by_key("metric", named=True, unique=True)
     loss, empty = (metrics["hamming_loss"][it] for it in ("value", "empty_baseline"))
@@ -50,16 +57,23 @@ def _decisions(draft: Draft, model: str) -> Iterator[Finding]:
             model,
             "sparsity_trap",
             f"The Hamming loss of {model}, {number(loss)}, is no better than predicting nothing "
-            f"({number(empty)}). It looks small because most topics fit few articles: judge by F1.",
+            f"({number(empty)}). That loss is small whenever topics are sparse: judge by F1.",
         )
     true, predicted = (metrics[f"{it}_cardinality"]["value"] for it in ("true", "predicted"))
     if abs(predicted - true) > _CARDINALITY_OFF * true * (1 + 1e-12):
-        code, remedy = ("under", "a lower") if predicted < true else ("over", "a higher")
+        code, side = ("under", "lower") if predicted < true else ("over", "higher")
+        remedy = f"Try a {side} threshold"
+        if advice and advice.is_better:
+            remedy = "Follow the advice on its threshold"
+        elif not decision.scored:
+            remedy += " in the model, or export its scores to get advice"
+        elif decision.top_k and code == "under":
+            remedy += " or a higher top_k"
         yield Finding(
             model,
             f"{code}_tagging",
-            f"{model} gives an article {predicted:.2f} topics where truth has {true:.2f}. "
-            f"Try {remedy} threshold.",
+            f"{model} gives an article {number(predicted)} topics where truth has {number(true)}. "
+            f"{remedy}.",
         )
 
 
@@ -77,22 +91,30 @@ def _never_predicted(draft: Draft, model: str) -> Iterator[Finding]:
         )
 
 
-def _advice(model: str, advice: Advice, objective: str) -> str:
-    key = config_key(model)
-    rule, value, remedy = (
-        f"at {advice.threshold:g}",
-        advice.with_global,
-        f"{key}.threshold: {advice.threshold:g}",
+def _never_true(draft: Draft, model: str) -> Iterator[Finding]:
+    rows = draft.whole("topic_metrics").filter(tp + fn == 0, fp > pl.col("tn"), model=model)
+    if len(topics := rows.select("topic").collect().to_series()):
+        yield Finding(
+            model,
+            "topics_never_true",
+            f"{model} gives most articles a topic that truth never has: {some(topics, 3)}. "
+            "If that is a column of a wide table, or means no topic, remove it.",
+        )
+
+
+def _advice(model: str, spec: Predictions, advice: Advice, objective: str) -> str:
+    key, threshold = config_key(model), f"{advice.threshold:.15g}"
+    rule, value = f"at {threshold}", advice.with_global
+    remedy = f"{key}.threshold: {threshold}" + " and remove its `thresholds`" * bool(
+        spec.thresholds
     )
     if advice.per_topic:
-        rule, value = (
-            f"with a threshold per topic ({advice.threshold:g} for rare ones)",
-            advice.with_tuned,
-        )
-        remedy = f"{key}.thresholds to a copy of this run's thresholds.parquet, and no threshold."
+        rule, value = f"with a threshold per topic ({threshold} for rare ones)", advice.with_tuned
+        remedy = f"{key}.thresholds to a copy of this run's thresholds.parquet"
+        remedy += " and remove its `threshold`" * (spec.threshold is not None)
     return (
         f"{model} does better {rule}: {objective} goes from {number(advice.present)} to "
-        f"{number(value)} on articles that took no part in the choice. Set {remedy}"
+        f"{number(value)} on articles that took no part in the choice. Set {remedy}."
     )
 
 

@@ -59,6 +59,8 @@ def _write_metrics(draft: Draft, sums: Sums) -> None:
     nothing = groups.select(*GROUP, **dict.fromkeys(["tp", "fp", "fn"], pl.lit(0, pl.Int64)))
     states = sums.states.copy()
     states["topics"] = pl.concat([counts, nothing], how="diagonal")
+    if "hierarchy" in states:
+        states["hierarchy"] = pl.concat([states["hierarchy"], nothing], how="diagonal")
     scores = scorecard.score(states, metrics, scoring)
     draft.write("metrics", scores)
     draft.write(

@@ -46,7 +46,7 @@ def merge_states(run: Run, inputs: Inputs, stored: States) -> Sums:
     config, models = run.config, list(run.config.predictions)
     with run.database() as database:
         adder = Adder(run, stored, database)
-        adder.use("tallies", TRUTH, *models)
+        adder.use("tallies", *config.sources)
         tallies = adder.read("tallies")
         shapes = adder.by_slice("shapes", models, _COUNTS, ["articles"])
         population = _population(run, shapes, tallies)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
@@ -121,26 +122,32 @@ def _worst_topics(draft: Draft) -> Grid:
 
 def _comparisons(draft: Draft, findings: pl.DataFrame) -> tuple[list[Note], list[str]]:
     """Also returns the findings that stand beside them, since they may turn the verdict round."""
-    notes = []
-    for row in draft.whole("comparisons").filter(metric="micro_f1").collect().to_dicts():
-        if row["difference"] is not None:
-            notes.append(Note("info", _difference(row) + _movers(draft, row["model"])))
+    config, notes = draft.run.config, []
+    metric, title = (
+        ("micro_f1", "micro F1") if config.beta == 1 else ("micro_fbeta", "micro F-beta")
+    )
+    rows = draft.whole("comparisons").collect()
+    costs = dict(rows.filter(metric="cost_per_article").select("model", "difference").rows())
+    for row in rows.filter(pl.col("difference").is_not_null(), metric=metric).to_dicts():
+        words = _difference(row, title)
+        if config.costs and (cost := costs[row["model"]]):
+            side = "less" if cost < 0 else "more"
+            words += f" By your costs, its errors cost {number(abs(cost))} {side} per article."
+        notes.append(Note("info", words + _movers(draft, row["model"])))
     beside = findings.filter(code="better_threshold")["message"].to_list() if notes else []
     return notes + [Note("warning", message) for message in beside], beside
 
 
-def _difference(row: dict[str, object]) -> str:
-    model, other, difference, lower, upper = (
-        row[it] for it in ("model", "compared_to", "difference", "lower", "upper")
-    )
-    assert isinstance(difference, float)
-    change = f"micro F1 {signed(difference)}"
-    if not isinstance(lower, float) or not isinstance(upper, float):
-        return f"{model} against {other}: {change}, on too few articles to tell from noise."
+def _difference(row: dict[str, Any], title: str) -> str:
+    model, other, lower, upper = (row[it] for it in ("model", "compared_to", "lower", "upper"))
+    change = signed(row["difference"])
+    if lower is None:
+        return f"{model} against {other}: {title} {change}, but too few articles differ to judge."
     change += f" (95% interval {signed(lower)} to {signed(upper)})"
     if lower <= 0 <= upper:
-        return f"{model} and {other} are within noise of each other: {change}."
-    return f"{model} is {'better' if lower > 0 else 'worse'} than {other}, beyond noise: {change}."
+        return f"{model} and {other} are within noise of each other in {title}: {change}."
+    side = "higher" if lower > 0 else "lower"
+    return f"{model} has a {side} {title} than {other}, beyond noise: {change}."
 
 
 def topic_gains(draft: Draft, model: str) -> pl.LazyFrame:

@@ -35,6 +35,8 @@ class ConvertJob(Job):
     articles: Input | None = None
     truth: Pairs | None = None
     predictions: Predictions | None = None
+    scored: bool  # whether a wide file holds scores even if they are all 0 or 1
+    memory: int
     entry: str
 
 
@@ -53,8 +55,9 @@ def _converted(job: ConvertJob, scratch: Path, notes: Notes) -> Iterator[pl.Data
     file, spec = job.file, job.predictions or job.truth
 
     def batches() -> Iterator[pl.DataFrame]:
-        for batch in read_file(file, scratch, spec or job.articles):
-            notes.columns = batch.columns
+        for batch in read_file(file, scratch, spec or job.articles, job.memory):
+            inner = [name for column in batch for name in shapes.item_fields(column) if spec]
+            notes.columns = batch.columns + inner
             yield batch
 
     if spec is None:
@@ -63,9 +66,8 @@ def _converted(job: ConvertJob, scratch: Path, notes: Notes) -> Iterator[pl.Data
         for batch in batches():
             batch = shapes.with_partition(batch, file.partition)
             rows = shapes.long_pairs(batch, spec, file.path, job.key)
-            notes.scored |= rows["score"].null_count() < rows.height
-            notes.scored |= any(name.casefold() == "score" for name in batch.columns)
-            yield rows
+            notes.scored = "score" in rows.columns
+            yield rows if notes.scored else rows.with_columns(score=pl.lit(None, pl.Float64))
     else:
         tables = (shapes.wide_cells(batch, spec, file.path, job.key) for batch in batches())
         score = next(filter(None, map(shapes.first_score, tables)), None)
@@ -74,7 +76,7 @@ def _converted(job: ConvertJob, scratch: Path, notes: Notes) -> Iterator[pl.Data
                 f'{file.path}: the column "{score[0]}" holds {score[1]:g}, but in wide truth '
                 "every column besides the id is a topic with 0 or 1. Remove or correct it."
             )
-        notes.scored = score is not None
+        notes.scored = job.scored or score is not None
         for batch in batches():
             cells = shapes.wide_cells(
                 batch.drop(file.partition, strict=False), spec, file.path, job.key

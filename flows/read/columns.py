@@ -64,6 +64,12 @@ def as_number(column: pl.Series, file: str) -> pl.Series:
     return numbers
 
 
+def as_flag_or_number(column: pl.Series, file: str) -> pl.Series:
+    if column.dtype == pl.String:
+        column = column.str.to_lowercase().replace({"true": "1", "false": "0"})
+    return as_number(column, file)
+
+
 def as_date(column: pl.Series, file: str) -> pl.Series:
     """A timestamp's date is the one in its own time zone."""
     if column.dtype in (pl.Date, pl.Datetime):

@@ -1,6 +1,7 @@
 """Any supported file as batches of its own columns. Cells of text files stay text."""
 
 import glob
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,10 +14,14 @@ from tagscore.flows.read.columns import find_column
 from tagscore.flows.read.listing import File
 from tagscore.flows.read.parts import open_parquet
 from tagscore.flows.runtime import storage
-from tagscore.sql.database import connect
+from tagscore.flows.runtime.budget import Budget
+from tagscore.sql.database import Database, connect
 
 _BATCH_CELLS = 400_000
-_READER_MEMORY = 200_000_000
+_RAGGED = (
+    "Its rows differ in their number of cells (a row of spaces has one) or in their line ends, "
+    'or a quote is left open or written as \\" instead of "".'
+)
 _REMEDIES = {
     "csv": "Save it as UTF-8, with the header on the first line, the same number of cells in "
     'every row, and "double quotes" around cells that hold a delimiter.',
@@ -24,7 +29,9 @@ _REMEDIES = {
 }
 
 
-def read_file(file: File, scratch: Path, spec: Input | None = None) -> Iterator[pl.DataFrame]:
+def read_file(
+    file: File, scratch: Path, spec: Input | None = None, memory: int | None = None
+) -> Iterator[pl.DataFrame]:
     if file.format == "parquet":
         with open_parquet(file.path, file.path) as parquet:
             rows = max(1, _BATCH_CELLS // max(10, len(parquet.schema_arrow.names)))
@@ -35,39 +42,37 @@ def read_file(file: File, scratch: Path, spec: Input | None = None) -> Iterator[
         "file": glob.escape(str(storage.local_copy(file.path, scratch))),
         "compression": "gzip" if file.name.lower().endswith(".gz") else "none",
     }
-    try:
-        if file.format == "csv":
-            yield from _read_csv(file, source, scratch)
-        else:
-            yield from _read_json(file, source, scratch, spec)
-    except (duckdb.Error, OSError) as error:
-        if isinstance(error, OSError) and not isinstance(error.__cause__, duckdb.Error):
-            raise
-        raise InputError(
-            f"{file.path} cannot be read. {_cause(error)}\n{_REMEDIES[file.format]}"
-        ) from None
+    with connect(memory or Budget.of(None).per_worker, 1, scratch) as database:
+        try:
+            if file.format == "csv":
+                yield from _read_csv(file, source, database)
+            else:
+                yield from _read_json(file, source, database, spec)
+        except (duckdb.Error, OSError) as error:
+            raise InputError(f"{file.path} cannot be read. {_explain(error, file)}") from None
 
 
-def _cause(error: Exception) -> str:
+def _explain(error: Exception, file: File) -> str:
     """DuckDB's account of the fault, without its advice on options that users cannot set."""
     text = str(error.__cause__ or error).partition("Error: ")[2]
-    if "sniffing" in text:
-        return "Its rows differ in their number of cells or their line ends, or a quote is open."
     for advice in ("Possible ", "Try ", "\n\n"):
         text = text.partition(advice)[0]
-    return " ".join(text.split())[:400]
+    cause = _RAGGED if "sniffing" in text else " ".join(text.split())[:400]
+    is_damaged = "gzip" in text.lower()
+    return f"{cause}\n{'Write it again.' if is_damaged else _REMEDIES[file.format]}"
 
 
-def _read_csv(file: File, source: dict[str, str], scratch: Path) -> Iterator[pl.DataFrame]:
+def _read_csv(file: File, source: dict[str, str], database: Database) -> Iterator[pl.DataFrame]:
     header: dict[str, str] = {}
-    with connect(_READER_MEMORY, 1, scratch) as database:
-        for batch in database.stream("read/csv", _BATCH_CELLS // 20, **source):
-            cells = batch.select(pl.all().str.strip_chars().replace("", None))
-            cells = cells.filter(pl.any_horizontal(pl.all().is_not_null()))
-            if not header and cells.height:
-                header, cells = _header(file, cells.row(0, named=True)), cells.slice(1)
-            if header:
-                yield cells.rename(header)
+    rows = max(1, _BATCH_CELLS // max(20, database.width("read/csv", **source)))
+    for batch in database.stream("read/csv", rows, **source):
+        cells = batch.select(pl.all().str.strip_chars().replace("", None))
+        cells = cells.filter(pl.any_horizontal(pl.all().is_not_null()))
+        if not header and cells.height:
+            header, cells = _header(file, cells.row(0, named=True)), cells.slice(1)
+        if header:
+            _check_rows(file, cells := cells.rename(header))
+            yield cells
 
 
 def _header(file: File, row: dict[str, str | None]) -> dict[str, str]:
@@ -78,39 +83,54 @@ def _header(file: File, row: dict[str, str | None]) -> dict[str, str]:
         raise InputError(f'{file.path} has two columns named "{twice}". Keep one.')
     if len(listed) == 1 and set(listed[0]) & set(",;\t|"):
         raise InputError(
-            f'{file.path} does not split into columns under its first line, "{listed[0][:80]}": '
-            f"the rows differ in their number of cells.\n{_REMEDIES['csv']}"
+            f'{file.path} does not split into columns under its first line, "{listed[0][:80]}". '
+            f"{_RAGGED}\n{_REMEDIES['csv']}"
         )
     return names
 
 
+def _check_rows(file: File, cells: pl.DataFrame) -> None:
+    last = cells.get_columns()[-2:]
+    if len(last) > 1 and ((last[0] == last[0].name) & (last[1] == last[1].name)).any():
+        raise InputError(f"{file.path} repeats its header among its rows. Remove that line.")
+    for column in cells if ".tsv" in file.name.lower() else ():
+        for text in column.filter(column.str.contains(r"\n.*\t"))[:1]:
+            raise InputError(
+                f"{file.path}: a quote makes one cell of several rows, starting with "
+                f'"{text.splitlines()[0][:80]}". Close that quote on its own line, or remove it.'
+            )
+
+
 def _read_json(
-    file: File, source: dict[str, str], scratch: Path, spec: Input | None
+    file: File, source: dict[str, str], database: Database, spec: Input | None
 ) -> Iterator[pl.DataFrame]:
-    with connect(_READER_MEMORY, 1, scratch) as database:
-        fractions = dict(database.read("read/json_keys", **source).rows())
-        article = topic = score = None
-        if spec:
-            article = find_column(spec.article, fractions, file.path)
-        if isinstance(spec, Pairs) and spec.layout == "long":
-            topic = find_column(spec.topic, fractions, file.path)
-        if isinstance(spec, Predictions):
-            score = find_column(spec.score or "score", fractions, file.path)
-        keys = [key for key in fractions if not topic or key != score]
-        for batch in database.stream(
-            "read/json",
-            max(1, _BATCH_CELLS // max(40, len(keys))),
-            pointers=[_pointer(key) for key in keys] or ["/"],
-            topic=_pointer(topic),
-            score=_pointer(score),
-            **source,
-        ):
-            columns = {key: batch["cells"].list.get(place) for place, key in enumerate(keys)}
-            if not columns:
-                raise InputError(f"{file.path} holds no objects. {_REMEDIES['json']}")
-            if article and fractions[article]:
-                columns[article] = columns[article].cast(pl.Float64, strict=False).fill_null(0)
-            yield pl.DataFrame(columns | ({topic: batch["items"]} if topic else {}))
+    kinds = dict(database.read("read/json_keys", **source).rows())
+    article = find_column(spec.article, kinds, file.path) if spec else None
+    topic = score = None
+    if isinstance(spec, Pairs) and spec.layout == "long":
+        topic = find_column(spec.topic, kinds, file.path)
+        if list(kinds) == [article]:  # Spark omits the keys of null values
+            topic = spec.topic
+    if topic and isinstance(spec, Predictions):
+        score = find_column(spec.score or "score", kinds, file.path)
+    lists = {"topics": topic, "scores": score if "ARRAY" in kinds.get(score, ()) else None}
+    fields = database.read("read/json_fields", topic=_pointer(topic), **source)["name"]
+    keys = [key for key in kinds if key not in lists.values()]
+    for batch in database.stream(
+        "read/json",
+        max(1, _BATCH_CELLS // max(100, len(keys))),
+        pointers=[_pointer(key) for key in keys] or ["/"],
+        topic=_pointer(topic),
+        score=_pointer(lists["scores"]),
+        items=json.dumps([dict.fromkeys(fields, "VARCHAR") or "VARCHAR"]),
+        **source,
+    ):
+        if not kinds:
+            raise InputError(f"{file.path} holds no objects. {_REMEDIES['json']}")
+        columns = {key: batch["cells"].list.get(place) for place, key in enumerate(keys)}
+        if article and "DOUBLE" in kinds[article]:  # to be refused like any float id
+            columns[article] = columns[article].cast(pl.Float64, strict=False).fill_null(0)
+        yield pl.DataFrame(columns | {key: batch[name] for name, key in lists.items() if key})
 
 
 def _pointer(key: str | None) -> str:

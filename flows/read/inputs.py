@@ -47,16 +47,20 @@ def articles_column(source: Source, part: Part, name: str) -> str | None:
 
 def _add_facts(config: Config, sources: dict[str, Source]) -> None:
     """Tell each part which facts about articles it gives: their date and their slices."""
-    for columns in config.slices:
-        for column in columns:
-            _add_fact(sources, FACT + column.name, column.column, column.by, "slices")
-    if config.dates and _add_fact(sources, DAY, config.dates.column, None, "dates.column") == TRUTH:
-        # An article that only a model mentions takes its date from that model's partition.
+    facts = [
+        (FACT + it.name, it.column, it.by, "slices") for columns in config.slices for it in columns
+    ]
+    if config.dates:
+        facts.append((DAY, config.dates.column, None, "dates.column"))
+    for fact, name, period, key in facts:
+        if _add_fact(sources, fact, name, period, key) != TRUTH:
+            continue
+        # An article that only a model mentions takes the fact from that model's partition.
         for model in config.predictions:
-            found = _locate(sources[model], config.dates.column)
-            if all(name for _, name in found):
-                for part, name in found:
-                    part.columns[DAY] = Column(name=str(name))
+            found = _locate(sources[model], name)
+            if all(column for _, column in found):
+                for part, column in found:
+                    part.columns[fact] = Column(name=str(column), period=period)
 
 
 def _locate(source: Source, name: str) -> list[tuple[Part, str | None]]:

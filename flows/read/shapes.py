@@ -6,11 +6,18 @@ import polars as pl
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Pairs, Predictions
-from tagscore.flows.read.columns import as_name, as_number, find_column, require_column
+from tagscore.flows.read.columns import (
+    as_flag_or_number,
+    as_name,
+    as_number,
+    find_column,
+    require_column,
+)
 from tagscore.flows.read.listing import Partition
 
 ROW_INDEX = re.compile(r"__index_level_\d+__|Unnamed: \d+")
-_WORDS = {"true": "1", "false": "0"}
+JOINED = r"^[\[{].*[\]}]$|\|"  # a topic that looks like several
+_BITS = ["0", "1", "0.0", "1.0", "false", "true"]
 
 
 def with_partition(batch: pl.DataFrame, partition: Partition) -> pl.DataFrame:
@@ -19,28 +26,28 @@ def with_partition(batch: pl.DataFrame, partition: Partition) -> pl.DataFrame:
 
 
 def long_pairs(batch: pl.DataFrame, spec: Pairs, file: str, key: str) -> pl.DataFrame:
-    """The columns article_id, topic and score. An empty list or cell becomes a null topic."""
+    """The columns article_id, topic and perhaps score. An empty list or cell is a null topic."""
     article = require_column(spec.article, batch.columns, file, f"{key}.article")
     topic = require_column(spec.topic, batch.columns, file, f"{key}.topic")
-    score = None
-    if isinstance(spec, Predictions):
-        score = find_column(spec.score or "score", batch.columns, file)
-    rows = batch.select(
-        article_id=as_name(batch[article], file),
-        topic=pl.col(topic),
-        score=pl.col(score) if score else pl.lit(None, pl.Float64),
-    )
+    rows = pl.DataFrame({"article_id": as_name(batch[article], file), "topic": batch[topic]})
+    wanted = (spec.score or "score") if isinstance(spec, Predictions) else None
+    if score := wanted and find_column(wanted, batch.columns, file):
+        rows = rows.with_columns(score=batch[score])
     rows = _explode(rows, file)
-    if isinstance(kind := rows.schema["topic"], pl.Struct):
-        fields = [field.name for field in kind.fields]
+    if fields := item_fields(batch[topic]):
         label = find_column("label", fields, file) or require_column("topic", fields, file, key)
-        named = spec.score if isinstance(spec, Predictions) else None
-        inner = find_column(named or "score", fields, file)
-        items = pl.col("topic").struct
-        rows = rows.with_columns(
-            topic=items.field(label), score=items.field(inner) if inner else "score"
-        )
+        items = rows["topic"].struct
+        rows = rows.with_columns(topic=items.field(label))
+        if inner := wanted and find_column(wanted, fields, file):
+            rows, score = rows.with_columns(score=items.field(inner)), inner
+        if _items(batch[topic]) > rows["topic"].count():
+            raise InputError(f'{file}: an item in "{topic}" has no "{label}". Give it one.')
     rows = rows.with_columns(topic=as_name(rows["topic"].alias(topic), file))
+    if rows.height > batch.height and _is_indicator(rows):
+        raise InputError(
+            f'{file}: the lists in "{topic}" hold only 0 and 1, like rows of an indicator matrix. '
+            "List the topics themselves, or give each a column and set `layout: wide`."
+        )
     if spec.separator:
         cells = pl.col("topic").str.split(spec.separator).list.eval(pl.element().str.strip_chars())
         rows = _explode(rows.with_columns(cells), file)
@@ -49,7 +56,22 @@ def long_pairs(batch: pl.DataFrame, spec: Pairs, file: str, key: str) -> pl.Data
             f"{file}: the topic {text[:80]} is a list or object written as text. Join topics "
             f'with "|" and set {key}.separator, or save the table as Parquet or JSON Lines.'
         )
-    return rows.with_columns(score=as_number(rows["score"].alias(score or "score"), file))
+    return rows.with_columns(score=as_number(rows["score"].alias(score), file)) if score else rows
+
+
+def item_fields(column: pl.Series) -> list[str]:
+    """The keys of a column of objects, or of lists of objects."""
+    kind = getattr(column.dtype, "inner", column.dtype)
+    return [field.name for field in kind.fields] if isinstance(kind, pl.Struct) else []
+
+
+def _items(column: pl.Series) -> int:
+    return int(column.list.len().sum()) if column.dtype == pl.List else 0
+
+
+def _is_indicator(rows: pl.DataFrame) -> bool:
+    pairs = rows.select("article_id", "topic").drop_nulls()
+    return pairs["topic"].is_in(_BITS).all() and pairs.is_duplicated().any()
 
 
 def _explode(rows: pl.DataFrame, file: str) -> pl.DataFrame:
@@ -66,17 +88,13 @@ def wide_cells(batch: pl.DataFrame, spec: Pairs, file: str, key: str) -> pl.Data
     """The column article_id, then a column of numbers per topic."""
     article = require_column(spec.article, batch.columns, file, f"{key}.article")
     cells = [
-        as_number(_words_as_digits(column), file)
+        as_flag_or_number(column, file)
         for column in batch
         if column.name != article and not ROW_INDEX.fullmatch(column.name)
     ]
     if not cells:
         raise InputError(f"{file} has no column besides the id. Remove {key}.layout.")
     return pl.DataFrame([as_name(batch[article], file), *cells])
-
-
-def _words_as_digits(column: pl.Series) -> pl.Series:
-    return column.str.to_lowercase().replace(_WORDS) if column.dtype == pl.String else column
 
 
 def first_score(cells: pl.DataFrame) -> tuple[str, float] | None:

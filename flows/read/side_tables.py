@@ -35,6 +35,10 @@ def _renamed(run: Run, column: str) -> pl.Expr:
     return pl.col(column).replace(run.config.aliases) if run.config.aliases else pl.col(column)
 
 
+def _after_aliases(run: Run, path: str) -> str:
+    return f"{path}, after `aliases`" if run.config.aliases else path
+
+
 def read_vocabulary(run: Run) -> pl.DataFrame | None:
     """One row per topic, sorted: topic, topic_name, parent."""
     spec = run.config.topics
@@ -56,7 +60,7 @@ def read_vocabulary(run: Run) -> pl.DataFrame | None:
         own = pl.col("topic") == pl.col("old")
         table = table.filter(own | ~own.any().over("topic"))
     if table["parent"].null_count() < table.height:
-        _check_tree(table, spec.path)
+        _check_tree(table, _after_aliases(run, str(spec.path)))
     table = table.sort("topic", "name", nulls_last=True)
     table = table.filter(pl.col("topic").ne_missing(pl.col("topic").shift()))
     return table.select("topic", "parent", topic_name="name").select(
@@ -64,7 +68,7 @@ def read_vocabulary(run: Run) -> pl.DataFrame | None:
     )
 
 
-def _check_tree(table: pl.DataFrame, path: str | None) -> None:
+def _check_tree(table: pl.DataFrame, path: str) -> None:
     parents: dict[str, str | None] = {}
     for topic, parent in table.select("topic", "parent").iter_rows():
         if parents.setdefault(topic, parent) != parent:
@@ -96,5 +100,6 @@ def read_thresholds(run: Run, model: str, path: str) -> pl.DataFrame:
     table = table.select(_renamed(run, "topic"), pl.col("threshold").fill_nan(None)).unique()
     faulty = table.filter(pl.col("topic").is_duplicated() | pl.col("threshold").is_null())
     for topic in faulty["topic"].sort()[:1]:
-        raise InputError(f'{path}: the topic "{topic}" needs exactly one threshold. Correct it.')
+        place = _after_aliases(run, path)
+        raise InputError(f'{place}: the topic "{topic}" needs exactly one threshold. Correct it.')
     return table.sort("topic")

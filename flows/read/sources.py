@@ -50,7 +50,12 @@ def read_source(run: Run, name: str, spec: Input) -> Source:
     files, waiting = find_files(config_key(name), spec.path, spec.marker)
     with ThreadPoolExecutor(16 if storage.is_remote(spec.path) else 1) as threads:
         footers = list(threads.map(lambda file: _footer(file, spec), files))
-    others = _convert(run, name, spec, [footer for footer in footers if not footer.plain])
+    unread = [footer for footer in footers if not footer.plain]
+    others = _convert(run, name, spec, unread)
+    if isinstance(spec, Predictions) and spec.layout == "wide":
+        binary = [it for it in unread if not getattr(others[it.file.path].notes, "scored", False)]
+        if spec.needs_scores or len(binary) < len(unread):
+            others |= _convert(run, name, spec, binary, scored=True)
     footers = [others.get(footer.file.path, footer) for footer in footers]
     pair_names = {it.casefold() for it in (spec.article, getattr(spec, "topic", spec.article))}
     source = Source(
@@ -84,17 +89,21 @@ def _footer(file: File, spec: Input) -> Footer:
     return Footer(file, stamp, file.path, rows, schema.names, plain)
 
 
-def _convert(run: Run, name: str, spec: Input, footers: list[Footer]) -> dict[str, Footer]:
+def _convert(
+    run: Run, name: str, spec: Input, footers: list[Footer], scored: bool = False
+) -> dict[str, Footer]:
     if not footers:
         return {}
     role: dict[str, Any] = {name if name in (TRUTH, ARTICLES) else "predictions": spec}
     settings = spec.model_dump(exclude=_DECISIONS)
-    keys = {digest(code_version(), it.file, it.stamp, settings): it for it in footers}
+    keys = {digest(code_version(), it.file, it.stamp, settings, scored): it for it in footers}
     jobs = [
         ConvertJob(
             file=keys[key].file,
             stamp=keys[key].stamp,
             key=config_key(name),
+            scored=scored,
+            memory=run.budget.per_worker,
             entry=run.cache.path(key),
             **role,
         )

@@ -8,10 +8,11 @@ import polars as pl
 
 from tagscore.configs.errors import InputError, some
 from tagscore.configs.inputs import Input, Pairs
-from tagscore.flows.read.columns import as_name, as_number, as_text, find_column
+from tagscore.flows.read.columns import as_flag_or_number, as_name, as_text, find_column
 from tagscore.flows.read.formats import read_file
 from tagscore.flows.read.listing import File, find_files
-from tagscore.flows.read.shapes import ROW_INDEX, long_pairs, with_partition
+from tagscore.flows.read.shapes import JOINED, ROW_INDEX, long_pairs, with_partition
+from tagscore.flows.runtime.run import log
 
 TEXT = "text"
 _ID = "article_id"
@@ -67,9 +68,12 @@ def _feature(name: str, column: pl.Series, file: File) -> pl.Series:
     if name == TEXT:
         return as_text(column, file.path).fill_null("")
     try:
-        numbers = as_number(column, file.path).cast(pl.Float64)
+        numbers = as_flag_or_number(column, file.path).cast(pl.Float64)
     except InputError as error:
-        raise InputError(f"{error} To learn from words, name their column `text`.") from None
+        raise InputError(
+            f"{str(error).partition('. ')[0]}. Features are a `text` column, or one column for "
+            "each number."
+        ) from None
     if numbers.has_nulls() or not numbers.is_finite().all():
         raise InputError(f'{file.path}: "{name}" has an empty or infinite value. Fill it in.')
     return numbers
@@ -88,18 +92,27 @@ def draw_sample(features: str, truth: str, most: int, scratch: Path) -> Sample:
     for twice in held[_ID].filter(held[_ID].is_duplicated())[:1]:
         raise InputError(f'{features} lists the article "{twice}" twice. Keep one.')
 
-    rows, spec = held.select(_ID).with_row_index("row"), Pairs(path=truth)
-    found = [
-        long_pairs(with_partition(batch, file.partition), spec, file.path, "truth")
-        .join(rows, on=_ID)
-        .select("row", "topic")
-        for file in find_files("--train-truth", truth)[0]
-        for batch in read_file(file, scratch, spec)
-    ]
+    rows = held.select(_ID).with_row_index("row")
+    found = [it.join(rows, on=_ID).select("row", "topic") for it in _read_truth(truth, scratch)]
     pairs = pl.concat(found).drop_nulls().unique() if found else pl.DataFrame()
     if pairs.is_empty():
         raise InputError(
             f'{truth} gives no topic to any training article, such as "{held[_ID][0]}". '
             "Ids are compared as exact text, so write them the same way."
         )
+    for topic in pairs["topic"].filter(pairs["topic"].str.contains(JOINED))[:1]:
+        log.warning('"%s" counts as one topic. To learn several, give each its own row.', topic)
     return Sample(held.drop(_ID), held[_ID], pairs.sort("row", "topic"), seen)
+
+
+def _read_truth(path: str, scratch: Path) -> Iterator[pl.DataFrame]:
+    spec = Pairs(path=path)
+    for file in find_files("--train-truth", path)[0]:
+        for batch in read_file(file, scratch, spec):
+            try:
+                yield long_pairs(with_partition(batch, file.partition), spec, file.path, "truth")
+            except InputError as error:  # its remedy is a config key, and this command has none
+                raise InputError(
+                    f"{str(error).splitlines()[0]}\n--train-truth needs the columns article_id "
+                    "and topic, with one topic or a list of them in each row."
+                ) from None

@@ -3,7 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from tagscore.flows.train.features import TEXT, Sample
 
 MOST_CLASSES = 500
 MOST_WORDS = 50_000
+_FOLDS = 5  # scikit-learn's default
 
 Tagger = Callable[[Any], pl.Series]  # from a matrix of features to each row's list of topics
 
@@ -35,6 +36,7 @@ class Lesson:
     encoder: Any  # from a table of features to their matrix
     matrix: Any
     estimator: Any
+    fewest: int = 1  # articles that a topic or labelset needs in order to be learned
 
 
 def prepare(sample: Sample, estimator: Any) -> Lesson:
@@ -66,6 +68,8 @@ def _by_topic(lesson: Lesson, model: Any) -> Tagger:
     topics, pairs = lesson.sample.topics, lesson.sample.pairs
     truth = np.zeros((lesson.matrix.shape[0], len(topics)), np.int8)
     truth[pairs["row"], pairs["topic"].cast(pl.Enum(topics)).to_physical()] = 1
+    learned = truth.sum(axis=0) >= lesson.fewest
+    topics, truth = topics.filter(learned), truth[:, learned]
     varies = ~truth.all(axis=0)
     if varies.any():
         model.fit(lesson.matrix, truth[:, varies])
@@ -102,11 +106,12 @@ def label_powerset(lesson: Lesson) -> Tagger:
     for row, topic in lesson.sample.pairs.iter_rows():
         labelsets[row] += (topic,)
     counts = Counter(labelsets)
-    classes = {it: number for number, (it, _) in enumerate(counts.most_common(MOST_CLASSES))}
+    common = [it for it, count in counts.most_common(MOST_CLASSES) if count >= lesson.fewest]
+    classes = {labelset: number for number, labelset in enumerate(common)}
     rows = [row for row, labelset in enumerate(labelsets) if labelset in classes]
     if len(rows) < len(labelsets):
         log.warning(
-            f"label_powerset learns the commonest {MOST_CLASSES:,} of {len(counts):,} labelsets, "
+            f"label_powerset learns the commonest {len(classes):,} of {len(counts):,} labelsets, "
             f"and leaves out the {len(labelsets) - len(rows):,} articles that have another."
         )
     lists = pl.Series(list(map(list, classes)), dtype=pl.List(pl.String))
@@ -126,6 +131,20 @@ METHODS: dict[str, tuple[Callable[[Lesson], Tagger], int | None]] = {
     "label_powerset": (label_powerset, None),
     "multilabel_tree": (multilabel_tree, 500),
 }
+
+
+def train(method: str, lesson: Lesson) -> Tagger:
+    """An estimator that cross-validates fails on rare topics, so it gets a try without them."""
+    learn = METHODS[method][0]
+    try:
+        try:
+            return learn(lesson)
+        except ValueError:
+            tagger = learn(replace(lesson, fewest=_FOLDS))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{method}: the estimator cannot learn from this: {error}") from error
+    log.warning("%s leaves out what has under %d examples, for its estimator.", method, _FOLDS)
+    return tagger
 
 
 def require_few_topics(methods: list[str], topics: int) -> None:

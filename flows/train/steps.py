@@ -68,7 +68,7 @@ class Trained:
 
 
 def run_baselines(request: Request, runner: Runner, estimator: Any = None) -> Trained:
-    from tagscore.flows.train.methods import METHODS, prepare, require_few_topics
+    from tagscore.flows.train.methods import prepare, require_few_topics, train
 
     step, folders = runner.step, {it: f"{request.output}/{it}" for it in request.methods}
     files = find_files("--features", request.features)[0]
@@ -86,7 +86,7 @@ def run_baselines(request: Request, runner: Runner, estimator: Any = None) -> Tr
         lesson = step(prepare, sample, estimator)
         for method in request.methods:
             log.info("Training %s", method)
-            tagger = step(METHODS[method][0], lesson)
+            tagger = step(train, method, lesson)
             log.info("Tagging with %s", method)
             step(tag_archive, lesson, tagger, files, scratch / method)
         traits = step(describe_sample, sample, lesson.matrix.shape[1], scratch)

@@ -1,14 +1,21 @@
--- One row per key of a JSON Lines file, and whether it ever holds a fraction.
-with found as (
-    select
-        unnest(json_keys(json)) as name,
-        unnest(json_type(json, '$.*')) as kind
+-- One row per key of a JSON Lines file, with the types of its values.
+with layouts as (
+    select distinct
+        json_keys(json) as names,
+        json_type(json, '$.*') as kinds
     from read_ndjson_objects($file, compression = $compression, hive_partitioning = false)
+),
+
+found as (
+    select
+        unnest(names) as name,
+        unnest(kinds) as kind
+    from layouts
 )
 
 select
     name,
-    bool_or(kind = 'DOUBLE') as has_fractions
+    list(distinct kind) as kinds
 from found
 group by name
 order by name

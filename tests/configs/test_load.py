@@ -43,3 +43,11 @@ def test_credentials_in_a_url_are_refused_and_not_repeated(tmp_path):
     with pytest.raises(InputError, match="AWS environment") as refusal:
         load(tmp_path, "output: s3://key:hunter2@bucket/out")
     assert "hunter2" not in str(refusal.value)
+
+
+def test_an_overriding_path_keeps_a_named_models_threshold(tmp_path):
+    (file := tmp_path / "a.yaml").write_text(
+        "truth: t\npredictions: {v8: {path: p, threshold: 0.3}}"
+    )
+    model = load_config(file, predictions="/new").predictions["v8"]
+    assert (model.path, model.threshold) == ("/new", 0.3)

@@ -140,3 +140,38 @@ def test_in_the_iptc_tree_golf_is_nearer_to_tennis_than_politics_is():
     assert report.value("hierarchical_f1", "golf") == pytest.approx(2 / 3)
     assert report.value("hierarchical_f1", "election") == 0
     assert set(report.confusions["missed_name"]) == {"tennis"}
+
+
+def test_listed_articles_without_a_date_are_reported():
+    articles = pl.DataFrame({"article_id": [1, 2, 3], "date": ["2026-03-01", None, None]})
+    report = evaluate(truth=pairs("1 a"), predictions=pairs("1 a"), articles=articles, dates={})
+    assert "2 articles without a date" in codes(report)["undated_articles"]
+
+
+def test_an_article_that_only_a_model_has_is_in_its_partitions_slice(tmp_path):
+    pairs("1 a").write_parquet(tmp_path / "truth/desk=city/0.parquet", mkdir=True)
+    pairs("1 a", "2 a").write_parquet(tmp_path / "model/desk=city/0.parquet", mkdir=True)
+    report = evaluate(truth=tmp_path / "truth", predictions=tmp_path / "model", slices=["desk"])
+    rows = report.metrics.filter(slice="desk", metric="micro_precision")
+    assert rows.select("slice_value", "value").rows() == [("city", 0.5)]
+
+
+def test_a_slice_value_without_tags_has_every_metric():
+    report = evaluate(
+        truth=pairs("1 a"),
+        predictions=pairs("1 a"),
+        articles=pl.DataFrame({"article_id": [1, 2], "desk": ["tagged", "empty"]}),
+        topics=pl.DataFrame({"topic": ["a", "b"], "parent": ["b", None]}),
+        slices=["desk"],
+    )
+    assert report.metrics["slice_value"].unique_counts().n_unique() == 1
+
+
+def test_costs_follow_aliases_and_a_misspelt_topic_is_reported():
+    settings = {"truth": pairs("1 a"), "predictions": pairs("1"), "aliases": {"old": "a"}}
+    topics = {"a": {"missed": 20}, "old": {"invented": 5}, "A": {"missed": 9}}
+    report = evaluate(**settings, costs={"topics": topics})
+    assert report.value("cost_per_article") == 20
+    assert "costs names A" in codes(report)["unmatched_topics"]
+    with pytest.raises(InputError, match="two costs"):
+        evaluate(**settings, costs={"topics": topics | {"old": {"missed": 5}}})

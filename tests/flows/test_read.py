@@ -14,7 +14,7 @@ LISTS = {"article_id": ["007", "7", "8"], "topic": [["NA", "1e5"], ["café"], []
 CSV = "article_id,topic\n007,NA\n007,1e5\n7,café\n8,\n"
 JSON = """\
 {"article_id": "007", "topic": [{"label": "NA", "score": 0.9}, {"label": "1e5", "score": 1}]}
-{"article_id": 7, "topic": [{"topic": "café", "score": 0.5}, {"topic": "NA", "score": 0.1}]}
+{"article_id": 7, "topic": [{"label": "café", "score": 0.5}, {"label": "NA", "score": 0.1}]}
 {"article_id": 8, "topic": []}
 """
 
@@ -42,6 +42,19 @@ SHAPES = {
         {"layout": "wide"},
     ),
     "labels and scores": ({"a.jsonl": JSON}, {}),
+    "parallel lists": (
+        {"a.jsonl": pl.DataFrame(LISTS | {"p": [[0.9, 1.0], [0.5], None]}).write_ndjson()},
+        {"score": "p"},
+    ),
+    "another score key": ({"a.jsonl": JSON.replace("score", "Conf")}, {"score": "conf"}),
+    "json from Spark": (
+        {"a.json": TRUTH[:3].write_ndjson(), "b.json": '{"article_id": "8"}'},
+        {},
+    ),
+    "wide scores, once all whole": (
+        {"a.csv": "article_id,NA,1e5\n007,0.9,1\n", "b.csv": "article_id,café\n7,1\n8,0\n"},
+        {"layout": "wide"},
+    ),
     "json lists": ({"a.jsonl": pl.DataFrame(LISTS).write_ndjson()}, {}),
     "parquet lists": ({"a.parquet": parquet(LISTS)}, {}),
     "renamed": (
@@ -94,6 +107,13 @@ FAULTS = {
     "NaN score": ({"a.parquet": parquet(pairs("7 a nan"))}, "is NaN"),
     "word as score": ({"a.csv": "article_id,topic,score\n7,a,high\n"}, '"high", which is not'),
     "ragged row": ({"a.csv": CSV + "9,a,b\n"}, "number of cells"),
+    "late ragged row": ({"a.csv": CSV + "9,a\n" * 30_000 + "9,a,b\n"}, "Line: 30006"),
+    "repeated header": ({"a.csv": CSV * 2}, "repeats its header"),
+    "open quote": ({"a.tsv": 'article_id\ttopic\n1\t"a\n2\tb"\n'}, "one cell of several rows"),
+    "null scores": ({"a.jsonl": '{"article_id": 7, "topic": "a", "score": null}'}, "is null"),
+    "extra score": ({"a.jsonl": '{"article_id": 7, "topic": "a", "score": [0, 1]}'}, "as long"),
+    "no label": ({"a.jsonl": JSON.replace('"label": "1e5", ', "")}, 'has no "label"'),
+    "multi-hot": ({"a.jsonl": '{"article_id": 7, "topic": [0, 1, 0]}'}, "indicator matrix"),
     "title": ({"a.csv": "Tags of March\n" + CSV}, "header on the first line"),
     "latin-1": ({"a.csv": CSV.encode("latin-1")}, "UTF-8"),
     "workbook": ({"a.xlsx": "PK"}, "not a Parquet, CSV"),
@@ -114,10 +134,18 @@ def test_a_fault_is_refused_with_its_place_and_cause(fault, tmp_path):
     ("predicted", "code", "words"),
     [
         (pairs("7 Cafe\u0301"), "near_duplicate_topics", "café"),
+        (pairs("7 3", "8 3.0"), "near_duplicate_topics", "'3.0'"),
+        (pairs("7 a|b"), "joined_topics", "separator"),
+        (pairs("7 index", "8 index"), "topics_never_true", "index"),
+        (
+            pl.DataFrame({"article_id": [7], "topic": [[{"label": "a", "prob": 0.1}]]}),
+            "ignored_score_column",
+            "score: prob",
+        ),
         (pairs("doc-7 café"), "few_shared_ids", '"doc-7"'),
         (TRUTH.with_columns(confidence=0.1), "ignored_score_column", "score: confidence"),
         (pairs("7 NA", "007 café"), "sparsity_trap", "no better than predicting nothing"),
-        (pairs("7 café"), "under_tagging", "0.33 topics where truth has 1.00"),
+        (pairs("7 café"), "under_tagging", "0.333 topics where truth has 1."),
     ],
 )
 def test_what_would_silently_ruin_a_score_is_a_finding(predicted, code, words):
@@ -130,3 +158,12 @@ def test_a_path_that_looks_like_a_pattern_or_sql_is_a_path(tmp_path):
     file = save({"a.csv": CSV}, folder) / "a.csv"
     report = evaluate(truth=file, predictions=f"{tmp_path}/it*/*.csv", output=folder / "_out")
     assert report.value("micro_f1") == 1
+
+
+def test_many_labels_on_a_line_fit_the_smallest_budget(tmp_path):
+    items = [{"label": str(topic), "score": topic / 100} for topic in range(100)]
+    pl.DataFrame({"article_id": range(3000)}).with_columns(
+        topic=pl.Series([items] * 3000)
+    ).write_ndjson(tmp_path / "a.jsonl")
+    report = evaluate(truth=TRUTH, predictions=tmp_path, memory="600MB", ranking=False)
+    assert report.topic_metrics["fp"].sum() == 3000 * 50

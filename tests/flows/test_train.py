@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -113,3 +114,8 @@ def test_too_many_topics_are_refused_before_training(paths):
     with pytest.raises(InputError, match=r"at most 500 topics.*binary_relevance or label_powerset"):
         train_baselines(**paths)
     assert not list(paths["output"].iterdir())
+
+
+def test_a_rare_topic_does_not_stop_an_estimator_that_cross_validates(paths):
+    folders = train_baselines(**paths, estimator=CalibratedClassifierCV())
+    assert all(len(labelsets(folder)) == 90 for folder in folders.values())

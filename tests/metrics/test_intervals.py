@@ -8,7 +8,7 @@ from tagscore.configs.load import load_config
 from tagscore.metrics import scorecard
 from tagscore.metrics.metric import GROUP
 from tagscore.metrics.sets import METRICS
-from tests.support import Tags
+from tests.support import Tags, pairs
 
 TOPICS, COUNTS = 8, ["tp", "fp", "fn"]
 
@@ -45,7 +45,8 @@ def test_intervals_cover_the_true_value_in_93_to_97_percent_of_samples():
     whole = measure(population.with_columns(slice_value=pl.lit("all")))
     for exact, sampled, column in zip(whole, measure(drawn), ("value", "difference"), strict=True):
         rows = sampled.join(exact.select("metric", exact=column), on="metric")
-        rows = rows.filter(pl.col("metric") != "true_cardinality")
+        if column == "difference":  # on these the models differ never or too seldom
+            rows = rows.filter(~pl.col("metric").is_in(["true_cardinality", "tagged_share"]))
         covered = pl.col("exact").is_between("lower", "upper").fill_null(False)
         for metric, share in rows.group_by("metric").agg(covered.mean()).rows():
             assert 0.93 <= share <= 0.97, (metric, column)
@@ -63,3 +64,11 @@ def test_topic_bounds_are_wilsons():
 def test_few_articles_get_no_interval():
     metrics = tagscore.evaluate(**Tags.random(0, articles=29).tables).metrics
     assert metrics["lower"].is_null().all()
+
+
+@pytest.mark.parametrize(("differing", "has_interval"), [(0, False), (3, False), (20, True)])
+def test_a_difference_on_few_articles_gets_no_interval(differing, has_interval):
+    truth = pairs(*(f"{it} a" for it in range(200)))
+    models = {"old": truth[:150], "new": truth[: 150 + differing]}
+    rows = tagscore.evaluate(truth=truth, predictions=models).comparisons
+    assert (rows.filter(metric="micro_f1")["lower"].item() is not None) == has_interval

@@ -55,3 +55,12 @@ def test_on_reuters_logistic_is_told_to_lower_its_threshold():
     assert report.value("micro_f1") == pytest.approx(0.835, abs=0.001)
     assert 0.1 <= overall["threshold"] <= 0.3
     assert overall["held_out_global"] > overall["held_out_present"] + 0.02
+
+
+def test_top_k_gets_only_global_advice():
+    tables = calibrated(0).tables
+    advice = tagscore.evaluate(
+        **tables | {"predictions": {"path": tables["predictions"], "top_k": 1}}
+    )
+    assert advice.thresholds["threshold"].n_unique() == 1
+    assert advice.thresholds["tuned_threshold"].is_null().all()

@@ -14,7 +14,7 @@ from tests.support import command, pairs, write_config
 def test_the_demo_shows_two_models_and_one_bad_night(tmp_path):
     shown = command("demo", tmp_path, "--no-prefect")
     assert shown.exit_code == 0
-    for words in ("Predicting nothing", "candidate is", "Topics with most errors", "report.html"):
+    for words in ("Predicting nothing", "beyond noise", "Topics with most errors", "report.html"):
         assert words in shown.stdout
     failed = "select model from gates where not passed"
     found = command("query", tmp_path / "reports", failed, "--format", "json").stdout

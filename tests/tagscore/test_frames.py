@@ -66,9 +66,17 @@ def test_a_sparse_matrix_stays_sparse():
         (TAGS.truth, CHOSEN[1:], "59 rows"),
         (TAGS.truth, CHOSEN[:, 1:], "5 columns"),
         ([[0, 1], [1, 0]], [[0, 1], [1, 0]], "indicator matrix or lists"),
+        (table(TAGS.truth), CHOSEN, "truth has article ids"),
+        (TAGS.truth, [CHOSEN, CHOSEN], "no table, matrix or list"),
+        (table(TAGS.truth), pl.DataFrame(CHOSEN), '^predictions has no column "article_id"'),
         (["sport"], ["sport"], "set of topics"),
     ],
 )
 def test_what_is_mismatched_or_ambiguous_is_refused(truth, predicted, message):
     with pytest.raises(InputError, match=message):
         evaluate(truth=truth, predictions=predicted)
+
+
+def test_a_text_classification_pipelines_own_output_is_taken():
+    predicted = [[{"label": "a", "score": 0.9}, {"label": "b", "score": 0.2}], []]
+    assert evaluate(truth=[{"a"}, set()], predictions=predicted).value("subset_accuracy") == 1
