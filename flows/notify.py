@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import date
 
 from tagscore.configs.errors import InputError
@@ -14,20 +15,29 @@ _MOST_LINES = 20
 
 
 def notifying(config: Config, as_of: date, attempt: Callable[[], Outcome]) -> Outcome:
-    if config.notify is None:
-        return attempt()
-    if not os.environ.get(config.notify.url_env, "").startswith(("http://", "https://")):
-        raise InputError(f"notify: set {config.notify.url_env} to the webhook's http(s) URL.")
-    subject = f"tagscore: {config.name}, as of {as_of}"
-    try:
+    with notifying_failure(config, as_of):
         outcome = attempt()
-    except Exception as error:
-        _send(config.notify, f"{subject}: the run failed", str(error) or repr(error))
-        raise
-    if outcome.faults:
+    if config.notify and outcome.faults:
         lines = [*outcome.faults[:_MOST_LINES], f"Published in {outcome.stored.folder}"]
-        _send(config.notify, f"{subject}: needs a look", "\n".join(lines))
+        _send(config.notify, f"{_subject(config, as_of)}: needs a look", "\n".join(lines))
     return outcome
+
+
+@contextmanager
+def notifying_failure(config: Config, as_of: date) -> Iterator[None]:
+    notify = config.notify
+    if notify and not os.environ.get(notify.url_env, "").startswith(("http://", "https://")):
+        raise InputError(f"notify: set {notify.url_env} to the webhook's http(s) URL.")
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        if notify:
+            _send(notify, f"{_subject(config, as_of)}: the run failed", str(error) or repr(error))
+        raise
+
+
+def _subject(config: Config, as_of: date) -> str:
+    return f"tagscore: {config.name}, as of {as_of}"
 
 
 def _send(notify: Notify, subject: str, body: str) -> None:

@@ -3,7 +3,7 @@
 import errno
 import time
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from tagscore.configs.model import Config
 from tagscore.flows.count.states import count_shards
@@ -15,7 +15,7 @@ from tagscore.flows.merge.sums import merge_states
 from tagscore.flows.plan.arrivals import check_arrivals
 from tagscore.flows.plan.shards import plan_shards
 from tagscore.flows.publish.postgres import check_postgres, load_postgres
-from tagscore.flows.publish.store import StoredRun, publish
+from tagscore.flows.publish.store import StoredRun, check_output, publish
 from tagscore.flows.publish.summary import Summary, summarise
 from tagscore.flows.read.inputs import find_inputs
 from tagscore.flows.report.page import write_report
@@ -51,6 +51,9 @@ class PublishedWithFaultsError(Exception):
 def run_pipeline(config: Config, as_of: date, runner: Runner) -> Outcome:
     check_gates(config)
     check_postgres(config)
+    check_output(config)
+    if as_of > date.today() + timedelta(days=1):
+        log.warning("%s is in the future, so later runs will not replace it as the latest.", as_of)
     step = runner.step
     with open_run(config, as_of, runner) as run:
         evidence = _retrying(run)

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ import polars as pl
 from pydantic import ByteSize, TypeAdapter
 
 from tagscore.configs.errors import RunError
+
+_PRINTABLE = {"hugeint": "::bigint", "decimal": "::double", "interval": "::varchar"}
 
 
 @cache
@@ -74,12 +77,20 @@ class Database:
         self._connection.register_filesystem(wrapper(arrow_file_system))
 
     def ask(self, sql: str) -> Iterator[pl.DataFrame]:
-        """A user's own query."""
+        """A user's own query, with distinct column names and types that print as they should."""
         if (result := self._connection.sql(sql)) is None:
             raise duckdb.InvalidInputException("It returns no rows.")
+        names: list[str] = []
+        for name in result.columns:
+            while name in names:
+                name += "_"
+            names.append(name)
+        casts = [_PRINTABLE.get(kind.id, "") for kind in result.types]
+        if any(casts):
+            result = result.project(", ".join(f"#{n}{it}" for n, it in enumerate(casts, 1)))
         batches = result.to_arrow_reader(10_000)
-        yield pl.DataFrame(batches.schema.empty_table())
-        yield from map(pl.DataFrame, batches)
+        for batch in chain([batches.schema.empty_table()], batches):
+            yield pl.DataFrame(batch.rename_columns(names))
 
     def run(self, name: str, **values: Any) -> None:
         self._execute(name, query_text(name), values)

@@ -78,7 +78,7 @@ def _working(verbose: bool) -> Iterator[None]:
 
     if not verbose:
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(FAILED))  # so that scratch is cleaned up
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped by SIGTERM."))  # cleans up scratch
     with _explaining(), showing_progress(verbose):
         yield
 
@@ -118,9 +118,9 @@ def _evaluate(
     verbose: bool,
 ) -> None:
     from tagscore.configs.load import load_config
-    from tagscore.flows.notify import notifying
+    from tagscore.flows.notify import notifying, notifying_failure
     from tagscore.flows.pipeline import PublishedWithFaultsError, run_pipeline
-    from tagscore.flows.report.page import REPORT
+    from tagscore.flows.publish.store import REPORT
     from tagscore.flows.runtime.jobs import Runner
     from tagscore.terminal import say, show_summary
 
@@ -133,7 +133,8 @@ def _evaluate(
             from tagscore.flows.evaluate import evaluate
             from tagscore.flows.tasks import reach_server
 
-            reach_server()
+            with notifying_failure(config, day):
+                reach_server()
             try:
                 outcome = evaluate(str(file) if file else None, day, overrides)
             except PublishedWithFaultsError as error:

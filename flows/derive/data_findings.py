@@ -132,10 +132,11 @@ def _ignored_scores(evidence: Evidence, model: str) -> Iterator[Finding]:
 def _arrivals(run: Run, evidence: Evidence) -> Iterator[Finding]:
     if evidence.missing:
         lacks = "; ".join(f"{name} lacks {some(it, 3)}" for name, it in evidence.missing.items())
+        effect = ", and unlisted articles are left out" * (ARTICLES in evidence.missing)
         yield Finding(
             None,
             "missing_partition",
-            f"{lacks}. What is absent counts as no tags. Rerun when it has arrived, or set "
+            f"{lacks}. Absent tags count as none{effect}. Rerun when it has arrived, or set "
             "missing_partitions: error to wait for it.",
         )
     if dates := run.config.dates:

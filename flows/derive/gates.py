@@ -1,6 +1,7 @@
 """Gates: bounds that a run's numbers must keep."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 from statistics import median
 from typing import Any
@@ -15,9 +16,11 @@ from tagscore.flows.publish.schema import TABLES
 from tagscore.flows.publish.store import StoredRun, history
 from tagscore.metrics import topics
 from tagscore.metrics.catalog import catalog
+from tagscore.metrics.ranking import AREAS
 
 Values = dict[tuple[str, str], tuple[float | None, int]]  # model, slice value -> value, articles
 _ROUNDING = 1e-12
+_LONGEST_GAP = 30  # earlier dates without a usable value that a gate looks past
 
 
 def _directions(gate: Gate, config: Config) -> dict[str, bool | None]:
@@ -47,11 +50,12 @@ def check_gates(config: Config) -> None:
 
 def judge_gates(draft: Draft) -> pl.DataFrame | None:
     gates = draft.run.config.gates
-    earlier = list(islice(history(draft.run), max((it.earlier_runs for it in gates), default=0)))
+    dates = max((it.earlier_runs for it in gates), default=0)
+    earlier = list(islice(history(draft.run), dates + _LONGEST_GAP if dates else 0))
     rows = [
         {"gate": position, "metric": gate.metric, "slice": gate.slice, "topic": gate.topic} | row
         for position, gate in enumerate(gates, 1)
-        for row in _judge(draft, gate, earlier[: gate.earlier_runs])
+        for row in _judge(draft, gate, earlier)
     ]
     return pl.DataFrame(rows, TABLES["gates"].schema) if rows else None
 
@@ -66,6 +70,8 @@ def _values(run: Draft | StoredRun, gate: Gate, config: Config) -> Values:
         topic, column = config.rename(gate.topic), gate.metric.removeprefix("micro_")
         known = run.scan("topic_metrics").filter(topic=topic)
         own = known.filter(slice=gate.slice).select(*key, value=column, articles="support")
+        if column in AREAS:  # only models with scores have these
+            known = known.join(run.scan("metrics").filter(metric="lrap"), on="model", how="semi")
         rows = metrics.select(key).unique().join(known.select("model"), on="model", how="semi")
         rows = rows.join(own, on=key, how="left").with_columns(pl.col("articles").fill_null(0))
         if column in ("tp", "fp", "fn", "support", "cost"):
@@ -75,9 +81,10 @@ def _values(run: Draft | StoredRun, gate: Gate, config: Config) -> Values:
 
 def _judge(draft: Draft, gate: Gate, earlier: list[StoredRun]) -> Iterator[dict[str, Any]]:
     run, config = draft.run, draft.run.config
-    now, past = _values(draft, gate, config), [_values(it, gate, config) for it in earlier]
+    now, past = _values(draft, gate, config), cache(lambda it: _values(it, gate, config))
     rival = gate.against if gate.max_drop is not None and not gate.earlier_runs else None
-    others = [model for model in config.predictions if model != rival]
+    has_limits = gate.min is not None or gate.max is not None
+    others = [model for model in config.predictions if model != rival or has_limits]
     models = (
         [gate.model] if gate.model else [it for it in others if it in dict(now.keys())] or others
     )
@@ -90,12 +97,18 @@ def _judge(draft: Draft, gate: Gate, earlier: list[StoredRun]) -> Iterator[dict[
     for model in models:
         for part in parts:
             value, size = now.get((model, part), (None, None))
-            found = [now.get((rival, part))] if rival else [it.get((model, part)) for it in past]
-            known = [
+            found = (
+                [now.get((rival, part))]
+                if rival
+                else (past(it).get((model, part)) for it in earlier)
+            )
+            usable = (
                 it[0] for it in found if it and it[0] is not None and it[1] >= gate.min_articles
-            ]
+            )
+            known = list(islice(usable, 1 if rival else gate.earlier_runs))
+            own = gate.model_copy(update={"max_drop": None}) if model == rival else gate
             reference = median(known) if known else None
-            bound, passed, outcome = _verdict(gate, config, value, size, reference)
+            bound, passed, outcome = _verdict(own, config, value, size, reference)
             subject = gate.metric + (f' of the topic "{gate.topic}"' if gate.topic else "")
             place = "" if gate.slice == ALL else f" in {gate.slice} {part or ''}".rstrip()
             yield {

@@ -39,7 +39,7 @@ def query_runs(output: str, sql: str) -> Iterator[pl.DataFrame]:
             database.add_view(name, query_text(f"views/{name}"))
         try:
             yield from database.ask(sql)
-        except duckdb.Error as error:
+        except (duckdb.Error, OSError) as error:
             offer = f"Tables: {', '.join(TABLES)}.\nViews: {', '.join(VIEWS)}."
             hint = f"\n{offer}" if isinstance(error, duckdb.CatalogException) else ""
             raise InputError(f"The query failed. {error}{hint}") from None

@@ -10,10 +10,14 @@ from pathlib import Path
 
 import polars as pl
 
+from tagscore.configs.errors import InputError, RunError
+from tagscore.configs.model import Config
 from tagscore.flows.publish.schema import TABLES, conform
 from tagscore.flows.runtime import storage
 from tagscore.flows.runtime.run import Run, is_abandoned
 
+REPORT = "report.html"
+_FILES = {REPORT, *(f"{name}.parquet" for name in TABLES)}
 _LAST = "runs.parquet"
 _RUN_ID = re.compile(r"\d{8}T\d{12}Z-for-\d{4}-\d\d-\d\d")
 
@@ -42,8 +46,11 @@ class StoredRun:
             return pl.LazyFrame(schema=TABLES[table].schema)
         source = storage.read_bytes(file) if storage.is_remote(file) else file
         stored = storage.scan_file(source)
-        extra = [name for name in stored.collect_schema() if name not in TABLES[table].columns]
-        return conform(table, stored, extra)
+        try:
+            names = stored.collect_schema()
+        except pl.exceptions.PolarsError:
+            raise RunError(f"{file} is damaged. Restore it, or remove its run's folder.") from None
+        return conform(table, stored, [it for it in names if it not in TABLES[table].columns])
 
 
 def _listed(output: str) -> list[StoredRun]:
@@ -93,6 +100,15 @@ def history(run: Run, include_own_date: bool = False) -> Iterator[StoredRun]:
             yield stored
 
 
+def check_output(config: Config) -> None:
+    """Every run replaces `latest`, so that must not be something of the user's."""
+    latest = f"{config.output}/latest"
+    if os.path.islink(latest) and os.readlink(latest).startswith("runs/"):
+        return
+    if storage.is_file(latest) or os.path.islink(latest) or set(storage.children(latest)) - _FILES:
+        raise InputError(f"{latest} holds more than tagscore put there. Name another `output`.")
+
+
 def publish(run: Run, folder: Path) -> StoredRun:
     output = run.config.output
     for file in folder.iterdir():
@@ -122,7 +138,7 @@ def _copy_latest(output: str) -> None:
     """Copies again if another run was published meanwhile, so the last copy is the right one."""
     copied = None
     while (newest := _newest(output)) != copied:
-        names = sorted(storage.children(newest.folder), key=lambda name: name == _LAST)
+        names = sorted(_FILES & set(storage.children(newest.folder)), key=lambda it: it == _LAST)
         for name in set(storage.children(f"{output}/latest")) - set(names):
             storage.remove(f"{output}/latest/{name}")
         for name in names:

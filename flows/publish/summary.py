@@ -18,6 +18,11 @@ DIRECTIONS = {True: "higher", False: "lower", None: ""}
 TOPIC_LABEL = pl.coalesce("topic_name", "topic")
 _WORST_TOPICS = 6
 _MOST_GATES = 8
+_HELD = (  # a gate that was judged, and passed
+    pl.col("passed")
+    & pl.col("bound").is_not_null()
+    & ~pl.col("message").str.contains("is not judged", literal=True)
+)
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,7 @@ class Summary:
     findings: list[Note]
     gates: list[Note]
     failures: list[str]  # of gates
+    passes: int  # likewise
 
     @property
     def notes(self) -> dict[str, list[Note]]:
@@ -80,6 +86,7 @@ def summarise(draft: Draft) -> Summary:
         [Note(*row) for row in findings.select("level", "message").rows() if row[1] not in beside],
         _gates(gates),
         [f"Gate {gate} failed: {text}" for gate, text in failures.select("gate", "message").rows()],
+        gates.filter(_HELD).height,
     )
 
 
@@ -172,13 +179,16 @@ def _gates(gates: pl.DataFrame) -> list[Note]:
     if gates.is_empty():
         return []
     failed = gates.filter(~pl.col("passed"))
-    unjudged = gates.filter("passed", pl.col("message").str.contains("is not judged|no history"))
+    remarks = gates.filter("passed", pl.col("message").str.contains("is not judged|no history"))
     notes = [
         Note("info" if passed else "failed", f"Gate {gate}: {message}")
-        for gate, passed, message in pl.concat([failed, unjudged])[
+        for gate, passed, message in pl.concat([failed, remarks])[
             "gate", "passed", "message"
         ].rows()
     ]
-    total = f"{gates.height - failed.height:,} of {count(gates.height, 'check')} passed."
+    passes = gates.filter(_HELD).height
+    total = f"{passes:,} of {count(gates.height, 'check')} passed."
+    if unjudged := gates.height - failed.height - passes:
+        total += f" {unjudged:,} could not be judged."
     rest = " The table `gates` lists them all." * (len(notes) > _MOST_GATES)
     return [*notes[:_MOST_GATES], Note("info", total + rest)]

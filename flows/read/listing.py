@@ -11,6 +11,7 @@ from tagscore.configs.errors import InputError, NotReadyError
 from tagscore.flows.runtime import storage
 
 Format = Literal["parquet", "csv", "json"]
+Folder = tuple[str, ...]
 Partition = dict[str, str | None]
 
 _FORMATS: dict[Format, str] = {
@@ -58,12 +59,16 @@ def find_files(place: str, path: str, marker: str | None = None) -> tuple[list[F
     root, names = _expand(path)
     ready: list[File] = []
     waiting: list[File] = []
-    for name in names:
-        *folders, base = name.split("/")
-        if base == marker or (_NOT_DATA.fullmatch(base) and f"{root}/{name}" != path):
-            continue
-        file = File(f"{root}/{name}", _partition(folders))
-        (ready if marker is None or _is_marked(root, folders, marker) else waiting).append(file)
+    names = [
+        name
+        for name in names
+        if (base := name.rpartition("/")[2]) != marker
+        and (not _NOT_DATA.fullmatch(base) or f"{root}/{name}" == path)
+    ]
+    folders = [tuple(name.split("/")[:-1]) for name in names]
+    marked = _marked(root, set(folders), marker) if marker else set(folders)
+    for name, folder in zip(names, folders, strict=True):
+        (ready if folder in marked else waiting).append(File(f"{root}/{name}", _partition(folder)))
     if waiting and not ready:
         raise NotReadyError(f"{place}: nothing in {path} has the marker {marker} yet.")
     if not ready:
@@ -108,15 +113,20 @@ def _matches(steps: list[str], pattern: list[str]) -> bool:
     return fnmatchcase(steps[0], pattern[0]) and _matches(steps[1:], pattern[1:])
 
 
-def _partition(folders: list[str]) -> Partition:
+def _partition(folders: Folder) -> Partition:
     pairs = (folder.split("=", 1) for folder in folders if "=" in folder)
     return {unquote(key): None if value in ("", _NULL) else unquote(value) for key, value in pairs}
 
 
-def _is_marked(root: str, folders: list[str], marker: str) -> bool:
-    """A partition needs a marker of its own: one at the root may be from an earlier night."""
-    outermost = next((depth for depth, name in enumerate(folders, 1) if "=" in name), 0)
-    return any(
-        storage.is_file("/".join([root, *folders[:depth], marker]))
-        for depth in range(len(folders), outermost - 1, -1)
-    )
+def _marked(root: str, folders: set[Folder], marker: str) -> set[Folder]:
+    """An outer marker may be from an earlier night. So it counts for no partition if it is at the
+    root, nor if any folder below it has a marker of its own."""
+
+    def outwards(folder: Folder) -> list[Folder]:
+        outermost = next((depth for depth, name in enumerate(folder, 1) if "=" in name), 0)
+        return [folder[:depth] for depth in range(len(folder), outermost - 1, -1)]
+
+    places = {place for folder in folders for place in outwards(folder)}
+    found = {place for place in places if storage.is_file("/".join([root, *place, marker]))}
+    innermost = found - {outer for place in found for outer in outwards(place)[1:]}
+    return {it for it in folders if it in found or innermost.intersection(outwards(it))}

@@ -1,5 +1,6 @@
 """The report's charts, as Vega-Lite, drawn to SVG so that the page needs no chart library."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,10 @@ from markupsafe import Markup
 
 Spec = dict[str, Any]
 
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_BUILT_IN = re.compile(
+    r"__\w+__|constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf|propertyIs\w+"
+)
 _WIDTH, _HEIGHT = 400, 260
 _COLOURS = ["#2b6cb0", "#dd6b20", "#2f855a", "#805ad5", "#b83280", "#718096"]
 _TEXT = {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": "normal"}
@@ -34,8 +39,21 @@ def _draw(title: str, rows: pl.DataFrame, spec: Spec, note: str = "") -> Chart:
     import vl_convert  # slow to load
 
     frame = {"width": _WIDTH, "height": _HEIGHT, "autosize": "fit-x", "config": _THEME}
-    svg = vl_convert.vegalite_to_svg(frame | spec | {"data": {"values": rows.to_dicts()}})
+    svg = vl_convert.vegalite_to_svg(
+        _drawable(frame | spec | {"data": {"values": rows.to_dicts()}})
+    )
     return Chart(title, Markup(svg), note)  # Vega escapes the text that it draws
+
+
+def _drawable(value: Any) -> Any:
+    """The renderer aborts the process on what XML forbids, and trips over JavaScript's names."""
+    if isinstance(value, dict):
+        return {key: _drawable(it) for key, it in value.items()}
+    if isinstance(value, list):
+        return list(map(_drawable, value))
+    if isinstance(value, str):
+        return _NOT_XML.sub("\ufffd", value) + "\u200b" * bool(_BUILT_IN.fullmatch(value))
+    return value
 
 
 def _amount(field: str, title: str | None = None, **scale: Any) -> Spec:

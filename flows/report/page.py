@@ -7,10 +7,9 @@ import polars as pl
 
 from tagscore.flows.derive.words import number
 from tagscore.flows.publish.draft import Draft
+from tagscore.flows.publish.store import REPORT
 from tagscore.flows.publish.summary import DIRECTIONS, HEADLINES, Summary
 from tagscore.flows.runtime.run import log
-
-REPORT = "report.html"
 
 
 def write_report(draft: Draft, summary: Summary) -> None:

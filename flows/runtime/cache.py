@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import logging
+import re
 import tempfile
 import time
 import zlib
@@ -102,18 +104,28 @@ class Cache:
 
     def sweep(self) -> None:
         """After a finished run: remove what no config uses any more."""
+        try:
+            self._sweep()
+        except OSError as error:
+            logging.getLogger("tagscore").warning("Unused state could not be removed: %s", error)
+
+    def _sweep(self) -> None:
         self.manifest.keys = set(self._claimed)
         self._save()
         in_use: set[str] = set()
-        for name in storage.children(f"{self._root}/configs"):
+        for name in self._own("configs"):
             path = f"{self._root}/configs/{name}"
             manifest = _read_manifest(path)
             if time.time() - manifest.used_at < UNUSED_DAYS * 86_400:
                 in_use |= manifest.keys
             else:
                 storage.remove(path)
-        for key in set(storage.children(f"{self._root}/entries")) - in_use:
+        for key in self._own("entries") - in_use:
             storage.remove(self.path(key))
+
+    def _own(self, folder: str) -> set[str]:
+        names = storage.children(f"{self._root}/{folder}")
+        return {name for name in names if re.fullmatch(r"\.?[0-9a-f]{32}(\.json)?", name)}
 
     def _save(self) -> None:
         self.manifest.used_at = time.time()

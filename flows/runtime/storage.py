@@ -116,6 +116,9 @@ def copy_file(source: str, target: str) -> None:
     (source_system, source_name), (target_system, target_name) = _resolve(source), _resolve(target)
     if not is_remote(target):
         Path(target).parent.mkdir(parents=True, exist_ok=True)
+    elif is_remote(source):  # whole or not at all, unlike an interrupted upload
+        source_system.copy_file(source_name, target_name)
+        return
     with (
         source_system.open_input_stream(source_name, compression=None) as reader,
         target_system.open_output_stream(target_name, compression=None) as writer,
@@ -133,10 +136,13 @@ def local_copy(path: str, scratch: Path) -> Path:
 
 
 def move_folder(folder: Path, target: str, last: str | None = None) -> None:
-    """One rename on a disk. S3 has none, so there the file `last` arrives after the others."""
+    """One rename on a disk. S3 has none, so there the file `last` arrives last, and whole."""
     if is_remote(target):
-        for name in sorted(walk(str(folder)), key=lambda name: name == last):
-            copy_file(str(folder / name), f"{target}/{name}")
+        for name in walk(str(folder)):
+            copy_file(str(folder / name), f"{target}/{'_draft' if name == last else name}")
+        if last:
+            system, name = _resolve(target)
+            system.move(f"{name}/_draft", f"{name}/{last}")
     else:
         Path(target).parent.mkdir(parents=True, exist_ok=True)
         folder.rename(target)

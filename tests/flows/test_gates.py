@@ -54,3 +54,17 @@ def test_history_is_the_last_run_of_each_earlier_date_with_the_same_name(tmp_pat
 def test_an_unknown_metric_is_refused_with_a_suggestion():
     with pytest.raises(InputError, match='Did you mean "micro_f1"'):
         evaluate(truth=TRUTH, predictions=TRUTH, gates=[{"metric": "micro_f", "min": 0}])
+
+
+def test_a_night_too_small_to_judge_is_passed_over(tmp_path):
+    gate = {"metric": "micro_recall", "max_drop": 0.1, "min_articles": 5}
+    for day, (truth, found) in enumerate([(TRUTH, 9), (TRUTH[:2], 1), (TRUTH, 2)], 1):
+        inputs = {"truth": truth, "predictions": finding(found), "gates": [gate], "report": False}
+        report = evaluate(**inputs, output=tmp_path, as_of=f"2026-03-0{day}")
+    assert report.gates.select("bound", "passed").row(0) == (pytest.approx(0.8), False)
+
+
+def test_the_rival_is_held_to_the_minimum_too():
+    gate = {"metric": "micro_recall", "min": 0.7, "max_drop": 0.1, "against": "old"}
+    report = evaluate(truth=TRUTH, predictions={"old": finding(6), "new": TRUTH}, gates=[gate])
+    assert report.gates.select("model", "passed").rows() == [("old", False), ("new", True)]

@@ -12,6 +12,7 @@ import pytest
 from tagscore import InputError, evaluate
 from tagscore.flows import pipeline
 from tagscore.flows.read import parts
+from tagscore.flows.read.listing import find_files
 from tests.support import FIRST_DAY, Tags, assert_same_numbers, codes, pairs, write_days
 
 pytestmark = pytest.mark.usefixtures("daily_shards")
@@ -195,3 +196,19 @@ def test_dates_select_articles_and_recent_counts_back_from_the_lagged_end():
     )
     sizes = dict(report.metrics.select("slice_value", "articles").rows())
     assert sizes == {"all": 6, "last_1d": 1, "last_3d": 3}
+
+
+def test_an_outer_marker_does_not_vouch_for_a_partition_whose_siblings_have_their_own(tmp_path):
+    for name in ["y=1/d=1/a", "y=1/d=2/a", "y=2/d=1/a", "y=3/d=1/a"]:
+        pairs("1 a").write_parquet(tmp_path / name, mkdir=True)
+    for folder in [".", "y=1", "y=1/d=1", "y=2"]:
+        (tmp_path / folder / "_SUCCESS").touch()
+    _, waiting = find_files("truth", str(tmp_path), "_SUCCESS")
+    assert [it.partition for it in waiting] == [{"y": "1", "d": "2"}, {"y": "3", "d": "1"}]
+
+
+def test_a_users_own_folder_named_latest_is_not_replaced(archive):
+    pairs("1 a").write_parquet(file := Path(archive["output"], "latest/mine.parquet"), mkdir=True)
+    with pytest.raises(InputError, match="another `output`"):
+        evaluate(**archive)
+    assert file.exists()

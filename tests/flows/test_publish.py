@@ -55,6 +55,11 @@ def test_a_rerun_replaces_its_date_in_the_views(sql, history):
     assert query(history, sql) == ANSWERS[sql]
 
 
+def test_sums_intervals_and_repeated_names_print_plainly(history):
+    sql = "select 0 a, sum(articles) a, interval 1 day from runs group by as_of order by as_of desc"
+    assert query(history, sql) == [(0, 8, "1 day"), (0, 4, "1 day"), (0, 4, "1 day")]
+
+
 def test_older_runs_may_lack_tables_and_columns(history, tmp_path):
     output = shutil.copytree(history, tmp_path / "out")
     oldest = min(output.glob("runs/*"))

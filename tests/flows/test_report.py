@@ -59,6 +59,13 @@ def test_a_full_report_searches_sorts_and_fits_a_phone(browse, tmp_path):
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
+def test_names_that_xml_or_javascript_mind_are_drawn(browse, tmp_path):
+    truth = pl.DataFrame({"article_id": [1, 2], "topic": ["x\x0b", "constructor"]})
+    models = {"__proto__": truth[:1], "items": truth[1:]}
+    page = browse(evaluate(truth=truth, predictions=models, output=tmp_path))
+    assert "constructor" in page.locator("svg").nth(1).text_content()
+
+
 def test_sections_without_data_are_absent(browse, tmp_path):
     report = evaluate(truth=pairs("1 a"), predictions=pairs("1 a"), traits=False, output=tmp_path)
     assert browse(report).locator("h2").all_inner_texts()[1:] == ["Scorecard", "Topics"]

@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,6 +12,7 @@ import pytest
 
 from tagscore import InputError, evaluate
 from tagscore.flows.read.listing import find_files
+from tagscore.flows.runtime import storage
 from tests.support import (
     BIN,
     Tags,
@@ -86,3 +88,14 @@ def test_a_listing_goes_past_1000_objects(s3, bucket):
 def test_an_absent_prefix_is_an_input_error(bucket):
     with pytest.raises(InputError, match="there are no files"):
         evaluate(truth=f"s3://{bucket}/no", predictions=f"s3://{bucket}/no")
+
+
+def test_an_interrupted_upload_does_not_make_a_run_look_whole(bucket, tmp_path, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    (tmp_path / "runs.parquet").write_bytes(b"PAR1")
+    monkeypatch.setattr(shutil, "copyfileobj", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        storage.move_folder(tmp_path, f"s3://{bucket}/run", last="runs.parquet")
+    assert not storage.is_file(f"s3://{bucket}/run/runs.parquet")
