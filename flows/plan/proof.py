@@ -74,15 +74,20 @@ def survey(run: Run, packs: list[Pack]) -> dict[str, Pack]:
 
 def find_overlap(run: Run, packs: dict[str, Pack], hashes_must_differ: bool) -> str | None:
     """Why these packs cannot be shards, or None if they can."""
-    if run.cache.manifest.disjoint.issuperset(packs):
+    proven = run.cache.manifest.disjoint
+    if proven.issuperset(packs):
         return None
-    stored = [scan_file(run.cache.open(key) / HASHES) for key in packs]
-    suspects = _shared_hashes(run, stored)
+    stored = {key: scan_file(run.cache.open(key) / HASHES) for key in packs}
+    suspects = _shared_hashes(
+        run,
+        new=[pack for key, pack in stored.items() if key not in proven],
+        proven=[pack for key, pack in stored.items() if key in proven],
+    )
     if suspects.is_empty():
         run.cache.manifest.disjoint = set(packs)
         return None
     first_suspect = pl.lit(suspects[0], pl.UInt64)
-    unlikely = [pack.filter(hash=first_suspect).collect().is_empty() for pack in stored]
+    unlikely = [pack.filter(hash=first_suspect).collect().is_empty() for pack in stored.values()]
     places: dict[str, tuple[int, str]] = {}
     for number, pack in sorted(enumerate(packs.values()), key=lambda it: unlikely[it[0]]):
         for part in pack:
@@ -96,16 +101,21 @@ def find_overlap(run: Run, packs: dict[str, Pack], hashes_must_differ: bool) -> 
     return None
 
 
-def _shared_hashes(run: Run, stored: list[pl.LazyFrame]) -> pl.Series:
-    """Some hashes that occur in several packs. One range of hashes is in memory at a time."""
-    count = pl.concat(stored).select(pl.len()).collect().item()
+def _shared_hashes(run: Run, new: list[pl.LazyFrame], proven: list[pl.LazyFrame]) -> pl.Series:
+    """Some hashes that a new pack shares with any other. One range is in memory at a time."""
+    sizes = pl.concat(pack.select(pl.len()) for pack in [*new, *proven]).collect()["len"].to_list()
+    count = sum(sizes[: len(new)]) + max(sizes[len(new) :], default=0)
     passes = count * _BYTES_PER_HASH // run.budget.database + 1
     shared = pl.Series("hash", [], pl.UInt64)
     for low, high in pairwise(2**64 * step // passes for step in range(passes + 1)):
         within = pl.col("hash").is_between(pl.lit(low, pl.UInt64), pl.lit(high - 1, pl.UInt64))
-        ranges = (_distinct(pack.filter(within).collect()["hash"]) for pack in stored)
+        ranges = (_distinct(pack.filter(within).collect()["hash"]) for pack in new)
         hashes = sort_keys(pl.concat(ranges, rechunk=True))
         shared.append(_distinct(hashes.filter(~changes(hashes))).head(_MOST_SUSPECTS))
+        for pack in proven if len(hashes) else []:
+            old = pack.filter(within).collect()["hash"]
+            nearest = hashes.gather(hashes.search_sorted(old).clip(0, len(hashes) - 1))
+            shared.append(_distinct(old.filter(old == nearest)).head(_MOST_SUSPECTS))
         if len(shared) >= _MOST_SUSPECTS:
             break
     return shared

@@ -78,6 +78,19 @@ def test_the_reason_for_regrouping_names_the_article(tmp_path, daily_shards):
     assert f'"{tags.tables["truth"]["article_id"][0]}"' in codes(report)["regrouped"]
 
 
+@pytest.mark.parametrize("bytes_per_hash", [24, 100_000_000])
+def test_a_new_day_is_checked_against_the_proven_ones(
+    bytes_per_hash, tmp_path, daily_shards, monkeypatch
+):
+    monkeypatch.setattr(proof, "_BYTES_PER_HASH", bytes_per_hash)
+    tags = Tags.random(3)
+    inputs = lay_out(tags, by_day, tmp_path) | {"output": tmp_path / "out", "memory": "1GB"}
+    assert evaluate(inputs).runs["plan"].item() == "aligned"
+    late = tags.tables["truth"][:1].with_columns(pl.col("date") - timedelta(days=100))
+    write_days(late, tmp_path / "truth")
+    assert f'"{late["article_id"][0]}"' in codes(evaluate(inputs))["regrouped"]
+
+
 def test_colliding_hashes_join_no_articles(tmp_path, daily_shards, monkeypatch):
     inputs = Tags.random(2).write(tmp_path) | {"examples": False}
     expected = evaluate(inputs)
