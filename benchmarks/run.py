@@ -56,10 +56,10 @@ def main() -> None:
     for traits, words in ((False, "`traits: false`"), (True, "with traits")):
         full = compare(f"aligned, {words}", tagscore(DATA, traits=traits, **COUNTS_ONLY))
         compare(f"one day added, {words}", one_day_added(traits), "its full run", full)
-    flow = tagscore(DATA, prefect=True, **COUNTS_ONLY)
-    compare("aligned, with traits, on embedded Prefect", flow, "without Prefect", full)
     compare("hashed, with traits", tagscore(DATA / "scattered", **COUNTS_ONLY))
-    compare("all defaults: traits, examples, confusions, report", tagscore(DATA))
+    usual = compare("all defaults: traits, examples, confusions, report", tagscore(DATA))
+    flow = tagscore(DATA, prefect=True)
+    compare("all defaults, on embedded Prefect", flow, "without Prefect", usual)
     models = {"model": "predictions", "rival": "rival"}
     sliced = {"articles": "articles", "slices": ["desk", "language", "author"]}
     compare("all defaults, two models, three slices", tagscore(DATA, predictions=models, **sliced))

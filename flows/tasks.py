@@ -10,6 +10,7 @@ from prefect.settings import get_current_settings
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from tagscore.configs.errors import RunError
+from tagscore.flows.runtime import budget
 from tagscore.flows.runtime.jobs import JobFunction, Runner, T, dask_client
 from tagscore.flows.runtime.run import log
 
@@ -36,6 +37,8 @@ def reach_server() -> None:
 
 
 class TaskRunning(Runner):
+    memory = budget.PREFECT
+
     def step(self, function: Callable[..., T], *arguments: Any) -> T:
         # Prefect walks through arguments and results, which for a long listing takes seconds.
         results: list[T] = []

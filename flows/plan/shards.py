@@ -19,8 +19,8 @@ from tagscore.flows.runtime import budget
 from tagscore.flows.runtime.run import Run
 
 # Peak bytes while a shard is counted.
-_PER_ROW = 45
-_PER_SCORE = 70
+_PER_ROW = 65
+_PER_SCORE = 50
 _PER_RUN = 70
 _PER_ID_BYTE = 2.2  # for each run
 

@@ -9,38 +9,42 @@ from tagscore.configs.errors import InputError
 from tagscore.sql.database import available_memory
 
 MB = 1_000_000
-SMALLEST = 600 * MB
 RESERVED = 300 * MB  # the interpreter, the libraries and what their allocators hold back
-SHARD = 300 * MB  # the least that a worker gets, and the size of a regrouped shard
+PREFECT = 150 * MB  # what its client adds to both of those
+SHARD = 300 * MB  # the size of a regrouped shard
+WORKER = 350 * MB  # the least that a worker gets
+SMALLEST = RESERVED + WORKER
 LARGEST_SHARD = 8_000 * MB  # keeps a shard's row numbers far within 32 bits
 
 
 @dataclass(frozen=True)
 class Budget:
-    total: int
+    usable: int  # what is not reserved
     cores: int
 
     @classmethod
-    def of(cls, memory: int | None) -> Self:
+    def of(cls, memory: int | None, taken: int = 0) -> Self:
         """By default half of the memory, and all of the cores, that this process may use."""
-        total = max(available_memory() // 2, SMALLEST) if memory is None else int(memory)
-        if total < SMALLEST:
+        smallest = SMALLEST + taken
+        total = max(available_memory() // 2, smallest) if memory is None else int(memory)
+        if total < smallest:
             raise InputError(
                 f"memory: {total / MB:g}MB is below the smallest budget. "
-                f"Give it at least {SMALLEST // MB}MB."
+                f"Give it at least {(SMALLEST + PREFECT) // MB}MB, "
+                f"or {SMALLEST // MB}MB without Prefect."
             )
-        return cls(total, pl.thread_pool_size())
+        return cls(total - RESERVED - taken, pl.thread_pool_size())
 
     @property
     def workers(self) -> int:
         """How many shards are counted side by side."""
-        return max(1, min(self.cores, (self.total - RESERVED) // SHARD))
+        return min(self.cores, self.usable // WORKER)
 
     @property
     def per_worker(self) -> int:
-        return min((self.total - RESERVED) // self.workers, LARGEST_SHARD)
+        return min(self.usable // self.workers, LARGEST_SHARD)
 
     @property
     def database(self) -> int:
         """DuckDB's limit when it works alone. It overshoots its limit, hence the margin."""
-        return int((self.total - RESERVED) * 0.65)
+        return int(self.usable * 0.65)

@@ -39,6 +39,8 @@ class Job(BaseModel):
 class Runner:
     """Runs steps and jobs plainly. The Prefect flow overrides both to make tasks of them."""
 
+    memory = 0  # that it takes from the budget
+
     def __init__(self, dask: str | None) -> None:
         self.dask = dask
 

@@ -72,7 +72,7 @@ class Run:
 @contextmanager
 def open_run(config: Config, as_of: date, runner: Runner) -> Iterator[Run]:
     """Clear what dead runs left behind, and clean up after this one however it ends."""
-    budget = Budget.of(config.memory)
+    budget = Budget.of(config.memory, runner.memory)
     state = f"{config.output}/state"
     with ExitStack() as stack:
         remote = storage.is_remote(config.output)

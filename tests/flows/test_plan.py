@@ -102,5 +102,5 @@ def test_colliding_hashes_join_no_articles(tmp_path, daily_shards, monkeypatch):
 
 
 def test_too_little_memory_is_refused(archive):
-    with pytest.raises(tagscore.InputError, match="at least 600MB"):
+    with pytest.raises(tagscore.InputError, match="650MB without Prefect"):
         tagscore.evaluate(**archive, memory="100MB")

@@ -59,6 +59,11 @@ def test_shards_are_tasks_and_the_summary_is_an_artifact(archive, tmp_path, clie
     assert "Micro F1" in artifact.data
 
 
+def test_prefect_counts_against_the_budget(archive, tmp_path):
+    with pytest.raises(InputError, match="at least 800MB"):
+        evaluate(str(write_config(tmp_path, **archive, memory="700MB")))
+
+
 def test_a_failed_gate_fails_the_flow_and_notifies(archive, tmp_path, messages, caplog):
     gates = [{"metric": "micro_f1", "min": 0.99}]
     config = write_config(tmp_path, **archive, gates=gates, notify={})
