@@ -1,5 +1,6 @@
 """95% intervals, with articles as the units that are sampled."""
 
+import math
 from statistics import NormalDist
 
 import polars as pl
@@ -13,11 +14,10 @@ _ROUNDING = 1e-30
 
 
 def variance(influence: pl.Expr) -> pl.Expr:
-    """The delta method, as an aggregate over shapes. Null where it is not to be trusted."""
+    """The delta method, as an aggregate over shapes. Null or NaN where it is not to be trusted."""
     count = articles.sum()
-    squares = (articles * influence**2).sum() * count / (count - 1)
-    is_sound = (count >= FEWEST_ARTICLES) & (influence.null_count() == 0) & squares.is_finite()
-    return pl.when(is_sound).then(squares)
+    squares = (articles * influence.fill_null(math.nan) ** 2).sum() * count / (count - 1)
+    return pl.when(count >= FEWEST_ARTICLES).then(squares.replace(math.inf, None))
 
 
 def paired_variance(gap: pl.Expr) -> pl.Expr:

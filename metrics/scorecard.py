@@ -91,9 +91,9 @@ def _influences(metrics: list[Metric]) -> dict[str, pl.Expr]:
 
 
 def _aggregate(rows: pl.LazyFrame, values: dict[str, pl.Expr], column: str) -> pl.DataFrame:
-    floats = {name: value.cast(pl.Float64).fill_nan(None) for name, value in values.items()}
+    floats = {name: value.cast(pl.Float64) for name, value in values.items()}
     wide = rows.group_by(GROUP).agg(**floats).collect()
-    return wide.unpivot(index=GROUP, variable_name="metric", value_name=column)
+    return wide.unpivot(index=GROUP, variable_name="metric", value_name=column).fill_nan(None)
 
 
 def _predicting_nothing(rows: pl.LazyFrame) -> pl.LazyFrame:
