@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tagscore.flows.publish.schema import TABLES
-from tagscore.flows.publish.summary import DIRECTIONS
+from tagscore.flows.report.summary import DIRECTIONS
 from tagscore.metrics import ranking, sets
 
 MARK = "<!-- `make docs` writes what follows. -->\n"

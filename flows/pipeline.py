@@ -16,9 +16,9 @@ from tagscore.flows.plan.arrivals import check_arrivals
 from tagscore.flows.plan.shards import plan_shards
 from tagscore.flows.publish.postgres import check_postgres, load_postgres
 from tagscore.flows.publish.store import StoredRun, check_output, publish
-from tagscore.flows.publish.summary import Summary, summarise
 from tagscore.flows.read.inputs import find_inputs
 from tagscore.flows.report.page import write_report
+from tagscore.flows.report.summary import Summary, summarise
 from tagscore.flows.runtime.jobs import Runner
 from tagscore.flows.runtime.run import Run, log, open_run
 

@@ -46,7 +46,7 @@ def around_value() -> list[pl.Expr]:
     share = (value - lowest) / width
     ends = wilson(share, share * (1 - share) * width**2 / spread)
     normal = (value - Z * spread.sqrt()).clip(lowest), value + Z * spread.sqrt()
-    varies = spread.sqrt() > 1e-13 * value.abs()  # more than rounding does
+    varies = spread > _ROUNDING + (1e-13 * value) ** 2  # more than rounding does
     return [
         pl.when(varies).then((lowest + width * end).fill_null(plain)).alias(name)
         for name, end, plain in zip(("lower", "upper"), ends, normal, strict=True)

@@ -14,7 +14,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
-from tagscore.flows.publish.summary import Grid, Summary
+from tagscore.flows.report.summary import Grid, Summary
 from tagscore.flows.runtime.run import log
 
 _MARKS = {"failed": ("x", "bold red"), "warning": ("!", "yellow"), "info": ("-", "dim")}

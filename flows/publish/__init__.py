@@ -1,1 +1,1 @@
-"""From tables to what readers see."""
+"""The tables of a run, where they are stored, and how they are read back."""

@@ -1,11 +1,13 @@
 """Users' columns, found by name and turned into text, scores and dates."""
 
+import re
 from collections.abc import Collection
 
 import polars as pl
 
 from tagscore.configs.errors import InputError, some
 
+UNNAMED = re.compile(r"Unnamed: \d+")  # a column under an empty header cell
 _PERIODS = {"day": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m", "year": "%Y"}
 
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Input, Pairs, Predictions
-from tagscore.flows.read.columns import find_column
+from tagscore.flows.read.columns import UNNAMED, find_column
 from tagscore.flows.read.listing import File
 from tagscore.flows.read.parts import open_parquet
 from tagscore.flows.runtime import storage
@@ -45,7 +45,7 @@ def read_file(
     with connect(memory or Budget.of(None).per_worker, 1, scratch) as database:
         try:
             if file.format == "csv":
-                yield from _read_csv(file, source, database)
+                yield from _read_csv(file, source, database, spec)
             else:
                 yield from _read_json(file, source, database, spec)
         except (duckdb.Error, OSError) as error:
@@ -62,7 +62,9 @@ def _explain(error: Exception, file: File) -> str:
     return f"{cause}\n{'Write it again.' if is_damaged else _REMEDIES[file.format]}"
 
 
-def _read_csv(file: File, source: dict[str, str], database: Database) -> Iterator[pl.DataFrame]:
+def _read_csv(
+    file: File, source: dict[str, str], database: Database, spec: Input | None
+) -> Iterator[pl.DataFrame]:
     header: dict[str, str] = {}
     rows = max(1, _BATCH_CELLS // max(20, database.width("read/csv", **source)))
     for batch in database.stream("read/csv", rows, **source):
@@ -71,7 +73,9 @@ def _read_csv(file: File, source: dict[str, str], database: Database) -> Iterato
         if not header and cells.height:
             header, cells = _header(file, cells.row(0, named=True)), cells.slice(1)
         if header:
-            _check_rows(file, cells := cells.rename(header))
+            cells = cells.rename(header)
+            _refuse_repeated_header(file, cells)
+            _refuse_swallowed_rows(file, cells, spec)
             yield cells
 
 
@@ -89,12 +93,25 @@ def _header(file: File, row: dict[str, str | None]) -> dict[str, str]:
     return names
 
 
-def _check_rows(file: File, cells: pl.DataFrame) -> None:
-    last = cells.get_columns()[-2:]
-    if len(last) > 1 and ((last[0] == last[0].name) & (last[1] == last[1].name)).any():
+def _refuse_repeated_header(file: File, cells: pl.DataFrame) -> None:
+    named = [name for name in cells.columns if not UNNAMED.fullmatch(name)]
+    for name in named:
+        like_it = f'(?i)^\ufeff?"?{pl.escape_regex(name)}"?$'
+        if (cells := cells.filter(cells[name].str.contains(like_it))).is_empty():
+            return
+    if len(named) > 1:
         raise InputError(f"{file.path} repeats its header among its rows. Remove that line.")
-    for column in cells if ".tsv" in file.name.lower() else ():
-        for text in column.filter(column.str.contains(r"\n.*\t"))[:1]:
+
+
+def _refuse_swallowed_rows(file: File, cells: pl.DataFrame, spec: Input | None) -> None:
+    """Two stray quotes make valid CSV. A headline may span lines, but no id or topic does."""
+    one_line = [spec.article] if spec else []
+    if isinstance(spec, Pairs) and "\n" not in (spec.separator or ""):
+        one_line.append(spec.topic)
+    signs = dict.fromkeys(cells.columns, r"\n.*\t") if ".tsv" in file.name.lower() else {}
+    signs |= {it: r"\n" for name in one_line if (it := find_column(name, cells.columns, file.path))}
+    for name, sign in signs.items():
+        for text in cells[name].filter(cells[name].str.contains(sign))[:1]:
             raise InputError(
                 f"{file.path}: a quote makes one cell of several rows, starting with "
                 f'"{text.splitlines()[0][:80]}". Close that quote on its own line, or remove it.'
@@ -114,8 +131,14 @@ def _read_json(
     if topic and isinstance(spec, Predictions):
         score = find_column(spec.score or "score", kinds, file.path)
     lists = {"topics": topic, "scores": score if "ARRAY" in kinds.get(score, ()) else None}
-    fields = database.read("read/json_fields", topic=_pointer(topic), **source)["name"]
+    layouts = database.read("read/json_topics", topic=_pointer(topic), **source)
+    if layouts["is_float"].any():
+        raise InputError(
+            f'{file.path}: "{topic}" holds floating-point numbers, which lose digits. Quote them.'
+        )
+    fields = sorted({name for names in layouts["fields"].drop_nulls() for name in names})
     keys = [key for key in kinds if key not in lists.values()]
+    strays = [key for key in keys if topic and _stem(key) == _stem(topic)]
     for batch in database.stream(
         "read/json",
         max(1, _BATCH_CELLS // max(100, len(keys))),
@@ -128,9 +151,18 @@ def _read_json(
         if not kinds:
             raise InputError(f"{file.path} holds no objects. {_REMEDIES['json']}")
         columns = {key: batch["cells"].list.get(place) for place, key in enumerate(keys)}
+        for key in strays:
+            if (columns[key].is_not_null() & batch["topics"].is_null()).any():
+                raise InputError(
+                    f'{file.path} has "{topic}" on some lines and "{key}" on others. Use one key.'
+                )
         if article and "DOUBLE" in kinds[article]:  # to be refused like any float id
             columns[article] = columns[article].cast(pl.Float64, strict=False).fill_null(0)
         yield pl.DataFrame(columns | {key: batch[name] for name, key in lists.items() if key})
+
+
+def _stem(key: str) -> str:
+    return key.strip().casefold().removesuffix("s")
 
 
 def _pointer(key: str | None) -> str:

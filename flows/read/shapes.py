@@ -7,6 +7,7 @@ import polars as pl
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Pairs, Predictions
 from tagscore.flows.read.columns import (
+    UNNAMED,
     as_flag_or_number,
     as_name,
     as_number,
@@ -15,7 +16,7 @@ from tagscore.flows.read.columns import (
 )
 from tagscore.flows.read.listing import Partition
 
-ROW_INDEX = re.compile(r"__index_level_\d+__|Unnamed: \d+")
+ROW_INDEX = re.compile(rf"__index_level_\d+__|{UNNAMED.pattern}")
 JOINED = r"^[\[{].*[\]}]$|\|"  # a topic that looks like several
 _BITS = ["0", "1", "0.0", "1.0", "false", "true"]
 
@@ -87,6 +88,10 @@ def _explode(rows: pl.DataFrame, file: str) -> pl.DataFrame:
 def wide_cells(batch: pl.DataFrame, spec: Pairs, file: str, key: str) -> pl.DataFrame:
     """The column article_id, then a column of numbers per topic."""
     article = require_column(spec.article, batch.columns, file, f"{key}.article")
+    for column in batch.get_columns()[1:]:
+        if UNNAMED.fullmatch(column.name) and column.count():
+            place = batch.columns.index(column.name) + 1
+            raise InputError(f"{file}: column {place} has values and no name. Name or remove it.")
     cells = [
         as_flag_or_number(column, file)
         for column in batch

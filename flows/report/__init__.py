@@ -1,1 +1,1 @@
-"""From the tables of a run to report.html."""
+"""From the tables of a run to what people read: its summary, and report.html."""

@@ -8,7 +8,7 @@ import polars as pl
 from tagscore.flows.derive.words import number
 from tagscore.flows.publish.draft import Draft
 from tagscore.flows.publish.store import REPORT
-from tagscore.flows.publish.summary import DIRECTIONS, HEADLINES, Summary
+from tagscore.flows.report.summary import DIRECTIONS, HEADLINES, Summary
 from tagscore.flows.runtime.run import log
 
 

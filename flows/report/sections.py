@@ -8,9 +8,9 @@ from tagscore.configs.model import ALL, RECENT
 from tagscore.flows.derive.words import number
 from tagscore.flows.publish.draft import Draft
 from tagscore.flows.publish.store import StoredRun, history
-from tagscore.flows.publish.summary import HEADLINES, TOPIC_LABEL, Grid, topic_gains
 from tagscore.flows.report import charts
 from tagscore.flows.report.charts import Chart
+from tagscore.flows.report.summary import HEADLINES, TOPIC_LABEL, Grid, topic_gains
 from tagscore.metrics.metric import ratio
 from tagscore.metrics.sets import SCORES
 

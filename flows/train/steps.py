@@ -18,9 +18,9 @@ from tagscore.configs.load import explain, load_config
 from tagscore.configs.section import Location, Section
 from tagscore.flows.derive.words import count, number
 from tagscore.flows.pipeline import run_pipeline
-from tagscore.flows.publish.summary import Grid
 from tagscore.flows.read.listing import File, find_files, partition_folder
 from tagscore.flows.read.parts import write_batches
+from tagscore.flows.report.summary import Grid
 from tagscore.flows.runtime import storage
 from tagscore.flows.runtime.jobs import Runner
 from tagscore.flows.runtime.run import log

@@ -46,6 +46,22 @@ SHAPES = {
         {"a.jsonl": pl.DataFrame(LISTS | {"p": [[0.9, 1.0], [0.5], None]}).write_ndjson()},
         {"score": "p"},
     ),
+    "one object a line": (
+        {
+            "a.jsonl": pairs("007 NA 1", "007 1e5 1", "7 café 1", "7 NA 0", "8 NA 0")
+            .select("article_id", topic=pl.struct("topic", "score"))
+            .write_ndjson()
+        },
+        {},
+    ),
+    "lines in a cell": (
+        {"a.csv": 'article_id,topic\n007,"NA\n1e5"\n7,café\n8,\n'},
+        {"separator": "\n"},
+    ),
+    "a headline of two lines": (
+        {"a.csv": 'article_id,topic,headline\n007,NA,"a\nb,c"\n007,1e5,\n7,café,\n8,,\n'},
+        {},
+    ),
     "another score key": ({"a.jsonl": JSON.replace("score", "Conf")}, {"score": "conf"}),
     "json from Spark": (
         {"a.json": TRUTH[:3].write_ndjson(), "b.json": '{"article_id": "8"}'},
@@ -110,6 +126,14 @@ FAULTS = {
     "late ragged row": ({"a.csv": CSV + "9,a\n" * 30_000 + "9,a,b\n"}, "Line: 30006"),
     "repeated header": ({"a.csv": CSV * 2}, "repeats its header"),
     "open quote": ({"a.tsv": 'article_id\ttopic\n1\t"a\n2\tb"\n'}, "one cell of several rows"),
+    "stray quotes": ({"a.csv": 'article_id,topic\n1,"a\n2,b"\n'}, "one cell of several rows"),
+    "two Excel files": ({"a.csv": f"\ufeff{CSV}\ufeff{CSV.upper()}"}, "repeats its header"),
+    "another key": ({"a.jsonl": JSON + '{"article_id": 9, "Topics": ["a"]}'}, "Use one key"),
+    "late score": (
+        {"a.jsonl": '{"article_id": 7, "topic": [{"label": "a"}, {"label": "b", "score": 0}]}'},
+        "is null",
+    ),
+    "float topic": ({"a.jsonl": '{"article_id": 7, "topic": [1, 2.10]}'}, "floating-point"),
     "null scores": ({"a.jsonl": '{"article_id": 7, "topic": "a", "score": null}'}, "is null"),
     "extra score": ({"a.jsonl": '{"article_id": 7, "topic": "a", "score": [0, 1]}'}, "as long"),
     "no label": ({"a.jsonl": JSON.replace('"label": "1e5", ', "")}, 'has no "label"'),
@@ -150,6 +174,14 @@ def test_a_fault_is_refused_with_its_place_and_cause(fault, tmp_path):
 )
 def test_what_would_silently_ruin_a_score_is_a_finding(predicted, code, words):
     assert words in codes(evaluate(truth=TRUTH, predictions=predicted))[code]
+
+
+def test_a_wide_column_with_values_needs_a_name(tmp_path):
+    wide = {"path": save({"a.csv": ",article_id,0,1,\n0,7,0,1,\n"}, tmp_path), "layout": "wide"}
+    assert evaluate(truth=wide, predictions=wide).runs["topics"].item() == 2
+    save({"a.csv": "article_id,a,,b\n7,0,1,0\n"}, tmp_path)
+    with pytest.raises(InputError, match="column 3 has values and no name"):
+        evaluate(truth=wide, predictions=wide)
 
 
 def test_a_path_that_looks_like_a_pattern_or_sql_is_a_path(tmp_path):

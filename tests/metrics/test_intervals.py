@@ -72,3 +72,8 @@ def test_a_difference_on_few_articles_gets_no_interval(differing, has_interval):
     models = {"old": truth[:150], "new": truth[: 150 + differing]}
     rows = tagscore.evaluate(truth=truth, predictions=models).comparisons
     assert (rows.filter(metric="micro_f1")["lower"].item() is not None) == has_interval
+
+
+def test_rounding_noise_around_zero_is_no_interval():
+    report = tagscore.evaluate(truth=[{"a"}] * 30, predictions=[{"a", "b", "c"}, set()] * 15)
+    assert report.metrics.filter(metric="micro_mcc").select("value", "lower").row(0) == (0, None)
