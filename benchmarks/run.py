@@ -1,12 +1,17 @@
-"""`python -m benchmarks.run`: tagscore against its peers on 61M pairs. About ten minutes."""
+"""`python -m benchmarks.run`: tagscore against its peers on 63M pairs. About 25 minutes."""
 
 import shutil
 import sys
+from collections.abc import Callable
+from functools import partial
+from statistics import median
+from typing import NamedTuple
 
 from benchmarks.archive import Archive, partition, scatter
 from benchmarks.measure import COUNTS_ONLY, DATA, Result, apart, peer, tagscore
 
 ARCHIVE = Archive()
+ROUNDS = 3  # of all cases in turn, so that a slow spell of the machine hits no case alone
 SIDES = ("truth", "predictions")
 
 
@@ -15,12 +20,6 @@ def prepare() -> None:
     Archive(days=4).write(DATA / "scored", "truth", "scored")
     for side in SIDES:
         scatter(DATA / side, DATA / "scattered" / side)
-
-
-def show(case: str, result: Result, against: str = "", other: Result | None = None) -> Result:
-    ratio = f"{result.seconds / other.seconds:.2f} x {against}" if other else ""
-    print(f"| {case} | {result.seconds:.1f} | {result.megabytes:,.0f} | {ratio} |", flush=True)
-    return result
 
 
 def one_day_added(traits: bool) -> Result:
@@ -39,36 +38,59 @@ def one_day_added(traits: bool) -> Result:
     return arrive(range(ARCHIVE.days - 1, ARCHIVE.days))
 
 
+class Case(NamedTuple):
+    run: Callable[[], Result]
+    against: str | None = None
+    agrees: bool = True  # with the one query's counts
+
+
+QUERY, SCORED = "one query", DATA / "scored"
+counts = partial(tagscore, **COUNTS_ONLY)
+CASES = {
+    "decode floor": Case(partial(peer, "floor", DATA), agrees=False),
+    QUERY: Case(partial(peer, "one_query", DATA)),
+    "scikit-learn": Case(partial(peer, "scikit_learn", DATA), QUERY),
+    "aligned, no traits": Case(partial(counts, DATA, traits=False), QUERY),
+    "one day added, no traits": Case(partial(one_day_added, False), "aligned, no traits"),
+    "aligned": Case(partial(counts, DATA), QUERY),
+    "one day added": Case(partial(one_day_added, True), "aligned"),
+    "hashed": Case(partial(counts, DATA / "scattered"), QUERY),
+    "all defaults": Case(partial(tagscore, DATA), QUERY),
+    "all defaults, on Prefect": Case(partial(tagscore, DATA, prefect=True), "all defaults"),
+    "all defaults, two models, three slices": Case(
+        partial(
+            tagscore,
+            DATA,
+            predictions={"model": "predictions", "rival": "rival"},
+            articles="articles",
+            slices=["desk", "language", "author"],
+        ),
+        "all defaults",
+    ),
+    "scored, no ranking": Case(
+        partial(counts, SCORED, predictions="scored", ranking=False), agrees=False
+    ),
+    "scored": Case(
+        partial(counts, SCORED, predictions="scored"), "scored, no ranking", agrees=False
+    ),
+}
+
+
 def main() -> None:
     apart(prepare)
-    print("| case | seconds | peak MB | ratio |\n| --- | ---: | ---: | --- |")
-    show("decode floor", peer("floor", DATA))
-    query = show("one DuckDB query", peer("one_query", DATA))
-
-    def compare(
-        case: str, result: Result, against: str = "one query", other: Result = query
-    ) -> Result:
-        if result.answer != query.answer:
-            sys.exit(f"{case} counts {result.answer}, and the one query {query.answer}")
-        return show(case, result, against, other)
-
-    compare("scikit-learn, sparse", peer("scikit_learn", DATA))
-    for traits, words in ((False, "`traits: false`"), (True, "with traits")):
-        full = compare(f"aligned, {words}", tagscore(DATA, traits=traits, **COUNTS_ONLY))
-        compare(f"one day added, {words}", one_day_added(traits), "its full run", full)
-    compare("hashed, with traits", tagscore(DATA / "scattered", **COUNTS_ONLY))
-    usual = compare("all defaults: traits, examples, confusions, report", tagscore(DATA))
-    flow = tagscore(DATA, prefect=True)
-    compare("all defaults, on embedded Prefect", flow, "without Prefect", usual)
-    models = {"model": "predictions", "rival": "rival"}
-    sliced = {"articles": "articles", "slices": ["desk", "language", "author"]}
-    compare("all defaults, two models, three slices", tagscore(DATA, predictions=models, **sliced))
-
-    scored = DATA / "scored"
-    plain = tagscore(scored, predictions="scored", ranking=False, **COUNTS_ONLY)
-    show("2M articles with 20 scores each, `ranking: false`", plain)
-    ranked = tagscore(scored, predictions="scored", **COUNTS_ONLY)
-    show("the same with ranking", ranked, "`ranking: false`", plain)
+    rounds = [{name: case.run() for name, case in CASES.items()} for _ in range(ROUNDS)]
+    print("| case | seconds | range | peak MB | ratio |\n| --- | ---: | ---: | ---: | --- |")
+    seconds = {name: sorted(it[name].seconds for it in rounds) for name in CASES}
+    for name, case in CASES.items():
+        answers = {it[other].answer for it in rounds for other in (name, QUERY)}
+        if case.agrees and len(answers) > 1:
+            sys.exit(f"{name} and the one query disagree: {answers}")
+        times, peak = seconds[name], max(it[name].megabytes for it in rounds)
+        ratio = ""
+        if case.against:
+            ratio = f"{median(times) / median(seconds[case.against]):.2f} x {case.against}"
+        spread = f"{times[0]:.1f} to {times[-1]:.1f}"
+        print(f"| {name} | {median(times):.1f} | {spread} | {peak:,.0f} | {ratio} |")
 
 
 if __name__ == "__main__":
