@@ -13,18 +13,8 @@ import numpy as np
 import polars as pl
 
 from tagscore.flows.read.parts import hash_ids
-from tagscore.flows.runtime.series import (
-    changes,
-    high_half,
-    low_half,
-    pair_key,
-    row_numbers,
-    sort_keys,
-    spread,
-)
+from tagscore.flows.runtime.series import changes, row_numbers, spread
 
-NO_TOPIC = 2**32 - 1
-UNKNOWN_TOPIC = 2**32 - 2
 _PAIR_COLUMNS = ("topic", "score", "bits")
 
 
@@ -56,7 +46,7 @@ def number_articles(sources: dict[str, Rows]) -> pl.DataFrame:
     """Replace the heads' ids with numbers. Returns article_id and hash by number."""
     ids = pl.concat([source.heads["article_id"] for source in sources.values()], rechunk=True)
     hashes = hash_ids(ids)
-    order = hashes.arg_sort()
+    order = _order_of(hashes)
     numbers, firsts = _number_runs(hashes, order)
     if (ids.gather(firsts.gather(numbers)) != ids).any():  # two ids share a hash
         order = pl.DataFrame([hashes, ids]).select(pl.arg_sort_by("hash", ids.name)).to_series()
@@ -69,6 +59,17 @@ def number_articles(sources: dict[str, Rows]) -> pl.DataFrame:
     return pl.DataFrame([ids.gather(firsts), hashes.gather(firsts)])
 
 
+def _order_of(hashes: pl.Series) -> pl.Series:
+    """A quicker `arg_sort`. Row numbers ride through a plain sort in the hashes' lowest bits,
+    and a merge sort, which is linear on what is nearly in order, mends the few ties."""
+    values, low = hashes.to_numpy(), np.uint64(2 ** len(hashes).bit_length() - 1)
+    keys = values & ~low
+    keys |= np.arange(len(keys), dtype=np.uint64)
+    keys.sort()
+    order = (keys & low).astype(np.uint32)
+    return pl.Series(order.take(values.take(order).argsort(kind="stable")))
+
+
 def _number_runs(values: pl.Series, order: pl.Series) -> tuple[pl.Series, pl.Series]:
     """Each row's number, and each number's first row. In `order`, equal values are neighbours."""
     is_new = changes(values.gather(order))
@@ -78,19 +79,21 @@ def _number_runs(values: pl.Series, order: pl.Series) -> tuple[pl.Series, pl.Ser
 def number_topics(
     sources: list[Rows], aliases: dict[str, str], known: pl.DataFrame | None
 ) -> pl.Series:
-    """Replace the rows' topics with numbers. Returns the names by number."""
+    """Replace the rows' topics with numbers. Returns the names by number. The next number
+    stands for any unknown topic, and the one after it for a row without a topic."""
     given = pl.concat(_distinct(source.rows["topic"]) for source in sources).unique()
     names = given.cast(pl.String).replace(aliases | {"": None})
     kept = names.drop_nulls().unique().sort()
     if known is not None:
         kept = kept.filter(kept.is_in(known["topic"].implode()))
+    unknown, no_topic = len(kept), len(kept) + 1
     numbers = names.replace_strict(
-        kept, row_numbers(len(kept)), default=UNKNOWN_TOPIC, return_dtype=pl.UInt32
-    ).set(names.is_null(), NO_TOPIC)
+        kept, row_numbers(len(kept)), default=unknown, return_dtype=pl.UInt32
+    ).set(names.is_null(), no_topic)
     codes = given.to_physical()
     lookup = spread(codes, numbers, max(codes, default=0) + 1)
     for source in sources:
-        topics = lookup.gather(source.rows["topic"].to_physical()).fill_null(NO_TOPIC)
+        topics = lookup.gather(source.rows["topic"].to_physical()).fill_null(no_topic)
         source.rows = source.rows.with_columns(topic=topics)
     return kept.alias("name")
 
@@ -100,18 +103,22 @@ def _distinct(topics: pl.Series) -> pl.Series:
     return pl.Series(codes, dtype=pl.UInt32).cat.to(topics.dtype)
 
 
-def sorted_pairs(source: Rows, scored: bool) -> pl.DataFrame:
+def sorted_pairs(source: Rows, scored: bool, articles: int, topics: int) -> pl.DataFrame:
     """Every row as key, article and topic, by key. Of equal keys the highest score is first."""
-    rows = source.rows
+    rows, shift = source.rows, (topics + 1).bit_length()
+    width = np.uint32 if articles << shift <= 2**32 else np.uint64  # narrow keys sort faster
     lengths = np.diff(rows["starts_run"].arg_true().to_numpy(), append=rows.height)
-    article = pl.Series(source.heads["article"].to_numpy().repeat(lengths))
-    key = pair_key(article, rows["topic"])
+    keys = np.left_shift(source.heads["article"].to_numpy(), shift, dtype=width).repeat(lengths)
+    keys |= rows["topic"].to_numpy()
     if scored:
-        pairs = rows.select("score", "bits").with_columns(key).sort("key")
+        pairs = rows.select("score", "bits").with_columns(key=keys).sort("key")
         if not changes(pairs["key"]).all():
             pairs = pairs.sort("key", "score", "bits", descending=[False, True, False])
     else:
-        pairs = sort_keys(key).to_frame()
+        keys.sort()
+        pairs = pl.DataFrame({"key": keys})
+    keys = pairs["key"].to_numpy()
     return pairs.rechunk().with_columns(
-        article=high_half(pairs["key"]), topic=low_half(pairs["key"])
+        article=(keys >> shift).astype(np.uint32, copy=False),
+        topic=(keys & (2**shift - 1)).astype(np.uint32, copy=False),
     )

@@ -9,7 +9,6 @@ from tagscore.configs.model import ARTICLES, TRUTH
 from tagscore.flows.count import cells, numbering
 from tagscore.flows.count.cohorts import COUNTED, find_cohorts, is_present, slices_of
 from tagscore.flows.count.labelsets import write_labelsets
-from tagscore.flows.count.numbering import NO_TOPIC, UNKNOWN_TOPIC
 from tagscore.flows.count.settings import Counting, read_shared
 from tagscore.flows.plan.shards import Shard
 from tagscore.flows.runtime.cache import building
@@ -102,14 +101,15 @@ class _Counter:
     def take_pairs(self, source: str) -> pl.DataFrame:
         """A source's distinct pairs within the population. What else it has is tallied."""
         scored = source != TRUTH and self.counting.models[source].scored
-        rows = numbering.sorted_pairs(self.sources.pop(source), scored)
+        topics = len(self.topics)
+        rows = numbering.sorted_pairs(self.sources.pop(source), scored, self.size, topics)
         article, topic, key = rows.select("article", "topic", "key")
-        is_pair, is_new = topic < UNKNOWN_TOPIC, changes(key)
+        is_pair, is_new = topic < topics, changes(key)
         self.tally(
             source,
             all_rows=self.count(article),
             repeated_rows=self.count(article.filter(is_pair & ~is_new)),
-            unknown_rows=self.count(article.filter(~is_pair & (topic != NO_TOPIC))),
+            unknown_rows=self.count(article.filter(topic == topics)),
         )
         return rows.filter(is_pair & is_new & self.counted.gather(article))
 

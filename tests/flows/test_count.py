@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 from tagscore import InputError, evaluate
+from tagscore.flows.count import numbering
 from tests.support import DATA, Tags, codes, needs_data, pairs
 
 
@@ -32,6 +33,25 @@ def test_the_population_decides_n_and_l(settings, articles, topics, code):
     report = evaluate(truth=pairs("1 a", "2 b"), predictions=predicted, **settings)
     assert report.runs.select("articles", "topics").row(0) == (articles, topics)
     assert code in codes(report)
+
+
+@pytest.mark.parametrize(
+    ("articles", "topics"), [(2**16, 2**16 - 2), (2**16 + 1, 2**16 - 2), (2**16, 2**16 - 1)]
+)
+def test_keys_at_the_edge_of_32_bits_keep_pairs_apart(articles, topics):
+    number = pl.col("article_id")
+    ids = pl.select(article_id=pl.int_range(articles))
+    truth = ids.with_columns(topic=number % topics)
+    predicted = ids.with_columns(topic=pl.when(number % 2 == 0).then(number % topics))
+    report = evaluate(truth=truth, predictions=predicted, report=False)
+    assert report.runs.select("articles", "topics").row(0) == (articles, topics)
+    totals = report.topic_metrics.select("tp", "fp", "fn").sum().row(0)
+    assert totals == (articles - articles // 2, 0, articles // 2)
+
+
+def test_hashes_that_differ_only_in_their_lowest_bits_are_put_in_order():
+    hashes = pl.Series([2**63 + 1, 7, 2**63, 2, 7, 2**64 - 1, 0], dtype=pl.UInt64)
+    assert hashes.gather(numbering._order_of(hashes)).equals(hashes.sort())
 
 
 def test_a_repeated_pair_counts_once_with_its_highest_score():
