@@ -13,7 +13,7 @@ from tagscore.flows.runtime import storage
 from tagscore.flows.runtime.jobs import Job
 from tagscore.flows.runtime.run import Run
 
-SCRATCH_PER_ROW = 40  # bytes, for ids of about 30 characters
+SCRATCH_PER_ROW = 24  # bytes, beside the id
 _HELD_BYTES = 28_000_000
 _JOB_ROWS = 100_000_000
 _SEED = 7  # another hash than the proof's

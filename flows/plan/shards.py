@@ -87,13 +87,14 @@ def _id_bytes(packs: list[Pack]) -> int:
 
 def make_shards(run: Run, wanted: list[tuple[Pack, int, set[int]]]) -> list[dict[int, Shard]]:
     """For each pack and its number of shards, the wanted ones of these, ready to be read."""
-    shards, all_jobs, rows = [], [], 0
+    shards, all_jobs, regrouped, rows = [], [], [], 0
     for pack, count, numbers in wanted:
         if count == 1 or not numbers:
             shards.append({number: Shard(parts=pack.parts) for number in numbers})
             continue
         jobs = plan_regrouping(run, pack, count, numbers)
         all_jobs += [job for some in jobs.values() for job in some]
+        regrouped.append(pack)
         rows += pack.rows * len(numbers) // count
         shards.append(
             {
@@ -101,6 +102,7 @@ def make_shards(run: Run, wanted: list[tuple[Pack, int, set[int]]]) -> list[dict
                 for n in sorted(numbers)
             }
         )
-    run.require_space(rows * SCRATCH_PER_ROW, "Regrouping the rows by article")
+    space = rows * (SCRATCH_PER_ROW + _id_bytes(regrouped))
+    run.require_space(space, "Regrouping the rows by article")
     run.map("Regrouping rows", regroup_rows, all_jobs)
     return shards

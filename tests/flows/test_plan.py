@@ -1,6 +1,8 @@
 """No file layout, order of rows, plan or shard size changes a number."""
 
+import shutil
 from datetime import timedelta
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
@@ -99,6 +101,20 @@ def test_colliding_hashes_join_no_articles(tmp_path, daily_shards, monkeypatch):
     report = evaluate(inputs)
     assert report.runs["plan"].item() == "aligned"
     assert_same_numbers(report, expected)
+
+
+def test_regrouping_is_refused_where_long_ids_would_fill_the_disk(monkeypatch):
+    monkeypatch.setattr(shards, "_PER_ROW", 200_000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=200_000))
+
+    def run(length):
+        ids = pl.int_range(1000).cast(pl.String).str.zfill(length)
+        tags = pl.select(article_id=ids, topic=pl.lit("a"))
+        return tagscore.evaluate(truth=tags, predictions=tags, memory="650MB", report=False)
+
+    assert run(28).runs["shards"].item() > 1
+    with pytest.raises(OSError, match="Regrouping the rows by article needs"):
+        run(150)
 
 
 def test_too_little_memory_is_refused(archive):
