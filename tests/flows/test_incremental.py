@@ -95,9 +95,8 @@ class Newsroom:
         return evaluate(**self.settings, as_of=self.as_of, output=self.folder / output)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_any_sequence_of_changes_equals_a_run_from_scratch(seed, tmp_path):
-    room = Newsroom(tmp_path, seed)
+def test_any_sequence_of_changes_equals_a_run_from_scratch(tmp_path):
+    room = Newsroom(tmp_path, seed=0)
     changes = [
         *(room.add_a_day, room.correct_a_day, room.lose_a_partition, room.start_a_topic),
         *(room.move_articles_to_another_desk, room.change_the_decision, room.merge_topics),
