@@ -1,4 +1,4 @@
-"""`python -m benchmarks.run`: tagscore against its peers on 63M pairs. About 25 minutes."""
+"""`python -m benchmarks.run`: tagscore against its peers on 63M pairs. 25 to 40 minutes."""
 
 import shutil
 import sys
