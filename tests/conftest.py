@@ -1,9 +1,15 @@
 import os
+import shutil
+import subprocess
+import tempfile
+import uuid
+from pathlib import Path
 
 import pytest
+from adbc_driver_postgresql import dbapi
 
 from tagscore.flows.plan import packs
-from tests.support import Tags
+from tests.support import Tags, free_port
 
 
 @pytest.fixture
@@ -23,6 +29,49 @@ def prefect_server():
 
     with prefect_test_harness(server_startup_timeout=180):
         yield
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    """The URL of a real server on this machine."""
+    programs = next(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), shutil.which("pg_ctl"))
+    if programs is None:
+        pytest.skip("PostgreSQL is not installed")
+    user, port = "postgres" if os.getuid() == 0 else None, free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+
+        def control(*arguments):
+            line = [programs, "--silent", "-D", f"{folder}/data", *arguments]
+            subprocess.run(line, user=user, cwd=folder, check=True)
+
+        control("initdb", "-o", "--no-sync -A trust -U tester -E UTF8")
+        control("start", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder}")
+        yield f"postgresql://tester:hunter2@127.0.0.1:{port}/postgres"
+        control("stop", "-m", "immediate")
+
+
+class Database:
+    """Runs SQL in a PostgreSQL schema of one test's own."""
+
+    def __init__(self, cursor):
+        self.cursor, self.schema = cursor, f"s{uuid.uuid4().hex}"
+        self.ask(f"set search_path = {self.schema}")
+
+    def ask(self, sql):
+        self.cursor.execute(sql)
+        return self.cursor.fetchall() if sql.startswith("select") else None
+
+
+@pytest.fixture
+def database(postgres_server, monkeypatch):
+    monkeypatch.setenv("TAGSCORE_POSTGRES_URL", postgres_server)
+    with (
+        dbapi.connect(postgres_server, autocommit=True) as connection,
+        connection.cursor() as cursor,
+    ):
+        yield Database(cursor)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,5 +1,6 @@
 """Small synthetic archives, held as the dense matrices that the product never builds."""
 
+import json
 import socket
 import subprocess
 import sys
@@ -106,6 +107,12 @@ def write_config(folder, **settings):
 
 def command(*arguments):
     return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def query(output, sql):
+    """The rows that `tagscore query` prints."""
+    printed = command("query", output, sql, "--format", "json").stdout
+    return [tuple(row.values()) for row in json.loads(printed)]
 
 
 def free_port():

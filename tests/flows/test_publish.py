@@ -1,22 +1,15 @@
 """The views and the PostgreSQL copy, against a real server."""
 
-import json
-import os
 import shutil
-import subprocess
-import tempfile
-import uuid
-from pathlib import Path
 
 import polars as pl
 import pytest
-from adbc_driver_postgresql import dbapi
 
 from tagscore import evaluate
 from tagscore.configs.load import load_config
 from tagscore.flows.publish.postgres import URL, load_postgres
 from tagscore.flows.publish.schema import TABLES, VIEWS
-from tests.support import command, free_port, pairs, write_config
+from tests.support import command, free_port, pairs, query, write_config
 
 TRUTH = pairs("1 a", "2 a", "3 a", "4 b")
 
@@ -31,11 +24,6 @@ def history(tmp_path_factory):
             truth=TRUTH, predictions=model, output=output, as_of=f"2026-03-0{day}", report=False
         )
     return output
-
-
-def query(output, sql):
-    printed = command("query", output, sql, "--format", "json").stdout
-    return [tuple(row.values()) for row in json.loads(printed)]
 
 
 ANSWERS = {
@@ -70,85 +58,57 @@ def test_older_runs_may_lack_tables_and_columns(history, tmp_path):
     assert query(output, "select count(*) from gates") == [(0,)]
 
 
-@pytest.fixture(scope="module")
-def server():
-    programs = next(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), shutil.which("pg_ctl"))
-    if programs is None:
-        pytest.skip("PostgreSQL is not installed")
-    user, port = "postgres" if os.getuid() == 0 else None, free_port()
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def control(*arguments):
-            line = [programs, "--silent", "-D", f"{folder}/data", *arguments]
-            subprocess.run(line, user=user, cwd=folder, check=True)
-
-        control("initdb", "-o", "--no-sync -A trust -U tester -E UTF8")
-        control("start", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder}")
-        yield f"postgresql://tester:hunter2@127.0.0.1:{port}/postgres"
-        control("stop", "-m", "immediate")
-
-
 @pytest.fixture
-def database(server, history, monkeypatch):
-    """Runs SQL in a schema of the test's own. `load()` loads the history into it."""
-    monkeypatch.setenv(URL, server)
-    with dbapi.connect(server, autocommit=True) as connection, connection.cursor() as cursor:
-
-        def ask(sql):
-            cursor.execute(sql)
-            return cursor.fetchall() if sql.startswith("select") else None
-
-        ask.section = {"schema": f"s{uuid.uuid4().hex}"}
-        config = load_config(truth="-", predictions="-", output=history, postgres=ask.section)
-        ask.load = lambda: load_postgres(config)
-        ask(f"set search_path = {ask.section['schema']}")
-        yield ask
+def load(database, history):
+    """Loads the history into the test's schema, and returns what went wrong."""
+    section = {"schema": database.schema}
+    config = load_config(truth="-", predictions="-", output=history, postgres=section)
+    return lambda: load_postgres(config)
 
 
-def test_postgres_holds_the_same_tables_and_views_after_two_loads(database, history):
-    assert (database.load(), database.load()) == (None, None)
+def test_postgres_holds_the_same_tables_and_views_after_two_loads(database, load, history):
+    assert (load(), load()) == (None, None)
     for name in [*TABLES, *VIEWS]:
         sql = f"select count(*) from {name}"
-        assert database(sql) == query(history, sql)
+        assert database.ask(sql) == query(history, sql)
     for sql, answer in ANSWERS.items():
-        assert database(sql) == answer
-    assert database("select col_description('metrics'::regclass, 3)") == [
+        assert database.ask(sql) == answer
+    assert database.ask("select col_description('metrics'::regclass, 3)") == [
         ("The date that the run is for.",)
     ]
 
 
-def test_a_table_gains_a_column_and_keeps_its_rows(database):
-    database.load()
-    database("alter table traits drop column value")
-    assert database.load() is None
-    assert database("select count(*), count(value) from traits") == [(4 * 2 * 13, 0)]
+def test_a_table_gains_a_column_and_keeps_its_rows(database, load):
+    load()
+    database.ask("alter table traits drop column value")
+    assert load() is None
+    assert database.ask("select count(*), count(value) from traits") == [(4 * 2 * 13, 0)]
 
 
-def test_a_load_neither_waits_for_readers_nor_shows_half_a_run(database):
-    database.load()
-    database("delete from runs where as_of = '2026-03-01'")
-    database("alter table thresholds add constraint refuse check (as_of > '2026-03-01')")
-    assert "did not take it" in database.load()
-    assert database("select count(distinct run_id) from metrics") == [(3,)]
+def test_a_load_neither_waits_for_readers_nor_shows_half_a_run(database, load):
+    load()
+    database.ask("delete from runs where as_of = '2026-03-01'")
+    database.ask("alter table thresholds add constraint refuse check (as_of > '2026-03-01')")
+    assert "did not take it" in load()
+    assert database.ask("select count(distinct run_id) from metrics") == [(3,)]
 
-    database("alter table thresholds drop constraint refuse")
-    database("begin")
-    database("select count(*) from latest_topics, metric_history")
-    assert database.load() is None
-    database("commit")
-    assert database("select count(*) from runs") == [(4,)]
+    database.ask("alter table thresholds drop constraint refuse")
+    database.ask("begin")
+    database.ask("select count(*) from latest_topics, metric_history")
+    assert load() is None
+    database.ask("commit")
+    assert database.ask("select count(*) from runs") == [(4,)]
 
 
 def test_when_the_database_is_down_the_next_run_catches_up(
-    database, server, archive, tmp_path, monkeypatch
+    database, postgres_server, archive, tmp_path, monkeypatch
 ):
-    line = "evaluate", write_config(tmp_path, **archive, postgres=database.section), "--no-prefect"
+    config = write_config(tmp_path, **archive, postgres={"schema": database.schema})
+    line = "evaluate", config, "--no-prefect"
     monkeypatch.setenv(URL, f"postgresql://tester:hunter2@127.0.0.1:{free_port()}/postgres")
     shown = command(*line)
     assert shown.exit_code == 1
     assert "hunter2" not in shown.output
-    monkeypatch.setenv(URL, server)
+    monkeypatch.setenv(URL, postgres_server)
     assert command(*line).exit_code == 0
-    assert database("select count(*) from runs where config not like '%hunter2%'") == [(2,)]
+    assert database.ask("select count(*) from runs where config not like '%hunter2%'") == [(2,)]
