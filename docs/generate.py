@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from tagscore.flows.publish.schema import TABLES
-from tagscore.flows.report.summary import DIRECTIONS
 from tagscore.metrics import ranking, sets
+from tagscore.outputs.summary import DIRECTIONS
+from tagscore.results.table import TABLES
 
 MARK = "<!-- `make docs` writes what follows. -->\n"
 _TYPES = {"String": "text", "Int64": "integer", "Float64": "float", "Datetime": "timestamp"}

@@ -3,7 +3,7 @@
 from prefect import flow
 
 from tagscore.flows.tasks import TaskRunning
-from tagscore.flows.train.steps import Request, Trained, run_baselines
+from tagscore.flows.training import Request, Trained, run_baselines
 
 
 @flow(name="tagscore-baselines", persist_result=False)

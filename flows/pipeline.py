@@ -6,21 +6,21 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from tagscore.configs.model import Config
-from tagscore.flows.count.states import count_shards
-from tagscore.flows.derive.evidence import Evidence
-from tagscore.flows.derive.examples import example_parts, look_up_examples
-from tagscore.flows.derive.gates import check_gates
-from tagscore.flows.derive.tables import derive_tables
-from tagscore.flows.merge.sums import merge_states
-from tagscore.flows.plan.arrivals import check_arrivals
-from tagscore.flows.plan.shards import plan_shards
-from tagscore.flows.publish.postgres import check_postgres, load_postgres
-from tagscore.flows.publish.store import StoredRun, check_output, publish
-from tagscore.flows.read.inputs import find_inputs
-from tagscore.flows.report.page import write_report
-from tagscore.flows.report.summary import Summary, summarise
-from tagscore.flows.runtime.jobs import Runner
-from tagscore.flows.runtime.run import Run, log, open_run
+from tagscore.inputs.arrivals import check_arrivals
+from tagscore.inputs.inputs import find_inputs
+from tagscore.outputs.postgres import check_postgres, load_postgres
+from tagscore.outputs.report.page import write_report
+from tagscore.outputs.store import StoredRun, check_output, publish
+from tagscore.outputs.summary import Summary, summarise
+from tagscore.results.deriving import derive_tables
+from tagscore.results.evidence import Evidence
+from tagscore.results.examples import example_parts, look_up_examples
+from tagscore.results.gates import check_gates
+from tagscore.runtime.jobs import Runner
+from tagscore.runtime.run import Run, log, open_run
+from tagscore.shards.plan import plan_shards
+from tagscore.states.counting import count_shards
+from tagscore.states.merging import merge_states
 
 _RETRY_SECONDS = (1, 5)
 _LASTING = {errno.EACCES, errno.EPERM, errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG}

@@ -10,9 +10,9 @@ from prefect.settings import get_current_settings
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from tagscore.configs.errors import RunError
-from tagscore.flows.runtime import budget
-from tagscore.flows.runtime.jobs import JobFunction, Runner, T, dask_client
-from tagscore.flows.runtime.run import log
+from tagscore.runtime import budget
+from tagscore.runtime.jobs import JobFunction, Runner, T, dask_client
+from tagscore.runtime.run import log
 
 
 def as_task(function: Callable[..., T], name: str, **options: Any) -> Task[..., T]:

@@ -37,7 +37,7 @@ def available_memory() -> int:
 
 
 class Database:
-    """One in-memory DuckDB, for one thread. Queries are named by path: "count/shapes"."""
+    """One in-memory DuckDB, for one thread. Queries are named by path: "states/shapes"."""
 
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self._connection = connection

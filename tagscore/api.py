@@ -12,11 +12,11 @@ import polars as pl
 
 from tagscore.configs.errors import InputError, RunError, suggest
 from tagscore.configs.load import load_config
-from tagscore.flows.notify import notifying
 from tagscore.flows.pipeline import run_pipeline
-from tagscore.flows.publish.schema import TABLES
-from tagscore.flows.runtime.jobs import Runner
-from tagscore.frames import frames_as_files, naming_arguments
+from tagscore.inputs.frames import frames_as_files, naming_arguments
+from tagscore.outputs.notify import notifying
+from tagscore.results.table import TABLES
+from tagscore.runtime.jobs import Runner
 
 PathLike = str | os.PathLike[str]
 
@@ -101,7 +101,7 @@ def train_baselines(
     `estimator` is any scikit-learn classifier. It replaces the default in every method but the
     tree, and sees numeric features as they are, unscaled. `sample` bounds the training articles.
     """
-    from tagscore.flows.train.steps import Request, run_baselines
+    from tagscore.flows.training import Request, run_baselines
 
     paths = {"train_features": train_features, "train_truth": train_truth, "features": features}
     request = Request.of(methods, sample, output=output, **paths)

@@ -56,7 +56,7 @@ def _start(
 @contextmanager
 def _explaining() -> Iterator[None]:
     """Known failures end in a message and an exit code. Only a bug shows a traceback."""
-    from tagscore.terminal import say
+    from tagscore.outputs.terminal import say
 
     try:
         yield
@@ -74,7 +74,7 @@ def _explaining() -> Iterator[None]:
 
 @contextmanager
 def _working(verbose: bool) -> Iterator[None]:
-    from tagscore.terminal import showing_progress
+    from tagscore.outputs.terminal import showing_progress
 
     if not verbose:
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
@@ -118,11 +118,11 @@ def _evaluate(
     verbose: bool,
 ) -> None:
     from tagscore.configs.load import load_config
-    from tagscore.flows.notify import notifying, notifying_failure
     from tagscore.flows.pipeline import PublishedWithFaultsError, run_pipeline
-    from tagscore.flows.publish.store import REPORT
-    from tagscore.flows.runtime.jobs import Runner
-    from tagscore.terminal import say, show_summary
+    from tagscore.outputs.notify import notifying, notifying_failure
+    from tagscore.outputs.store import REPORT
+    from tagscore.outputs.terminal import say, show_summary
+    from tagscore.runtime.jobs import Runner
 
     with _working(verbose):
         config = load_config(file, **overrides)
@@ -158,7 +158,7 @@ def demo(
 ) -> None:
     """Make a small synthetic news archive, and evaluate two taggers on it night by night."""
     from tagscore.demo import make_demo
-    from tagscore.terminal import say
+    from tagscore.outputs.terminal import say
 
     with _working(verbose):
         config = make_demo(folder, date.today())
@@ -182,8 +182,8 @@ def query(
     format: Annotated[Literal["table", "csv", "json"], Option(help="How to print it.")] = "table",
 ) -> None:
     """Run SQL over the tables and views of all published runs."""
-    from tagscore import terminal
-    from tagscore.flows.publish.query import query_runs
+    from tagscore.outputs import terminal
+    from tagscore.outputs.query import query_runs
 
     shows = {"table": terminal.show_table, "csv": terminal.show_csv, "json": terminal.show_json}
     with _explaining():
@@ -213,11 +213,11 @@ def baselines(
     verbose: Verbose = False,
 ) -> None:
     """Train the textbook taggers, and write their predictions for `evaluate` to score."""
-    from tagscore.flows.runtime.jobs import Runner
-    from tagscore.terminal import say, show_grid
+    from tagscore.outputs.terminal import say, show_grid
+    from tagscore.runtime.jobs import Runner
 
     with _working(verbose):
-        from tagscore.flows.train.steps import Request, run_baselines
+        from tagscore.flows.training import Request, run_baselines
 
         paths = {"train_features": train_features, "train_truth": train_truth, "features": features}
         request = Request.of(method, sample, output=output, **paths)

@@ -10,8 +10,8 @@ import polars as pl
 from tagscore.configs.errors import InputError
 from tagscore.configs.load import load_config
 from tagscore.flows.pipeline import run_pipeline
-from tagscore.flows.runtime.jobs import Runner
-from tagscore.flows.runtime.run import log
+from tagscore.runtime.jobs import Runner
+from tagscore.runtime.run import log
 
 DESKS = {
     "politics": [

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from adbc_driver_postgresql import dbapi
 
-from tagscore.flows.plan import packs
+from tagscore.shards import groups as packs
 from tests.support import Tags, free_port
 
 

@@ -9,14 +9,14 @@ from pathlib import Path
 import pytest
 
 from tagscore import evaluate
-from tagscore.flows.publish.schema import TABLES
+from tagscore.results.table import TABLES
 from tests.support import BIN, assert_same_numbers, running, write_config
 
 # Sends itself SIGKILL just after the given call of a function.
 DYING = """
 import importlib, itertools, os, sys
 config, module, name, call = sys.argv[1:]
-module, calls = importlib.import_module("tagscore.flows." + module), itertools.count(1)
+module, calls = importlib.import_module("tagscore." + module), itertools.count(1)
 function = getattr(module, name)
 def dying(*arguments, **options):
     result = function(*arguments, **options)
@@ -24,7 +24,7 @@ def dying(*arguments, **options):
         os.kill(os.getpid(), 9)
     return result
 setattr(module, name, dying)
-from tagscore.flows.plan import packs
+from tagscore.shards import groups as packs
 packs.PACK_ROWS = 1
 import tagscore
 tagscore.evaluate(config)
@@ -41,9 +41,9 @@ def whole_runs(output):
 @pytest.mark.parametrize(
     ("module", "function", "call", "reused"),
     [
-        ("count.shard", "find_cohorts", 1, 0),
-        ("count.states", "count_shard", 2, 2),
-        ("publish.draft", "conform", 5, 3),
+        ("shards.lineup", "find_cohorts", 1, 0),
+        ("states.counting", "count_shard", 2, 2),
+        ("outputs.draft", "conform", 5, 3),
         ("runtime.storage", "move_folder", 4, 3),  # the run is there, and `latest` is not moved
     ],
 )

@@ -11,8 +11,8 @@ import pytest
 
 from tagscore import InputError, evaluate
 from tagscore.flows import pipeline
-from tagscore.flows.read import parts
-from tagscore.flows.read.listing import find_files
+from tagscore.inputs import rows as parts
+from tagscore.inputs.listing import find_files
 from tests.support import FIRST_DAY, Tags, assert_same_numbers, codes, pairs, write_days
 
 pytestmark = pytest.mark.usefixtures("daily_shards")

@@ -16,7 +16,7 @@ from prefect.states import Scheduled
 from tagscore import InputError
 from tagscore.flows.baselines import baselines
 from tagscore.flows.evaluate import evaluate
-from tagscore.flows.train.steps import Request
+from tagscore.flows.training import Request
 from tests.support import command, pairs, wait_until, write_config
 
 pytestmark = pytest.mark.usefixtures("prefect_server")

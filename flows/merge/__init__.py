@@ -1,1 +1,0 @@
-"""From the shards' states to the run's sums."""

@@ -1,0 +1,130 @@
+"""Lists, joined cells and wide tables, reshaped to one row per (article, topic)."""
+
+import re
+
+import polars as pl
+
+from tagscore.configs.errors import InputError
+from tagscore.configs.inputs import Pairs, Predictions
+from tagscore.inputs.columns import (
+    UNNAMED,
+    as_flag_or_number,
+    as_name,
+    as_number,
+    find_column,
+    require_column,
+)
+from tagscore.inputs.listing import Partition
+
+ROW_INDEX = re.compile(rf"__index_level_\d+__|{UNNAMED.pattern}")
+JOINED = r"^[\[{].*[\]}]$|\|"  # a topic that looks like several
+_BITS = ["0", "1", "0.0", "1.0", "false", "true"]
+
+
+def with_partition(batch: pl.DataFrame, partition: Partition) -> pl.DataFrame:
+    keys = {key: value for key, value in partition.items() if key not in batch.columns}
+    return batch.with_columns(pl.lit(value, pl.String).alias(key) for key, value in keys.items())
+
+
+def long_pairs(batch: pl.DataFrame, spec: Pairs, file: str, key: str) -> pl.DataFrame:
+    """The columns article_id, topic and perhaps score. An empty list or cell is a null topic."""
+    article = require_column(spec.article, batch.columns, file, f"{key}.article")
+    topic = require_column(spec.topic, batch.columns, file, f"{key}.topic")
+    rows = pl.DataFrame({"article_id": as_name(batch[article], file), "topic": batch[topic]})
+    wanted = (spec.score or "score") if isinstance(spec, Predictions) else None
+    if score := wanted and find_column(wanted, batch.columns, file):
+        rows = rows.with_columns(score=batch[score])
+    rows = _explode(rows, file)
+    if fields := item_fields(batch[topic]):
+        label = find_column("label", fields, file) or require_column("topic", fields, file, key)
+        items = rows["topic"].struct
+        rows = rows.with_columns(topic=items.field(label))
+        if inner := wanted and find_column(wanted, fields, file):
+            rows, score = rows.with_columns(score=items.field(inner)), inner
+        if _items(batch[topic]) > rows["topic"].count():
+            raise InputError(f'{file}: an item in "{topic}" has no "{label}". Give it one.')
+    rows = rows.with_columns(topic=as_name(rows["topic"].alias(topic), file))
+    if rows.height > batch.height and _is_indicator(rows):
+        raise InputError(
+            f'{file}: the lists in "{topic}" hold only 0 and 1, like rows of an indicator matrix. '
+            "List the topics themselves, or give each a column and set `layout: wide`."
+        )
+    if spec.separator:
+        cells = pl.col("topic").str.split(spec.separator).list.eval(pl.element().str.strip_chars())
+        rows = _explode(rows.with_columns(cells), file)
+    for text in rows["topic"].filter(rows["topic"].str.contains(r"""^(\[\]$|[\[{(]['"{])"""))[:1]:
+        raise InputError(
+            f"{file}: the topic {text[:80]} is a list or object written as text. Join topics "
+            f'with "|" and set {key}.separator, or save the table as Parquet or JSON Lines.'
+        )
+    return rows.with_columns(score=as_number(rows["score"].alias(score), file)) if score else rows
+
+
+def item_fields(column: pl.Series) -> list[str]:
+    """The keys of a column of objects, or of lists of objects."""
+    kind = getattr(column.dtype, "inner", column.dtype)
+    return [field.name for field in kind.fields] if isinstance(kind, pl.Struct) else []
+
+
+def _items(column: pl.Series) -> int:
+    return int(column.list.len().sum()) if column.dtype == pl.List else 0
+
+
+def _is_indicator(rows: pl.DataFrame) -> bool:
+    pairs = rows.select("article_id", "topic").drop_nulls()
+    return pairs["topic"].is_in(_BITS).all() and pairs.is_duplicated().any()
+
+
+def _explode(rows: pl.DataFrame, file: str) -> pl.DataFrame:
+    if rows.schema["topic"] not in (pl.List, pl.Array):
+        return rows
+    lists = [name for name, kind in rows.schema.items() if kind in (pl.List, pl.Array)]
+    try:
+        return rows.explode(lists, empty_as_null=True, keep_nulls=True)
+    except pl.exceptions.ShapeError:
+        raise InputError(f"{file}: a list of scores is not as long as its topics.") from None
+
+
+def wide_cells(batch: pl.DataFrame, spec: Pairs, file: str, key: str) -> pl.DataFrame:
+    """The column article_id, then a column of numbers per topic."""
+    article = require_column(spec.article, batch.columns, file, f"{key}.article")
+    for column in batch.get_columns()[1:]:
+        if UNNAMED.fullmatch(column.name) and column.count():
+            place = batch.columns.index(column.name) + 1
+            raise InputError(f"{file}: column {place} has values and no name. Name or remove it.")
+    cells = [
+        as_flag_or_number(column, file)
+        for column in batch
+        if column.name != article and not ROW_INDEX.fullmatch(column.name)
+    ]
+    if not cells:
+        raise InputError(f"{file} has no column besides the id. Remove {key}.layout.")
+    return pl.DataFrame([as_name(batch[article], file), *cells])
+
+
+def first_score(cells: pl.DataFrame) -> tuple[str, float] | None:
+    """A column and a value in it that is neither 0 nor 1."""
+    for column in cells.get_columns()[1:]:
+        for value in column.filter((column != 0) & (column != 1))[:1]:
+            return column.name, value
+    return None
+
+
+def wide_pairs(cells: pl.DataFrame, scored: bool) -> pl.DataFrame:
+    """Every article gets a row without a topic, so that it stays in the population."""
+    article, *topics = cells.get_columns()
+    kinds = {topic.dtype for topic in topics}
+    kind = kinds.pop() if len(kinds) == 1 else pl.Float64
+    scores = pl.concat([topic.cast(kind) for topic in topics])
+    kept = (scores.is_not_null() if scored else scores == 1).arg_true()
+    names = pl.Series([topic.name for topic in topics])
+    rows = pl.DataFrame(
+        {
+            "row": kept % cells.height,
+            "topic": names.gather(kept // cells.height),
+            "score": scores.gather(kept),
+        }
+    )
+    everyone = pl.select(row=pl.int_range(cells.height, dtype=pl.UInt32))
+    rows = pl.concat([rows, everyone], how="diagonal").sort("row")
+    return rows.select(article_id=article.gather(rows["row"]), topic="topic", score="score")

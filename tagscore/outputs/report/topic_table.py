@@ -1,0 +1,52 @@
+"""The rows of the report's topic table, costliest first, as many as fit its share of the page."""
+
+from typing import Any
+
+import polars as pl
+from jinja2.utils import htmlsafe_json_dumps
+
+from tagscore.outputs.draft import Draft
+from tagscore.results.table import TABLES
+
+_MOST_ROWS = 3000
+_MOST_BYTES = 2_500_000
+_EXAMPLES = 3  # of each kind
+_LONGEST_TEXT = 300
+
+
+def topic_rows(draft: Draft) -> list[dict[str, Any]]:
+    numbers = ["support", "fn", "fp", "precision", "recall", "f1", "cost"]
+    topics = (
+        draft.whole("topic_metrics")
+        .select("model", "topic", "topic_name", *numbers)
+        .sort(-pl.col("cost"), -pl.col("support"), "topic", "model")
+        .head(_MOST_ROWS)
+        .collect()
+    )
+
+    examples = draft.scan("examples").filter(pl.col("position") <= _EXAMPLES)
+    users = [name for name in examples.collect_schema() if name not in TABLES["examples"].columns]
+    about = pl.concat_str(
+        pl.selectors.by_name(["article_id", *users]), separator=" · ", ignore_nulls=True
+    )
+    examples = examples.join(topics.lazy(), on=["model", "topic"], how="semi").sort(
+        "kind", "position"
+    )
+    cases = pl.struct(
+        "kind",
+        pl.col("score").round_sig_figs(3).cast(pl.String),
+        about=about.str.head(_LONGEST_TEXT),
+    )
+    grouped = examples.group_by("model", "topic").agg(examples=cases).collect()
+    table = topics.join(grouped, on=["model", "topic"], how="left", maintain_order="left")
+    table = table.with_columns(
+        pl.col(pl.String).str.head(_LONGEST_TEXT), pl.col(pl.Float64).round(3)
+    )
+
+    rows, size = [], 0
+    for row in table.iter_rows(named=True):
+        size += len(htmlsafe_json_dumps(row))
+        if size > _MOST_BYTES:
+            break
+        rows.append(row)
+    return rows

@@ -1,0 +1,137 @@
+"""What the commands print. Results go to stdout, and all else to stderr."""
+
+import logging
+import re
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import polars as pl
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
+from rich.text import Text
+
+from tagscore.outputs.summary import Grid, Summary
+from tagscore.runtime.run import log
+
+_MARKS = {"failed": ("x", "bold red"), "warning": ("!", "yellow"), "info": ("-", "dim")}
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_QUIET_SECONDS = 10  # between lines of progress in a log file
+_MOST_ROWS = 1000
+
+
+def _text(words: str, style: str = "") -> Text:
+    """Users' text is neither markup nor a command to the terminal."""
+    return Text(_CONTROL.sub(lambda found: ascii(found[0])[1:-1], words), style)
+
+
+def say(words: str = "", style: str = "", *, aside: bool = False) -> None:
+    """A line that is never broken, so that paths can be copied."""
+    Console(stderr=aside).print(_text(words, style), soft_wrap=True)
+
+
+def _table(is_number: Iterable[tuple[str, bool]], rows: list[list[str]]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for title, right in is_number:
+        table.add_column(_text(title), justify="right" if right else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(_text, row))
+    return table
+
+
+def show_grid(grid: Grid) -> None:
+    columns = [(title, place >= grid.text_columns) for place, title in enumerate(grid.header)]
+    Console().print(_table(columns, grid.rows))
+
+
+def show_summary(summary: Summary) -> None:
+    say(summary.title, "bold")
+    say(summary.facts)
+    for grid in (summary.scorecard, summary.worst_topics):
+        if grid.rows:
+            say()
+            show_grid(grid)
+    for title, notes in summary.notes.items():
+        say(f"\n{title}", "bold")
+        lines = Table.grid(padding=(0, 1))
+        lines.add_column()
+        lines.add_column(overflow="fold")
+        for note in notes:
+            lines.add_row(Text(*_MARKS[note.level]), _text(note.text))
+        Console().print(lines)
+
+
+def show_table(batches: Iterator[pl.DataFrame]) -> None:
+    rows = next(batches)
+    while rows.height <= _MOST_ROWS and (batch := next(batches, None)) is not None:
+        rows = pl.concat([rows, batch])
+    cells = [
+        ["" if it is None else f"{it:.6g}" if isinstance(it, float) else str(it) for it in row]
+        for row in rows.head(_MOST_ROWS).rows()
+    ]
+    table = _table([(name, kind.is_numeric()) for name, kind in rows.schema.items()], cells)
+    Console(width=None if sys.stdout.isatty() else 1000).print(table)
+    if rows.height > _MOST_ROWS:
+        say(f"These are the first {_MOST_ROWS:,} rows. --format csv gives all.", aside=True)
+
+
+def show_csv(batches: Iterable[pl.DataFrame]) -> None:
+    """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
+    formula = r"^(\s*[=+\-@]|[\t\r])"
+    for number, batch in enumerate(batches):
+        texts = [
+            pl.Series(it.name, [None if cell is None else str(cell) for cell in it.to_list()])
+            for it in batch
+            if it.dtype.is_nested() or it.dtype in (pl.Binary, pl.Duration, pl.Categorical, pl.Enum)
+        ]
+        safe = batch.with_columns(texts).with_columns(pl.col(pl.String).str.replace(formula, "'$1"))
+        safe = safe.rename(lambda name: re.sub(formula, r"'\1", name))
+        sys.stdout.write(safe.write_csv(include_header=number == 0))
+
+
+def show_json(batches: Iterable[pl.DataFrame]) -> None:
+    """One array of objects."""
+    separator = "["
+    for batch in batches:
+        if batch.height:
+            sys.stdout.write(separator + batch.write_json()[1:-1])
+            separator = ","
+    sys.stdout.write("]\n" if separator == "," else "[]\n")
+
+
+class _Progress(logging.Handler):
+    """A bar on a terminal; elsewhere a line now and then, so that a short run prints none."""
+
+    def __init__(self, bar: Progress, verbose: bool) -> None:
+        super().__init__()
+        self.bar, self.task, self.verbose = bar, bar.add_task("Starting", total=None), verbose
+        self.spoke_at = time.monotonic()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        done, total = getattr(record, "progress", (0, None))
+        words = record.getMessage() + (f" ({done:,} of {total:,})" if total else "")
+        self.bar.update(self.task, description=_text(words).plain, completed=done, total=total or 1)
+        is_due = self.bar.disable and time.monotonic() - self.spoke_at > _QUIET_SECONDS
+        if record.levelno >= logging.WARNING or is_due or self.verbose:
+            self.bar.console.print(_text(words), soft_wrap=True)
+            self.spoke_at = time.monotonic()
+
+
+@contextmanager
+def showing_progress(verbose: bool) -> Iterator[None]:
+    console = Console(stderr=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+    is_hidden = verbose or not console.is_terminal
+    with Progress(*columns, console=console, transient=True, disable=is_hidden) as bar:
+        handler = _Progress(bar, verbose)
+        log.addHandler(handler)
+        log.setLevel(logging.INFO)
+        log.propagate = False
+        try:
+            yield
+        finally:
+            log.removeHandler(handler)
+            log.propagate = True

@@ -1,0 +1,114 @@
+"""The views and the PostgreSQL copy, against a real server."""
+
+import shutil
+
+import polars as pl
+import pytest
+
+from tagscore import evaluate
+from tagscore.configs.load import load_config
+from tagscore.outputs.postgres import URL, load_postgres
+from tagscore.results.table import TABLES, VIEWS
+from tests.support import command, free_port, pairs, query, write_config
+
+TRUTH = pairs("1 a", "2 a", "3 a", "4 b")
+
+
+@pytest.fixture(scope="module")
+def history(tmp_path_factory):
+    """Two dates, the second of them run twice, and then an earlier date."""
+    output = tmp_path_factory.mktemp("history")
+    for day, found in [(2, 4), (3, 0), (3, 1), (1, 2)]:
+        model = TRUTH[:found].with_columns(score=0.9).vstack(pairs("1 b 0.1"))
+        evaluate(
+            truth=TRUTH, predictions=model, output=output, as_of=f"2026-03-0{day}", report=False
+        )
+    return output
+
+
+ANSWERS = {
+    "select value from metric_history where metric = 'micro_recall' order by as_of": [
+        *((0.5,), (1,), (0.25,))
+    ],
+    "select value from latest_metrics where metric = 'micro_recall'": [(0.25,)],
+    "select topic, f1 from latest_topics order by cost_rank": [("a", 0.5), ("b", 0)],
+    "select topic, f1_change, cost_change from topic_changes order by topic": [
+        *(("a", -0.5, 2), ("b", -1, 1))
+    ],
+}
+
+
+@pytest.mark.parametrize("sql", ANSWERS)
+def test_a_rerun_replaces_its_date_in_the_views(sql, history):
+    assert query(history, sql) == ANSWERS[sql]
+
+
+def test_sums_intervals_and_repeated_names_print_plainly(history):
+    sql = "select 0 a, sum(articles) a, interval 1 day from runs group by as_of order by as_of desc"
+    assert query(history, sql) == [(0, 8, "1 day"), (0, 4, "1 day"), (0, 4, "1 day")]
+
+
+def test_older_runs_may_lack_tables_and_columns(history, tmp_path):
+    output = shutil.copytree(history, tmp_path / "out")
+    oldest = min(output.glob("runs/*"))
+    (oldest / "gates.parquet").unlink()
+    pl.read_parquet(file := oldest / "metrics.parquet").drop("articles").write_parquet(file)
+    sql = "select articles from metrics where metric = 'micro_f1' order by run_id"
+    assert query(output, sql) == [(None,), (4,), (4,), (4,)]
+    assert query(output, "select count(*) from gates") == [(0,)]
+
+
+@pytest.fixture
+def load(database, history):
+    """Loads the history into the test's schema, and returns what went wrong."""
+    section = {"schema": database.schema}
+    config = load_config(truth="-", predictions="-", output=history, postgres=section)
+    return lambda: load_postgres(config)
+
+
+def test_postgres_holds_the_same_tables_and_views_after_two_loads(database, load, history):
+    assert (load(), load()) == (None, None)
+    for name in [*TABLES, *VIEWS]:
+        sql = f"select count(*) from {name}"
+        assert database.ask(sql) == query(history, sql)
+    for sql, answer in ANSWERS.items():
+        assert database.ask(sql) == answer
+    assert database.ask("select col_description('metrics'::regclass, 3)") == [
+        ("The date that the run is for.",)
+    ]
+
+
+def test_a_table_gains_a_column_and_keeps_its_rows(database, load):
+    load()
+    database.ask("alter table traits drop column value")
+    assert load() is None
+    assert database.ask("select count(*), count(value) from traits") == [(4 * 2 * 13, 0)]
+
+
+def test_a_load_neither_waits_for_readers_nor_shows_half_a_run(database, load):
+    load()
+    database.ask("delete from runs where as_of = '2026-03-01'")
+    database.ask("alter table thresholds add constraint refuse check (as_of > '2026-03-01')")
+    assert "did not take it" in load()
+    assert database.ask("select count(distinct run_id) from metrics") == [(3,)]
+
+    database.ask("alter table thresholds drop constraint refuse")
+    database.ask("begin")
+    database.ask("select count(*) from latest_topics, metric_history")
+    assert load() is None
+    database.ask("commit")
+    assert database.ask("select count(*) from runs") == [(4,)]
+
+
+def test_when_the_database_is_down_the_next_run_catches_up(
+    database, postgres_server, archive, tmp_path, monkeypatch
+):
+    config = write_config(tmp_path, **archive, postgres={"schema": database.schema})
+    line = "evaluate", config, "--no-prefect"
+    monkeypatch.setenv(URL, f"postgresql://tester:hunter2@127.0.0.1:{free_port()}/postgres")
+    shown = command(*line)
+    assert shown.exit_code == 1
+    assert "hunter2" not in shown.output
+    monkeypatch.setenv(URL, postgres_server)
+    assert command(*line).exit_code == 0
+    assert database.ask("select count(*) from runs where config not like '%hunter2%'") == [(2,)]

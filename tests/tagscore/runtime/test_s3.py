@@ -1,0 +1,101 @@
+"""Inputs, state and output on an S3 mock."""
+
+import io
+import json
+import shutil
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+
+import boto3
+import polars as pl
+import pytest
+
+from tagscore import InputError, evaluate
+from tagscore.inputs.listing import find_files
+from tagscore.runtime import storage
+from tests.support import (
+    BIN,
+    Tags,
+    assert_same_numbers,
+    command,
+    free_port,
+    is_listening,
+    running,
+    wait_until,
+)
+
+
+@pytest.fixture(scope="module")
+def s3():
+    port = free_port()
+    with (
+        running(BIN / "moto_server", "-H", "127.0.0.1", "-p", port),
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        patch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{port}")
+        patch.setenv("AWS_ACCESS_KEY_ID", "testing")
+        patch.setenv("AWS_SECRET_ACCESS_KEY", "hunter2")
+        patch.setenv("AWS_DEFAULT_REGION", "us-east-1")
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+        wait_until(lambda: is_listening(port))
+        yield boto3.client("s3")
+
+
+@pytest.fixture
+def bucket(s3):
+    s3.create_bucket(Bucket=(name := uuid.uuid4().hex))
+    return name
+
+
+def test_a_run_on_s3_equals_a_local_one_and_is_incremental(s3, bucket, tmp_path, daily_shards):
+    local = Tags.random(0, days=2).write(tmp_path)
+
+    def upload(file):
+        s3.upload_file(file, bucket, str(file.relative_to(tmp_path)))
+
+    for file in tmp_path.rglob("*.parquet"):
+        upload(file)
+    remote = {name: f"s3://{bucket}/{name}" for name in [*local, "output"]} | {"report": False}
+    assert_same_numbers(
+        evaluate(**remote, as_of="2026-03-08"), evaluate(**local, as_of="2026-03-08")
+    )
+
+    file = tmp_path / "truth/date=2026-03-01/part-0.parquet"
+    pl.read_parquet(file)[3:].write_parquet(file)
+    upload(file)
+    second = evaluate(**remote, as_of="2026-03-09")
+    assert second.runs["shards_reused"].item() == 1
+    assert_same_numbers(second, evaluate(**local, as_of="2026-03-09"))
+
+    latest = s3.get_object(Bucket=bucket, Key="output/latest/runs.parquet")["Body"].read()
+    assert pl.read_parquet(io.BytesIO(latest)).equals(second.runs)
+    assert "hunter2" not in second.runs["config"].item()
+
+    unfinished = "output/runs/20990101T000000000000Z-for-2099-01-01/metrics.parquet"
+    s3.put_object(Bucket=bucket, Key=unfinished, Body=b"PAR1")
+    sql = "select count(distinct run_id) as runs from metrics"
+    printed = command("query", remote["output"], sql, "--format", "json").stdout
+    assert json.loads(printed) == [{"runs": 2}]
+
+
+def test_a_listing_goes_past_1000_objects(s3, bucket):
+    keys = [f"truth/n={number}/0.parquet" for number in range(1005)]
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda key: s3.put_object(Bucket=bucket, Key=key), keys))
+    assert len(find_files("truth", f"s3://{bucket}/truth")[0]) == 1005
+
+
+def test_an_absent_prefix_is_an_input_error(bucket):
+    with pytest.raises(InputError, match="there are no files"):
+        evaluate(truth=f"s3://{bucket}/no", predictions=f"s3://{bucket}/no")
+
+
+def test_an_interrupted_upload_does_not_make_a_run_look_whole(bucket, tmp_path, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    (tmp_path / "runs.parquet").write_bytes(b"PAR1")
+    monkeypatch.setattr(shutil, "copyfileobj", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        storage.move_folder(tmp_path, f"s3://{bucket}/run", last="runs.parquet")
+    assert not storage.is_file(f"s3://{bucket}/run/runs.parquet")
