@@ -13,6 +13,7 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p tagscore
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/sqruff lint sql
 
 docs: .venv/.dev

@@ -10,7 +10,7 @@ import polars as pl
 
 from benchmarks.archive import Archive, partition
 from benchmarks.measure import COUNTS_ONLY, DATA, apart, tagscore
-from tagscore.inputs.rows import write_batches
+from tagscore.runtime.storage import write_batches
 
 SIDES = ("truth", "predictions")
 

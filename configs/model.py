@@ -48,9 +48,6 @@ class Dates(Section):
     def last_day(self, as_of: date) -> date:
         return as_of - timedelta(days=self.lag_days)
 
-    def covers(self, day: date, as_of: date) -> bool:
-        return (self.since or date.min) <= day <= self.last_day(as_of)
-
     def windows(self, as_of: date) -> dict[str, date]:
         """The first day of each value of the `recent` slice."""
         last = self.last_day(as_of)
@@ -129,7 +126,7 @@ class Gate(Section):
 
     @property
     def earlier_runs(self) -> int:
-        """How many earlier dates the gate looks at; none if it is against a model."""
+        """How many earlier dates `against` stands for. See `Config.rival` for a model's name."""
         if self.max_drop is None:
             return 0
         kind, _, count = self.against.rpartition("_")
@@ -206,13 +203,7 @@ class Config(Section):
     def _check_references(self) -> Self:
         if self.articles and self.population == "truth":
             raise ValueError("articles and population both define the population. Keep one")
-        costed: dict[tuple[str, str], float] = {}
-        for topic, costs in self.costs.topics.items() if self.costs else ():
-            for kind, cost in costs.model_dump(exclude_none=True).items():
-                if costed.setdefault((self.rename(topic), kind), cost) != cost:
-                    raise ValueError(
-                        f'costs: aliases give "{self.rename(topic)}" two costs. Keep one'
-                    )
+        self._check_costs()
         _require("compare_to", self.compare_to, list(self.predictions))
         if self.examples and self.examples.columns and not self.articles:
             raise ValueError("examples.columns are columns of `articles`, which is not set")
@@ -220,19 +211,30 @@ class Config(Section):
             if self.slice_names.count(name) > 1:
                 raise ValueError(f'slices: the name "{name}" is taken. Rename that column')
         for position, gate in enumerate(self.gates, 1):
-            place = f"gates.{position}"
-            _require(f"{place}.model", gate.model, list(self.predictions))
-            _require(f"{place}.slice", gate.slice, self.slice_names)
-            if gate.max_drop is not None and not gate.earlier_runs:
-                others = [model for model in self.predictions if model != gate.model]
-                rivals = others if len(self.predictions) > 1 else []
-                _require(f"{place}.against", gate.against, [*rivals, "previous", "median_of_7"])
-            if gate.slice == ALL:
-                _require(f"{place}.slice_value", gate.slice_value, [ALL])
-            if gate.slice == RECENT and self.dates:
-                windows = list(self.dates.windows(date.today()))
-                _require(f"{place}.slice_value", gate.slice_value, windows)
+            self._check_gate(f"gates.{position}", gate)
         return self
+
+    def _check_costs(self) -> None:
+        if self.costs is None:
+            return
+        known: dict[tuple[str, str], float] = {}
+        for given, costs in self.costs.topics.items():
+            topic = self.rename(given)
+            for kind, cost in costs.model_dump(exclude_none=True).items():
+                if known.setdefault((topic, kind), cost) != cost:
+                    raise ValueError(f'costs: aliases give "{topic}" two costs. Keep one')
+
+    def _check_gate(self, place: str, gate: Gate) -> None:
+        _require(f"{place}.model", gate.model, list(self.predictions))
+        _require(f"{place}.slice", gate.slice, self.slice_names)
+        if gate.max_drop is not None and not gate.earlier_runs:
+            allowed = [*self._possible_rivals(gate), "previous", "median_of_7"]
+            _require(f"{place}.against", gate.against, allowed)
+        if gate.slice == ALL:
+            _require(f"{place}.slice_value", gate.slice_value, [ALL])
+        if gate.slice == RECENT and self.dates:
+            windows = list(self.dates.windows(date.today()))
+            _require(f"{place}.slice_value", gate.slice_value, windows)
 
     @property
     def sources(self) -> dict[str, Input]:
@@ -254,6 +256,19 @@ class Config(Section):
         """The model that the others are compared to."""
         return self.compare_to or next(iter(self.predictions))
 
+    def rival(self, gate: Gate) -> str | None:
+        """The model that a gate's `max_drop` is held against. None if it is earlier runs.
+
+        A model may be named `previous`. Writing that name then means the model.
+        """
+        is_named = gate.max_drop is not None and "against" in gate.model_fields_set
+        return gate.against if is_named and gate.against in self._possible_rivals(gate) else None
+
+    def _possible_rivals(self, gate: Gate) -> list[str]:
+        if len(self.predictions) == 1:
+            return []
+        return [model for model in self.predictions if model != gate.model]
+
     def date_at(self, moment: datetime) -> date:
         """The date in the schedule's time zone, or else in this machine's."""
         return moment.astimezone(self.schedule.timezone if self.schedule else None).date()
@@ -270,7 +285,7 @@ def name_models(predictions: Any) -> dict[str, Any]:
 
 def config_key(source: str) -> str:
     """Where a source stands in the config, for messages."""
-    return source if source in (TRUTH, ARTICLES, "topics") else f"predictions.{source}"
+    return source if source in (TRUTH, ARTICLES) else f"predictions.{source}"
 
 
 def _require(place: str, given: str | None, allowed: list[str]) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tagscore.metrics import ranking, sets
 from tagscore.outputs.summary import DIRECTIONS
-from tagscore.results.table import TABLES
+from tagscore.results.catalog import TABLES
 
 MARK = "<!-- `make docs` writes what follows. -->\n"
 _TYPES = {"String": "text", "Int64": "integer", "Float64": "float", "Datetime": "timestamp"}
@@ -12,18 +12,19 @@ _TYPES = {"String": "text", "Int64": "integer", "Float64": "float", "Datetime": 
 
 def _metrics() -> str:
     lines = ["| metric | better | meaning |", "| --- | --- | --- |"]
-    for it in [*sets.METRICS, *ranking.at_k(3), *ranking.METRICS]:
-        lines.append(f"| `{it.name}` | {DIRECTIONS[it.higher_is_better]} | {it.description} |")
+    for metric in [*sets.METRICS, *ranking.at_k(3), *ranking.METRICS]:
+        better = DIRECTIONS[metric.higher_is_better]
+        lines.append(f"| `{metric.name}` | {better} | {metric.description} |")
     return "\n".join(lines)
 
 
 def _tables() -> str:
     blocks = []
     for name, table in TABLES.items():
-        per = ", ".join(f"`{it}`" for it in table.key)
+        per = ", ".join(f"`{column}`" for column in ["run_id", *table.key])
         lines = [f"### `{name}`\n\nOne row per {per}.\n", "| column | type | meaning |"]
         lines.append("| --- | --- | --- |")
-        for column, (kind, meaning) in (table.own_key | table.others).items():
+        for column, (kind, meaning) in (table.key | table.values).items():
             word = type(kind).__name__
             lines.append(f"| `{column}` | {_TYPES.get(word, word.lower())} | {meaning} |")
         blocks.append("\n".join(lines))
@@ -33,7 +34,9 @@ def _tables() -> str:
 def pages() -> dict[Path, str]:
     folder = Path(__file__).parent
     ends = {folder / "metrics.md": _metrics(), folder / "tables.md": _tables()}
-    return {it: f"{it.read_text().partition(MARK)[0]}{MARK}\n{end}\n" for it, end in ends.items()}
+    return {
+        page: f"{page.read_text().partition(MARK)[0]}{MARK}\n{end}\n" for page, end in ends.items()
+    }
 
 
 if __name__ == "__main__":

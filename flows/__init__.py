@@ -1,4 +1,4 @@
-"""The pipeline: Prefect flows at the top, and the plain steps of each stage in a folder."""
+"""The Prefect flows, and the pipelines that they run."""
 
 import os
 

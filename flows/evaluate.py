@@ -13,9 +13,10 @@ from prefect.types.entrypoint import EntrypointType
 from tagscore.configs.errors import InputError, NotReadyError
 from tagscore.configs.load import load_config
 from tagscore.configs.model import Schedule
-from tagscore.flows.pipeline import Outcome, PublishedWithFaultsError, run_pipeline
+from tagscore.flows.pipeline import run_pipeline
 from tagscore.flows.tasks import TaskRunning, as_task, has_server, reach_server
 from tagscore.outputs.notify import notifying
+from tagscore.outputs.outcome import Outcome, PublishedWithFaultsError
 
 
 @flow(name="tagscore-evaluate", persist_result=False)

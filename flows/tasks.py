@@ -12,7 +12,7 @@ from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 from tagscore.configs.errors import RunError
 from tagscore.runtime import budget
 from tagscore.runtime.jobs import JobFunction, Runner, T, dask_client
-from tagscore.runtime.run import log
+from tagscore.runtime.log import log
 
 
 def as_task(function: Callable[..., T], name: str, **options: Any) -> Task[..., T]:
@@ -37,6 +37,8 @@ def reach_server() -> None:
 
 
 class TaskRunning(Runner):
+    """Makes a task of each step and each job."""
+
     memory = budget.PREFECT
 
     def step(self, function: Callable[..., T], *arguments: Any) -> T:

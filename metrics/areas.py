@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-_SUMS = ("scored_true", "scored_false", "precision_sum", "misordered")
+AREA_SUMS = ("scored_true", "scored_false", "precision_sum", "misordered")
 true, false = pl.col("scored_true"), pl.col("scored_false")
+Totals = dict[str, pl.Series]  # each of AREA_SUMS, by topic number
 
 
 def sum_areas(batches: Iterable[pl.DataFrame], topics: int) -> pl.DataFrame:
@@ -13,10 +14,10 @@ def sum_areas(batches: Iterable[pl.DataFrame], topics: int) -> pl.DataFrame:
 
     The batches have number, score and is_true, by falling score.
     """
-    totals = {name: pl.zeros(topics + 1, pl.Float64, eager=True) for name in _SUMS}
+    totals = {name: pl.zeros(topics + 1, pl.Float64, eager=True) for name in AREA_SUMS}
     for cells in _whole_ties(batches):
-        _add(totals, cells.sort("number", maintain_order=True))
-        _add(totals, cells.with_columns(number=pl.lit(topics, pl.UInt32)))
+        _add_batch(totals, cells.sort("number", maintain_order=True))
+        _add_batch(totals, cells.with_columns(number=pl.lit(topics, pl.UInt32)))
     return pl.DataFrame(totals)
 
 
@@ -24,6 +25,8 @@ def _whole_ties(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     """Batches that split no tie: each one's lowest score is held back, added up by topic."""
     held: list[pl.DataFrame] = []
     for batch in batches:
+        if batch.is_empty():
+            continue
         is_true = pl.col("is_true").cast(pl.Int64)
         counts = batch.select("number", "score", scored_true=is_true, scored_false=1 - is_true)
         cells = pl.concat([*held, counts], rechunk=True)
@@ -33,33 +36,45 @@ def _whole_ties(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     yield from held
 
 
-def _add(totals: dict[str, pl.Series], cells: pl.DataFrame) -> None:
-    """The cells are sorted by number, then by falling score."""
+def _add_batch(totals: Totals, cells: pl.DataFrame) -> None:
+    """The cells are sorted by number, then by falling score, and score below all earlier ones.
+
+    A tie is a topic's cells with one score. Each true cell adds the precision at the end of its
+    tie, and the false cells above it, of which the tied ones count half.
+    """
     number, score = cells["number"], cells["score"]
     ends_topic = number.ne_missing(number.shift(-1))
     ends_tie = ends_topic | score.ne_missing(score.shift(-1))
-    # Running sums over the whole batch, read at the end of each tie and of each topic.
+    # Running sums over the whole batch, read at the end of each topic and of each tie.
     running = cells.select("number", true.cum_sum(), false.cum_sum())
-    ends = running.filter(ends_topic)
-    ties = running.filter(ends_tie).with_columns(tied_true=_step(true), tied_false=_step(false))
+    topic_ends = running.filter(ends_topic)
+    ties = running.filter(ends_tie)
+    ties = ties.with_columns(tied_true=_increase(true), tied_false=_increase(false))
     ties = ties.filter(pl.col("tied_true") > 0)
-    place = ends["number"].search_sorted(ties["number"])
-    true_above, false_above = (
-        ties[name]
-        - ends[name].shift(fill_value=0).gather(place)
-        + totals[name].gather(ties["number"])
-        for name in ("scored_true", "scored_false")
-    )
+    topic_row = topic_ends["number"].search_sorted(ties["number"])
+
+    def down_to_tie(name: str) -> pl.Series:
+        """The topic's true or false cells that score at least as high as each tie."""
+        of_topics_before = topic_ends[name].shift(fill_value=0).gather(topic_row)
+        of_batches_before = totals[name].gather(ties["number"])
+        return ties[name] - of_topics_before + of_batches_before
+
+    true_above, false_above = down_to_tie("scored_true"), down_to_tie("scored_false")
     gains = ties.select("number").with_columns(
         precision_sum=ties["tied_true"] * true_above / (true_above + false_above),
         misordered=ties["tied_true"] * (false_above - ties["tied_false"] / 2),
     )
-    counts = ends.select("number", _step(true), _step(false))
-    for sums in (gains.group_by("number").sum(), counts):
-        numbers, *columns = sums.get_columns()
-        for column in columns:
-            totals[column.name].scatter(numbers, totals[column.name].gather(numbers) + column)
+    _add_to(totals, gains.group_by("number").sum())
+    _add_to(totals, topic_ends.select("number", _increase(true), _increase(false)))
 
 
-def _step(running: pl.Expr) -> pl.Expr:
+def _increase(running: pl.Expr) -> pl.Expr:
+    """What a running sum gained since the row before."""
     return running - running.shift(fill_value=0)
+
+
+def _add_to(totals: Totals, sums: pl.DataFrame) -> None:
+    """`sums` has one row per topic number, and some of AREA_SUMS."""
+    for column in sums.drop("number"):
+        total = totals[column.name]
+        total.scatter(sums["number"], total.gather(sums["number"]) + column)

@@ -15,7 +15,17 @@ def catalog(config: Config) -> list[Metric]:
 
 
 def describe(metrics: list[Metric]) -> pl.DataFrame:
-    rows = [(it.name, it.title, it.description, it.higher_is_better, *it.range) for it in metrics]
-    schema = {"metric": pl.String, "title": pl.String, "description": pl.String}
-    numbers = {"higher_is_better": pl.Boolean, "lowest": pl.Float64, "highest": pl.Float64}
-    return pl.DataFrame(rows, schema | numbers, orient="row")
+    """The declarations as a table."""
+    schema = {
+        "metric": pl.String,
+        "title": pl.String,
+        "description": pl.String,
+        "higher_is_better": pl.Boolean,
+        "lowest": pl.Float64,
+        "highest": pl.Float64,
+    }
+    rows = [
+        (metric.name, metric.title, metric.description, metric.higher_is_better, *metric.range)
+        for metric in metrics
+    ]
+    return pl.DataFrame(rows, schema, orient="row")

@@ -1,11 +1,9 @@
 """What a metric is, and the words that its formula is written in."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import polars as pl
 
-State = Literal["shapes", "topics", "hierarchy", "ranks", "hits", "areas"]
 GROUP = ["model", "slice", "slice_value"]
 
 # Columns of the states, as floats.
@@ -22,13 +20,15 @@ class Formula:
     `influence` is how much one article of each shape moves the value. It gives the intervals.
     """
 
-    state: State
+    state: str  # its name in tagscore/states/catalog.py
     value: pl.Expr
     influence: pl.Expr | None = None
 
 
 @dataclass(frozen=True)
 class Metric:
+    """One declaration, which the tables, the report, gates, the docs and the tests all read."""
+
     name: str
     title: str
     description: str
@@ -48,6 +48,7 @@ def or_zero(value: pl.Expr) -> pl.Expr:
 
 
 def total(per_article: pl.Expr) -> pl.Expr:
+    """The sum over all articles, each of which has its shape's value."""
     return (articles * per_article).sum()
 
 

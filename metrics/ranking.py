@@ -18,30 +18,37 @@ def _mean(summed: pl.Expr) -> Formula:
 
 
 def at_k(k: int) -> list[Metric]:
-    def mean(worth: pl.Expr) -> Formula:
-        return Formula("hits", pl.when(position <= k).then(worth).sum() / N.first())
+    """The metrics of an article's top k places."""
+
+    def declare(name: str, title: str, meaning: str, worth: pl.Expr) -> Metric:
+        formula = Formula("hits", pl.when(position <= k).then(worth).sum() / N.first())
+        description = f"{meaning}; mean over articles."
+        return Metric(f"{name}_at_{k}", f"{title} at {k}", description, True, formula)
 
     hits = pl.col("hits")
-    best = accumulate(1 / math.log2(place + 1) for place in range(1, k + 1))
-    ideal = n_true.clip(1, k).cast(pl.Int64).replace_strict(dict(enumerate(best, 1)))
-    declarations = [
-        ("precision", "Precision", f"Share of the top {k} places that hold a true topic", hits / k),
-        ("recall", "Recall", f"Share of the true topics that are in the top {k}", hits / n_true),
-        (
+    best_gains = accumulate(1 / math.log2(place + 1) for place in range(1, k + 1))
+    best_gain = n_true.clip(1, k).cast(pl.Int64).replace_strict(dict(enumerate(best_gains, 1)))
+    return [
+        declare(
+            "precision",
+            "Precision",
+            f"Share of the top {k} places that hold a true topic",
+            hits / k,
+        ),
+        declare(
+            "recall", "Recall", f"Share of the true topics that are in the top {k}", hits / n_true
+        ),
+        declare(
             "ndcg",
             "nDCG",
             f"Gain of true topics in the top {k}, discounted by place, against the best order",
-            hits / (position + 1).log(2) / ideal,
+            hits / (position + 1).log(2) / best_gain,
         ),
-        ("hit", "Hit rate", f"Whether a true topic is in the top {k}", pl.col("first_hits")),
-    ]
-    return [
-        Metric(f"{name}_at_{k}", f"{title} at {k}", f"{text}; mean over articles.", True, mean(it))
-        for name, title, text, it in declarations
+        declare("hit", "Hit rate", f"Whether a true topic is in the top {k}", pl.col("first_hits")),
     ]
 
 
-# The areas of one row of the state `areas`: a topic, or all cells at once.
+# The areas of one row of the state `scores`: a topic, or all cells at once.
 _true, _false = pl.col("positives"), pl.col("negatives")
 _unscored = _true - scored_true
 AREAS = {
@@ -83,7 +90,7 @@ METRICS = [
             f"{average.capitalize()} {word}",
             f"{meaning}, {scope}.",
             True,
-            Formula("areas", pl.when(rows).then(AREAS[name]).mean()),
+            Formula("scores", pl.when(rows).then(AREAS[name]).mean()),
         )
         for name, (word, meaning) in _AREA_WORDS.items()
         for average, scope, rows in [

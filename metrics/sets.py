@@ -22,8 +22,8 @@ from tagscore.metrics.metric import (
     tp,
 )
 
-# Each score as a numerator and a denominator of counts.
-SCORES = {
+# Each ratio as a numerator and a denominator of counts.
+RATIOS = {
     "precision": (tp, tp + fp),
     "recall": (tp, tp + fn),
     "f1": (2 * tp, 2 * tp + fp + fn),
@@ -48,22 +48,22 @@ def _mean_over_topics(score: pl.Expr, topics: pl.Expr) -> pl.Expr:
 
 
 def _averages(name: str) -> Iterator[Metric]:
-    score, support = ratio(*SCORES[name]), tp + fn
+    score, support = ratio(*RATIOS[name]), tp + fn
     macro = _mean_over_topics(score, L.first())
     filled = score.fill_null(ZERO)
     weighted = ratio((filled * support).sum(), (filled.is_not_null() * support).sum())
     averages = {
-        "micro": ("Micro", "over all tags at once", pooled(*SCORES[name])),
-        "macro": ("Macro", "averaged over all topics", Formula("topics", macro)),
+        "micro": ("Micro", "over all tags at once", pooled(*RATIOS[name])),
+        "macro": ("Macro", "averaged over all topics", Formula("topic_counts", macro)),
         "macro_seen": (
             "Seen-topic macro",
             "averaged over the topics that are true or predicted",
-            Formula("topics", _mean_over_topics(score, (tp + fp + fn > 0).sum())),
+            Formula("topic_counts", _mean_over_topics(score, (tp + fp + fn > 0).sum())),
         ),
         "weighted": (
             "Weighted",
             "averaged over topics by their number of true tags",
-            Formula("topics", weighted.fill_null(macro)),
+            Formula("topic_counts", weighted.fill_null(macro)),
         ),
         "samples": ("Per-article", "averaged over articles", mean_over_articles(filled)),
     }
@@ -87,7 +87,7 @@ def _mcc() -> Formula:
 
 
 def _hierarchical(name: str) -> Metric:
-    numerator, denominator = SCORES[name]
+    numerator, denominator = RATIOS[name]
     word = _WORDS[name][0]
     return Metric(
         f"hierarchical_{name}",
@@ -127,7 +127,7 @@ METRICS = [
         True,
         mean_over_articles(fp + fn == 0),
     ),
-    *(metric for name in SCORES for metric in _averages(name)),
+    *(metric for name in RATIOS for metric in _averages(name)),
     Metric(
         "false_positive_rate",
         "False-positive rate",
@@ -178,7 +178,7 @@ METRICS = [
         "Topics never predicted",
         "Topics that are true somewhere and predicted nowhere.",
         False,
-        Formula("topics", ((fn > 0) & (tp + fp == 0)).sum()),
+        Formula("topic_counts", ((fn > 0) & (tp + fp == 0)).sum()),
         range=(0, None),
     ),
     Metric(
@@ -186,7 +186,7 @@ METRICS = [
         "Cost per article",
         "The `costs` of all invented and missed tags, divided by the number of articles.",
         False,
-        Formula("topics", COST.sum() / N.first()),
+        Formula("topic_counts", COST.sum() / N.first()),
         range=(0, None),
     ),
     *(_hierarchical(name) for name in ("precision", "recall", "f1")),

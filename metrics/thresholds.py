@@ -1,8 +1,4 @@
-"""Threshold curves, and advice that is chosen on half of the articles and judged on the rest.
-
-`steps` has a row per topic number, half (`held_out`), step and present decision (`is_predicted`)
-with its true (`positives`) and false cells. A cell at step s passes the grid's first s thresholds.
-"""
+"""Threshold curves, and advice that is chosen on half of the articles and judged on the rest."""
 
 import math
 from dataclasses import dataclass
@@ -11,7 +7,7 @@ import polars as pl
 
 from tagscore.configs.model import Config
 from tagscore.metrics.metric import BETA, fn, ratio, tp
-from tagscore.metrics.sets import COST, SCORES
+from tagscore.metrics.sets import COST, RATIOS
 from tagscore.metrics.topics import topic_costs
 
 FEWEST_POSITIVES = 20  # in the choosing half, for a topic to get a threshold of its own
@@ -19,6 +15,17 @@ _REAL = 3  # standard errors; cells of one article are not independent, hence mo
 _WORTH_IT = 0.002  # as a share of the objective
 
 positives, negatives, step = pl.col("positives"), pl.col("negatives"), pl.col("step")
+
+
+@dataclass(frozen=True)
+class Steps:
+    """One model's cells by step. A cell at step s passes the grid's first s thresholds."""
+
+    # One row per topic number, half (`held_out`), step and present decision (`is_predicted`),
+    # with its true cells (`positives`) and its false ones (`negatives`).
+    cells: pl.DataFrame
+    topics: pl.DataFrame  # number and topic; a null topic stands for those without a curve
+    held_out_articles: int
 
 
 @dataclass(frozen=True)
@@ -34,9 +41,9 @@ class Advice:
     is_better: bool  # whether the advice beats the present decisions
 
 
-def curve(steps: pl.DataFrame, grid: list[float]) -> pl.DataFrame:
+def curve(cells: pl.DataFrame, grid: list[float]) -> pl.DataFrame:
     """One row per topic number and threshold: step, threshold, tp, fp, fn."""
-    counts = steps.group_by("number", "step").agg(positives.sum(), negatives.sum())
+    counts = cells.group_by("number", "step").agg(positives.sum(), negatives.sum())
     totals = counts.group_by("number").agg(support=positives.sum())
     thresholds = pl.DataFrame({"threshold": grid}).with_row_index("step", offset=1)
     return (
@@ -52,61 +59,75 @@ def curve(steps: pl.DataFrame, grid: list[float]) -> pl.DataFrame:
 
 
 def advise(
-    steps: pl.DataFrame,
-    topics: pl.DataFrame,
-    present: float,
-    held_out: int,
-    config: Config,
-    tune: bool,
+    steps: Steps, grid: list[float], present: float, config: Config, tune_topics: bool
 ) -> Advice:
-    """`topics` has number and topic, which is null for those that are only counted together.
-    Without `tune`, no topic gets a threshold of its own."""
-    assert config.ranking
-    topics = topics.with_columns(*topic_costs(config), beta=config.beta)
-    costs = topics.drop("topic")
-    choosing = steps.with_columns(pl.col("positives", "negatives") * ~pl.col("held_out"))
-    points = curve(choosing, config.ranking.thresholds).join(costs, on="number")
-    numerator, denominator = SCORES["fbeta"]
-    own, pooled = ratio(numerator, denominator), ratio(numerator.sum(), denominator.sum())
-    if config.costs:
-        own, pooled = -COST, -COST.sum()
+    """Choose thresholds on one half of the articles, and judge them on the other.
 
-    def best(merit: pl.Expr, near: float) -> pl.Expr:
-        """Of equally good thresholds, the one that is the least change."""
-        order = [-merit.round(12).fill_null(0), (pl.col("threshold") - near).abs(), step]
-        return pl.col("step", "threshold").sort_by(order).first()
+    `present` is today's threshold. Without `tune_topics`, no topic gets a threshold of its own.
+    """
+    costs = steps.topics.select("number", *topic_costs(config), beta=pl.lit(config.beta))
+    named = steps.topics.drop_nulls("topic")
+    points = curve(_choosing_half(steps.cells), grid).join(costs, on="number")
+    best_step, threshold = _best_for_all(points, present, config)
+    tunable = named if tune_topics else named.clear()
+    tuned = _best_by_topic(points.join(tunable, on="number", how="semi"), threshold, config)
 
-    overall = points.group_by("step", "threshold").agg(merit=pooled)
-    best_step, threshold = overall.select(best(pl.col("merit"), present)).row(0)
-    tuned = (
-        points.filter(tp + fn >= FEWEST_POSITIVES, tune)
-        .group_by("number")
-        .agg(best(own, threshold))
-        .join(topics.drop_nulls("topic").select("number", "topic"), on="number")
-        .select("number", tuned_step="step", tuned_threshold="threshold")
-    )
+    held_out = steps.cells.filter("held_out").join(costs, on="number")
+    judge = _Judge(held_out.join(tuned, on="number", how="left"), config, steps.held_out_articles)
+    present_rule = pl.col("is_predicted")
+    global_rule = step >= best_step
+    tuned_rule = step >= pl.col("tuned_step").fill_null(best_step)
+    per_topic = judge.beats(tuned_rule, global_rule)
 
-    judge = _Judge(
-        steps.filter("held_out").join(costs, on="number").join(tuned, "number", "left"),
-        config,
-        held_out,
-    )
-    now, globally = pl.col("is_predicted"), step >= best_step
-    by_topic = step >= pl.col("tuned_step").fill_null(best_step)
-    per_topic = judge.beats(by_topic, globally)
     chosen = pl.col("tuned_threshold").fill_null(threshold) if per_topic else pl.lit(threshold)
+    topics = named.join(tuned, on="number", how="left")
     return Advice(
-        "cost_per_article" if config.costs else "micro_f1" if config.beta == 1 else "micro_fbeta",
-        threshold,
-        topics.drop_nulls("topic")
-        .join(tuned, on="number", how="left")
-        .select("topic", "tuned_threshold", threshold=chosen),
-        judge.value(now),
-        judge.value(globally),
-        judge.value(by_topic) if tune else None,
-        per_topic,
-        judge.beats(by_topic if per_topic else globally, now),
+        objective=_objective(config),
+        threshold=threshold,
+        topics=topics.select("topic", "tuned_threshold", threshold=chosen),
+        present=judge.value(present_rule),
+        with_global=judge.value(global_rule),
+        with_tuned=judge.value(tuned_rule) if tune_topics else None,
+        per_topic=per_topic,
+        is_better=judge.beats(tuned_rule if per_topic else global_rule, present_rule),
     )
+
+
+def _objective(config: Config) -> str:
+    if config.costs:
+        return "cost_per_article"
+    return "micro_f1" if config.beta == 1 else "micro_fbeta"
+
+
+def _choosing_half(cells: pl.DataFrame) -> pl.DataFrame:
+    """Held-out cells count as none. Their rows stay, so that every topic has a curve."""
+    return cells.with_columns(
+        pl.when("held_out").then(0).otherwise(pl.col(name)).alias(name)
+        for name in ("positives", "negatives")
+    )
+
+
+def _best_for_all(points: pl.DataFrame, present: float, config: Config) -> tuple[int, float]:
+    """The step and threshold that serve all topics together best."""
+    numerator, denominator = RATIOS["fbeta"]
+    merit = -COST.sum() if config.costs else ratio(numerator.sum(), denominator.sum())
+    pooled = points.group_by("step", "threshold").agg(merit=merit)
+    best_step, threshold = pooled.select(_best_point(pl.col("merit"), near=present)).row(0)
+    return best_step, threshold
+
+
+def _best_by_topic(points: pl.DataFrame, threshold: float, config: Config) -> pl.DataFrame:
+    """One row per topic that is common enough: number, tuned_step, tuned_threshold."""
+    merit = -COST if config.costs else ratio(*RATIOS["fbeta"])
+    topics = points.filter(tp + fn >= FEWEST_POSITIVES).group_by("number")
+    best = topics.agg(_best_point(merit, near=threshold))
+    return best.select("number", tuned_step="step", tuned_threshold="threshold")
+
+
+def _best_point(merit: pl.Expr, near: float) -> pl.Expr:
+    """The step and threshold with the most merit. Of equal ones, that which is the least change."""
+    order = [-merit.round(12).fill_null(0), (pl.col("threshold") - near).abs(), step]
+    return pl.col("step", "threshold").sort_by(order).first()
 
 
 @dataclass(frozen=True)
@@ -123,7 +144,7 @@ class _Judge:
         )
 
     def value(self, rule: pl.Expr) -> float | None:
-        numerator, denominator = SCORES["fbeta"]
+        numerator, denominator = RATIOS["fbeta"]
         value = ratio(numerator.sum(), denominator.sum())
         if self.config.costs:
             value = ratio(COST.sum(), pl.lit(self.articles))
@@ -139,7 +160,7 @@ class _Judge:
             gain, scale = old - new, pl.lit(self.articles)
             per_true, per_false = pl.col("missed_cost"), pl.col("invented_cost")
         else:
-            gain, scale = new - old, SCORES["fbeta"][1].sum()
+            gain, scale = new - old, RATIOS["fbeta"][1].sum()
             per_true, per_false = 1 + BETA**2 - old, pl.lit(old)
         squares = (positives * per_true**2 + negatives * per_false**2) * (rule != other)
         noise = math.sqrt(self._counts(rule).select(squares.sum() / scale**2).item())

@@ -40,19 +40,34 @@ class Moments:
 
 
 @dataclass(frozen=True)
+class Variety:
+    """How varied some labelsets are. Adding is right only for sets that the two do not share."""
+
+    distinct: int = 0
+    seen_once: int = 0
+    most_frequent: int = 0  # the articles that have the commonest set
+
+    def __add__(self, other: "Variety") -> "Variety":
+        return Variety(
+            self.distinct + other.distinct,
+            self.seen_once + other.seen_once,
+            max(self.most_frequent, other.most_frequent),
+        )
+
+
+@dataclass(frozen=True)
 class Labelsets:
     """One source's non-empty labelsets."""
 
-    distinct: int
-    seen_once: int
-    most_frequent: int
+    variety: Variety
     scumble: Moments
     topics: pl.DataFrame  # topic, articles, irlbl, scumble
 
 
 def scumble(sizes: pl.Series, irlbl_sums: pl.Series, log_sums: pl.Series) -> pl.Series:
+    """For each labelset: 1 less the geometric over the arithmetic mean of its topics' IRLbl."""
     values = 1 - (log_sums / sizes).exp() / (irlbl_sums / sizes)
-    return values * (values > _ROUNDING).cast(pl.Float64)
+    return values.set(values <= _ROUNDING, 0)
 
 
 def dataset_traits(sets: Labelsets, population: int) -> dict[str, float | None]:
@@ -61,15 +76,18 @@ def dataset_traits(sets: Labelsets, population: int) -> dict[str, float | None]:
     irlbl = sets.topics["irlbl"].drop_nulls()
     imbalance = Moments.of(irlbl, pl.ones(len(irlbl), eager=True))
     scumbles = sets.scumble + Moments(empty)
+    variety = sets.variety
+    if empty:
+        variety += Variety(distinct=1, seen_once=int(empty == 1), most_frequent=empty)
     return {
         "articles": population,
         "topics": topics,
         "empty_articles": empty,
         "cardinality": cardinality,
         "density": cardinality / topics if topics else None,
-        "labelsets": sets.distinct + (empty > 0),
-        "single_labelsets": sets.seen_once + (empty == 1),
-        "max_labelset_frequency": max(sets.most_frequent, empty),
+        "labelsets": variety.distinct,
+        "single_labelsets": variety.seen_once,
+        "max_labelset_frequency": variety.most_frequent,
         "mean_ir": imbalance.mean or None,
         "max_ir": irlbl.to_frame().max().item(),
         "cvir": imbalance.variation,

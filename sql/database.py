@@ -17,11 +17,13 @@ from pydantic import ByteSize, TypeAdapter
 from tagscore.configs.errors import RunError
 
 _PRINTABLE = {"hugeint": "::bigint", "decimal": "::double", "interval": "::varchar"}
+_PRINTED_ROWS = 10_000  # in a batch
 
 
 @cache
 def query_text(name: str) -> str:
-    return (Path(__file__).parent / f"{name}.sql").read_text()
+    """A query is named by its path without ".sql", from this folder unless that is absolute."""
+    return (Path(__file__).parent / f"{name}.sql").read_text(encoding="utf-8")
 
 
 def literal_paths(paths: Iterable[Path | str]) -> list[str]:
@@ -37,18 +39,26 @@ def available_memory() -> int:
 
 
 class Database:
-    """One in-memory DuckDB, for one thread. Queries are named by path: "states/shapes"."""
+    """One in-memory DuckDB, for one thread. Queries are named by path, like "states/shapes".
+
+    Each query takes those of the given values that it names as $parameters.
+    """
 
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self._connection = connection
 
-    def add_frames(self, **frames: pl.DataFrame) -> None:
-        for table, frame in frames.items():
-            self._connection.register(table, frame.to_arrow(compat_level=pl.CompatLevel.newest()))
-
-    def add_files(self, table: str, files: Iterable[Path]) -> None:
-        relation = self._connection.read_parquet(literal_paths(files), hive_partitioning=False)
-        relation.create_view(table, replace=True)
+    @contextmanager
+    def using(self, **tables: pl.DataFrame | list[Path]) -> Iterator[None]:
+        """Let queries read these frames and Parquet files, within the block only."""
+        for name, table in tables.items():
+            if isinstance(table, pl.DataFrame):
+                rows = table.to_arrow(compat_level=pl.CompatLevel.newest())
+            else:
+                rows = self._connection.read_parquet(literal_paths(table), hive_partitioning=False)
+            self._connection.register(name, rows)
+        yield
+        for name in tables:  # not after an error, which may have left a result half read
+            self._connection.unregister(name)
 
     def add_runs(self, table: str, files: list[str], schema: pl.Schema, open_ended: bool) -> None:
         """Files of any age as one table. Columns are matched by name, and absent ones are null."""
@@ -87,12 +97,13 @@ class Database:
             names.append(name)
         casts = [_PRINTABLE.get(kind.id, "") for kind in result.types]
         if any(casts):
-            result = result.project(", ".join(f"#{n}{it}" for n, it in enumerate(casts, 1)))
-        batches = result.to_arrow_reader(10_000)
-        for batch in chain([batches.schema.empty_table()], batches):
+            columns = (f"#{place}{cast}" for place, cast in enumerate(casts, 1))
+            result = result.project(", ".join(columns))
+        for batch in _batches(result, _PRINTED_ROWS):
             yield pl.DataFrame(batch.rename_columns(names))
 
     def run(self, name: str, **values: Any) -> None:
+        """Run a file of statements that return nothing."""
         self._execute(name, query_text(name), values)
 
     def write(self, name: str, file: Path, **values: Any) -> None:
@@ -103,29 +114,47 @@ class Database:
     def read(self, name: str, **values: Any) -> pl.DataFrame:
         """A query's result, which must be small."""
         with _explained(name):
-            result: pl.DataFrame = self._relation(name, values).pl()
+            result: pl.DataFrame = self._relation(query_text(name), values).pl()
         return result
 
     def width(self, name: str, **values: Any) -> int:
+        """How many columns a query gives."""
         with _explained(name):
-            return len(self._relation(name, values).columns)
+            return len(self._relation(query_text(name), values).columns)
 
     def stream(self, name: str, rows: int, **values: Any) -> Iterator[pl.DataFrame]:
-        """A query's result in batches. The database can run nothing else meanwhile."""
-        with _explained(name):
-            yield from map(pl.DataFrame, self._relation(name, values).to_arrow_reader(rows))
+        """A query's result in batches, the first one empty. Nothing else can run meanwhile."""
+        return self._stream(name, query_text(name), rows, values)
 
-    def _relation(self, name: str, values: dict[str, Any]) -> duckdb.DuckDBPyRelation:
-        [statement] = self._connection.extract_statements(query_text(name))
+    def stream_nested(
+        self, name: str, inner: str, rows: int, **values: Any
+    ) -> Iterator[pl.DataFrame]:
+        """Like `stream`, for a query that reads the result of another as `inner_rows`."""
+        text = f"with inner_rows as ({query_text(inner)}\n) select * from ({query_text(name)}\n)"
+        return self._stream(f"{inner} (within {name})", text, rows, values)
+
+    def _stream(
+        self, name: str, text: str, rows: int, values: dict[str, Any]
+    ) -> Iterator[pl.DataFrame]:
+        with _explained(name):
+            yield from map(pl.DataFrame, _batches(self._relation(text, values), rows))
+
+    def _relation(self, text: str, values: dict[str, Any]) -> duckdb.DuckDBPyRelation:
+        [statement] = self._connection.extract_statements(text)
         bound = {key: values[key] for key in statement.named_parameters}
         return self._connection.sql(statement, params=bound)
 
     def _execute(self, name: str, text: str, values: dict[str, Any]) -> None:
-        """Each statement takes the values that it names."""
         with _explained(name):
             for statement in self._connection.extract_statements(text):
                 bound = {key: values[key] for key in statement.named_parameters}
                 self._connection.execute(statement, bound)
+
+
+def _batches(result: duckdb.DuckDBPyRelation, rows: int) -> Iterator[Any]:
+    """Arrow batches. The first is empty, so that a result without rows still has columns."""
+    reader = result.to_arrow_reader(rows)
+    return chain([reader.schema.empty_table()], reader)
 
 
 @contextmanager
@@ -147,6 +176,7 @@ def connect(memory: int, threads: int, scratch: Path) -> Iterator[Database]:
 
 @contextmanager
 def _explained(name: str) -> Iterator[None]:
+    """Name the query in any error, and turn those of memory and disk into our own kinds."""
     try:
         yield
     except (duckdb.OutOfMemoryException, OSError) as error:

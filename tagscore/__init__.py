@@ -1,4 +1,8 @@
-"""Out-of-core evaluation of multilabel taggers. These names are the whole public Python API."""
+"""Out-of-core evaluation of multilabel taggers.
+
+`evaluate` scores predictions against truth and returns a `Report`. `train_baselines` makes
+predictions to compare with. These, `InputError` and `RunError` are the whole public Python API.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -8,6 +12,11 @@ if TYPE_CHECKING:
     from tagscore.configs.errors import InputError, RunError
 
 __all__ = ["InputError", "Report", "RunError", "evaluate", "train_baselines"]
+
+
+def __dir__() -> list[str]:
+    """So that `help(tagscore)` and completion find the names before they are imported."""
+    return sorted({*globals(), *__all__})
 
 
 def __getattr__(name: str) -> Any:

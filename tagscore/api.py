@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,6 @@ from tagscore.configs.load import load_config
 from tagscore.flows.pipeline import run_pipeline
 from tagscore.inputs.frames import frames_as_files, naming_arguments
 from tagscore.outputs.notify import notifying
-from tagscore.results.table import TABLES
 from tagscore.runtime.jobs import Runner
 
 PathLike = str | os.PathLike[str]
@@ -23,10 +22,29 @@ PathLike = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Report:
-    """One run's tables, as docs/tables.md describes them."""
+    """One run's tables, each a Polars DataFrame. docs/tables.md describes their columns.
 
-    path: str | None  # the run's folder; None if there was no `output`
-    passed: bool  # whether every gate passed
+    Attributes:
+        path: The run's folder, or None if nothing was kept on disk.
+        passed: Whether no gate failed.
+        runs: One row about the run itself: its size, its settings and when it ran.
+        metrics: Every metric for each model and slice value, with its interval.
+        topic_metrics: Counts, precision, recall and F1 of each topic.
+        traits: What each source's tags are like: how many, how varied, how imbalanced.
+        topic_traits: How rare each topic is in each source.
+        metric_catalog: What each metric measures, and whether higher is better.
+        findings: What may make the numbers mislead, and what to do about it.
+        inputs: The partitions that were read, and which of them changed.
+        gates: How each gate came out.
+        threshold_curve: The counts that each threshold would give.
+        thresholds: The advised thresholds.
+        comparisons: Each model's difference from the reference model.
+        confusions: Pairs of a missed and an invented topic.
+        examples: The worst errors of each topic.
+    """
+
+    path: str | None
+    passed: bool
     runs: pl.DataFrame = field(repr=False)
     metrics: pl.DataFrame = field(repr=False)
     topic_metrics: pl.DataFrame = field(repr=False)
@@ -43,7 +61,11 @@ class Report:
     examples: pl.DataFrame = field(repr=False)
 
     def value(self, metric: str, model: str | None = None) -> float | None:
-        """A metric on the whole population. With several models, name one."""
+        """A metric on the whole population, such as `report.value("micro_f1")`.
+
+        With several models, name one. Returns None where the metric is undefined, and raises
+        InputError if the run has no such metric or model.
+        """
         rows = self.metrics.filter(slice="all")
         models = rows["model"].unique(maintain_order=True).to_list()
         if model not in models and (model is not None or len(models) > 1):
@@ -61,9 +83,23 @@ def evaluate(
 ) -> Report:
     """Run one evaluation, and return its tables.
 
-    `settings` are the config's keys, and override the file's. Where the config takes a path, they
-    also take a table in memory, a list of label sets or an indicator matrix. With neither a config
-    nor `output`, nothing is kept on disk. A failed gate raises nothing: see `Report.passed`.
+        >>> report = evaluate(truth=[{"sport"}, {"tax"}], predictions=[{"sport"}, set()])
+        >>> report.value("micro_recall")
+        0.5
+
+    Args:
+        config: The path of a YAML config. docs/config.md describes its keys.
+        as_of: The date that the run is for, by default today.
+        **settings: Keys of the config, which override the file's. Where the config takes a path,
+            they also take a table in memory, a list of label sets or an indicator matrix.
+
+    With neither a config nor `output`, nothing is kept on disk. A failed gate raises nothing: see
+    `Report.passed`.
+
+    Raises:
+        InputError: The settings or the data are at fault.
+        RunError: A service failed, or a query ran out of memory.
+        OSError: Storage failed.
     """
     with tempfile.TemporaryDirectory(prefix="tagscore-") as folder, naming_arguments(Path(folder)):
         is_kept = config is not None or settings.get("output") is not None
@@ -74,7 +110,8 @@ def evaluate(
         outcome = notifying(checked, day, lambda: run_pipeline(checked, day, Runner(checked.dask)))
         if outcome.load_failure:
             raise RunError(outcome.load_failure)
-        tables = {name: outcome.stored.scan(name).collect() for name in TABLES}
+        names = [table.name for table in fields(Report) if table.type is pl.DataFrame]
+        tables = {name: outcome.stored.scan(name).collect() for name in names}
     path = outcome.stored.folder if is_kept else None
     return Report(path, not outcome.summary.failures, **tables)
 
@@ -96,12 +133,27 @@ def train_baselines(
     estimator: Any = None,
     sample: int | None = None,
 ) -> dict[str, str]:
-    """Train reference taggers and write their predictions. Returns each method's folder.
+    """Train reference taggers, and write their predictions for `evaluate` to score.
 
-    `estimator` is any scikit-learn classifier. It replaces the default in every method but the
-    tree, and sees numeric features as they are, unscaled. `sample` bounds the training articles.
+    Args:
+        train_features: A file or folder with article_id, and a `text` column or numeric columns.
+        train_truth: The training articles' (article_id, topic) pairs.
+        features: The articles to tag, with the same columns as `train_features`.
+        output: Each method writes to a folder in here.
+        methods: Some of binary_relevance, classifier_chain, label_powerset and multilabel_tree.
+            By default all.
+        estimator: Any scikit-learn classifier. It replaces the default in every method but the
+            tree, and sees numeric features as they are, unscaled.
+        sample: The most articles to train on, by default 20,000.
+
+    Returns:
+        Each method's folder, in the form that `predictions` takes.
+
+    Raises:
+        InputError: The arguments or the data are at fault.
     """
-    from tagscore.flows.training import Request, run_baselines
+    from tagscore.baselines.request import Request
+    from tagscore.flows.training import run_baselines
 
     paths = {"train_features": train_features, "train_truth": train_truth, "features": features}
     request = Request.of(methods, sample, output=output, **paths)

@@ -118,8 +118,9 @@ def _evaluate(
     verbose: bool,
 ) -> None:
     from tagscore.configs.load import load_config
-    from tagscore.flows.pipeline import PublishedWithFaultsError, run_pipeline
+    from tagscore.flows.pipeline import run_pipeline
     from tagscore.outputs.notify import notifying, notifying_failure
+    from tagscore.outputs.outcome import PublishedWithFaultsError
     from tagscore.outputs.store import REPORT
     from tagscore.outputs.terminal import say, show_summary
     from tagscore.runtime.jobs import Runner
@@ -186,10 +187,9 @@ def query(
     from tagscore.outputs.query import query_runs
 
     shows = {"table": terminal.show_table, "csv": terminal.show_csv, "json": terminal.show_json}
+    location = output.rstrip("/") if "://" in output else os.path.abspath(output)
     with _explaining():
-        shows[format](
-            query_runs(output.rstrip("/") if "://" in output else os.path.abspath(output), sql)
-        )
+        shows[format](query_runs(location, sql))
 
 
 @app.command()
@@ -217,7 +217,8 @@ def baselines(
     from tagscore.runtime.jobs import Runner
 
     with _working(verbose):
-        from tagscore.flows.training import Request, run_baselines
+        from tagscore.baselines.request import Request
+        from tagscore.flows.training import run_baselines
 
         paths = {"train_features": train_features, "train_truth": train_truth, "features": features}
         request = Request.of(method, sample, output=output, **paths)

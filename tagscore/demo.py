@@ -11,7 +11,7 @@ from tagscore.configs.errors import InputError
 from tagscore.configs.load import load_config
 from tagscore.flows.pipeline import run_pipeline
 from tagscore.runtime.jobs import Runner
-from tagscore.runtime.run import log
+from tagscore.runtime.log import log
 
 DESKS = {
     "politics": [
@@ -67,9 +67,8 @@ def _make_day(day: date, age: int) -> dict[str, pl.DataFrame]:
     random = np.random.default_rng(age)
     shape = (_ARTICLES_A_DAY, len(_TOPICS))
     ids = pl.Series("article_id", [f"{day:%Y%m%d}-{number:04}" for number in range(shape[0])])
-    popularity = np.array(
-        [1 / (it + 1) ** 1.4 for topics in DESKS.values() for it in range(len(topics))]
-    )
+    places = [place for topics in DESKS.values() for place in range(1, len(topics) + 1)]
+    popularity = 1 / np.array(places) ** 1.4
     lead = random.choice(len(_TOPICS), shape[0], p=popularity / popularity.sum())
     same_desk = _DESK_OF[lead, None] == _DESK_OF
     truth = random.random(shape) < popularity * np.where(same_desk, 0.55, 0.05)
@@ -85,9 +84,9 @@ def _make_day(day: date, age: int) -> dict[str, pl.DataFrame]:
         candidate -= 4 * (random.random(shape[0]) < 0.4)[:, None]
 
     headlines = [random.choice(_HEADLINES).format(topic) for topic in _TOPICS[lead]]
-    facts = {"desk": _DESK_OF[lead], "language": language, "headline": headlines}
+    attributes = {"desk": _DESK_OF[lead], "language": language, "headline": headlines}
     return {
-        "articles": pl.DataFrame({"article_id": ids, **facts}),
+        "articles": pl.DataFrame({"article_id": ids, **attributes}),
         "truth": _pairs(ids, truth.astype(float)).drop("score"),
         "live": _pairs(ids, 1 / (1 + np.exp(-live))),
         "candidate": _pairs(ids, 1 / (1 + np.exp(-candidate))),

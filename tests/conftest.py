@@ -3,12 +3,13 @@ import shutil
 import subprocess
 import tempfile
 import uuid
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from adbc_driver_postgresql import dbapi
 
-from tagscore.shards import groups as packs
+from tagscore.runtime import budget
 from tests.support import Tags, free_port
 
 
@@ -19,8 +20,14 @@ def archive(tmp_path):
 
 
 @pytest.fixture
-def daily_shards(monkeypatch):
-    monkeypatch.setattr(packs, "PACK_ROWS", 1)
+def set_sizes(monkeypatch):
+    """Changes the measures by which work is cut up, so that a tiny archive is cut up too."""
+    return lambda **sizes: monkeypatch.setattr(budget, "SIZES", replace(budget.SIZES, **sizes))
+
+
+@pytest.fixture
+def daily_shards(set_sizes):
+    set_sizes(group_rows=1)
 
 
 @pytest.fixture(scope="session")

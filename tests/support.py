@@ -18,14 +18,12 @@ from polars.testing import assert_frame_equal
 from typer.testing import CliRunner
 
 from tagscore.cli import app
+from tagscore.results.catalog import TABLES
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 BIN = Path(sys.executable).parent
 FIRST_DAY = date(2026, 3, 1)
-NUMBERS = [
-    *("metrics", "topic_metrics", "traits", "topic_traits", "threshold_curve"),
-    *("thresholds", "comparisons", "confusions", "examples"),
-]
+NUMBERS = [name for name in TABLES if name not in ("runs", "inputs")]
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data is not in ../shared")
 
@@ -44,12 +42,14 @@ class Tags:
         truth = random.random(shape) < np.linspace(0.5, 0, topics)
         scores = (0.3 * truth + 0.7 * random.random(shape)).round(1)
         scores[random.random(shape) < 0.3] = np.nan
-        facts = {
-            "article_id": [f"a{seed}-{it}" for it in range(articles)],
-            "date": [FIRST_DAY + timedelta(days=it % days) for it in range(articles)],
+        attributes = {
+            "article_id": [f"a{seed}-{number}" for number in range(articles)],
+            "date": [FIRST_DAY + timedelta(days=number % days) for number in range(articles)],
             "desk": random.choice(["city", "sport"], articles),
         }
-        return cls(pl.DataFrame(facts), [f"t{it:02}" for it in range(topics)], truth, scores)
+        return cls(
+            pl.DataFrame(attributes), [f"t{number:02}" for number in range(topics)], truth, scores
+        )
 
     def pairs(self, chosen):
         rows, columns = np.nonzero(chosen)
@@ -88,11 +88,17 @@ def pairs(*rows):
     return table if table["score"].is_not_null().any() else table.drop("score")
 
 
-def assert_same_numbers(left, right):
+def assert_same_numbers(left, right, but_for=()):
+    """In every table that is not about the run itself. `but_for` are codes of findings."""
+
+    def rows(report, name):
+        table = getattr(report, name).drop("run_id", "name")
+        if name == "findings":
+            table = table.remove(pl.col("code").is_in(but_for))
+        return table.sort(pl.exclude(pl.Float64), pl.col(pl.Float64))
+
     for name in NUMBERS:
-        one, other = (getattr(it, name).drop("run_id", "name") for it in (left, right))
-        one, other = (it.sort(pl.exclude(pl.Float64), pl.col(pl.Float64)) for it in (one, other))
-        assert_frame_equal(one, other, rel_tol=1e-12, abs_tol=1e-12)
+        assert_frame_equal(rows(left, name), rows(right, name), rel_tol=1e-12, abs_tol=1e-12)
 
 
 def codes(report):

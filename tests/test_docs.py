@@ -3,7 +3,7 @@ from pathlib import Path
 from docs.generate import pages
 from tagscore.configs.inputs import Predictions
 from tagscore.configs.model import Config, Gate
-from tagscore.results.findings import LEVELS
+from tagscore.results.checks.finding import LEVELS
 
 DOCS = Path(__file__).parents[1] / "docs"
 

@@ -2,5 +2,4 @@
 select
     min(score) as lowest,
     max(score) as highest
-from state
-where day is null or day between $first_day and $last_day
+from stored

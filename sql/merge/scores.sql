@@ -3,7 +3,6 @@ select
     numbers.number,
     score,
     is_true
-from state
+from stored
 inner join numbers using (topic)
-where day is null or day between $first_day and $last_day
 order by score desc

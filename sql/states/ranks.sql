@@ -1,8 +1,8 @@
--- One row per day, slice and number of true topics: how high a model ranks those that it scores.
+-- Rows by segment and number of true topics: how high a model ranks those that it scores.
 -- Decimals add up to the same sum in any order. Unscored topics enter later, when L is known.
 with by_article as (
     select
-        cohort,
+        segment,
         article,
         n_true,
         count(*) as scored_true,
@@ -14,16 +14,20 @@ with by_article as (
 )
 
 select
-    slices.day,
-    $source as model,
-    slices.slice,
-    slices.slice_value,
+    segment,
     n_true,
-    sum(scored_true)::bigint as scored_true,
+    sum(scored_true) as scored_true,
     sum(precision_sum) as precision_sum,
-    sum(misordered)::bigint as misordered,
-    count_if(scored_true = n_true)::bigint as complete,
-    sum(if(scored_true = n_true, depth, 0))::bigint as complete_depth
+    sum(misordered) as misordered,
+    count_if(scored_true = n_true) as complete,
+    sum(if(scored_true = n_true, depth, 0)) as complete_depth
 from by_article
-inner join slices using (cohort)
+group by all
+union all by name
+-- Every article counts, even if none of its true topics is scored.
+select
+    segment,
+    tp + fn as n_true,
+    count(*) as articles
+from outcomes
 group by all

@@ -1,11 +1,11 @@
 -- One row per scored cell, without its article. Areas come from these, not from bins, which
 -- lose the order of scores that crowd together, as those of a saturated sigmoid do.
 select
-    cohorts.day,
+    segments.day,
     topics.name as topic,
     score,
     is_true
 from cells
-inner join cohorts using (cohort)
+inner join segments using (segment)
 inner join topics using (topic)
 where score is not null

@@ -1,24 +1,9 @@
--- One row per day, slice and shape: the articles with that many hits and errors.
-with by_cohort as (
-    select
-        cohort,
-        tp,
-        fp,
-        fn,
-        count(*) as articles
-    from outcomes
-    group by all
-)
-
+-- One row per segment and shape: the articles with that many hits and errors.
 select
-    slices.day,
-    $source as model,
-    slices.slice,
-    slices.slice_value,
+    segment,
     tp,
     fp,
     fn,
-    sum(articles)::bigint as articles
-from by_cohort
-inner join slices using (cohort)
+    count(*) as articles
+from outcomes
 group by all

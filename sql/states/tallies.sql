@@ -1,22 +1,11 @@
--- One row per cohort: what became of a source's rows.
-with by_cohort as (
-    select
-        cohort,
-        sum(all_rows)::bigint as all_rows,
-        sum(repeated_rows)::bigint as repeated_rows,
-        sum(unknown_rows)::bigint as unknown_rows,
-        count(*) as articles,
-        count_if(in_truth)::bigint as labelled_articles,
-        min(article) as example
-    from presence
-    where all_rows > 0
-    group by all
-)
-
+-- One row per segment: what became of a source's rows.
 select
-    cohorts.day,
-    $source as source,
-    cohorts.status,
-    by_cohort.* exclude (cohort)
-from by_cohort
-inner join cohorts using (cohort)
+    segment,
+    sum(all_rows) as all_rows,
+    sum(repeated_rows) as repeated_rows,
+    sum(unknown_rows) as unknown_rows,
+    count(*) as articles,
+    count_if(in_truth) as labelled_articles
+from presence
+where all_rows > 0
+group by all

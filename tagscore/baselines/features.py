@@ -12,7 +12,7 @@ from tagscore.inputs.columns import as_flag_or_number, as_name, as_text, find_co
 from tagscore.inputs.formats import read_file
 from tagscore.inputs.listing import File, find_files
 from tagscore.inputs.shapes import JOINED, ROW_INDEX, long_pairs, with_partition
-from tagscore.runtime.run import log
+from tagscore.runtime.log import log
 
 TEXT = "text"
 _ID = "article_id"
@@ -49,7 +49,8 @@ def read_features(file: File, scratch: Path, names: list[str] | None) -> Iterato
 def _feature_names(batch: pl.DataFrame, file: File) -> list[str]:
     if find_column(TEXT, batch.columns, file.path):
         return [TEXT]
-    names = [it for it in batch.columns if it not in file.partition and not ROW_INDEX.fullmatch(it)]
+    columns = [name for name in batch.columns if name not in file.partition]
+    names = [name for name in columns if not ROW_INDEX.fullmatch(name)]
     if not names:
         raise InputError(f"{file.path} has no features. Add a `text` column or numeric columns.")
     return names
@@ -89,19 +90,22 @@ def draw_sample(features: str, truth: str, most: int, scratch: Path) -> Sample:
             held = held.sort(held[_ID].hash(_SEED), _ID).head(most)
     if held is None:
         raise InputError(f"--train-features: {features} has no rows. Check the path.")
-    for twice in held[_ID].filter(held[_ID].is_duplicated())[:1]:
-        raise InputError(f'{features} lists the article "{twice}" twice. Keep one.')
+    repeated = held[_ID].filter(held[_ID].is_duplicated())
+    if len(repeated):
+        raise InputError(f'{features} lists the article "{repeated[0]}" twice. Keep one.')
 
     rows = held.select(_ID).with_row_index("row")
-    found = [it.join(rows, on=_ID).select("row", "topic") for it in _read_truth(truth, scratch)]
+    batches = _read_truth(truth, scratch)
+    found = [batch.join(rows, on=_ID).select("row", "topic") for batch in batches]
     pairs = pl.concat(found).drop_nulls().unique() if found else pl.DataFrame()
     if pairs.is_empty():
         raise InputError(
             f'{truth} gives no topic to any training article, such as "{held[_ID][0]}". '
             "Ids are compared as exact text, so write them the same way."
         )
-    for topic in pairs["topic"].filter(pairs["topic"].str.contains(JOINED))[:1]:
-        log.warning('"%s" counts as one topic. To learn several, give each its own row.', topic)
+    joined = pairs["topic"].filter(pairs["topic"].str.contains(JOINED))
+    if len(joined):
+        log.warning('"%s" counts as one topic. To learn several, give each its own row.', joined[0])
     return Sample(held.drop(_ID), held[_ID], pairs.sort("row", "topic"), seen)
 
 

@@ -19,7 +19,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from tagscore.baselines.features import TEXT, Sample
 from tagscore.configs.errors import InputError
-from tagscore.runtime.run import log
+from tagscore.runtime.log import log
 
 MOST_CLASSES = 500
 MOST_WORDS = 50_000
@@ -45,7 +45,8 @@ def prepare(sample: Sample, estimator: Any) -> Lesson:
         steps = [FunctionTransformer(pl.DataFrame.to_series), words]
     else:
         steps = [FunctionTransformer(pl.DataFrame.to_numpy)]
-        steps += [StandardScaler()] * (estimator is None)
+        if estimator is None:
+            steps.append(StandardScaler())
     encoder = make_pipeline(*steps)
     try:
         matrix = encoder.fit_transform(sample.features)
@@ -106,7 +107,8 @@ def label_powerset(lesson: Lesson) -> Tagger:
     for row, topic in lesson.sample.pairs.iter_rows():
         labelsets[row] += (topic,)
     counts = Counter(labelsets)
-    common = [it for it, count in counts.most_common(MOST_CLASSES) if count >= lesson.fewest]
+    commonest = counts.most_common(MOST_CLASSES)
+    common = [labelset for labelset, articles in commonest if articles >= lesson.fewest]
     classes = {labelset: number for number, labelset in enumerate(common)}
     rows = [row for row, labelset in enumerate(labelsets) if labelset in classes]
     if len(rows) < len(labelsets):
@@ -148,8 +150,9 @@ def train(method: str, lesson: Lesson) -> Tagger:
 
 
 def require_few_topics(methods: list[str], topics: int) -> None:
-    able = [name for name, (_, most) in METHODS.items() if topics <= (most or topics)]
-    for name in sorted(set(methods) - set(able)):
+    able = [name for name, (_, most) in METHODS.items() if most is None or topics <= most]
+    if unable := set(methods) - set(able):
+        name = min(unable)
         raise InputError(
             f"{name} takes at most {METHODS[name][1]:,} topics, and the training sample has "
             f"{topics:,}. Keep only the commonest in --train-truth, or use --method "

@@ -1,1 +1,1 @@
-"""From the files that users have to batches of canonical rows."""
+"""The first stage: users' files and tables in, batches of (article, topic, score) out."""

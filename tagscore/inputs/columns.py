@@ -7,6 +7,7 @@ import polars as pl
 
 from tagscore.configs.errors import InputError, some
 
+BATCH_CELLS = 400_000  # of a user's file, while it is converted
 UNNAMED = re.compile(r"Unnamed: \d+")  # a column under an empty header cell
 _PERIODS = {"day": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m", "year": "%Y"}
 
@@ -22,14 +23,20 @@ def find_column(name: str, columns: Collection[str], file: str) -> str | None:
 
 
 def require_column(name: str, columns: Collection[str], file: str, key: str) -> str:
-    if (found := find_column(name, columns, file)) is None:
-        title = " If that is a title, remove it, to have the header on the first line."
-        is_title = len(columns) == 1 or "Unnamed: 1" in columns
-        raise InputError(
-            f'{file} has no column "{name}" (it has {some(columns, 12)}).\n'
-            f"Name the right one in the config, as {key}." + title * is_title
-        )
+    """The column of that name, or an error that points to `key` in the config."""
+    found = find_column(name, columns, file)
+    if found is None:
+        remedy = f"Name the right one in the config, as {key}."
+        if len(columns) == 1 or "Unnamed: 1" in columns:
+            remedy += " If that is a title, remove it, to have the header on the first line."
+        raise InputError(f'{file} has no column "{name}" (it has {some(columns, 12)}).\n{remedy}')
     return found
+
+
+def first_match(texts: pl.Series, pattern: str) -> str | None:
+    """The first of the texts that holds the regular expression."""
+    matches = texts.filter(texts.str.contains(pattern))
+    return str(matches[0]) if len(matches) else None
 
 
 def as_name(column: pl.Series, file: str) -> pl.Series:

@@ -1,22 +1,28 @@
 """Files of other formats and shapes become plain Parquet in the cache, once per change."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 from pydantic import BaseModel
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Input, Pairs, Predictions
+from tagscore.configs.model import ARTICLES, TRUTH, config_key
 from tagscore.inputs import shapes
 from tagscore.inputs.formats import read_file
 from tagscore.inputs.listing import File
-from tagscore.inputs.rows import BATCH_ROWS, unchanged, write_batches
-from tagscore.runtime.cache import building
-from tagscore.runtime.jobs import Job
+from tagscore.inputs.rows import unchanged
+from tagscore.runtime.cache import digest
+from tagscore.runtime.jobs import CachedJob
+from tagscore.runtime.storage import BATCH_ROWS, write_batches
+from tagscore.runtime.workspace import Workspace
 
-ROWS = "rows.parquet"
-NOTES = "notes.json"
+_ROWS = "rows.parquet"
+_NOTES = "notes.json"
+_NOT_ABOUT_CONTENT = {"path", "marker", "threshold", "thresholds", "top_k"}  # keys of an input
 
 
 class Notes(BaseModel):
@@ -28,59 +34,124 @@ class Notes(BaseModel):
     rows: int = 0
 
 
-class ConvertJob(Job):
+@dataclass(frozen=True)
+class Conversion:
+    parquet: str  # its path, which names all that made it
+    notes: Notes
+
+
+class ConvertJob(CachedJob):
     file: File
     stamp: str
     key: str  # the input's place in the config
+    # The input's settings are in the one of these that has their type.
     articles: Input | None = None
     truth: Pairs | None = None
     predictions: Predictions | None = None
     scored: bool  # whether a wide file holds scores even if they are all 0 or 1
     memory: int
-    entry: str
+
+
+def convert_files(
+    workspace: Workspace, source: str, spec: Input, files: list[File], stamps: dict[str, str]
+) -> dict[str, Conversion]:
+    """The conversion of each of a source's files, by its path."""
+    conversions = _convert(workspace, source, spec, files, stamps, scored=False)
+    if isinstance(spec, Predictions) and spec.layout == "wide":
+        # A file of only 0 and 1 holds scores too, if the config or another file shows that.
+        binary = [file for file in files if not conversions[file.path].notes.scored]
+        if spec.needs_scores or len(binary) < len(files):
+            conversions |= _convert(workspace, source, spec, binary, stamps, scored=True)
+    return conversions
+
+
+def _convert(
+    workspace: Workspace,
+    source: str,
+    spec: Input,
+    files: list[File],
+    stamps: dict[str, str],
+    scored: bool,
+) -> dict[str, Conversion]:
+    if not files:
+        return {}
+    role: dict[str, Any] = {source if source in (TRUTH, ARTICLES) else "predictions": spec}
+    settings = spec.model_dump(exclude=_NOT_ABOUT_CONTENT)
+    jobs = {
+        digest(file, stamps[file.path], settings, scored): ConvertJob(
+            file=file,
+            stamp=stamps[file.path],
+            key=config_key(source),
+            scored=scored,
+            memory=workspace.budget.per_worker,
+            **role,
+        )
+        for file in files
+    }
+    conversions = {}
+    for key, entry in workspace.run_cached(f"Converting {source}", convert_file, jobs).items():
+        notes = Notes.model_validate_json((entry.folder / _NOTES).read_bytes())
+        conversions[jobs[key].file.path] = Conversion(f"{entry.path}/{_ROWS}", notes)
+    return conversions
 
 
 def convert_file(path: str) -> None:
-    with (
-        ConvertJob.open(path) as (job, scratch),
-        building(job.entry, scratch) as folder,
-        unchanged(job.file.path, job.stamp),
-    ):
+    """Run the job at that path."""
+    with ConvertJob.build(path) as (job, folder, scratch), unchanged(job.file.path, job.stamp):
         notes = Notes()
-        notes.rows = write_batches(_converted(job, scratch, notes), folder / ROWS)
-        (folder / NOTES).write_text(notes.model_dump_json())
+        spec = job.predictions or job.truth
+        if spec is None:
+            batches = _read(job, scratch, notes)
+        elif spec.layout == "long":
+            batches = _long_pairs(job, spec, scratch, notes)
+        else:
+            batches = _wide_pairs(job, spec, scratch, notes)
+        notes.rows = write_batches(batches, folder / _ROWS)
+        (folder / _NOTES).write_text(notes.model_dump_json())
 
 
-def _converted(job: ConvertJob, scratch: Path, notes: Notes) -> Iterator[pl.DataFrame]:
-    file, spec = job.file, job.predictions or job.truth
+def _read(job: ConvertJob, scratch: Path, notes: Notes) -> Iterator[pl.DataFrame]:
+    """The file's own columns. Like the two functions below, it fills in `notes` as it reads."""
+    spec = job.predictions or job.truth or job.articles
+    for batch in read_file(job.file, scratch, spec, job.memory):
+        notes.columns = batch.columns
+        if isinstance(spec, Pairs):
+            notes.columns += [name for column in batch for name in shapes.item_fields(column)]
+        yield batch
 
-    def batches() -> Iterator[pl.DataFrame]:
-        for batch in read_file(file, scratch, spec or job.articles, job.memory):
-            inner = [name for column in batch for name in shapes.item_fields(column) if spec]
-            notes.columns = batch.columns + inner
-            yield batch
 
-    if spec is None:
-        yield from batches()
-    elif spec.layout == "long":
-        for batch in batches():
-            batch = shapes.with_partition(batch, file.partition)
-            rows = shapes.long_pairs(batch, spec, file.path, job.key)
-            notes.scored = "score" in rows.columns
-            yield rows if notes.scored else rows.with_columns(score=pl.lit(None, pl.Float64))
-    else:
-        tables = (shapes.wide_cells(batch, spec, file.path, job.key) for batch in batches())
-        score = next(filter(None, map(shapes.first_score, tables)), None)
-        if score and job.truth:
+def _long_pairs(
+    job: ConvertJob, spec: Pairs, scratch: Path, notes: Notes
+) -> Iterator[pl.DataFrame]:
+    for batch in _read(job, scratch, notes):
+        batch = shapes.with_partition(batch, job.file.partition)
+        pairs = shapes.long_pairs(batch, spec, job.file.path, job.key)
+        notes.scored = "score" in pairs.columns
+        yield pairs if notes.scored else pairs.with_columns(score=pl.lit(None, pl.Float64))
+
+
+def _wide_pairs(
+    job: ConvertJob, spec: Pairs, scratch: Path, notes: Notes
+) -> Iterator[pl.DataFrame]:
+    notes.scored = _has_scores(job, spec, scratch, notes) or job.scored
+    for batch in _read(job, scratch, notes):
+        batch = batch.drop(job.file.partition, strict=False)
+        cells = shapes.wide_cells(batch, spec, job.file.path, job.key)
+        notes.topics = cells.columns[1:]
+        for block in cells.iter_slices(max(1, 4 * BATCH_ROWS // cells.width)):
+            yield shapes.wide_pairs(block, notes.scored)
+
+
+def _has_scores(job: ConvertJob, spec: Pairs, scratch: Path, notes: Notes) -> bool:
+    """Whether a wide file has a value other than 0 and 1, which truth must not."""
+    for batch in _read(job, scratch, notes):
+        found = shapes.first_score(shapes.wide_cells(batch, spec, job.file.path, job.key))
+        if found and job.truth:
+            column, value = found
             raise InputError(
-                f'{file.path}: the column "{score[0]}" holds {score[1]:g}, but in wide truth '
+                f'{job.file.path}: the column "{column}" holds {value:g}, but in wide truth '
                 "every column besides the id is a topic with 0 or 1. Remove or correct it."
             )
-        notes.scored = job.scored or score is not None
-        for batch in batches():
-            cells = shapes.wide_cells(
-                batch.drop(file.partition, strict=False), spec, file.path, job.key
-            )
-            notes.topics = cells.columns[1:]
-            step = max(1, 4 * BATCH_ROWS // cells.width)
-            yield from (shapes.wide_pairs(some, notes.scored) for some in cells.iter_slices(step))
+        if found:
+            return True
+    return False

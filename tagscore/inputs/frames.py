@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.model import TRUTH, config_key, name_models
-from tagscore.inputs.rows import write_batches
+from tagscore.runtime.storage import write_batches
 
 _BATCH_CELLS = 1_000_000
 _SIDE_TABLES = ("articles", "topics", "thresholds")
@@ -28,7 +28,9 @@ def frames_as_files(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
         settings[key] = files.place(key, settings.get(key))
     if settings.get("predictions") is not None:
         models = name_models(settings["predictions"])
-        settings["predictions"] = {it: files.place(config_key(it), models[it]) for it in models}
+        settings["predictions"] = {
+            model: files.place(config_key(model), given) for model, given in models.items()
+        }
     if files.rows and files.with_ids:
         raise InputError(
             f"{files.with_ids[0]} has article ids, but {next(iter(files.rows))} has only rows in "
@@ -49,6 +51,8 @@ def naming_arguments(folder: Path) -> Iterator[None]:
 
 
 class _Files:
+    """Saves each input that is in memory, and checks that they agree on articles and topics."""
+
     def __init__(self, folder: Path, topics: Any) -> None:
         self.folder, self.written = folder, 0
         is_listing = isinstance(topics, tuple | range) or len(getattr(topics, "shape", ())) == 1
@@ -61,9 +65,14 @@ class _Files:
         return isinstance(self.topics, list)
 
     def place(self, key: str, given: Any) -> Any:
+        """The setting at that key of the config, with paths in place of what is in memory."""
         if isinstance(given, dict):
-            places = {"path": key, "thresholds": "thresholds"}
-            return given | {it: self.place(places[it], given[it]) for it in given.keys() & places}
+            section = dict(given)
+            if "path" in given:
+                section["path"] = self.place(key, given["path"])
+            if "thresholds" in given:
+                section["thresholds"] = self.place("thresholds", given["thresholds"])
+            return section
         if not (given is None or isinstance(given, str | os.PathLike)):
             given = self._save(key, given)
         if given and key not in (*_SIDE_TABLES, *self.rows):
@@ -142,13 +151,14 @@ def _label_sets(key: str, given: Any) -> list[Collection[Any]]:
 
 def _is_matrix(key: str, rows: list[Collection[Any]]) -> bool:
     """Whether nested lists are the rows of a matrix, rather than each article's topics."""
-    values = {(type(value), value) for row in rows for value in row}
-    has_floats = any(isinstance(it, Real) and not isinstance(it, Integral) for _, it in values)
+    kinds = {type(value) for row in rows for value in row}
+    has_floats = any(issubclass(kind, Real) and not issubclass(kind, Integral) for kind in kinds)
     if len(set(map(len, rows))) != 1 or any(isinstance(row, set | frozenset) for row in rows):
         if has_floats:
             raise InputError(f"{key} has floating-point topics. Make them integers or text.")
         return False
-    if not has_floats and not (values and all(value in (0, 1) for _, value in values)):
+    values = {value for row in rows for value in row}
+    if not has_floats and not (values and values <= {0, 1}):
         return False
     if has_floats or any(len(set(row)) < len(row) for row in rows):
         return True

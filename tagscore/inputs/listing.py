@@ -25,12 +25,14 @@ _NOT_DATA = re.compile(r"[_.].*|readme.*|.*\.(md|crc)|.*_\$folder\$", re.IGNOREC
 
 @dataclass(frozen=True)
 class File:
+    """One of the user's files, as a listing shows it."""
+
     path: str
     partition: Partition
 
     @property
     def name(self) -> str:
-        return self.path.rpartition("/")[2]
+        return _base_name(self.path)
 
     @property
     def format(self) -> Format:
@@ -44,10 +46,14 @@ class File:
 
 
 def partition_name(partition: Partition) -> str:
-    return "/".join(f"{key}={'(none)' if it is None else it}" for key, it in partition.items())
+    """As people read it, like "date=2026-03-01/desk=sport"."""
+    return "/".join(
+        f"{key}={'(none)' if value is None else value}" for key, value in partition.items()
+    )
 
 
 def partition_folder(partition: Partition) -> str:
+    """As Hive writes it."""
     return "/".join(
         f"{quote(key, safe='')}={quote(value or _NULL, safe='')}"
         for key, value in partition.items()
@@ -57,23 +63,27 @@ def partition_folder(partition: Partition) -> str:
 def find_files(place: str, path: str, marker: str | None = None) -> tuple[list[File], list[File]]:
     """The files that are ready, and those that still wait for their marker."""
     root, names = _expand(path)
-    ready: list[File] = []
-    waiting: list[File] = []
-    names = [
-        name
-        for name in names
-        if (base := name.rpartition("/")[2]) != marker
-        and (not _NOT_DATA.fullmatch(base) or f"{root}/{name}" == path)
-    ]
+    if not storage.is_file(path):  # a file that is named outright is data, whatever its name
+        names = [name for name in names if not _NOT_DATA.fullmatch(_base_name(name))]
+    names = [name for name in names if _base_name(name) != marker]
     folders = [tuple(name.split("/")[:-1]) for name in names]
     marked = _marked(root, set(folders), marker) if marker else set(folders)
+    ready, waiting = [], []
     for name, folder in zip(names, folders, strict=True):
-        (ready if folder in marked else waiting).append(File(f"{root}/{name}", _partition(folder)))
+        file = File(f"{root}/{name}", _partition(folder))
+        if folder in marked:
+            ready.append(file)
+        else:
+            waiting.append(file)
     if waiting and not ready:
         raise NotReadyError(f"{place}: nothing in {path} has the marker {marker} yet.")
     if not ready:
         raise NotReadyError(f"{place}: there are no files at {path}. Check the path.")
     return ready, waiting
+
+
+def _base_name(path: str) -> str:
+    return path.rpartition("/")[2]
 
 
 def _expand(path: str) -> tuple[str, list[str]]:
@@ -83,14 +93,11 @@ def _expand(path: str) -> tuple[str, list[str]]:
         return root, [name]
     if storage.is_folder(path):
         return path, storage.walk(path, _is_visible)
-    steps = path.split("/")
+    steps = path.split("/")  # the first `fixed` of them are a folder, and the rest a pattern
     for fixed in range(len(steps) - 1, 0, -1):
         root = "/".join(steps[:fixed])
-        if (
-            glob.has_magic(steps[fixed])
-            and "://" not in f"{root}/"[-3:]
-            and storage.is_folder(root)
-        ):
+        has_bucket = not f"{root}/".endswith("://")
+        if glob.has_magic(steps[fixed]) and has_bucket and storage.is_folder(root):
             # Partition folders that the pattern spells out still give their keys.
             while "=" in steps[fixed - 1]:
                 fixed -= 1
@@ -123,10 +130,13 @@ def _marked(root: str, folders: set[Folder], marker: str) -> set[Folder]:
     root, nor if any folder below it has a marker of its own."""
 
     def outwards(folder: Folder) -> list[Folder]:
+        """The folder and its parents, up to its outermost partition."""
         outermost = next((depth for depth, name in enumerate(folder, 1) if "=" in name), 0)
         return [folder[:depth] for depth in range(len(folder), outermost - 1, -1)]
 
     places = {place for folder in folders for place in outwards(folder)}
     found = {place for place in places if storage.is_file("/".join([root, *place, marker]))}
     innermost = found - {outer for place in found for outer in outwards(place)[1:]}
-    return {it for it in folders if it in found or innermost.intersection(outwards(it))}
+    return {
+        folder for folder in folders if folder in found or innermost.intersection(outwards(folder))
+    }

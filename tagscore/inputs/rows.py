@@ -1,9 +1,11 @@
-"""A Parquet file, streamed as canonical rows: article_id, topic, score and facts."""
+"""A source's file, streamed as canonical rows: article_id, topic, score and attributes.
+
+An attribute is something that is known of an article: its day, or a column to slice by.
+"""
 
 import errno
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import polars as pl
@@ -17,10 +19,11 @@ from tagscore.inputs.columns import as_date, as_name, as_number, as_period, as_t
 from tagscore.inputs.listing import Partition
 from tagscore.runtime import storage
 from tagscore.runtime.series import changes
+from tagscore.runtime.storage import BATCH_ROWS
 
-BATCH_ROWS = 131_072
 DAY = "day"
-FACT = "."  # starts the canonical name of a column to slice by
+ATTRIBUTE = "."  # goes before a user's column name, so that it cannot clash with one of ours
+_SCORE_BITS = {pl.Float16: 16, pl.Float32: 32, pl.Float64: 64}
 
 
 class Column(BaseModel):
@@ -30,23 +33,31 @@ class Column(BaseModel):
     period: str | None = None
 
 
-class Part(BaseModel):
-    path: str
-    shown: str  # the user's file; `path` may be a conversion of it
-    stamp: str
+class SourceFile(BaseModel):
+    """One file of a source, and how to read it."""
+
+    path: str  # the user's file
+    parquet: str  # what is read: that same file, or its conversion
+    stamp: str  # changes whenever what is read does
     partition: Partition
     rows: int
     columns: dict[str, Column]  # by canonical name
 
-    def only(self, *names: str) -> "Part":
-        return self.model_copy(update={"columns": {name: self.columns[name] for name in names}})
+    @property
+    def is_converted(self) -> bool:
+        return self.parquet != self.path
+
+    def only_ids(self) -> "SourceFile":
+        """The same file, to be read without its other columns."""
+        return self.model_copy(update={"columns": {"article_id": self.columns["article_id"]}})
 
     def identity(self) -> Any:
-        return self.shown, self.stamp, self.partition, self.columns
+        """All that its rows depend on."""
+        return self.path, self.stamp, self.partition, self.columns
 
 
 @contextmanager
-def open_parquet(path: str, shown: str, **options: Any) -> Iterator[Any]:
+def open_parquet(path: str, shown_as: str, **options: Any) -> Iterator[Any]:
     """Tells a damaged file, which is an input error, from failing storage, which may recover."""
     try:
         with storage.open_file(path) as stream:
@@ -62,7 +73,7 @@ def open_parquet(path: str, shown: str, **options: Any) -> Iterator[Any]:
         if (code and code != errno.EACCES) or "AWS Error" in str(error):
             raise
         raise InputError(
-            f"{shown} cannot be read as Parquet: {error}\n"
+            f"{shown_as} cannot be read as Parquet: {error}\n"
             "If it is cut off or still being written, write it again or set a `marker`."
         ) from None
 
@@ -77,86 +88,86 @@ def unchanged(path: str, stamp: str) -> Iterator[None]:
             raise OSError(errno.ESTALE, f"{path} changed while it was being read")
 
 
-def read_part(part: Part, thin: bool = False) -> Iterator[pl.DataFrame]:
-    """With `thin`, rows that only repeat the one before may be left out."""
-    with unchanged(part.path, part.stamp) if part.path == part.shown else nullcontext():
-        for batch in _batches(part):
-            if thin and batch.schema.types in ([pa.string()], [pa.large_string()]):
-                is_new = pc.not_equal(batch[0][1:], batch[0][:-1]).fill_null(True)
-                batch = pa.concat_batches([batch[:1], batch[1:].filter(is_new)])
-            yield _canonical(pl.DataFrame(batch), part)
+def read_rows(file: SourceFile) -> Iterator[pl.DataFrame]:
+    """A file's rows in batches, with a column for each of `file.columns`.
+
+    Scores become 64-bit floats, and a column `bits` keeps the width that they had.
+    """
+    for batch in _read_batches(file):
+        yield _canonical(pl.DataFrame(batch), file)
 
 
-def read_id_runs(part: Part) -> Iterator[pl.Series]:
-    """A part's ids, each once for every stretch of rows that repeats it."""
-    for batch in read_part(part.only("article_id"), thin=True):
-        yield batch["article_id"].filter(changes(batch["article_id"]))
+def read_id_runs(file: SourceFile) -> Iterator[pl.Series]:
+    """A file's ids, each once for every run of rows that repeats it."""
+    file = file.only_ids()
+    for batch in _read_batches(file):
+        if batch.schema.types in ([pa.string()], [pa.large_string()]):
+            # Dropping the repeats in Arrow spares their conversion to Polars' strings.
+            is_new = pc.not_equal(batch[0][1:], batch[0][:-1]).fill_null(True)
+            batch = pa.concat_batches([batch[:1], batch[1:].filter(is_new)])
+        ids = _canonical(pl.DataFrame(batch), file)["article_id"]
+        yield ids.filter(changes(ids))
 
 
-def hash_ids(ids: pl.Series) -> pl.Series:
-    return ids.hash().alias("hash")
+def _read_batches(file: SourceFile) -> Iterator[pa.RecordBatch]:
+    with nullcontext() if file.is_converted else unchanged(file.path, file.stamp):
+        wanted = {column.name for column in file.columns.values()}
+        with open_parquet(file.parquet, file.path) as parquet:
+            stored = wanted.intersection(parquet.schema_arrow.names)  # the rest are partition keys
+        topic = file.columns.get("topic")
+        coded = [topic.name] if topic and topic.name in stored else None
+        with open_parquet(file.parquet, file.path, read_dictionary=coded) as parquet:
+            yield from parquet.iter_batches(BATCH_ROWS, columns=list(stored), use_threads=False)
 
 
-def write_batches(batches: Iterable[pl.DataFrame], file: Path) -> int:
-    """Returns the number of rows. Without batches, there is no file."""
-    rows, writer = 0, None
-    with ExitStack() as stack:
-        for batch in batches:
-            table = batch.to_arrow()
-            writer = writer or stack.enter_context(pq.ParquetWriter(file, table.schema))
-            writer.write_table(table, BATCH_ROWS)
-            rows += batch.height
-    return rows
-
-
-def _batches(part: Part) -> Iterator[pa.RecordBatch]:
-    with open_parquet(part.path, part.shown) as file:
-        stored = set(file.schema_arrow.names) & {column.name for column in part.columns.values()}
-    topic = part.columns.get("topic")
-    coded = [topic.name] if topic and topic.name in stored else None
-    with open_parquet(part.path, part.shown, read_dictionary=coded) as file:
-        yield from file.iter_batches(BATCH_ROWS, columns=list(stored), use_threads=False)
-
-
-def _canonical(batch: pl.DataFrame, part: Part) -> pl.DataFrame:
+def _canonical(batch: pl.DataFrame, file: SourceFile) -> pl.DataFrame:
     columns = {}
-    for name, column in part.columns.items():
+    for name, column in file.columns.items():
         if column.name in batch.columns:
-            columns[name] = _convert(name, batch[column.name], column.period, part.shown)
+            columns[name] = _convert(name, batch[column.name], column.period, file.path)
         else:
-            value = pl.Series(column.name, [part.partition[column.name]], pl.String)
-            value = _convert(name, value, column.period, part.shown)
+            value = pl.Series(column.name, [file.partition[column.name]], pl.String)
+            value = _convert(name, value, column.period, file.path)
             columns[name] = value.new_from_index(0, batch.height)
     rows = pl.DataFrame(columns)
     if rows["article_id"].has_nulls():
         raise InputError(
-            f'{part.shown} has a row with a null or empty "{part.columns["article_id"].name}". '
+            f'{file.path} has a row with a null or empty "{file.columns["article_id"].name}". '
             "Give every row its article's id."
         )
     if "score" not in rows.columns:
         return rows
-    score = rows["score"]
-    if score.has_nulls() or score.is_nan().any():
-        bad = rows.filter(pl.col("topic").is_not_null(), pl.col("score").fill_nan(None).is_null())
-        for article, topic, value in bad.select("article_id", "topic", "score").head(1).rows():
-            raise InputError(
-                f'{part.shown}: the score of article "{article}" for topic "{topic}" is '
-                f"{'null' if value is None else 'NaN'}. Give it a score, or drop the row."
-            )
+    _require_scores(rows, file.path)
     # Widening is exact. The width is kept so that thresholds can be narrowed to it.
-    bits = 16 if score.dtype == pl.Float16 else 32 if score.dtype == pl.Float32 else 64
-    return rows.with_columns(score.cast(pl.Float64), bits=pl.lit(bits, pl.UInt8))
+    bits = next(bits for kind, bits in _SCORE_BITS.items() if rows["score"].dtype == kind)
+    return rows.with_columns(rows["score"].cast(pl.Float64), bits=pl.lit(bits, pl.UInt8))
 
 
-def _convert(name: str, column: pl.Series, period: str | None, file: str) -> pl.Series:
-    if name == "article_id":
-        return as_name(column, file)
-    if name == "topic":
-        return (column if column.dtype == pl.Categorical else as_name(column, file)).cast(
-            pl.Categorical
+def _require_scores(rows: pl.DataFrame, path: str) -> None:
+    """Only a row without a topic may lack a score."""
+    if not (rows["score"].has_nulls() or rows["score"].is_nan().any()):
+        return
+    unscored = rows.filter(pl.col("topic").is_not_null(), pl.col("score").fill_nan(None).is_null())
+    if unscored.height:
+        article, topic, score = unscored.select("article_id", "topic", "score").row(0)
+        raise InputError(
+            f'{path}: the score of article "{article}" for topic "{topic}" is '
+            f"{'null' if score is None else 'NaN'}. Give it a score, or drop the row."
         )
+
+
+def _convert(name: str, column: pl.Series, period: str | None, path: str) -> pl.Series:
+    """A user's column in the type that the canonical column of that name has."""
+    if name == "article_id":
+        return as_name(column, path)
+    if name == "topic":
+        if column.dtype != pl.Categorical:
+            column = as_name(column, path)
+        return column.cast(pl.Categorical)
     if name == "score":
-        return as_number(column, file)
+        return as_number(column, path)
     if name == DAY:
-        return as_date(column, file)
-    return as_period(column, file, period) if period else as_text(column, file).replace("", None)
+        return as_date(column, path)
+    if period:
+        return as_period(column, path, period)
+    return as_text(column, path).replace("", None)

@@ -12,6 +12,7 @@ from tagscore.inputs.columns import (
     as_name,
     as_number,
     find_column,
+    first_match,
     require_column,
 )
 from tagscore.inputs.listing import Partition
@@ -22,6 +23,7 @@ _BITS = ["0", "1", "0.0", "1.0", "false", "true"]
 
 
 def with_partition(batch: pl.DataFrame, partition: Partition) -> pl.DataFrame:
+    """The batch with a column for each partition key that is not a column already."""
     keys = {key: value for key, value in partition.items() if key not in batch.columns}
     return batch.with_columns(pl.lit(value, pl.String).alias(key) for key, value in keys.items())
 
@@ -31,33 +33,38 @@ def long_pairs(batch: pl.DataFrame, spec: Pairs, file: str, key: str) -> pl.Data
     article = require_column(spec.article, batch.columns, file, f"{key}.article")
     topic = require_column(spec.topic, batch.columns, file, f"{key}.topic")
     rows = pl.DataFrame({"article_id": as_name(batch[article], file), "topic": batch[topic]})
-    wanted = (spec.score or "score") if isinstance(spec, Predictions) else None
-    if score := wanted and find_column(wanted, batch.columns, file):
+    score = _find_score(spec, batch.columns, file)
+    if score:
         rows = rows.with_columns(score=batch[score])
     rows = _explode(rows, file)
-    if fields := item_fields(batch[topic]):
-        label = find_column("label", fields, file) or require_column("topic", fields, file, key)
+
+    if fields := item_fields(batch[topic]):  # each topic is an object, perhaps with its score
         items = rows["topic"].struct
+        label = find_column("label", fields, file) or require_column("topic", fields, file, key)
         rows = rows.with_columns(topic=items.field(label))
-        if inner := wanted and find_column(wanted, fields, file):
-            rows, score = rows.with_columns(score=items.field(inner)), inner
-        if _items(batch[topic]) > rows["topic"].count():
+        if inner_score := _find_score(spec, fields, file):
+            score = inner_score
+            rows = rows.with_columns(score=items.field(score))
+        if _count_items(batch[topic]) > rows["topic"].count():
             raise InputError(f'{file}: an item in "{topic}" has no "{label}". Give it one.')
+
+    # Columns get the user's names back for as long as they are checked, since errors quote them.
     rows = rows.with_columns(topic=as_name(rows["topic"].alias(topic), file))
-    if rows.height > batch.height and _is_indicator(rows):
-        raise InputError(
-            f'{file}: the lists in "{topic}" hold only 0 and 1, like rows of an indicator matrix. '
-            "List the topics themselves, or give each a column and set `layout: wide`."
-        )
+    if rows.height > batch.height:
+        _refuse_indicators(rows, file, topic)
     if spec.separator:
         cells = pl.col("topic").str.split(spec.separator).list.eval(pl.element().str.strip_chars())
         rows = _explode(rows.with_columns(cells), file)
-    for text in rows["topic"].filter(rows["topic"].str.contains(r"""^(\[\]$|[\[{(]['"{])"""))[:1]:
-        raise InputError(
-            f"{file}: the topic {text[:80]} is a list or object written as text. Join topics "
-            f'with "|" and set {key}.separator, or save the table as Parquet or JSON Lines.'
-        )
-    return rows.with_columns(score=as_number(rows["score"].alias(score), file)) if score else rows
+    _refuse_lists_as_text(rows["topic"], file, key)
+    if score:
+        rows = rows.with_columns(score=as_number(rows["score"].alias(score), file))
+    return rows
+
+
+def _find_score(spec: Pairs, names: list[str], file: str) -> str | None:
+    if not isinstance(spec, Predictions):
+        return None
+    return find_column(spec.score or "score", names, file)
 
 
 def item_fields(column: pl.Series) -> list[str]:
@@ -66,13 +73,25 @@ def item_fields(column: pl.Series) -> list[str]:
     return [field.name for field in kind.fields] if isinstance(kind, pl.Struct) else []
 
 
-def _items(column: pl.Series) -> int:
+def _count_items(column: pl.Series) -> int:
     return int(column.list.len().sum()) if column.dtype == pl.List else 0
 
 
-def _is_indicator(rows: pl.DataFrame) -> bool:
+def _refuse_indicators(rows: pl.DataFrame, file: str, column: str) -> None:
     pairs = rows.select("article_id", "topic").drop_nulls()
-    return pairs["topic"].is_in(_BITS).all() and pairs.is_duplicated().any()
+    if pairs["topic"].is_in(_BITS).all() and pairs.is_duplicated().any():
+        raise InputError(
+            f'{file}: the lists in "{column}" hold only 0 and 1, like rows of an indicator matrix. '
+            "List the topics themselves, or give each a column and set `layout: wide`."
+        )
+
+
+def _refuse_lists_as_text(topics: pl.Series, file: str, key: str) -> None:
+    if text := first_match(topics, r"""^(\[\]$|[\[{(]['"{])"""):
+        raise InputError(
+            f"{file}: the topic {text[:80]} is a list or object written as text. Join topics "
+            f'with "|" and set {key}.separator, or save the table as Parquet or JSON Lines.'
+        )
 
 
 def _explode(rows: pl.DataFrame, file: str) -> pl.DataFrame:
@@ -105,8 +124,9 @@ def wide_cells(batch: pl.DataFrame, spec: Pairs, file: str, key: str) -> pl.Data
 def first_score(cells: pl.DataFrame) -> tuple[str, float] | None:
     """A column and a value in it that is neither 0 nor 1."""
     for column in cells.get_columns()[1:]:
-        for value in column.filter((column != 0) & (column != 1))[:1]:
-            return column.name, value
+        scores = column.filter((column != 0) & (column != 1))
+        if len(scores):
+            return column.name, scores[0]
     return None
 
 
@@ -115,7 +135,7 @@ def wide_pairs(cells: pl.DataFrame, scored: bool) -> pl.DataFrame:
     article, *topics = cells.get_columns()
     kinds = {topic.dtype for topic in topics}
     kind = kinds.pop() if len(kinds) == 1 else pl.Float64
-    scores = pl.concat([topic.cast(kind) for topic in topics])
+    scores = pl.concat([topic.cast(kind) for topic in topics])  # one column after the other
     kept = (scores.is_not_null() if scored else scores == 1).arg_true()
     names = pl.Series([topic.name for topic in topics])
     rows = pl.DataFrame(

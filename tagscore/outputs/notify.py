@@ -8,13 +8,14 @@ from datetime import date
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.model import Config, Notify
-from tagscore.flows.pipeline import Outcome
-from tagscore.runtime.run import log
+from tagscore.outputs.outcome import Outcome
+from tagscore.runtime.log import log
 
 _MOST_LINES = 20
 
 
 def notifying(config: Config, as_of: date, attempt: Callable[[], Outcome]) -> Outcome:
+    """The attempt's outcome. A message goes out if it has faults, or if there is none."""
     with notifying_failure(config, as_of):
         outcome = attempt()
     if config.notify and outcome.faults:

@@ -11,20 +11,21 @@ import polars as pl
 from tagscore.configs.errors import InputError
 from tagscore.configs.model import Config
 from tagscore.outputs.store import StoredRun, published_runs
-from tagscore.results import table as schema
-from tagscore.results.table import TABLES, VIEWS, Table
+from tagscore.results.catalog import TABLES, VIEWS
+from tagscore.results.columns import DATE, FLAG, MOMENT, NUMBER, TEXT, WHOLE, Columns
+from tagscore.results.table import Table
 from tagscore.runtime.cache import digest
-from tagscore.runtime.run import log
+from tagscore.runtime.log import log
 from tagscore.sql.database import query_text
 
 URL = "TAGSCORE_POSTGRES_URL"
 _TYPES = {
-    schema.TEXT: "text",
-    schema.WHOLE: "bigint",
-    schema.NUMBER: "double precision",
-    schema.FLAG: "boolean",
-    schema.DATE: "date",
-    schema.MOMENT: "timestamptz",
+    TEXT: "text",
+    WHOLE: "bigint",
+    NUMBER: "double precision",
+    FLAG: "boolean",
+    DATE: "date",
+    MOMENT: "timestamptz",
 }
 _BATCH_ROWS = 100_000
 
@@ -66,12 +67,10 @@ def load_postgres(config: Config) -> str | None:
 def _redacted(message: str, url: str) -> str:
     """The driver quotes parts of a URL that it cannot parse, so every piece of a password goes."""
     secrets = re.findall(r"(?s)^\w+://[^:]*:(.*)@", url) + re.findall(r"password=(.*)", url)
-    pieces = [
-        it
-        for secret in secrets
-        for it in (secret, unquote(secret), *re.split(r"[@/:?&=,]", secret))
-    ]
-    for piece in sorted(filter(None, [url, *pieces]), key=len, reverse=True):
+    pieces = {url}
+    for secret in secrets:
+        pieces |= {secret, unquote(secret), *re.split(r"[@/:?&=,]", secret)}
+    for piece in sorted(pieces - {""}, key=len, reverse=True):
         message = message.replace(piece, "***")
     return " ".join(message.split())
 
@@ -100,40 +99,46 @@ def _prepare(cursor: Any, namespace: str) -> None:
     """On a usual night this changes nothing, and so takes no lock that a reader would notice."""
     if not _rows(cursor, "select 1 from pg_namespace where nspname = $1", namespace):
         cursor.execute(f"create schema {_name(namespace)}")
-    for name, table in TABLES.items():
-        _prepare_table(cursor, name, table)
-    for name in VIEWS:
-        sql = query_text(f"views/{name}")
-        comment = f"{sql.splitlines()[0].removeprefix('-- ')} [{digest(sql)[:8]}]"
-        if _rows(cursor, "select obj_description(to_regclass($1), 'pg_class')", name) != [
-            (comment,)
-        ]:
-            cursor.execute(f"create or replace view {name} as\n{sql}")
-            cursor.execute(f"comment on view {name} is {_text(comment)}")
-
-
-def _prepare_table(cursor: Any, name: str, table: Table) -> None:
-    is_new = _rows(cursor, "select to_regclass($1) is null", name) == [(True,)]
-    if is_new:
-        cursor.execute(f"create table {name} ()")
-    _add_columns(cursor, name, table.columns)
-    if is_new:
-        key = [
-            f"coalesce({it}, '')" if it in table.nullable_keys else _name(it) for it in table.key
-        ]
-        if table.nullable_keys:
-            cursor.execute(f"create unique index {name}_key on {name} ({', '.join(key)})")
+    for table in TABLES.values():
+        if _rows(cursor, "select to_regclass($1) is null", table.name) == [(True,)]:
+            _create_table(cursor, table)
         else:
-            cursor.execute(f"alter table {name} add primary key ({', '.join(key)})")
-        wanted = [it for it in ("name", "metric", "topic") if it in table.columns]
-        cursor.execute(f"create index on {name} ({', '.join(wanted)}, as_of)")
-        if name != "runs":
-            cursor.execute(
-                f"alter table {name} add foreign key (run_id) references runs on delete cascade"
-            )
+            _add_columns(cursor, table.name, table.columns)
+    for name in VIEWS:
+        _prepare_view(cursor, name)
 
 
-def _add_columns(cursor: Any, table: str, columns: schema.Columns) -> None:
+def _create_table(cursor: Any, table: Table) -> None:
+    name = table.name
+    cursor.execute(f"create table {name} ()")
+    _add_columns(cursor, name, table.columns)
+    key = ", ".join(
+        f"coalesce({_name(column)}, '')" if column in table.nullable_keys else _name(column)
+        for column in ["run_id", *table.key]
+    )
+    if table.nullable_keys:
+        cursor.execute(f"create unique index {name}_key on {name} ({key})")
+    else:
+        cursor.execute(f"alter table {name} add primary key ({key})")
+    filtered_by = [column for column in ("name", "metric", "topic") if column in table.columns]
+    cursor.execute(f"create index on {name} ({', '.join(filtered_by)}, as_of)")
+    if name != "runs":
+        cursor.execute(
+            f"alter table {name} add foreign key (run_id) references runs on delete cascade"
+        )
+
+
+def _prepare_view(cursor: Any, name: str) -> None:
+    """Its comment ends with a digest of its text, which shows whether it is up to date."""
+    sql = query_text(f"views/{name}")
+    comment = f"{sql.splitlines()[0].removeprefix('-- ')} [{digest(sql)[:8]}]"
+    [(present,)] = _rows(cursor, "select obj_description(to_regclass($1), 'pg_class')", name)
+    if present != comment:
+        cursor.execute(f"create or replace view {name} as\n{sql}")
+        cursor.execute(f"comment on view {name} is {_text(comment)}")
+
+
+def _add_columns(cursor: Any, table: str, columns: Columns) -> None:
     sql = "select attname::text from pg_attribute where attrelid = to_regclass($1)"
     present = {name for (name,) in _rows(cursor, sql, table)}
     for name, (kind, comment) in columns.items():
@@ -147,7 +152,7 @@ def _load(cursor: Any, namespace: str, run: StoredRun) -> None:
         return  # another loader was quicker
     for name, table in TABLES.items():
         rows = run.scan(name).with_columns(pl.col(pl.String).str.replace_all("\x00", "\ufffd"))
-        if users := [it for it in rows.collect_schema() if it not in table.columns]:
-            _add_columns(cursor, name, dict.fromkeys(users, (schema.TEXT, "From `articles`.")))
+        if users := table.users_columns(rows):
+            _add_columns(cursor, name, dict.fromkeys(users, (TEXT, "From `articles`.")))
         for batch in rows.collect_batches(chunk_size=_BATCH_ROWS):
             cursor.adbc_ingest(name, batch.to_arrow(), "append", db_schema_name=namespace)

@@ -9,7 +9,7 @@ import polars as pl
 
 from tagscore.configs.errors import InputError
 from tagscore.outputs.store import published_files
-from tagscore.results.table import TABLES, VIEWS
+from tagscore.results.catalog import TABLES, VIEWS
 from tagscore.runtime import storage
 from tagscore.runtime.budget import Budget
 from tagscore.sql.database import connect, query_text
@@ -28,13 +28,9 @@ def query_runs(output: str, sql: str) -> Iterator[pl.DataFrame]:
         if storage.is_remote(output):
             database.add_s3(storage.file_system(output))
         for name, table in TABLES.items():
-            # Only `examples` has columns of the user's, which take a look at every file to find.
-            database.add_runs(
-                name,
-                files[name],
-                table.schema,
-                open_ended=name == "examples" and "examples" in sql.lower(),
-            )
+            # The users' own columns take a look at every file to find, so only if need be.
+            open_ended = table.open_ended and name in sql.lower()
+            database.add_runs(name, files[name], table.schema, open_ended)
         for name in VIEWS:
             database.add_view(name, query_text(f"views/{name}"))
         try:

@@ -6,23 +6,29 @@ from typing import Any
 
 import polars as pl
 
-from tagscore.configs.model import RECENT
-from tagscore.outputs.draft import Draft
+from tagscore.configs.model import ALL, RECENT, Config
+from tagscore.outputs.store import StoredRun
+from tagscore.results.verdicts import Status
 from tagscore.results.words import count, number, signed
 
 HEADLINES = [
-    *("micro_f1", "micro_precision", "micro_recall", "macro_f1"),
-    *("subset_accuracy", "hamming_loss", "hierarchical_f1"),
+    "micro_f1",
+    "micro_precision",
+    "micro_recall",
+    "macro_f1",
+    "subset_accuracy",
+    "hamming_loss",
+    "hierarchical_f1",
 ]
 DIRECTIONS = {True: "higher", False: "lower", None: ""}
 TOPIC_LABEL = pl.coalesce("topic_name", "topic")
 _WORST_TOPICS = 6
 _MOST_GATES = 8
-_HELD = (  # a gate that was judged, and passed
-    pl.col("passed")
-    & pl.col("bound").is_not_null()
-    & ~pl.col("message").str.contains("is not judged", literal=True)
-)
+
+_FAILED = pl.col("status") == Status.FAILED
+_UNDECIDED = pl.col("status").is_in([Status.NO_HISTORY, Status.NOT_JUDGED])
+# A gate without history has still kept its `min` or `max`, if it has one.
+_HELD = pl.col("status").is_in([Status.PASSED, Status.NO_HISTORY]) & pl.col("bound").is_not_null()
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,11 @@ class Grid:
     header: list[str]
     rows: list[list[str]]
     text_columns: int = 1  # the others hold numbers
+
+    def markdown(self) -> str:
+        header, *rows = ([_literal(cell) for cell in row] for row in [self.header, *self.rows])
+        lines = [header, ["---"] * len(header), *rows]
+        return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
 @dataclass(frozen=True)
@@ -51,102 +62,118 @@ class Summary:
     passes: int  # likewise
 
     @property
+    def grids(self) -> list[Grid]:
+        return [grid for grid in (self.scorecard, self.worst_topics) if grid.rows]
+
+    @property
     def notes(self) -> dict[str, list[Note]]:
         sections = {"Comparison": self.comparisons, "Findings": self.findings, "Gates": self.gates}
         return {title: notes for title, notes in sections.items() if notes}
 
     def markdown(self) -> str:
         blocks = [f"# {_literal(self.title)}", _literal(self.facts)]
-        for grid in (self.scorecard, self.worst_topics):
-            header, *rows = (" | ".join(map(_literal, row)) for row in [grid.header, *grid.rows])
-            lines = [header, " | ".join(["---"] * len(grid.header)), *rows] if rows else []
-            blocks.append("\n".join(f"| {line} |" for line in lines))
+        blocks += [grid.markdown() for grid in self.grids]
         for title, notes in self.notes.items():
             blocks += [f"## {title}", "\n".join(f"- {_literal(note.text)}" for note in notes)]
         return "\n\n".join(blocks)
 
 
 def _literal(text: str) -> str:
+    """Users' text is no Markdown."""
     return re.sub(r"([\\`*_\[\]<>|&~#])", r"\\\1", " ".join(text.split()))
 
 
-def summarise(draft: Draft) -> Summary:
-    run = draft.scan("runs").collect().row(0, named=True)
-    findings = draft.scan("findings").collect()
-    gates = draft.scan("gates").collect()
-    failures = gates.filter(~pl.col("passed"))
-    comparisons, beside = _comparisons(draft, findings)
+def summarise(run: StoredRun, config: Config) -> Summary:
+    about = run.scan("runs").collect().row(0, named=True)
+    gates = run.scan("gates").collect()
+    findings = run.scan("findings").collect()
+    comparisons = _comparisons(run, config)
+    if comparisons:  # better thresholds may turn the verdict round, so they stand beside it
+        comparisons += _notes(findings.filter(code="better_threshold"))
+        findings = findings.remove(code="better_threshold")
+    failed = gates.filter(_FAILED).select("gate", "message").rows()
     return Summary(
-        f"{run['name']}, as of {run['as_of']}",
-        f"{count(run['articles'], 'article')}, {count(run['topics'], 'topic')}, "
-        f"{count(run['shards'], 'shard')} ({run['shards_reused']:,} reused)",
-        _scorecard(draft),
-        _worst_topics(draft),
-        comparisons,
-        [Note(*row) for row in findings.select("level", "message").rows() if row[1] not in beside],
-        _gates(gates),
-        [f"Gate {gate} failed: {text}" for gate, text in failures.select("gate", "message").rows()],
-        gates.filter(_HELD).height,
+        title=f"{about['name']}, as of {about['as_of']}",
+        facts=f"{count(about['articles'], 'article')}, {count(about['topics'], 'topic')}, "
+        f"{count(about['shards'], 'shard')} ({about['shards_reused']:,} reused)",
+        scorecard=_scorecard(run, config),
+        worst_topics=_worst_topics(run, config),
+        comparisons=comparisons,
+        findings=_notes(findings),
+        gates=_gates(gates),
+        failures=[f"Gate {gate} failed: {message}" for gate, message in failed],
+        passes=gates.filter(_HELD).height,
     )
 
 
-def _scorecard(draft: Draft) -> Grid:
-    config = draft.run.config
-    titles = dict(draft.scan("metric_catalog").select("metric", "title").collect().rows())
-    names = HEADLINES + ["micro_fbeta"] * (config.beta != 1)
-    names += ["cost_per_article"] * bool(config.costs)
-    if draft.whole("topic_metrics").select(pl.col("f1").has_nulls()).collect().item():
-        names.insert(names.index("macro_f1") + 1, "macro_seen_f1")  # unused topics move the other
-    lines = {titles[name]: (name, "all") for name in names if name in titles}
-    for window in config.dates.windows(draft.run.as_of) if config.dates else ():
-        lines[f"Micro F1, {window}"] = "micro_f1", window
-    metrics = draft.scan("metrics").filter(pl.col("slice").is_in(["all", RECENT])).collect()
+def _notes(findings: pl.DataFrame) -> list[Note]:
+    return [Note(level, message) for level, message in findings.select("level", "message").rows()]
+
+
+def _scorecard(run: StoredRun, config: Config) -> Grid:
+    titles = dict(run.scan("metric_catalog").select("metric", "title").collect().rows())
+    lines = {titles[name]: (name, ALL) for name in _headlines(run, config) if name in titles}
+    if config.dates:
+        for window in config.dates.windows(run.as_of):
+            lines[f"Micro F1, {window}"] = "micro_f1", window
+    metrics = run.scan("metrics").filter(pl.col("slice").is_in([ALL, RECENT])).collect()
     rows = []
-    for title, (metric, part) in lines.items():
-        found = metrics.filter(metric=metric, slice_value=part)
+    for title, (metric, slice_value) in lines.items():
+        found = metrics.filter(metric=metric, slice_value=slice_value)
+        if found.is_empty():
+            continue
         values = dict(found.select("model", "value").rows())
-        for empty, direction in found.select("empty_baseline", "higher_is_better").head(1).rows():
-            cells = [number(values.get(model)) for model in config.predictions]
-            rows.append([title, *cells, number(empty), DIRECTIONS[direction]])
+        empty, direction = found.select("empty_baseline", "higher_is_better").row(0)
+        cells = [number(values.get(model)) for model in config.predictions]
+        rows.append([title, *cells, number(empty), DIRECTIONS[direction]])
     return Grid(["Metric", *config.predictions, "Predicting nothing", "Better"], rows)
 
 
-def _worst_topics(draft: Draft) -> Grid:
-    models, rows = list(draft.run.config.predictions), []
-    several = len(models) > 1
+def _headlines(run: StoredRun, config: Config) -> list[str]:
+    names = list(HEADLINES)
+    has_unused_topics = run.unsliced("topic_metrics").select(pl.col("f1").has_nulls()).collect()
+    if has_unused_topics.item():  # they move macro F1
+        names.insert(names.index("macro_f1") + 1, "macro_seen_f1")
+    if config.beta != 1:
+        names.append("micro_fbeta")
+    if config.costs:
+        names.append("cost_per_article")
+    return names
+
+
+def _worst_topics(run: StoredRun, config: Config) -> Grid:
+    models = list(config.predictions)
+    texts = {"Costliest topics" if config.costs else "Topics with most errors": TOPIC_LABEL}
+    if len(models) > 1:
+        texts["Model"] = pl.col("model")
+    rows = []
     for model in models:
-        topics = draft.whole("topic_metrics").filter(pl.col("cost") > 0, model=model)
+        topics = run.unsliced("topic_metrics").filter(pl.col("cost") > 0, model=model)
         worst = topics.sort(-pl.col("cost"), "topic").head(max(2, _WORST_TOPICS // len(models)))
-        for topic, *counts, f1 in (
-            worst.select(TOPIC_LABEL, "support", "fn", "fp", "f1").collect().rows()
-        ):
-            rows.append([topic, *[model] * several, *(f"{it:,}" for it in counts), number(f1)])
-    first = "Costliest topics" if draft.run.config.costs else "Topics with most errors"
-    return Grid(
-        [first, *["Model"] * several, "True", "Missed", "Invented", "F1"], rows, 1 + several
-    )
+        shown = worst.select(*texts.values(), "support", "fn", "fp", "f1").collect()
+        for *words, true, missed, invented, f1 in shown.rows():
+            rows.append([*words, f"{true:,}", f"{missed:,}", f"{invented:,}", number(f1)])
+    return Grid([*texts, "True", "Missed", "Invented", "F1"], rows, text_columns=len(texts))
 
 
-def _comparisons(draft: Draft, findings: pl.DataFrame) -> tuple[list[Note], list[str]]:
-    """Also returns the findings that stand beside them, since they may turn the verdict round."""
-    config, notes = draft.run.config, []
-    metric, title = (
-        ("micro_f1", "micro F1") if config.beta == 1 else ("micro_fbeta", "micro F-beta")
-    )
-    rows = draft.whole("comparisons").collect()
+def _comparisons(run: StoredRun, config: Config) -> list[Note]:
+    metric, title = "micro_f1", "micro F1"
+    if config.beta != 1:
+        metric, title = "micro_fbeta", "micro F-beta"
+    rows = run.unsliced("comparisons").collect()
     costs = dict(rows.filter(metric="cost_per_article").select("model", "difference").rows())
+    notes = []
     for row in rows.filter(pl.col("difference").is_not_null(), metric=metric).to_dicts():
         words = _difference(row, title)
         if config.costs and (cost := costs[row["model"]]):
             side = "less" if cost < 0 else "more"
             words += f" By your costs, its errors cost {number(abs(cost))} {side} per article."
-        notes.append(Note("info", words + _movers(draft, row["model"])))
-    beside = findings.filter(code="better_threshold")["message"].to_list() if notes else []
-    return notes + [Note("warning", message) for message in beside], beside
+        notes.append(Note("info", words + _movers(run, row["model"], config.reference)))
+    return notes
 
 
 def _difference(row: dict[str, Any], title: str) -> str:
-    model, other, lower, upper = (row[it] for it in ("model", "compared_to", "lower", "upper"))
+    model, other, lower, upper = row["model"], row["compared_to"], row["lower"], row["upper"]
     change = signed(row["difference"])
     if lower is None:
         return f"{model} against {other}: {title} {change}, but too few articles differ to judge."
@@ -157,38 +184,39 @@ def _difference(row: dict[str, Any], title: str) -> str:
     return f"{model} has a {side} {title} than {other}, beyond noise: {change}."
 
 
-def topic_gains(draft: Draft, model: str) -> pl.LazyFrame:
+def topic_gains(run: StoredRun, model: str, reference: str) -> pl.LazyFrame:
     """What each topic's errors cost less than the reference's: label and gain, best first."""
-    topics = draft.whole("topic_metrics")
-    reference = topics.filter(model=draft.run.config.reference).select("topic", before="cost")
-    both = topics.filter(model=model).join(reference, on="topic")
+    topics = run.unsliced("topic_metrics")
+    before = topics.filter(model=reference).select("topic", before="cost")
+    both = topics.filter(model=model).join(before, on="topic")
     gains = both.select(label=TOPIC_LABEL, gain=pl.col("before") - pl.col("cost"))
     return gains.filter(pl.col("gain") != 0).sort(-pl.col("gain"), "label")
 
 
-def _movers(draft: Draft, model: str) -> str:
-    gains = topic_gains(draft, model).collect()
+def _movers(run: StoredRun, model: str, reference: str) -> str:
+    gains = topic_gains(run, model, reference).collect()
     sides = {
-        "gains": gains.filter(pl.col("gain") > 0)["label"][:3],
-        "loses": gains.filter(pl.col("gain") < 0)["label"].reverse()[:3],
+        "gains": gains.filter(pl.col("gain") > 0)["label"].head(3),
+        "loses": gains.filter(pl.col("gain") < 0)["label"].reverse().head(3),
     }
-    return "".join(f" It {verb} most on {', '.join(it)}." for verb, it in sides.items() if len(it))
+    return "".join(
+        f" It {verb} most on {', '.join(topics)}." for verb, topics in sides.items() if len(topics)
+    )
 
 
 def _gates(gates: pl.DataFrame) -> list[Note]:
+    """The first few that failed or could not decide, and then a count of all."""
     if gates.is_empty():
         return []
-    failed = gates.filter(~pl.col("passed"))
-    remarks = gates.filter("passed", pl.col("message").str.contains("is not judged|no history"))
+    failed, held = gates.filter(_FAILED), gates.filter(_HELD)
     notes = [
-        Note("info" if passed else "failed", f"Gate {gate}: {message}")
-        for gate, passed, message in pl.concat([failed, remarks])[
-            "gate", "passed", "message"
-        ].rows()
+        Note(level, f"Gate {gate}: {message}")
+        for level, rows in (("failed", failed), ("info", gates.filter(_UNDECIDED)))
+        for gate, message in rows.select("gate", "message").rows()
     ]
-    passes = gates.filter(_HELD).height
-    total = f"{passes:,} of {count(gates.height, 'check')} passed."
-    if unjudged := gates.height - failed.height - passes:
+    total = f"{held.height:,} of {count(gates.height, 'check')} passed."
+    if unjudged := gates.height - failed.height - held.height:
         total += f" {unjudged:,} could not be judged."
-    rest = " The table `gates` lists them all." * (len(notes) > _MOST_GATES)
-    return [*notes[:_MOST_GATES], Note("info", total + rest)]
+    if len(notes) > _MOST_GATES:
+        total += " The table `gates` lists them all."
+    return [*notes[:_MOST_GATES], Note("info", total)]

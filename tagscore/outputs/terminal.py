@@ -15,7 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tagscore.outputs.summary import Grid, Summary
-from tagscore.runtime.run import log
+from tagscore.runtime.log import log
 
 _MARKS = {"failed": ("x", "bold red"), "warning": ("!", "yellow"), "info": ("-", "dim")}
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -50,10 +50,9 @@ def show_grid(grid: Grid) -> None:
 def show_summary(summary: Summary) -> None:
     say(summary.title, "bold")
     say(summary.facts)
-    for grid in (summary.scorecard, summary.worst_topics):
-        if grid.rows:
-            say()
-            show_grid(grid)
+    for grid in summary.grids:
+        say()
+        show_grid(grid)
     for title, notes in summary.notes.items():
         say(f"\n{title}", "bold")
         lines = Table.grid(padding=(0, 1))
@@ -68,28 +67,36 @@ def show_table(batches: Iterator[pl.DataFrame]) -> None:
     rows = next(batches)
     while rows.height <= _MOST_ROWS and (batch := next(batches, None)) is not None:
         rows = pl.concat([rows, batch])
-    cells = [
-        ["" if it is None else f"{it:.6g}" if isinstance(it, float) else str(it) for it in row]
-        for row in rows.head(_MOST_ROWS).rows()
-    ]
+    cells = [[_cell(value) for value in row] for row in rows.head(_MOST_ROWS).rows()]
     table = _table([(name, kind.is_numeric()) for name, kind in rows.schema.items()], cells)
     Console(width=None if sys.stdout.isatty() else 1000).print(table)
     if rows.height > _MOST_ROWS:
         say(f"These are the first {_MOST_ROWS:,} rows. --format csv gives all.", aside=True)
 
 
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
 def show_csv(batches: Iterable[pl.DataFrame]) -> None:
     """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
     formula = r"^(\s*[=+\-@]|[\t\r])"
     for number, batch in enumerate(batches):
-        texts = [
-            pl.Series(it.name, [None if cell is None else str(cell) for cell in it.to_list()])
-            for it in batch
-            if it.dtype.is_nested() or it.dtype in (pl.Binary, pl.Duration, pl.Categorical, pl.Enum)
-        ]
-        safe = batch.with_columns(texts).with_columns(pl.col(pl.String).str.replace(formula, "'$1"))
+        safe = pl.DataFrame([_flat(column) for column in batch])
+        safe = safe.with_columns(pl.col(pl.String).str.replace(formula, "'$1"))
         safe = safe.rename(lambda name: re.sub(formula, r"'\1", name))
         sys.stdout.write(safe.write_csv(include_header=number == 0))
+
+
+def _flat(column: pl.Series) -> pl.Series:
+    """As text, if CSV has no form for its type, or if that form is users' text."""
+    kind = column.dtype
+    if kind.is_nested() or kind in (pl.Binary, pl.Duration, pl.Categorical, pl.Enum):
+        texts = [None if value is None else str(value) for value in column.to_list()]
+        return pl.Series(column.name, texts, pl.String)
+    return column
 
 
 def show_json(batches: Iterable[pl.DataFrame]) -> None:

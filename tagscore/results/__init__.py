@@ -1,1 +1,1 @@
-"""From sums to the tables of a run."""
+"""Sums in; the published tables, with the findings and the gates, out."""

@@ -7,30 +7,71 @@ import polars as pl
 from tagscore.configs.model import ALL
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.listing import partition_name
-from tagscore.inputs.rows import Part
-from tagscore.outputs.store import last_run
+from tagscore.inputs.rows import SourceFile
+from tagscore.results.columns import FLAG, TEXT, WHOLE
+from tagscore.results.history import History
+from tagscore.results.table import Table
 from tagscore.runtime.cache import digest
-from tagscore.runtime.run import Run
 
 
-def describe_inputs(run: Run, inputs: Inputs) -> pl.DataFrame:
-    partitions: dict[tuple[str, str], list[Part]] = defaultdict(list)
+def _describe_inputs(inputs: Inputs, history: History) -> pl.DataFrame:
+    partitions: dict[tuple[str, str], list[SourceFile]] = defaultdict(list)
     for name, source in inputs.sources.items():
-        for part in source.parts:
-            partitions[name, partition_name(part.partition) or ALL].append(part)
-    before = {}
-    if last := last_run(run):
-        known = last.scan("inputs").filter(pl.col("files") > 0).collect()
-        before = {(it["source"], it["partition"]): it["fingerprint"] for it in known.to_dicts()}
+        for file in source.files:
+            partitions[name, partition_name(file.partition) or ALL].append(file)
+    before = _last_fingerprints(history)
 
     rows = []
-    for key in sorted(partitions.keys() | before.keys()):
-        parts = partitions.get(key, [])
-        stamps = [(part.shown, inputs.sources[key[0]].stamps[part.shown]) for part in parts]
-        fingerprint = digest(stamps) if parts else None
-        change = "removed" if not parts else "rewritten" if key in before else "added"
-        changed = fingerprint != before.get(key)
-        size = sum(part.rows for part in parts)
-        rows.append((*key, len(parts), size, changed, change if changed else None, fingerprint))
-    names = ["source", "partition", "files", "rows", "changed", "change", "fingerprint"]
-    return pl.DataFrame(rows, names, orient="row", infer_schema_length=None)
+    for name, partition in sorted(partitions.keys() | before.keys()):
+        files = partitions[name, partition]
+        stamps = [(file.path, inputs.sources[name].stamps[file.path]) for file in files]
+        fingerprint = digest(stamps) if files else None
+        change = _name_the_change(before.get((name, partition)), fingerprint)
+        rows.append(
+            {
+                "source": name,
+                "partition": partition,
+                "files": len(files),
+                "rows": sum(file.rows for file in files),
+                "changed": change is not None,
+                "change": change,
+                "fingerprint": fingerprint,
+            }
+        )
+    return pl.DataFrame(rows, infer_schema_length=None)
+
+
+def _last_fingerprints(history: History) -> dict[tuple[str, str], str]:
+    """By source and partition."""
+    last = history.last_started()
+    if last is None:
+        return {}
+    known = last.scan("inputs").filter(pl.col("files") > 0)
+    rows = known.select("source", "partition", "fingerprint").collect().rows()
+    return {(source, partition): fingerprint for source, partition, fingerprint in rows}
+
+
+def _name_the_change(before: str | None, now: str | None) -> str | None:
+    if now == before:
+        return None
+    if now is None:
+        return "removed"
+    return "added" if before is None else "rewritten"
+
+
+INPUTS = Table(
+    name="inputs",
+    key={
+        "source": (TEXT, "`truth`, `articles` or a model."),
+        "partition": (TEXT, "Like `date=2026-03-01`; `all` for files outside partitions."),
+    },
+    values={
+        "files": (WHOLE, "0 if the partition was removed."),
+        "rows": (WHOLE, "As pairs, after lists and wide tables are unpacked."),
+        "changed": (FLAG, "Whether it differs from the last run of the same name."),
+        "change": (TEXT, "`added`, `rewritten`, `removed` or null."),
+        "fingerprint": (TEXT, "Changes whenever its files do."),
+    },
+    reads=(Inputs, History),
+    derive=_describe_inputs,
+)

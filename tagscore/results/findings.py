@@ -1,44 +1,35 @@
-"""Findings: few, in plain words, and each with what to do."""
+"""The table `findings`: what would make a number mean something else than it seems to."""
+
+from collections.abc import Iterable
+from itertools import chain
 
 import polars as pl
 
-from tagscore.metrics.thresholds import Advice
-from tagscore.outputs.draft import Draft
-from tagscore.results import data_findings, model_findings
-from tagscore.results.evidence import Evidence
-
-# Every code with its level, in the order of the report: what spoils the numbers comes first.
-LEVELS = {
-    "missing_partition": "warning",
-    "no_recent_articles": "warning",
-    "undated_articles": "warning",
-    "few_shared_ids": "warning",
-    "ignored_score_column": "warning",
-    "near_duplicate_topics": "warning",
-    "joined_topics": "warning",
-    "topics_never_true": "warning",
-    "unlabelled_articles": "warning",
-    "unmatched_topics": "warning",
-    "scores_outside_grid": "warning",
-    "sparsity_trap": "warning",
-    "better_threshold": "warning",
-    "under_tagging": "warning",
-    "over_tagging": "warning",
-    "topics_changed": "info",
-    "topics_never_predicted": "info",
-    "scores_cut_off": "info",
-    "rows_left_out": "info",
-    "duplicate_pairs": "info",
-    "regrouped": "info",
-}
+from tagscore.results.checks import files, models, rows, scores, topics
+from tagscore.results.checks.finding import LEVELS, Finding
+from tagscore.results.columns import TEXT
+from tagscore.results.table import Table
 
 
-def list_findings(draft: Draft, evidence: Evidence, advice: dict[str, Advice]) -> pl.DataFrame:
-    found = [
-        *data_findings.find(draft.run, evidence),
-        *model_findings.find(draft, evidence, advice),
-    ]
-    found.sort(key=lambda finding: list(LEVELS).index(finding.code))
-    rows = [(*finding, LEVELS[finding.code]) for finding in found]
-    schema = dict.fromkeys(["model", "code", "message", "level"], pl.String)
-    return pl.DataFrame(rows, schema, orient="row")
+def _list_findings(*by_check: Iterable[Finding] | None) -> pl.DataFrame:
+    """A check gives None if a state that it reads is off."""
+    found = chain.from_iterable(findings or () for findings in by_check)
+    ordered = sorted(found, key=lambda finding: list(LEVELS).index(finding.code))
+    table = pl.DataFrame(ordered, dict.fromkeys(Finding._fields, TEXT), orient="row")
+    return table.with_columns(level=pl.col("code").replace_strict(LEVELS, return_dtype=TEXT))
+
+
+FINDINGS = Table(
+    name="findings",
+    key={
+        "model": (TEXT, "Null if the finding is about the whole run."),
+        "code": (TEXT, "The kind of finding."),
+    },
+    values={
+        "level": (TEXT, "`warning` or `info`."),
+        "message": (TEXT, "What was found, and what to do."),
+    },
+    nullable_keys=("model",),
+    reads=(*files.CHECKS, *rows.CHECKS, *topics.CHECKS, *models.CHECKS, *scores.CHECKS),
+    derive=_list_findings,
+)

@@ -1,154 +1,154 @@
-"""Gates: bounds that a run's numbers must keep."""
+"""The table `gates`: bounds that a run's numbers must keep, judged by model and slice value."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from statistics import median
 from typing import Any
 
 import polars as pl
 
-from tagscore.configs.errors import InputError, suggest
 from tagscore.configs.model import ALL, RECENT, Config, Gate
-from tagscore.metrics import topics
-from tagscore.metrics.catalog import catalog
-from tagscore.metrics.ranking import AREAS
-from tagscore.outputs.draft import Draft
-from tagscore.outputs.store import StoredRun, history
-from tagscore.results.table import TABLES
-from tagscore.results.words import count
+from tagscore.inputs.days import Days
+from tagscore.inputs.inputs import Inputs
+from tagscore.results import columns
+from tagscore.results.columns import FLAG, NUMBER, TEXT, WHOLE
+from tagscore.results.gate_metrics import Readings, Scan, directions, read_metric
+from tagscore.results.history import History, PastRun
+from tagscore.results.metric_tables import METRICS, TOPIC_METRICS
+from tagscore.results.table import Table
+from tagscore.results.verdicts import Drop, Reading, Status, judge
 
-Values = dict[tuple[str, str], tuple[float | None, int]]  # model, slice value -> value, articles
-_ROUNDING = 1e-12
 _LONGEST_GAP = 30  # earlier dates without a usable value that a gate looks past
 
 
-def _directions(gate: Gate, config: Config) -> dict[str, bool | None]:
-    if gate.topic is None:
-        return {metric.name: metric.higher_is_better for metric in catalog(config)}
-    return {
-        prefix + name: it for prefix in ("", "micro_") for name, it in topics.DIRECTIONS.items()
-    }
-
-
-def check_gates(config: Config) -> None:
-    """Refuse a gate that could never be judged, before any work is done."""
-    for position, gate in enumerate(config.gates, 1):
-        directions = _directions(gate, config)
-        if gate.metric not in directions:
-            scope = "" if gate.topic is None else " of one topic"
-            raise InputError(
-                f'gates.{position}.metric: "{gate.metric}" is no metric{scope}. '
-                + suggest(gate.metric, directions)
-            )
-        if gate.max_drop is not None and directions[gate.metric] is None:
-            raise InputError(
-                f"gates.{position}: {gate.metric} is neither better nor worse when it falls, so "
-                "max_drop does not apply. Use min and max."
-            )
-
-
-def judge_gates(draft: Draft) -> pl.DataFrame | None:
-    gates = draft.run.config.gates
-    dates = max((it.earlier_runs for it in gates), default=0)
-    earlier = list(islice(history(draft.run), dates + _LONGEST_GAP if dates else 0))
+def _judge_gates(
+    config: Config,
+    inputs: Inputs,
+    history: History,
+    metrics: pl.LazyFrame,
+    topic_metrics: pl.LazyFrame,
+) -> pl.DataFrame:
+    tables = {METRICS.name: metrics, TOPIC_METRICS.name: topic_metrics}
+    earlier = _earlier_runs(config, history)
     rows = [
-        {"gate": position, "metric": gate.metric, "slice": gate.slice, "topic": gate.topic} | row
-        for position, gate in enumerate(gates, 1)
-        for row in _judge(draft, gate, earlier)
+        {"gate": position, **row}
+        for position, gate in enumerate(config.gates, 1)
+        for row in _GateJudge(gate, config, tables.__getitem__, earlier).rows(inputs.days)
     ]
-    return pl.DataFrame(rows, TABLES["gates"].schema) if rows else None
+    return pl.DataFrame(rows, GATES.schema)
 
 
-def _values(run: Draft | StoredRun, gate: Gate, config: Config) -> Values:
-    """For one topic, `articles` are those where it is true."""
-    key = ["model", "slice_value"]
-    metrics = run.scan("metrics").filter(slice=gate.slice)
-    if gate.topic is None:
-        rows = metrics.filter(metric=gate.metric).select(*key, "value", "articles")
-    else:
-        topic, column = config.rename(gate.topic), gate.metric.removeprefix("micro_")
-        known = run.scan("topic_metrics").filter(topic=topic)
-        own = known.filter(slice=gate.slice).select(*key, value=column, articles="support")
-        if column in AREAS:  # only models with scores have these
-            known = known.join(run.scan("metrics").filter(metric="lrap"), on="model", how="semi")
-        rows = metrics.select(key).unique().join(known.select("model"), on="model", how="semi")
-        rows = rows.join(own, on=key, how="left").with_columns(pl.col("articles").fill_null(0))
-        if column in ("tp", "fp", "fn", "support", "cost"):
-            rows = rows.fill_null(0)
-    return {(model, part): (value, size) for model, part, value, size in rows.collect().rows()}
+def _earlier_runs(config: Config, history: History) -> list[PastRun]:
+    """One run for each earlier date that any gate may look at, going back in time."""
+    wanted = [gate.earlier_runs for gate in config.gates if config.rival(gate) is None]
+    if not any(wanted):
+        return []
+    return list(islice(history.earlier_dates(), max(wanted) + _LONGEST_GAP))
 
 
-def _judge(draft: Draft, gate: Gate, earlier: list[StoredRun]) -> Iterator[dict[str, Any]]:
-    run, config = draft.run, draft.run.config
-    now, past = _values(draft, gate, config), cache(lambda it: _values(it, gate, config))
-    rival = gate.against if gate.max_drop is not None and not gate.earlier_runs else None
-    has_limits = gate.min is not None or gate.max is not None
-    others = [model for model in config.predictions if model != rival or has_limits]
-    models = (
-        [gate.model] if gate.model else [it for it in others if it in dict(now.keys())] or others
-    )
-    parts: list[Any] = sorted({part for _, part in now}) or [ALL if gate.slice == ALL else None]
-    if gate.slice_value is not None:
-        parts = [gate.slice_value]
-    elif gate.slice == RECENT and config.dates:
-        parts = list(config.dates.windows(run.as_of))
+class _GateJudge:
+    """Judges one gate in this run."""
 
-    for model in models:
-        for part in parts:
-            value, size = now.get((model, part), (None, None))
-            found = (
-                [now.get((rival, part))]
-                if rival
-                else (past(it).get((model, part)) for it in earlier)
-            )
-            usable = (
-                it[0] for it in found if it and it[0] is not None and it[1] >= gate.min_articles
-            )
-            known = list(islice(usable, 1 if rival else gate.earlier_runs))
-            own = gate.model_copy(update={"max_drop": None}) if model == rival else gate
-            reference = median(known) if known else None
-            bound, passed, outcome = _verdict(own, config, value, size, reference)
-            subject = gate.metric + (f' of the topic "{gate.topic}"' if gate.topic else "")
-            place = "" if gate.slice == ALL else f" in {gate.slice} {part or ''}".rstrip()
-            yield {
-                "model": model,
-                "slice_value": part,
-                "value": value,
-                "bound": bound,
-                "passed": passed,
-                "message": f"{subject} for {model}{place} {outcome}.",
-            }
+    def __init__(self, gate: Gate, config: Config, scan: Scan, earlier: list[PastRun]) -> None:
+        self._gate = gate
+        self._config = config
+        self._rival = config.rival(gate)
+        self._higher_is_better = bool(directions(gate, config)[gate.metric])
+        self._readings = read_metric(gate, config, scan)
+        self._earlier = earlier
+        self._past_readings: dict[str, Readings] = {}  # by run, read as far back as needed
+
+    def rows(self, days: Days) -> Iterator[dict[str, Any]]:
+        gate, slice_values = self._gate, self._slice_values(days)
+        for model in self._models():
+            for slice_value in slice_values:
+                reading = self._readings.get((model, slice_value), Reading())
+                verdict = judge(gate, reading, self._drop(model, slice_value))
+                yield {
+                    "model": model,
+                    "slice": gate.slice,
+                    "slice_value": slice_value,
+                    "metric": gate.metric,
+                    "topic": gate.topic,
+                    "value": reading.value,
+                    "bound": verdict.bound,
+                    "passed": verdict.status != Status.FAILED,
+                    "message": f"{self._subject(model, slice_value)} {verdict.words}.",
+                    "status": verdict.status.value,
+                }
+
+    def _models(self) -> list[str]:
+        """The one that the gate names; else those that have its metric; else all, which fail."""
+        gate = self._gate
+        if gate.model:
+            return [gate.model]
+        models = list(self._config.predictions)
+        if self._rival and gate.min is None and gate.max is None:
+            models.remove(self._rival)
+        have_the_metric = {model for model, _ in self._readings}
+        return [model for model in models if model in have_the_metric] or models
+
+    def _slice_values(self, days: Days) -> list[str | None]:
+        """A slice without any value gets one row, with a null value, which fails."""
+        gate = self._gate
+        if gate.slice_value is not None:
+            return [gate.slice_value]
+        if gate.slice == ALL:
+            return [ALL]
+        if gate.slice == RECENT and days.windows:
+            return list(days.windows)
+        return sorted({slice_value for _, slice_value in self._readings}, key=str) or [None]
+
+    def _drop(self, model: str, slice_value: str | None) -> Drop | None:
+        if self._gate.max_drop is None or model == self._rival:
+            return None
+        if self._rival:
+            values = list(self._usable([self._readings], self._rival, slice_value))
+        else:
+            usable = self._usable(map(self._read_past, self._earlier), model, slice_value)
+            values = list(islice(usable, self._gate.earlier_runs))
+        reference = median(values) if values else None
+        return Drop(reference, self._higher_is_better, from_history=self._rival is None)
+
+    def _usable(
+        self, runs: Iterable[Readings], model: str, slice_value: str | None
+    ) -> Iterator[float]:
+        """Those values of these runs that rest on enough articles."""
+        for readings in runs:
+            reading = readings.get((model, slice_value), Reading())
+            if reading.value is not None and not reading.has_fewer_than(self._gate.min_articles):
+                yield reading.value
+
+    def _read_past(self, run: PastRun) -> Readings:
+        if run.id not in self._past_readings:
+            self._past_readings[run.id] = read_metric(self._gate, self._config, run.scan)
+        return self._past_readings[run.id]
+
+    def _subject(self, model: str, slice_value: str | None) -> str:
+        gate = self._gate
+        metric = f'{gate.metric} of the topic "{gate.topic}"' if gate.topic else gate.metric
+        if gate.slice == ALL:
+            return f"{metric} for {model}"
+        return f"{metric} for {model} in {gate.slice} {slice_value or ''}".rstrip()
 
 
-def _verdict(
-    gate: Gate, config: Config, value: float | None, size: int | None, reference: float | None
-) -> tuple[float | None, bool, str]:
-    """The bound that matters most, whether the gate passes, and why."""
-    # Each bound, with the side on which values pass, and its name.
-    bounds = [
-        (it, side, f"the {name} {it:g}")
-        for it, side, name in ((gate.min, 1, "minimum"), (gate.max, -1, "maximum"))
-        if it is not None
-    ]
-    if gate.max_drop is not None and reference is not None:
-        side = 1 if _directions(gate, config)[gate.metric] else -1
-        bound = reference - side * gate.max_drop
-        name = f"the bound {bound:.6g} ({gate.against} {reference:.6g}, max_drop {gate.max_drop:g})"
-        bounds.append((bound, side, name))
-    first = bounds[0][0] if bounds else None
-    if size is not None and size < gate.min_articles:
-        return first, True, f"is not judged: it rests on {count(size, 'article')}"
-    if value is None:
-        return first, False, "has no value" + (f" to hold against {bounds[0][2]}" if bounds else "")
-    if gate.max_drop is not None and reference is None and not gate.earlier_runs:
-        return first, False, f"cannot be compared: {gate.against} has no value"
-    remark = "; there is no history to compare with yet" * (
-        gate.max_drop is not None and reference is None
-    )
-    if not bounds:
-        return None, True, f"is {value:.6g}{remark}"
-    bound, side, name = min(bounds, key=lambda it: (value - it[0]) * it[1])
-    passed = (value - bound) * side >= -_ROUNDING * abs(bound)
-    relation = "within" if passed else "below" if side == 1 else "above"
-    return bound, passed, f"is {value:.6g}, {relation} {name}{remark}"
+GATES = Table(
+    name="gates",
+    key={"gate": (WHOLE, "Its position in the config, from 1."), **columns.MODEL, **columns.SLICE},
+    values={
+        **columns.METRIC,
+        "topic": (TEXT, "Null unless the gate is on one topic."),
+        "value": (NUMBER, "Null if missing, which fails."),
+        "bound": (NUMBER, "The bound that it broke, or else the nearest one."),
+        "passed": (FLAG, "False only if `status` is `failed`."),
+        "message": (TEXT, "The outcome in words."),
+        "status": (
+            TEXT,
+            "`passed`, `failed`, `no_history` (for `max_drop`) or `not_judged` (under "
+            "`min_articles`).",
+        ),
+    },
+    nullable_keys=("slice_value",),
+    reads=(Config, Inputs, History, METRICS, TOPIC_METRICS),
+    derive=_judge_gates,
+)

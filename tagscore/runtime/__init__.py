@@ -1,1 +1,1 @@
-"""What every stage stands on: storage, the cache, the memory budget and the run itself."""
+"""What every stage stands on: storage, the cache, the memory budget and the workers."""

@@ -18,9 +18,28 @@ LARGEST_SHARD = 8_000 * MB  # keeps a shard's row numbers far within 32 bits
 
 
 @dataclass(frozen=True)
+class Sizes:
+    """The measures by which work is cut to fit. Tests change them, to cut a tiny archive up too."""
+
+    group_rows: int = 1_500_000  # small partitions share a shard, up to this many rows
+    # Peak bytes while a shard is counted. A run is a stretch of rows with one id.
+    per_row: int = 65
+    per_score: int = 50
+    per_run: int = 70
+    per_id_byte: float = 2.2  # for each run
+    per_hash: int = 24  # peak bytes while the ids' hashes are sorted
+
+
+SIZES = Sizes()
+
+
+@dataclass(frozen=True)
 class Budget:
+    """The memory and cores that a run may use."""
+
     usable: int  # what is not reserved
     cores: int
+    sizes: Sizes
 
     @classmethod
     def of(cls, memory: int | None, taken: int = 0) -> Self:
@@ -33,7 +52,7 @@ class Budget:
                 f"Give it at least {(SMALLEST + PREFECT) // MB}MB, "
                 f"or {SMALLEST // MB}MB without Prefect."
             )
-        return cls(total - RESERVED - taken, pl.thread_pool_size())
+        return cls(total - RESERVED - taken, pl.thread_pool_size(), SIZES)
 
     @property
     def workers(self) -> int:

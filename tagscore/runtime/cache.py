@@ -1,14 +1,14 @@
-"""Stored work under OUTPUT/state: folders of files, named by a digest of all they depend on."""
+"""The cache in OUTPUT/state. An entry is a folder of files, named by a digest of what made it."""
 
 import hashlib
 import json
-import logging
 import re
 import tempfile
 import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -19,14 +19,15 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
 from tagscore.runtime import storage
+from tagscore.runtime.log import log
 
 SEAL = "seal.json"  # an entry's checksums, stored last
-UNUSED_DAYS = 35  # a config that has not run for this long loses its state
+UNUSED_DAYS = 35  # a config that has not run for this long loses its entries
 _AFTER_COUNTING = ("results/", "outputs/", "baselines/", "sql/views/")
 
 
-def digest(*parts: Any) -> str:
-    return hashlib.sha256(to_json(parts)).hexdigest()[:32]
+def digest(*values: Any) -> str:
+    return hashlib.sha256(to_json(values)).hexdigest()[:32]
 
 
 @cache
@@ -36,28 +37,31 @@ def code_version() -> str:
 
 
 def digest_code(package: Path) -> str:
-    """A digest of all of the package's code, but for the parts that only use what was counted.
+    """A digest of the package's code, except for the folders that only use what was counted.
 
-    Those are named, and the rest is not, so that a new or moved file is never missed.
+    Naming what is left out, and not what is in, means that a new or moved file is never missed.
     """
-    texts = {}
-    for name in storage.walk(str(package)):
-        if name.endswith((".py", ".sql")) and not name.startswith(_AFTER_COUNTING):
-            texts[name] = (package / name).read_bytes().hex()
+    texts = {
+        name: (package / name).read_text(encoding="utf-8")
+        for name in storage.walk(str(package))
+        if name.endswith((".py", ".sql")) and not name.startswith(_AFTER_COUNTING)
+    }
     return digest(texts)
 
 
-def _checksum(file: Path) -> int:
-    total = 0
-    with file.open("rb") as stream:
-        while block := stream.read(1 << 20):
-            total = zlib.crc32(block, total)
-    return total
+@dataclass(frozen=True)
+class Entry:
+    """A finished job's files."""
+
+    name: str
+    path: str  # in the output, where workers reach it
+    folder: Path  # on this machine: the same place, or a download
+    is_reused: bool  # whether it was there before it was asked for
 
 
 @contextmanager
 def building(entry: str, scratch: Path) -> Iterator[Path]:
-    """A folder to fill, which becomes the entry only if nothing goes wrong."""
+    """A folder to fill, which becomes the entry at that path only if nothing goes wrong."""
     with tempfile.TemporaryDirectory(dir=scratch) as parent:
         folder = Path(parent, "entry")
         folder.mkdir()
@@ -68,48 +72,57 @@ def building(entry: str, scratch: Path) -> Iterator[Path]:
             storage.move_folder(folder, entry, last=SEAL)
 
 
+def _checksum(file: Path) -> int:
+    total = 0
+    with file.open("rb") as stream:
+        while block := stream.read(1 << 20):
+            total = zlib.crc32(block, total)
+    return total
+
+
 class Manifest(BaseModel):
     """What one config keeps from run to run."""
 
     used_at: float = 0
-    keys: set[str] = set()  # the entries that it needs
-    packs: list[list[str]] = []  # the partitions that share a shard
-    disjoint: set[str] = set()  # id lists that are proven to share no article
+    keys: set[str] = set()  # the names of the entries that it needs
+    groups: list[list[str]] = []  # the partitions that share a shard
+    disjoint: set[str] = set()  # entries of id hashes that are proven to share no article
 
 
 class Cache:
-    """One run's use of the state folder, which several configs may share."""
+    """One run's use of the cache, which several configs may share."""
 
     def __init__(self, root: str, config_name: str, scratch: Path) -> None:
-        self._root, self._scratch = root, scratch
+        self._root = root
+        self._scratch = scratch
         self._manifest_path = f"{root}/configs/{digest(config_name)}.json"
         self.manifest = _read_manifest(self._manifest_path)
-        self._opened: dict[str, Path] = {}
+        self._verified: dict[str, Path] = {}
         self._claimed: set[str] = set()
 
-    def path(self, key: str) -> str:
-        return f"{self._root}/entries/{key}"
+    def path(self, name: str) -> str:
+        return f"{self._root}/entries/{name}"
 
-    def claim(self, keys: Iterable[str]) -> list[str]:
-        """Keep these entries, through a crash too. Returns the keys that are yet to be built."""
-        wanted = list(dict.fromkeys(keys))
-        self._claimed.update(wanted)
-        self.manifest.keys.update(wanted)
-        self._save()
-        missing = [key for key in wanted if not self._verify(key)]
-        for key in missing:
-            storage.remove(self.path(key))
+    def claim(self, names: Iterable[str]) -> set[str]:
+        """Keep these entries, through a crash too. Returns those that are absent or damaged."""
+        wanted = set(names)
+        self._claimed |= wanted
+        self.manifest.keys |= wanted
+        self._save_manifest()
+        missing = {name for name in wanted if not self._verify(name)}
+        for name in missing:
+            storage.remove(self.path(name))
         return missing
 
-    def open(self, key: str) -> Path:
+    def open(self, name: str) -> Path:
         """A local folder with the entry's files."""
-        if not self._verify(key):
-            raise OSError(f"{self.path(key)} was removed or damaged during the run")
-        return self._opened[key]
+        if not self._verify(name):
+            raise OSError(f"{self.path(name)} was removed or damaged during the run")
+        return self._verified[name]
 
     def recheck(self) -> None:
         """Trust nothing that was verified so far."""
-        self._opened.clear()
+        self._verified.clear()
         self._claimed.clear()
 
     def sweep(self) -> None:
@@ -117,47 +130,48 @@ class Cache:
         try:
             self._sweep()
         except OSError as error:
-            logging.getLogger("tagscore").warning("Unused state could not be removed: %s", error)
+            log.warning("Unused state could not be removed: %s", error)
 
     def _sweep(self) -> None:
         self.manifest.keys = set(self._claimed)
-        self._save()
+        self._save_manifest()
         in_use: set[str] = set()
-        for name in self._own("configs"):
+        for name in self._made_by_tagscore("configs"):
             path = f"{self._root}/configs/{name}"
             manifest = _read_manifest(path)
             if time.time() - manifest.used_at < UNUSED_DAYS * 86_400:
                 in_use |= manifest.keys
             else:
                 storage.remove(path)
-        for key in self._own("entries") - in_use:
-            storage.remove(self.path(key))
+        for name in self._made_by_tagscore("entries") - in_use:
+            storage.remove(self.path(name))
 
-    def _own(self, folder: str) -> set[str]:
+    def _made_by_tagscore(self, folder: str) -> set[str]:
         names = storage.children(f"{self._root}/{folder}")
         return {name for name in names if re.fullmatch(r"\.?[0-9a-f]{32}(\.json)?", name)}
 
-    def _save(self) -> None:
+    def _save_manifest(self) -> None:
         self.manifest.used_at = time.time()
         storage.write_bytes(self._manifest_path, self.manifest.model_dump_json().encode())
 
-    def _verify(self, key: str) -> bool:
-        if key in self._opened:
+    def _verify(self, name: str) -> bool:
+        """Whether the entry's files have the checksums in its seal. Those on S3 are downloaded."""
+        if name in self._verified:
             return True
-        entry = self.path(key)
-        folder = self._scratch / "entries" / key if storage.is_remote(entry) else Path(entry)
+        entry = self.path(name)
+        folder = self._scratch / "entries" / name if storage.is_remote(entry) else Path(entry)
         try:
             sealed, checksums = json.loads(storage.read_bytes(f"{entry}/{SEAL}"))
             if sealed != digest(checksums):
                 return False
-            for name, checksum in checksums.items():
+            for file, checksum in checksums.items():
                 if storage.is_remote(entry):
-                    storage.copy_file(f"{entry}/{name}", str(folder / name))
-                if _checksum(folder / name) != checksum:
+                    storage.copy_file(f"{entry}/{file}", str(folder / file))
+                if _checksum(folder / file) != checksum:
                     return False
         except (FileNotFoundError, NotADirectoryError, TypeError, ValueError):
             return False
-        self._opened[key] = folder
+        self._verified[name] = folder
         return True
 
 

@@ -12,13 +12,15 @@ from pydantic import BaseModel, Field
 
 from tagscore.configs.errors import InputError, RunError
 from tagscore.runtime import storage
-from tagscore.runtime.cache import code_version
+from tagscore.runtime.cache import building, code_version
 
 T = TypeVar("T")
 JobFunction = Callable[[str], None]
 
 
 class Job(BaseModel):
+    """All that a worker needs to know for one piece of work."""
+
     version: str = Field(default_factory=code_version)
 
     @classmethod
@@ -36,15 +38,30 @@ class Job(BaseModel):
             yield job, Path(scratch)
 
 
+class CachedJob(Job):
+    """A job whose result is an entry of the cache."""
+
+    entry: str = ""  # its path, which `Workspace.run_cached` fills in
+
+    @classmethod
+    @contextmanager
+    def build(cls, path: str) -> Iterator[tuple[Self, Path, Path]]:
+        """The job stored at `path`, the folder that becomes its entry, and a scratch folder."""
+        with cls.open(path) as (job, scratch), building(job.entry, scratch) as folder:
+            yield job, folder, scratch
+
+
 class Runner:
     """Runs steps and jobs plainly. The Prefect flow overrides both to make tasks of them."""
 
     memory = 0  # that it takes from the budget
+    retry_seconds: tuple[int, ...] = (1, 5)  # the waits before each new attempt after an I/O error
 
     def __init__(self, dask: str | None) -> None:
         self.dask = dask
 
     def step(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Run one step of the pipeline, in this process."""
         return function(*arguments)
 
     def map(self, function: JobFunction, jobs: list[str], workers: int) -> Iterator[None]:
@@ -69,6 +86,7 @@ class Runner:
 
 
 def dask_client(address: str) -> Any:
+    """A connection to the scheduler, or an error that says why there is none."""
     if not find_spec("prefect_dask"):
         raise InputError("dask: it is not installed. Install tagscore's extra `dask`.")
     from distributed import Client

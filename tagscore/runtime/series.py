@@ -9,6 +9,21 @@ def sort_keys(keys: pl.Series) -> pl.Series:
     return pl.Series(keys.name, np.sort(keys.to_numpy()))
 
 
+def arg_sort(hashes: pl.Series) -> pl.Series:
+    """The order of 64-bit hashes, in less time than Polars takes.
+
+    Row numbers ride through a plain sort in the hashes' lowest bits. A merge sort, which is linear
+    on what is nearly in order, then mends the few hashes that differ only in those bits.
+    """
+    values = hashes.to_numpy()
+    low_bits = np.uint64(2 ** len(hashes).bit_length() - 1)
+    keys = values & ~low_bits
+    keys |= np.arange(len(keys), dtype=np.uint64)
+    keys.sort()
+    order = (keys & low_bits).astype(np.uint32)
+    return pl.Series(order.take(values.take(order).argsort(kind="stable")))
+
+
 def changes(values: pl.Series) -> pl.Series:
     """True for the first value, and for each that differs from the one before."""
     first = pl.Series(values.name, [True][: len(values)], pl.Boolean)

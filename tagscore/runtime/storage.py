@@ -3,16 +3,18 @@
 import os
 import shutil
 import uuid
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 from pyarrow import fs
 
+BATCH_ROWS = 131_072
 _S3 = "s3://"
 
 
@@ -94,13 +96,26 @@ def scan_file(file: Path | str | bytes) -> pl.LazyFrame:
     return pl.scan_parquet(file, glob=False, hive_partitioning=False)
 
 
+def write_batches(batches: Iterable[pl.DataFrame], file: Path) -> int:
+    """Write a local Parquet file, and return its number of rows. Without batches there is none."""
+    rows, writer = 0, None
+    with ExitStack() as stack:
+        for batch in batches:
+            table = batch.to_arrow()
+            if writer is None:
+                writer = stack.enter_context(pq.ParquetWriter(file, table.schema))
+            writer.write_table(table, BATCH_ROWS)
+            rows += batch.height
+    return rows
+
+
 def read_bytes(path: str) -> bytes:
     with open_file(path) as file:
         return bytes(file.read())
 
 
 def write_bytes(path: str, content: bytes) -> None:
-    """Readers see the old content or the new, never a part."""
+    """Readers see the old content or the new, never half of it."""
     if is_remote(path):
         system, name = _resolve(path)
         with system.open_output_stream(name, compression=None) as stream:

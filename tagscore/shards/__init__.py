@@ -1,1 +1,1 @@
-"""From files to shards that hold whole articles."""
+"""The second stage: which articles are counted together, and lining their rows up."""

@@ -29,9 +29,8 @@ def match(truth: pl.DataFrame, mentioned: pl.DataFrame) -> tuple[pl.DataFrame, p
 
 def rank(mentioned: pl.DataFrame) -> pl.DataFrame:
     """Each article's pairs by falling score, then by topic, with their `position` from 1."""
-    by_score = mentioned.select(pl.arg_sort_by("score", descending=True, maintain_order=True))[
-        "score"
-    ]
+    order = pl.arg_sort_by("score", descending=True, maintain_order=True)
+    by_score = mentioned.select(order).to_series()
     keys = sort_keys(pair_key(mentioned["article"].gather(by_score), row_numbers(mentioned.height)))
     ranked = mentioned[by_score.gather(low_half(keys))]
     return ranked.with_columns(position=place_in_run(ranked["article"]))
@@ -68,20 +67,25 @@ def _narrowed(thresholds: pl.Series, bits: int) -> pl.Series:
 
 
 def true_ranks(ranked: pl.DataFrame) -> pl.DataFrame:
-    """One row per scored true pair, with the pairs (`depth`) and the true ones (`true_above`)
-    of its article that score at least as high, and its place among the true (`hit`)."""
+    """One row per scored true pair, with where it stands among its article's pairs.
+
+    `position` is its place among all of them, and `hit` among the true ones. `depth` counts those
+    that score at least as high, and `true_above` the true ones of these.
+    """
     article, score, is_true, position = ranked.select("article", "score", "is_true", "position")
     ends_tie = article.ne_missing(article.shift(-1)) | score.ne_missing(score.shift(-1))
+    tie = ends_tie.cum_sum() - ends_tie.cast(pl.UInt32)
     rows = is_true.arg_true()
-    last = ends_tie.arg_true().gather((ends_tie.cum_sum() - ends_tie.cast(pl.UInt32)).gather(rows))
-    trues_so_far, hit = is_true.cum_sum(), place_in_run(article.gather(rows))
+    last_tied = ends_tie.arg_true().gather(tie.gather(rows))
+    true_so_far = is_true.cum_sum()
+    hit = place_in_run(article.gather(rows))
     return pl.DataFrame(
         {
             "article": article.gather(rows),
             "position": position.gather(rows),
             "hit": hit,
-            "depth": position.gather(last),
-            "true_above": hit + trues_so_far.gather(last) - trues_so_far.gather(rows),
+            "depth": position.gather(last_tied),
+            "true_above": hit + true_so_far.gather(last_tied) - true_so_far.gather(rows),
         }
     )
 
@@ -91,14 +95,3 @@ def first_few(pairs: pl.DataFrame, most: int) -> pl.DataFrame:
     keys = sort_keys(pair_key(pairs["article"], pairs["topic"]))
     ordered = pl.DataFrame({"article": high_half(keys), "topic": low_half(keys)})
     return ordered.filter(place_in_run(ordered["article"]) <= most)
-
-
-def worst_errors(errors: pl.DataFrame, most: int) -> pl.DataFrame:
-    """The few worst per day, topic and kind: invented with the highest score, or missed with the
-    lowest or none. Ties go by the hash of the id, as the articles' numbers do."""
-    score = pl.col("score").cast(pl.Float64)
-    mildness = pl.when("is_true").then(score).otherwise(-score).fill_null(float("-inf"))
-    rows = errors.select("day", "topic", "is_true", "article", score, mildness=mildness)
-    if errors["score"].is_not_null().any():  # else each kind is in the articles' order already
-        rows = rows.sort("mildness", "article")
-    return rows.group_by("day", "topic", "is_true").head(most)

@@ -12,8 +12,8 @@ from operator import or_
 import numpy as np
 import polars as pl
 
-from tagscore.inputs.rows import hash_ids
-from tagscore.runtime.series import changes, row_numbers, spread
+from tagscore.runtime.series import arg_sort, changes, row_numbers, spread
+from tagscore.shards import hashing
 
 _PAIR_COLUMNS = ("topic", "score", "bits")
 
@@ -22,17 +22,18 @@ _PAIR_COLUMNS = ("topic", "score", "bits")
 class Rows:
     """One source. An article's rows usually lie together, so only each run's head keeps the id."""
 
-    heads: pl.DataFrame  # article_id (article, once numbered) and facts
+    heads: pl.DataFrame  # article_id (article, once numbered) and attributes
     rows: pl.DataFrame  # starts_run, topic, and perhaps score and bits
 
 
 def load(batches: Iterable[pl.DataFrame]) -> Rows:
+    """A run ends wherever the id or an attribute changes."""
     heads, rows = [], []
     for batch in batches:
         about_article = [name for name in batch.columns if name not in _PAIR_COLUMNS]
         starts = reduce(or_, (changes(batch[name]) for name in about_article))
         head = {name: batch[name].filter(starts) for name in about_article}
-        head["article_id"] += ""  # a copy, which lets go of the text of all the batch's rows
+        head["article_id"] = _compact(head["article_id"])
         heads.append(pl.DataFrame(head))
         rows.append(batch.drop(about_article).hstack([starts.alias("starts_run")]))
     no_rows = {"topic": pl.Categorical(), "score": pl.Float64(), "bits": pl.UInt8()}
@@ -42,11 +43,16 @@ def load(batches: Iterable[pl.DataFrame]) -> Rows:
     )
 
 
+def _compact(texts: pl.Series) -> pl.Series:
+    """A copy. A filtered series would keep the text of all of its batch's rows in memory."""
+    return texts + ""
+
+
 def number_articles(sources: dict[str, Rows]) -> pl.DataFrame:
     """Replace the heads' ids with numbers. Returns article_id and hash by number."""
     ids = pl.concat([source.heads["article_id"] for source in sources.values()], rechunk=True)
-    hashes = hash_ids(ids)
-    order = _order_of(hashes)
+    hashes = hashing.hash_ids(ids)
+    order = arg_sort(hashes)
     numbers, firsts = _number_runs(hashes, order)
     if (ids.gather(firsts.gather(numbers)) != ids).any():  # two ids share a hash
         order = pl.DataFrame([hashes, ids]).select(pl.arg_sort_by("hash", ids.name)).to_series()
@@ -59,21 +65,16 @@ def number_articles(sources: dict[str, Rows]) -> pl.DataFrame:
     return pl.DataFrame([ids.gather(firsts), hashes.gather(firsts)])
 
 
-def _order_of(hashes: pl.Series) -> pl.Series:
-    """A quicker `arg_sort`. Row numbers ride through a plain sort in the hashes' lowest bits,
-    and a merge sort, which is linear on what is nearly in order, mends the few ties."""
-    values, low = hashes.to_numpy(), np.uint64(2 ** len(hashes).bit_length() - 1)
-    keys = values & ~low
-    keys |= np.arange(len(keys), dtype=np.uint64)
-    keys.sort()
-    order = (keys & low).astype(np.uint32)
-    return pl.Series(order.take(values.take(order).argsort(kind="stable")))
-
-
 def _number_runs(values: pl.Series, order: pl.Series) -> tuple[pl.Series, pl.Series]:
     """Each row's number, and each number's first row. In `order`, equal values are neighbours."""
     is_new = changes(values.gather(order))
     return spread(order, is_new.cum_sum() - 1, len(order), default=0), order.filter(is_new)
+
+
+def is_present(source: Rows, articles: int) -> pl.Series:
+    """Whether the source has a row for each of that many articles."""
+    article = source.heads["article"]
+    return spread(article, article, articles).is_not_null()
 
 
 def number_topics(

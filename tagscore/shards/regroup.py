@@ -1,4 +1,4 @@
-"""One pass that deals a pack's rows into scratch buckets by a hash of the id."""
+"""One pass that deals a group's rows into scratch buckets by a hash of the id."""
 
 import tempfile
 from collections.abc import Iterator
@@ -7,11 +7,11 @@ from pathlib import Path
 import polars as pl
 import pyarrow as pa
 
-from tagscore.inputs.rows import Part, read_part
+from tagscore.inputs.rows import SourceFile, read_rows
 from tagscore.runtime import storage
 from tagscore.runtime.jobs import Job
-from tagscore.runtime.run import Run
-from tagscore.shards.groups import Pack
+from tagscore.runtime.workspace import Workspace
+from tagscore.shards.groups import FileGroup
 
 SCRATCH_PER_ROW = 24  # bytes, beside the id
 _HELD_BYTES = 28_000_000
@@ -20,45 +20,51 @@ _SEED = 7  # another hash than the proof's
 
 
 class RegroupJob(Job):
-    parts: list[Part]
+    files: list[SourceFile]
     buckets: int
     wanted: set[int]
     folder: str
 
 
 def plan_regrouping(
-    run: Run, pack: Pack, buckets: int, wanted: set[int]
+    workspace: Workspace, group: FileGroup, buckets: int, wanted: set[int]
 ) -> dict[str, list[RegroupJob]]:
     """The jobs for each source. Each will write the file FOLDER/BUCKET for every wanted bucket."""
     jobs = {}
-    for source, parts in pack.parts.items():
-        count = max(run.budget.workers, sum(part.rows for part in parts) // _JOB_ROWS)
+    for source, files in group.files.items():
+        count = max(workspace.budget.workers, sum(file.rows for file in files) // _JOB_ROWS)
         jobs[source] = [
-            RegroupJob(parts=parts[n::count], buckets=buckets, wanted=wanted, folder=run.new_path())
-            for n in range(min(count, len(parts)))
+            RegroupJob(
+                files=files[n::count],
+                buckets=buckets,
+                wanted=wanted,
+                folder=workspace.new_shared_path(),
+            )
+            for n in range(min(count, len(files)))
         ]
     return jobs
 
 
 def regroup_rows(path: str) -> None:
+    """Run the job at that path."""
     with RegroupJob.open(path) as (job, scratch):
         folder = Path(tempfile.mkdtemp(dir=scratch))
         for bucket in job.wanted:
             (folder / str(bucket)).touch()
-        for rows in _held_rows(job.parts):
+        for rows in _held_rows(job.files):
             numbers = (rows["article_id"].hash(_SEED) % job.buckets).cast(pl.UInt32)
-            for (bucket,), some in rows.group_by(numbers.alias("bucket")):
+            for (bucket,), share in rows.group_by(numbers.alias("bucket")):
                 if bucket in job.wanted:
-                    _append(some, folder / str(bucket))
+                    _append(share, folder / str(bucket))
         storage.remove(job.folder)  # a cluster may run a task twice
         storage.move_folder(folder, job.folder)
 
 
-def _held_rows(parts: list[Part]) -> Iterator[pl.DataFrame]:
+def _held_rows(files: list[SourceFile]) -> Iterator[pl.DataFrame]:
     held: list[pl.DataFrame] = []
-    for batch in (batch for part in parts for batch in read_part(part)):
+    for batch in (batch for file in files for batch in read_rows(file)):
         held.append(batch)
-        if sum(it.estimated_size() + 16 * it.height for it in held) >= _HELD_BYTES:
+        if sum(kept.estimated_size() + 16 * kept.height for kept in held) >= _HELD_BYTES:
             yield pl.concat(held, rechunk=True)
             held = []
     if held:

@@ -1,71 +1,72 @@
-"""Cohorts: the articles that share a day, a status and every slice value."""
+"""A segment is those articles of a shard that share a day, a status and every slice value.
+
+Counting by segment, and adding the segments up by slice afterwards, reads each cell only once.
+"""
 
 import polars as pl
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.model import ALL, ARTICLES, TRUTH
-from tagscore.inputs.rows import DAY, FACT
+from tagscore.inputs.rows import ATTRIBUTE, DAY
 from tagscore.runtime.series import row_numbers, spread
-from tagscore.shards.numbering import Rows
-from tagscore.shards.rules import Counting
+from tagscore.shards.numbering import Rows, is_present
+from tagscore.shards.rules import Rules
 
+# An article's status: in the population, outside it, or left out for want of a date.
 COUNTED, OUTSIDE, UNDATED = "counted", "outside", "undated"
 MOST_SLICE_VALUES = 10_000
-NONE = "(none)"
+NO_VALUE = "(none)"
 _STATUS = pl.Enum([COUNTED, OUTSIDE, UNDATED])
 
 
-def find_cohorts(
-    sources: dict[str, Rows], ids: pl.Series, counting: Counting
+def find_segments(
+    sources: dict[str, Rows], ids: pl.Series, rules: Rules
 ) -> tuple[pl.Series, pl.DataFrame]:
-    """Each article's cohort, and a row per cohort: cohort, day, status and facts."""
-    inside = pl.lit(True)
-    if counting.population != "union":
-        inside = pl.lit(is_present(sources[counting.population], len(ids)))
-    facts = sorted({fact for facts in counting.slices.values() for fact in facts})
-    articles = pl.DataFrame(
-        {fact: _fact(sources, ids, fact) for fact in [DAY, *facts]}
-    ).with_columns(
-        status=pl.when(~inside)
+    """Each article's segment, and a row per segment: segment, day, status and attributes."""
+    in_population = pl.lit(True)
+    if rules.population != "union":
+        in_population = pl.lit(is_present(sources[rules.population], len(ids)))
+    status = (
+        pl.when(~in_population)
         .then(pl.lit(OUTSIDE, _STATUS))
-        .when(pl.col(DAY).is_null() & counting.dated)
+        .when(pl.col(DAY).is_null() & rules.dated)
         .then(pl.lit(UNDATED, _STATUS))
         .otherwise(pl.lit(COUNTED, _STATUS))
     )
-    cohorts = articles.unique().with_row_index("cohort")
+    names = [DAY, *sorted({name for names in rules.slices.values() for name in names})]
+    articles = pl.DataFrame({name: _attribute(sources, ids, name) for name in names})
+    articles = articles.with_columns(status=status)
+    segments = articles.unique().with_row_index("segment")
     numbered = articles.join(
-        cohorts, on=articles.columns, how="left", nulls_equal=True, maintain_order="left"
+        segments, on=articles.columns, how="left", nulls_equal=True, maintain_order="left"
     )
-    return numbered["cohort"].rechunk(), cohorts.cast({"status": pl.String})
+    return numbered["segment"].rechunk(), segments.cast({"status": pl.String})
 
 
-def is_present(source: Rows, articles: int) -> pl.Series:
-    article = source.heads["article"]
-    return spread(article, article, articles).is_not_null()
-
-
-def _fact(sources: dict[str, Rows], ids: pl.Series, fact: str) -> pl.Series:
+def _attribute(sources: dict[str, Rows], ids: pl.Series, name: str) -> pl.Series:
     """The value in `articles`; else the partition key in truth; else the least in any model."""
     heads = {
-        name: source.heads.select("article", fact)
-        for name, source in sources.items()
-        if fact in source.heads.columns
+        source: rows.heads.select("article", name)
+        for source, rows in sources.items()
+        if name in rows.heads.columns
     }
     if ARTICLES in heads:
         return _only_value(ARTICLES, heads[ARTICLES], ids)
-    values = pl.repeat(None, len(ids), dtype=pl.Date if fact == DAY else pl.String, eager=True)
+    values = pl.repeat(None, len(ids), dtype=pl.Date if name == DAY else pl.String, eager=True)
     if TRUTH in heads:
         truth = heads.pop(TRUTH)
-        values = _least_value(truth, ids) if fact == DAY else _only_value(TRUTH, truth, ids)
+        values = _least_value(truth, ids) if name == DAY else _only_value(TRUTH, truth, ids)
     if heads:
-        unknown = ~is_present(sources[TRUTH], len(ids))
-        others = pl.concat(it.filter(unknown.gather(it["article"])) for it in heads.values())
-        values = values.fill_null(_least_value(others, ids))
+        lacks_truth = ~is_present(sources[TRUTH], len(ids))
+        models = pl.concat(
+            model.filter(lacks_truth.gather(model["article"])) for model in heads.values()
+        )
+        values = values.fill_null(_least_value(models, ids))
     return values
 
 
 def _by_article(heads: pl.DataFrame, ids: pl.Series) -> pl.Series:
-    article, given = heads
+    article, given = heads.get_columns()
     return given.gather(spread(article, row_numbers(len(article)), len(ids)))
 
 
@@ -74,29 +75,32 @@ def _least_value(heads: pl.DataFrame, ids: pl.Series) -> pl.Series:
 
 
 def _only_value(source: str, heads: pl.DataFrame, ids: pl.Series) -> pl.Series:
-    (article, given), values = heads, _by_article(heads, ids)
-    for row in given.ne_missing(values.gather(article)).arg_true()[:1]:
-        both = sorted(str(it or NONE) for it in (given[row], values[article[row]]))
+    article, given = heads.get_columns()
+    values = _by_article(heads, ids)
+    conflicts = heads.filter(given.ne_missing(values.gather(article)))
+    if conflicts.height:
+        number, value = conflicts.row(0)
+        first, second = sorted([str(value or NO_VALUE), str(values[number] or NO_VALUE)])
         raise InputError(
-            f'{source} lists the article "{ids[article[row]]}" twice, with the '
-            f'{given.name.removeprefix(FACT)} "{both[0]}" and "{both[1]}". Keep one.'
+            f'{source} lists the article "{ids[number]}" twice, with the '
+            f'{given.name.removeprefix(ATTRIBUTE)} "{first}" and "{second}". Keep one.'
         )
     return values
 
 
-def slices_of(cohorts: pl.DataFrame, counting: Counting) -> pl.DataFrame:
-    """One row per counted cohort and slice: cohort, day, slice, slice_value, part."""
-    counted = cohorts.filter(status=COUNTED)
-    tables = [counted.select("cohort", DAY, slice=pl.lit(ALL), slice_value=pl.lit(ALL))]
-    for name, facts in counting.slices.items():
-        values = [pl.nth(counted.get_column_index(fact)).fill_null(NONE) for fact in facts]
-        if len(values) > 1:
+def slice_segments(segments: pl.DataFrame, slices: dict[str, list[str]]) -> pl.DataFrame:
+    """One row per counted segment and slice: segment, day, slice, slice_value."""
+    counted = segments.filter(status=COUNTED)
+    tables = [counted.select("segment", DAY, slice=pl.lit(ALL), slice_value=pl.lit(ALL))]
+    for name, attributes in slices.items():
+        values = [counted[attribute].fill_null(NO_VALUE) for attribute in attributes]
+        if len(values) > 1:  # the separator within a value is escaped
             values = [value.str.replace_many(["\\", "/"], ["\\\\", "\\/"]) for value in values]
-        value = pl.concat_str(values, separator="/")
-        tables.append(counted.select("cohort", DAY, slice=pl.lit(name), slice_value=value))
-        require_few_values(name, tables[-1]["slice_value"].n_unique())
-    part = pl.struct(DAY, "slice", "slice_value").rank("dense")
-    return pl.concat(tables).with_columns(part=part)
+        joined = pl.concat_str(values, separator="/")
+        table = counted.select("segment", DAY, slice=pl.lit(name), slice_value=joined)
+        require_few_values(name, table["slice_value"].n_unique())
+        tables.append(table)
+    return pl.concat(tables)
 
 
 def require_few_values(name: str, count: int) -> None:

@@ -1,7 +1,7 @@
-"""Labelset traits. Labelsets grow with N, so they pass through shard by shard.
+"""Labelsets, which give the traits. They grow with N, so a merge passes through them by shard.
 
-Most labelsets occur once. A sieve of their hashes proves that cheaply for nearly all of those,
-and DuckDB compares the others in full.
+Most labelsets occur once. A table of their hashes proves that cheaply for nearly all of those, and
+DuckDB compares the others in full.
 """
 
 import tempfile
@@ -16,100 +16,137 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tagscore.metrics.metric import articles, ratio
-from tagscore.metrics.traits import IRLBL, Labelsets, Moments, scumble
-from tagscore.runtime.storage import scan_file
-from tagscore.shards.lineup import TOPIC_NUMBERS
-from tagscore.states.labelset_files import PLAIN, number_type, pack_sets, unpack_sets
-from tagscore.states.stored import Adder
+from tagscore.configs.model import TRUTH
+from tagscore.inputs.days import Days
+from tagscore.metrics.metric import articles, fn, fp, ratio, tp
+from tagscore.metrics.traits import IRLBL, Labelsets, Moments, Variety, scumble
+from tagscore.shards.lineup import Lineup
+from tagscore.sql.database import Database
+from tagscore.states.labelset_files import PLAIN, Sets, number_type, read_names, write_labelsets
+from tagscore.states.state import CustomState
+from tagscore.states.stored import Settings, StoredState
+from tagscore.states.totals import Totals
 
 _BATCH_SETS = 131_072
 _SLOTS_PER_SET = 8
 _DOUBTFUL = pa.schema({"topics": pa.large_binary(), "articles": pa.uint32()})
 
 
-class _Sieve:
+class _HashCounts:
     """A byte per slot, which says whether one stored set hashes to it or several."""
 
     def __init__(self, files: list[Path], memory: int) -> None:
         wanted = _SLOTS_PER_SET * sum(pq.read_metadata(file).num_rows for file in files)
-        self._hits = np.zeros(min(wanted + 1, memory, 2**32), np.uint8)
+        self._counts = np.zeros(min(wanted + 1, memory, 2**32), np.uint8)
         for file in files:
             slots = np.sort(self._slots(pq.ParquetFile(file).read(["hash"])["hash"]))
-            self._hits[slots] = self._hits[slots].clip(max=1) + 1
-            self._hits[slots[1:][slots[1:] == slots[:-1]]] = 2
+            self._counts[slots] = self._counts[slots].clip(max=1) + 1
+            repeated = slots[1:][slots[1:] == slots[:-1]]
+            self._counts[repeated] = 2
 
     def _slots(self, hashes: pa.Array) -> npt.NDArray[np.uint32]:
-        return np.asarray((np.asarray(hashes) >> 32) * len(self._hits) >> 32, np.uint32)
+        return np.asarray((np.asarray(hashes) >> 32) * len(self._counts) >> 32, np.uint32)
 
     def is_alone(self, hashes: pa.Array) -> npt.NDArray[np.bool_]:
-        return np.equal(self._hits.take(self._slots(hashes)), 1)
+        """True for the sets that are surely in no other stored row."""
+        return np.equal(self._counts.take(self._slots(hashes)), 1)
 
 
 @dataclass
-class _Passed:
-    """What one shard adds."""
+class _ShardSums:
+    """What one shard's labelsets add. Its arrays go by the shard's own topic numbers."""
 
-    numbers: npt.NDArray[np.unsignedinteger]  # of its topics in the run
-    scumbles: npt.NDArray[np.float64]  # summed, for each of them
-    moments: Moments = field(default_factory=Moments)
-    alone: int = 0  # sets that the sieve proves to be in no other row
-    seen_once: int = 0  # of those
-    most_frequent: int = 0  # likewise
+    run_numbers: npt.NDArray[np.unsignedinteger]  # each topic's number in the run
+    irlbl: npt.NDArray[np.float64]
+    topic_scumble: npt.NDArray[np.float64]  # summed over each topic's articles
+    scumble: Moments = field(default_factory=Moments)
+    alone: Variety = field(default_factory=Variety)  # of the sets that are in no other row
+
+    def add_scumble(self, sets: Sets, articles: npt.NDArray[np.uint32]) -> None:
+        sums = pl.Series(sets.sum(self.irlbl)), pl.Series(sets.sum(np.log(self.irlbl)))
+        values = scumble(pl.Series(sets.sizes), *sums)
+        self.scumble += Moments.of(values, pl.Series(articles, dtype=pl.Int64))
+        by_member = (values.to_numpy() * articles).repeat(sets.sizes)
+        np.add.at(self.topic_scumble, sets.members.astype(np.intp), by_member)
+
+    def add_alone(self, articles: npt.NDArray[np.uint32]) -> None:
+        seen_once, most = int((articles == 1).sum()), int(articles.max(initial=0))
+        self.alone += Variety(len(articles), seen_once, most)
 
 
-def merge_labelsets(adder: Adder, source: str, topics: pl.DataFrame) -> Labelsets:
-    """`topics` has every topic in text order, with the articles that the source gives it."""
-    topics = topics.with_columns(irlbl=IRLBL).with_row_index("number")
-    files, budget = adder.states.files("labelsets", source), adder.run.budget
-    sieve, moments, sums = _Sieve(files, budget.database // 2), Moments(), np.zeros(topics.height)
-    distinct = seen_once = most_frequent = 0
-    with tempfile.TemporaryDirectory(dir=adder.run.scratch) as folder:
-        targets = [Path(folder, f"{number}.parquet") for number in range(len(files))]
+def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
+    write_labelsets(lineup.tags, lineup.shard.day, lineup.shard.topic_names, file)
+
+
+def _merge(stored: StoredState, totals: Totals) -> Labelsets:
+    topics = _topic_frequencies(stored.source, totals).with_row_index("number")
+    budget = stored.workspace.budget
+    hash_counts = _HashCounts(stored.files, budget.database // 2)
+    variety, moments, topic_scumble = Variety(), Moments(), np.zeros(topics.height)
+    with tempfile.TemporaryDirectory(dir=stored.workspace.scratch) as folder:
+        doubtful = [Path(folder, f"{number}.parquet") for number in range(len(stored.files))]
+        read_shard = partial(_read_shard, topics, stored.days, hash_counts)
         with ThreadPoolExecutor(budget.workers) as threads:
-            for it in threads.map(partial(_pass, adder, topics, sieve), files, targets):
-                moments += it.moments
-                sums[it.numbers[it.scumbles > 0]] += it.scumbles[it.scumbles > 0]
-                distinct, seen_once = distinct + it.alone, seen_once + it.seen_once
-                most_frequent = max(most_frequent, it.most_frequent)
-        del sieve
-        adder.database.add_files("labelsets", targets)
-        more, more_once, most = adder.read("labelset_counts").row(0)
-    topics = topics.with_columns(scumble=ratio(pl.lit(pl.Series(sums)), articles)).drop("number")
-    return Labelsets(
-        distinct + more, seen_once + more_once, max(most_frequent, most), moments, topics
-    )
+            for shard in threads.map(read_shard, stored.files, doubtful):
+                variety += shard.alone
+                moments += shard.scumble
+                used = shard.topic_scumble > 0
+                topic_scumble[shard.run_numbers[used]] += shard.topic_scumble[used]
+        del hash_counts, read_shard  # DuckDB needs the memory
+        with stored.database.using(labelsets=doubtful):
+            variety += Variety(*stored.database.read("merge/labelset_counts").row(0))
+    mean_scumble = ratio(pl.lit(pl.Series(topic_scumble)), articles)
+    return Labelsets(variety, moments, topics.drop("number").with_columns(scumble=mean_scumble))
 
 
-def _pass(adder: Adder, topics: pl.DataFrame, sieve: _Sieve, file: Path, target: Path) -> _Passed:
-    """Sum a shard's SCUMBLE, and write its doubtful sets with the run's topic numbers.
-    Both numberings follow the text order, so the sets stay sorted."""
-    names = scan_file(file.with_name(TOPIC_NUMBERS)).select(topic="name").collect()
-    known = names.join(topics, on="topic", how="left", maintain_order="left")
+def _topic_frequencies(source: str, totals: Totals) -> pl.DataFrame:
+    """Every topic in text order: topic, the articles that the source gives it, and irlbl."""
+    if source == TRUTH:
+        any_model = next(iter(totals.topic_counts.values()))
+        topics = any_model.select("topic", articles=tp + fn)
+    else:
+        topics = totals.topic_counts[source].select("topic", articles=tp + fp)
+    return topics.with_columns(irlbl=IRLBL)
+
+
+def _read_shard(
+    topics: pl.DataFrame, days: Days, hash_counts: _HashCounts, file: Path, doubtful_file: Path
+) -> _ShardSums:
+    """Sum up a shard's labelsets, and write those that may occur elsewhere too to a file.
+
+    They get the run's topic numbers. Both numberings follow the text order, so sets stay sorted.
+    """
+    topics_here = read_names(file).join(topics, on="topic", how="left", maintain_order="left")
     # A topic that only articles outside the run have gets any number, and adds nothing to it.
-    numbers = known["number"].fill_null(0).to_numpy().astype(number_type(topics.height))
-    irlbl, logs = known["irlbl"].to_numpy(), known["irlbl"].log().to_numpy()
-    passed, (first, last) = _Passed(numbers, np.zeros(len(numbers))), adder.days.values()
-    with pq.ParquetFile(file) as stored, pq.ParquetWriter(target, _DOUBTFUL, **PLAIN) as writer:
+    run_numbers = topics_here["number"].fill_null(0).to_numpy().astype(number_type(topics.height))
+    sums = _ShardSums(run_numbers, topics_here["irlbl"].to_numpy(), np.zeros(topics_here.height))
+    with (
+        pq.ParquetFile(file) as stored,
+        pq.ParquetWriter(doubtful_file, _DOUBTFUL, **PLAIN) as writer,
+    ):
         for batch in stored.iter_batches(_BATCH_SETS, use_threads=False):
-            in_run = pl.Series(batch["day"]).is_between(first, last).fill_null(True)
+            in_run = days.include(pl.Series(batch["day"]))
             if not in_run.any():
                 continue
-            batch = batch if in_run.all() else batch.filter(in_run.to_arrow())
-            members, offsets = unpack_sets(batch["topics"], names.height)
-            places, sizes = members.astype(np.intp), np.diff(offsets)
-            weights = batch["articles"].to_numpy()
-            sums = (np.add.reduceat(it.take(places), offsets[:-1]) for it in (irlbl, logs))
-            values = scumble(pl.Series(sizes), *map(pl.Series, sums))
-            passed.moments += Moments.of(values, pl.Series(weights, dtype=pl.Int64))
-            np.add.at(passed.scumbles, places, (values.to_numpy() * weights).repeat(sizes))
+            if not in_run.all():
+                batch = batch.filter(in_run.to_arrow())
+            set_articles = batch["articles"].to_numpy()
+            sums.add_scumble(Sets.from_bytes(batch["topics"], topics_here.height), set_articles)
 
-            is_alone = sieve.is_alone(batch["hash"])
-            passed.alone += int(is_alone.sum())
-            passed.seen_once += int((weights[is_alone] == 1).sum())
-            passed.most_frequent = int(weights[is_alone].max(initial=passed.most_frequent))
+            is_alone = hash_counts.is_alone(batch["hash"])
+            sums.add_alone(set_articles[is_alone])
             doubtful = batch.filter(~is_alone)
-            members, offsets = unpack_sets(doubtful["topics"], names.height)
-            columns = [pack_sets(numbers.take(members), offsets), doubtful["articles"]]
-            writer.write_batch(pa.record_batch(columns, schema=_DOUBTFUL))
-    return passed
+            sets = Sets.from_bytes(doubtful["topics"], topics_here.height)
+            renumbered = Sets(run_numbers.take(sets.members), sets.offsets)
+            writer.write_batch(
+                pa.record_batch([renumbered.to_bytes(), doubtful["articles"]], schema=_DOUBTFUL)
+            )
+    return sums
+
+
+LABELSETS = CustomState(
+    name="labelsets",
+    count=_count,
+    merge=_merge,
+    needed_for=lambda config, inputs: [TRUTH, *config.predictions] if config.traits else [],
+)

@@ -1,47 +1,70 @@
-"""What the states say about one model's scores: areas, steps and range."""
+"""Every score of a model. Exact areas need them all in order, so they cannot be added up."""
 
-from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
-from tagscore.configs.model import ALL, TRUTH
-from tagscore.metrics.areas import sum_areas
+from tagscore.configs.model import ALL
+from tagscore.metrics.areas import AREA_SUMS, sum_areas
 from tagscore.metrics.metric import fn, tp
-from tagscore.states.stored import Adder
+from tagscore.shards.lineup import Lineup, ModelLineup
+from tagscore.sql.database import Database
+from tagscore.states.state import CustomState, ranked_models
+from tagscore.states.stored import Settings, StoredState
+from tagscore.states.totals import Totals
 
-MOST_CURVE_POINTS = 1_000_000  # per model; the topics with most true tags get a curve
 _BATCH_ROWS = 400_000
 
 
-@dataclass(frozen=True)
-class Scores:
-    areas: pl.DataFrame  # by topic, which is null for all cells at once
-    steps: pl.DataFrame
-    curved: pl.DataFrame  # the topic of each number in `steps`; null stands for the rest
-    held_out: int  # articles
-    lowest: float | None
-    highest: float | None
+def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
+    assert isinstance(lineup, ModelLineup)
+    segments = lineup.shard.segments.select("segment", "day")
+    with database.using(cells=lineup.cells, topics=lineup.topics, segments=segments):
+        database.write("states/scores", file)
 
 
-def merge_scores(adder: Adder, model: str, counts: pl.DataFrame, population: int) -> Scores:
-    """`counts` has the model's tp and fn for every topic."""
-    config, database = adder.run.config, adder.database
-    topics = counts.select("topic", positives=tp + fn, negatives=population - tp - fn)
+def _merge(stored: StoredState, totals: Totals) -> pl.LazyFrame:
+    """One row per topic, and one with a null topic for all cells at once.
 
-    adder.use("scores", model)
-    lowest, highest = adder.read("score_range").row(0)
-    database.add_frames(numbers=topics.select("topic").with_row_index("number"))
-    sums = sum_areas(database.stream("merge/scores", _BATCH_ROWS, **adder.days), topics.height)
+    Each has its true and false cells, the sums behind its areas, and the model's range of scores.
+    """
+    topics = totals.topic_counts[stored.source].select(
+        "topic", positives=tp + fn, negatives=totals.articles - tp - fn
+    )
+    with stored.reading(numbers=topics.select("topic").with_row_index("number")) as database:
+        lowest, highest = database.read("merge/score_range").row(0)
+        sums = sum_areas(database.stream("merge/scores", _BATCH_ROWS), topics.height)
     whole = topics.select(pl.lit(None, pl.String).alias("topic"), pl.exclude("topic").sum())
     areas = pl.concat([topics, whole]).hstack(sums)
-    areas = areas.with_columns(model=pl.lit(model), slice=pl.lit(ALL), slice_value=pl.lit(ALL))
+    return areas.lazy().with_columns(
+        model=pl.lit(stored.source),
+        slice=pl.lit(ALL),
+        slice_value=pl.lit(ALL),
+        lowest_score=pl.lit(lowest, pl.Float64),
+        highest_score=pl.lit(highest, pl.Float64),
+    )
 
-    costed = [config.rename(topic) for topic in config.costs.topics] if config.costs else []
-    first = topics.sort(~pl.col("topic").is_in(costed), -pl.col("positives"), "topic")
-    first = first.head(MOST_CURVE_POINTS // len(adder.states.counting.grid)).sort("topic")
-    curved = pl.concat([whole, first]).select("topic").with_row_index("number")
-    database.add_frames(curved=curved)
-    adder.use("score_steps", model)
-    steps = adder.read("score_steps")
-    adder.use("halves", TRUTH)
-    return Scores(areas, steps, curved, adder.read("halves").item(), lowest, highest)
+
+class ScoreRange(NamedTuple):
+    lowest: float
+    highest: float
+    unscored_true: int  # true tags that have no score at all
+
+
+def score_range(merged: pl.LazyFrame) -> ScoreRange | None:
+    """From one model's merged scores. None if it scores no cell of the run."""
+    whole = merged.filter(pl.col("topic").is_null()).collect().row(0, named=True)
+    if whole["lowest_score"] is None:
+        return None
+    unscored_true = int(whole["positives"] - whole["scored_true"])
+    return ScoreRange(whole["lowest_score"], whole["highest_score"], unscored_true)
+
+
+SCORES = CustomState(
+    name="scores",
+    count=_count,
+    merge=_merge,
+    needed_for=ranked_models,
+    without_predictions=dict.fromkeys(AREA_SUMS, 0),
+)

@@ -1,51 +1,69 @@
-"""Adds up the shards' states over the days that belong to the run."""
+"""The files that counting leaves in the cache, and how a merge reads them."""
 
 import uuid
-from datetime import date
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import polars as pl
-import polars.selectors as cs
+from pydantic import BaseModel
 
-from tagscore.runtime.run import Run
+from tagscore.inputs.days import Days
+from tagscore.runtime.cache import Entry
+from tagscore.runtime.workspace import Workspace
 from tagscore.sql.database import Database
-from tagscore.states.counting import States
+
+Settings = dict[str, Any]
 
 
-class Adder:
-    def __init__(self, run: Run, states: States, database: Database) -> None:
-        self.run, self.states, self.database = run, states, database
-        dates = run.config.dates
-        self.days = {
-            "first_day": (dates and dates.since) or date.min,
-            "last_day": dates.last_day(run.as_of) if dates else date.max,
-        }
-        windows = dates.windows(run.as_of) if dates else {}
-        schema = {"name": pl.String, "first_day": pl.Date}
-        database.add_frames(windows=pl.DataFrame(list(windows.items()), schema, orient="row"))
+class Need(BaseModel):
+    """A state that a run needs, for these sources."""
 
-    def use(self, state: str, *sources: str) -> None:
-        """Make these sources' files the table `state` of the queries."""
-        self.database.add_files("state", self.states.files(state, *sources))
+    state: str
+    sources: list[str]
+    settings: Settings
 
-    def read(self, query: str, **values: Any) -> pl.DataFrame:
-        return _plain(self.database.read(f"merge/{query}", **self.days, **values).lazy()).collect()
-
-    def write(self, query: str, **values: Any) -> Path:
-        file = self.run.scratch / f"{uuid.uuid4().hex}.parquet"
-        self.database.write(f"merge/{query}", file, **self.days, **values)
-        return file
-
-    def by_slice(
-        self, state: str, models: list[str], keys: list[str], sums: list[str]
-    ) -> pl.LazyFrame:
-        self.use(state, *models)
-        return self.read("add_slices", keys=["model", *keys], sums=sums).lazy()
+    def file_name(self, source: str) -> str:
+        """Sources go by position, since a model's name may be any text."""
+        return f"{self.state}.{self.sources.index(source)}.parquet"
 
 
-def _plain(table: pl.LazyFrame) -> pl.LazyFrame:
-    """DuckDB's sums arrive as decimals."""
-    decimals = table.select(cs.decimal()).collect_schema()
-    whole = [name for name, kind in decimals.items() if kind == pl.Decimal(38, 0)]
-    return table.cast(dict.fromkeys(whole, pl.Int64)).cast({cs.decimal(): pl.Float64})
+@dataclass(frozen=True)
+class CountedShards:
+    """Every shard of a run, as a cache entry with a file for each need and source."""
+
+    needs: list[Need]
+    entries: list[Entry]
+
+    @property
+    def reused(self) -> int:
+        """How many of them an earlier run had counted."""
+        return sum(entry.is_reused for entry in self.entries)
+
+    def files(self, need: Need, source: str) -> list[Path]:
+        return [entry.folder / need.file_name(source) for entry in self.entries]
+
+
+@dataclass(frozen=True)
+class StoredState:
+    """One state of one source, with all that it takes to merge it."""
+
+    source: str
+    files: list[Path]  # one per shard, with a column `day`
+    settings: Settings
+    days: Days
+    database: Database
+    workspace: Workspace
+
+    @contextmanager
+    def reading(self, **tables: pl.DataFrame) -> Iterator[Database]:
+        """A database with these tables, in which `stored` has the files' rows for `days`."""
+        with self.database.using(all_days=self.files, **tables):
+            self.database.run("merge/days", first_day=self.days.first, last_day=self.days.last)
+            yield self.database
+
+    def new_file(self) -> Path:
+        """A place for a result, which lasts as long as the run."""
+        return self.workspace.scratch / f"{uuid.uuid4().hex}.parquet"

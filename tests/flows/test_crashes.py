@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tagscore import evaluate
-from tagscore.results.table import TABLES
+from tagscore.results.catalog import TABLES
 from tests.support import BIN, assert_same_numbers, running, write_config
 
 # Sends itself SIGKILL just after the given call of a function.
@@ -24,8 +24,8 @@ def dying(*arguments, **options):
         os.kill(os.getpid(), 9)
     return result
 setattr(module, name, dying)
-from tagscore.shards import groups as packs
-packs.PACK_ROWS = 1
+from tagscore.runtime import budget
+budget.SIZES = budget.Sizes(group_rows=1)
 import tagscore
 tagscore.evaluate(config)
 """
@@ -41,9 +41,9 @@ def whole_runs(output):
 @pytest.mark.parametrize(
     ("module", "function", "call", "reused"),
     [
-        ("shards.lineup", "find_cohorts", 1, 0),
+        ("shards.numbered", "find_segments", 2, 1),
         ("states.counting", "count_shard", 2, 2),
-        ("outputs.draft", "conform", 5, 3),
+        ("flows.pipeline", "write_draft", 1, 3),
         ("runtime.storage", "move_folder", 4, 3),  # the run is there, and `latest` is not moved
     ],
 )
@@ -51,13 +51,13 @@ def test_after_a_kill_the_next_run_resumes(
     module, function, call, reused, archive, tmp_path, daily_shards
 ):
     evaluate(**archive, name="news", traits=False)
-    config = write_config(tmp_path, **archive)
+    config = write_config(tmp_path, **archive, memory="650MB")  # one worker, so shards end in turn
     died = subprocess.run([sys.executable, "-c", DYING, config, module, function, str(call)])
     assert died.returncode == -signal.SIGKILL
     assert whole_runs(archive["output"]) == 1 + (function == "move_folder")
 
     report = evaluate(config)
-    assert report.runs["shards_reused"].item() >= reused
+    assert report.runs["shards_reused"].item() == reused
     assert_same_numbers(report, evaluate(**archive | {"output": None}))
     assert not Path(archive["output"], "state/scratch").exists()
 

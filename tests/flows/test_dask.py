@@ -13,7 +13,7 @@ from prefect.settings import get_current_settings
 
 import tagscore
 from tagscore.flows.evaluate import evaluate
-from tagscore.results.table import TABLES
+from tagscore.results.catalog import TABLES
 from tests.support import BIN, Tags, assert_same_numbers, free_port, running, wait_until
 
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"

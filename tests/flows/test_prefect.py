@@ -14,9 +14,9 @@ from prefect.flow_engine import run_flow
 from prefect.states import Scheduled
 
 from tagscore import InputError
+from tagscore.baselines.request import Request
 from tagscore.flows.baselines import baselines
 from tagscore.flows.evaluate import evaluate
-from tagscore.flows.training import Request
 from tests.support import command, pairs, wait_until, write_config
 
 pytestmark = pytest.mark.usefixtures("prefect_server")

@@ -22,7 +22,10 @@ def measure(articles):
     paired = paired.with_columns(model=pl.lit("new"), slice=pl.lit("sample"))
     old = paired.with_columns(model=pl.lit("reference"), **{it: f"reference_{it}" for it in COUNTS})
     shapes = pl.concat([paired, old]).group_by(*GROUP, *COUNTS).agg(pl.sum("articles"))
-    scores = scorecard.score({"shapes": shapes.lazy()}, metrics, scoring)
+    states = {"shapes": scorecard.StateSums(shapes.lazy(), without_predictions={})}
+    scores = scorecard.score(
+        states, shapes.group_by(GROUP).agg(pl.sum("articles")), metrics, scoring
+    )
     return scores.filter(model="new"), scorecard.compare(scores, paired.lazy(), metrics, scoring)
 
 

@@ -48,11 +48,11 @@ def _draw(title: str, rows: pl.DataFrame, spec: Spec, note: str = "") -> Chart:
 def _drawable(value: Any) -> Any:
     """The renderer aborts the process on what XML forbids, and trips over JavaScript's names."""
     if isinstance(value, dict):
-        return {key: _drawable(it) for key, it in value.items()}
+        return {key: _drawable(inner) for key, inner in value.items()}
     if isinstance(value, list):
         return list(map(_drawable, value))
     if isinstance(value, str):
-        return _NOT_XML.sub("\ufffd", value) + "\u200b" * bool(_BUILT_IN.fullmatch(value))
+        return f"{value}\u200b" if _BUILT_IN.fullmatch(value) else _NOT_XML.sub("\ufffd", value)
     return value
 
 
@@ -92,8 +92,8 @@ def intervals(title: str, rows: pl.DataFrame, models: list[str], note: str, zero
         {"mark": {"type": "rule", "strokeWidth": 2, "opacity": 0.5}, "encoding": span},
         {"mark": {"type": "circle", "size": 60, "opacity": 1}, "encoding": {"x": _amount("value")}},
     ]
-    places = {"y": _label("label"), "yOffset": {"field": "model"}, "color": _models(models)}
-    places["y"]["axis"] = places["y"].get("axis", {}) | {"grid": True, "tickBand": "extent"}
+    labels = _label("label") | {"axis": {"grid": True, "tickBand": "extent"}}
+    places = {"y": labels, "yOffset": {"field": "model"}, "color": _models(models)}
     marks: list[Spec] = [{"encoding": places, "layer": layers}]
     if zero:
         marks.append(

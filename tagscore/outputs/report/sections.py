@@ -4,14 +4,14 @@ from itertools import islice
 
 import polars as pl
 
-from tagscore.configs.model import ALL, RECENT
+from tagscore.configs.model import ALL, RECENT, TRUTH, Config
 from tagscore.metrics.metric import ratio
-from tagscore.metrics.sets import SCORES
-from tagscore.outputs.draft import Draft
+from tagscore.metrics.sets import RATIOS
 from tagscore.outputs.report import charts
 from tagscore.outputs.report.charts import Chart
-from tagscore.outputs.store import StoredRun, history
+from tagscore.outputs.store import StoredRun
 from tagscore.outputs.summary import HEADLINES, TOPIC_LABEL, Grid, topic_gains
+from tagscore.results.history import History, PastRun
 from tagscore.results.words import number
 
 MOST_MODELS = 3  # with charts of their own
@@ -19,6 +19,7 @@ MOST_SLICES = 4
 _DATES = 60
 _POINTS = 400
 _SLICE_VALUES = 15
+_CONFUSIONS = 8
 _BAND = ["value", "lower", "upper"]
 
 
@@ -26,70 +27,62 @@ def _short(text: pl.Expr) -> pl.Expr:
     return text.str.head(120)
 
 
-def _models(draft: Draft) -> list[str]:
-    return list(draft.run.config.predictions)
-
-
-def trends(draft: Draft) -> list[Chart]:
-    dates = draft.run.config.dates
-    parts = {ALL: "Micro F1 on the whole archive"}
-    if dates and dates.recent:
-        days = min(dates.recent)
+def trends(run: StoredRun, config: Config, history: History) -> list[Chart]:
+    models, titles = list(config.predictions), {}
+    if config.dates and config.dates.recent:
+        days = min(config.dates.recent)
         span = "the last day" if days == 1 else f"the last {days} days"
-        parts = {f"last_{days}d": f"Micro F1 on {span}"} | parts
-    wanted = pl.col("slice").is_in([ALL, RECENT]) & pl.col("model").is_in(_models(draft))
-    runs: list[Draft | StoredRun] = [draft, *islice(history(draft.run), _DATES - 1)]
-    rows = pl.concat(
-        run.scan("metrics")
-        .filter(wanted, metric="micro_f1")
-        .select("as_of", "model", "slice_value", *_BAND)
-        for run in runs
-    ).collect()
-    return [
-        charts.trend(title, points, _models(draft))
-        for part, title in parts.items()
-        if (points := rows.filter(slice_value=part))["as_of"].n_unique() > 1
-    ]
+        titles[RECENT, f"last_{days}d"] = f"Micro F1 on {span}"
+    titles[ALL, ALL] = "Micro F1 on the whole archive"
+    wanted = pl.col("slice").is_in([ALL, RECENT]) & pl.col("model").is_in(models)
+    runs: list[PastRun] = [run, *islice(history.earlier_dates(), _DATES - 1)]
+    rows = pl.concat(past.scan("metrics").filter(wanted, metric="micro_f1") for past in runs)
+    collected = rows.select("as_of", "model", "slice", "slice_value", *_BAND).collect()
+    drawn = []
+    for (name, slice_value), title in titles.items():
+        points = collected.filter(slice=name, slice_value=slice_value)
+        if points["as_of"].n_unique() > 1:
+            drawn.append(charts.trend(title, points, models))
+    return drawn
 
 
-def comparisons(draft: Draft) -> list[Chart]:
-    config = draft.run.config
-    others = [model for model in config.predictions if model != config.reference]
+def comparisons(run: StoredRun, config: Config) -> list[Chart]:
+    models, reference = list(config.predictions), config.reference
+    others = [model for model in models if model != reference]
     if not others:
         return []
-    titles = draft.scan("metric_catalog").select("metric", label="title")
+    titles = run.scan("metric_catalog").select("metric", label="title")
     shown = pl.col("metric").is_in([*HEADLINES, "samples_f1"]) & pl.col("higher_is_better")
-    rows = draft.whole("comparisons").filter(shown).join(titles, on="metric").sort("label")
-    rows = rows.select("label", "model", "lower", "upper", value="difference")
+    rows = run.unsliced("comparisons").filter(shown).join(titles, on="metric").sort("label")
+    differences = rows.select("label", "model", "lower", "upper", value="difference").collect()
     note = "Right of the line is better. Where the 95% interval crosses it, the gap may be noise."
-    drawn = [
-        charts.intervals(
-            f"Difference from {config.reference}", rows.collect(), _models(draft), note, zero=True
-        )
-    ]
+    drawn = [charts.intervals(f"Difference from {reference}", differences, models, note, zero=True)]
     for model in others[:MOST_MODELS]:
-        gains = topic_gains(draft, model).with_columns(_short(pl.col("label"))).collect()
+        gains = topic_gains(run, model, reference).with_columns(_short(pl.col("label"))).collect()
         if gains.height:
             ends = gains if gains.height <= 10 else pl.concat([gains.head(5), gains.tail(5)])
-            unit = f"{'Cost' if config.costs else 'Errors'} saved against {config.reference}"
+            unit = f"{'Cost' if config.costs else 'Errors'} saved against {reference}"
             drawn.append(charts.gains(f"Where {model} gains and loses most", ends, unit))
     return drawn
 
 
-def precision_recall(draft: Draft) -> list[Chart]:
-    topics = draft.whole("topic_metrics").drop_nulls(["precision", "recall"])
+def precision_recall(run: StoredRun, config: Config) -> list[Chart]:
+    topics = run.unsliced("topic_metrics").drop_nulls(["precision", "recall"])
     total = topics.select(pl.len()).collect().item()
+    if not total:
+        return []
     rows = topics.sort(-pl.col("support"), "topic", "model").head(_POINTS)
     rows = rows.select("model", "precision", "recall", "support", label=_short(TOPIC_LABEL))
     note = "A circle is a topic that is both true and predicted somewhere, sized by its true tags."
-    note += f" The {_POINTS} largest of {total:,} are drawn." * (total > _POINTS)
-    return [charts.precision_recall(rows.collect(), _models(draft), note)] if total else []
+    if total > _POINTS:
+        note += f" The {_POINTS} largest of {total:,} are drawn."
+    return [charts.precision_recall(rows.collect(), list(config.predictions), note)]
 
 
-def slices(draft: Draft) -> list[Chart]:
-    drawn = []
-    for name in islice(draft.run.config.crosses, MOST_SLICES):
-        rows = draft.scan("metrics").filter(slice=name, metric="micro_f1").collect()
+def slices(run: StoredRun, config: Config) -> list[Chart]:
+    models, drawn = list(config.predictions), []
+    for name in islice(config.crosses, MOST_SLICES):
+        rows = run.scan("metrics").filter(slice=name, metric="micro_f1").collect()
         sizes = rows.group_by("slice_value").agg(pl.col("articles").first())
         kept = sizes.sort(-pl.col("articles"), "slice_value")["slice_value"].head(_SLICE_VALUES)
         rows = rows.filter(pl.col("slice_value").is_in(kept.implode())).sort("slice_value", "model")
@@ -97,37 +90,34 @@ def slices(draft: Draft) -> list[Chart]:
         if len(kept) < sizes.height:
             note += f" The {len(kept)} largest of {sizes.height:,} values are drawn."
         rows = rows.select("model", *_BAND, label=_short(pl.col("slice_value")))
-        drawn.append(
-            charts.intervals(f"Micro F1 by {name}", rows, _models(draft), note, zero=False)
-        )
+        drawn.append(charts.intervals(f"Micro F1 by {name}", rows, models, note, zero=False))
     return drawn
 
 
-def threshold_curves(draft: Draft) -> list[Chart]:
+def threshold_curves(run: StoredRun) -> list[Chart]:
     overall = pl.col("topic").is_null()
-    advice = draft.scan("thresholds").filter(overall).select("model", "threshold").collect()
-    lines = {name.capitalize(): ratio(*SCORES[name]) for name in ("f1", "precision", "recall")}
+    advice = run.scan("thresholds").filter(overall).select("model", "threshold").collect()
+    lines = {name.capitalize(): ratio(*RATIOS[name]) for name in ("f1", "precision", "recall")}
     drawn = []
     for model, threshold in advice.head(MOST_MODELS).rows():
-        points = (
-            draft.scan("threshold_curve").filter(overall, model=model).select("threshold", **lines)
+        points = run.scan("threshold_curve").filter(overall, model=model)
+        rows = points.select("threshold", **lines).unpivot(
+            index="threshold", variable_name="metric"
         )
-        rows = points.unpivot(index="threshold", variable_name="metric").collect()
-        drawn.append(
-            charts.threshold_curve(model, rows, f"The best single threshold is {threshold:g}.")
-        )
+        note = f"The best single threshold is {threshold:g}."
+        drawn.append(charts.threshold_curve(model, rows.collect(), note))
     return drawn
 
 
-def imbalance(draft: Draft) -> list[Chart]:
-    used = draft.scan("topic_traits").filter(pl.col("articles") > 0, source="truth")
+def imbalance(run: StoredRun) -> list[Chart]:
+    used = run.scan("topic_traits").filter(pl.col("articles") > 0, source=TRUTH)
     rows = used.select(pl.col("articles").sort(descending=True)).with_row_index("rank", 1).collect()
-    return (
-        [charts.frequencies(rows.gather_every(rows.height // _POINTS + 1))] if len(rows) > 1 else []
-    )
+    if rows.height < 2:
+        return []
+    return [charts.frequencies(rows.gather_every(rows.height // _POINTS + 1))]
 
 
-def traits(draft: Draft) -> Grid:
+def traits(run: StoredRun) -> Grid:
     titles = {
         "cardinality": "Topics per article",
         "empty_articles": "Articles without a topic",
@@ -136,19 +126,16 @@ def traits(draft: Draft) -> Grid:
         "max_ir": "Commonest topic over rarest",
         "scumble": "Rare with common topics (SCUMBLE)",
     }
-    table = draft.scan("traits").collect()
+    table = run.scan("traits").collect()
     rows = [
         [title, *map(number, table.filter(trait=name)["value"])] for name, title in titles.items()
     ]
     return Grid(["", *table["source"].unique(maintain_order=True)], rows if table.height else [])
 
 
-def confusions(draft: Draft) -> Grid:
+def confusions(run: StoredRun) -> Grid:
     names = [_short(pl.coalesce(f"{side}_name", side)) for side in ("missed", "invented")]
-    worst = (
-        draft.scan("confusions").sort(-pl.col("articles"), "model", "missed", "invented").head(8)
-    )
-    rows = worst.select("model", *names, "articles").collect().rows()
-    return Grid(
-        ["Model", "Missed", "Invented", "Articles"], [[*it[:3], f"{it[3]:,}"] for it in rows], 3
-    )
+    pairs = run.scan("confusions").sort(-pl.col("articles"), "model", "missed", "invented")
+    worst = pairs.head(_CONFUSIONS).select("model", *names, "articles").collect()
+    rows = [[*words, f"{articles:,}"] for *words, articles in worst.rows()]
+    return Grid(["Model", "Missed", "Invented", "Articles"], rows, text_columns=3)

@@ -5,8 +5,8 @@ from typing import Any
 import polars as pl
 from jinja2.utils import htmlsafe_json_dumps
 
-from tagscore.outputs.draft import Draft
-from tagscore.results.table import TABLES
+from tagscore.outputs.store import StoredRun
+from tagscore.results.errors import EXAMPLES
 
 _MOST_ROWS = 3000
 _MOST_BYTES = 2_500_000
@@ -14,31 +14,18 @@ _EXAMPLES = 3  # of each kind
 _LONGEST_TEXT = 300
 
 
-def topic_rows(draft: Draft) -> list[dict[str, Any]]:
+def topic_rows(run: StoredRun) -> list[dict[str, Any]]:
     numbers = ["support", "fn", "fp", "precision", "recall", "f1", "cost"]
     topics = (
-        draft.whole("topic_metrics")
+        run.unsliced("topic_metrics")
         .select("model", "topic", "topic_name", *numbers)
         .sort(-pl.col("cost"), -pl.col("support"), "topic", "model")
         .head(_MOST_ROWS)
         .collect()
     )
-
-    examples = draft.scan("examples").filter(pl.col("position") <= _EXAMPLES)
-    users = [name for name in examples.collect_schema() if name not in TABLES["examples"].columns]
-    about = pl.concat_str(
-        pl.selectors.by_name(["article_id", *users]), separator=" · ", ignore_nulls=True
+    table = topics.join(
+        _examples(run, topics), on=["model", "topic"], how="left", maintain_order="left"
     )
-    examples = examples.join(topics.lazy(), on=["model", "topic"], how="semi").sort(
-        "kind", "position"
-    )
-    cases = pl.struct(
-        "kind",
-        pl.col("score").round_sig_figs(3).cast(pl.String),
-        about=about.str.head(_LONGEST_TEXT),
-    )
-    grouped = examples.group_by("model", "topic").agg(examples=cases).collect()
-    table = topics.join(grouped, on=["model", "topic"], how="left", maintain_order="left")
     table = table.with_columns(
         pl.col(pl.String).str.head(_LONGEST_TEXT), pl.col(pl.Float64).round(3)
     )
@@ -50,3 +37,18 @@ def topic_rows(draft: Draft) -> list[dict[str, Any]]:
             break
         rows.append(row)
     return rows
+
+
+def _examples(run: StoredRun, topics: pl.DataFrame) -> pl.DataFrame:
+    """One row per model and topic of those given, with a list of its examples."""
+    examples = run.scan("examples").filter(pl.col("position") <= _EXAMPLES)
+    shown = pl.selectors.by_name(["article_id", *EXAMPLES.users_columns(examples)])
+    about = pl.concat_str(shown, separator=" · ", ignore_nulls=True).str.head(_LONGEST_TEXT)
+    example = pl.struct("kind", pl.col("score").round_sig_figs(3).cast(pl.String), about=about)
+    return (
+        examples.join(topics.lazy(), on=["model", "topic"], how="semi")
+        .sort("kind", "position")
+        .group_by("model", "topic")
+        .agg(examples=example)
+        .collect()
+    )

@@ -80,3 +80,9 @@ def test_what_is_mismatched_or_ambiguous_is_refused(truth, predicted, message):
 def test_a_text_classification_pipelines_own_output_is_taken():
     predicted = [[{"label": "a", "score": 0.9}, {"label": "b", "score": 0.2}], []]
     assert evaluate(truth=[{"a"}, set()], predictions=predicted).value("subset_accuracy") == 1
+
+
+@pytest.mark.parametrize("name", ["topics", "thresholds"])
+def test_a_model_may_be_named_like_a_side_table(name):
+    report = evaluate(truth=[{"a"}, {"b"}], predictions={name: [{"a"}, set()]})
+    assert report.value("micro_recall", name) == 0.5

@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from tagscore import InputError, evaluate
-from tests.support import pairs
+from tests.support import command, pairs, write_config
 
 TRUTH = pairs(*(f"{it} a" for it in range(10)))
 
@@ -68,3 +68,46 @@ def test_the_rival_is_held_to_the_minimum_too():
     gate = {"metric": "micro_recall", "min": 0.7, "max_drop": 0.1, "against": "old"}
     report = evaluate(truth=TRUTH, predictions={"old": finding(6), "new": TRUTH}, gates=[gate])
     assert report.gates.select("model", "passed").rows() == [("old", False), ("new", True)]
+
+
+@pytest.mark.parametrize(
+    ("gate", "status"),
+    [
+        ({"min": 0.6}, "passed"),
+        ({"min": 0.7}, "failed"),
+        ({"min": 0.7, "min_articles": 11}, "not_judged"),
+        ({"max_drop": 0}, "no_history"),
+        ({"max_drop": 0, "min": 0.6}, "no_history"),
+        ({"max_drop": 0, "min": 0.7}, "failed"),
+    ],
+)
+def test_a_gate_has_a_status(gate, status):
+    report = evaluate(
+        truth=TRUTH, predictions=finding(6), gates=[{"metric": "micro_recall"} | gate]
+    )
+    assert report.gates.select("status", "passed").row(0) == (status, status != "failed")
+
+
+def test_a_models_name_is_not_taken_for_a_status(tmp_path):
+    TRUTH.write_parquet(file := tmp_path / "truth.parquet")
+    settings = {"truth": str(file), "predictions": {"is not judged": str(file)}, "report": False}
+    config = write_config(tmp_path, **settings, gates=[{"metric": "micro_f1", "min": 1}])
+    shown = command("evaluate", config, "--no-prefect").stdout
+    assert "1 of 1 check passed." in shown
+    assert "could not be judged" not in shown
+
+
+@pytest.mark.parametrize("name", ["previous", "median_of_7"])
+def test_against_means_the_model_that_has_that_name(name):
+    gate = {"metric": "micro_recall", "max_drop": 0.1, "against": name}
+    report = evaluate(truth=TRUTH, predictions={name: finding(8), "new": finding(0)}, gates=[gate])
+    assert report.gates.select("model", "status", "bound").rows() == [
+        ("new", "failed", pytest.approx(0.7))
+    ]
+
+
+def test_without_against_it_is_history_whatever_the_models_are_named():
+    models = {"previous": finding(8), "new": finding(0)}
+    gates = [{"metric": "micro_recall", "max_drop": 0.1}]
+    report = evaluate(truth=TRUTH, predictions=models, gates=gates)
+    assert report.gates["status"].to_list() == ["no_history", "no_history"]

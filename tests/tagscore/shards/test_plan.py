@@ -8,8 +8,7 @@ import polars as pl
 import pytest
 
 import tagscore
-from tagscore.shards import numbering, proof
-from tagscore.shards import plan as shards
+from tagscore.shards import hashing
 from tests.support import Tags, assert_same_numbers, codes, write_days
 
 
@@ -48,11 +47,13 @@ PLANS = {
     scored_a_day_later: "hashed",
     one_row_astray: "hashed",
 }
+ALSO_FOUND = {shuffled_and_repeated: ["duplicate_pairs"], scored_a_day_later: ["missing_partition"]}
 
 
 def evaluate(inputs):
     models = {"old": inputs["predictions"], "new": {"path": inputs["predictions"], "top_k": 1}}
-    return tagscore.evaluate(**inputs | {"predictions": models}, slices=["desk"])
+    gates = [{"metric": "macro_f1", "slice": "desk", "max_drop": 0.1, "against": "old"}]
+    return tagscore.evaluate(**inputs | {"predictions": models}, slices=["desk"], gates=gates)
 
 
 def lay_out(tags, layout, folder):
@@ -63,15 +64,15 @@ def lay_out(tags, layout, folder):
 
 @pytest.mark.parametrize("split", [False, True])
 @pytest.mark.parametrize(("seed", "layout"), list(enumerate(PLANS)))
-def test_every_layout_gives_the_same(seed, layout, split, tmp_path, daily_shards, monkeypatch):
+def test_every_layout_gives_the_same(seed, layout, split, tmp_path, daily_shards, set_sizes):
     tags = Tags.random(seed, articles=90)
     expected = evaluate(tags.tables)
     if split:
-        monkeypatch.setattr(shards, "_PER_ROW", 2_500_000)
+        set_sizes(per_row=2_500_000)
     report = evaluate(lay_out(tags, layout, tmp_path) | {"memory": "1GB"})
     assert report.runs["shards"].item() > 3 or not split
     assert report.runs["plan"].item() == PLANS[layout]
-    assert_same_numbers(report, expected)
+    assert_same_numbers(report, expected, but_for=["regrouped", *ALSO_FOUND.get(layout, [])])
 
 
 def test_the_reason_for_regrouping_names_the_article(tmp_path, daily_shards):
@@ -82,9 +83,9 @@ def test_the_reason_for_regrouping_names_the_article(tmp_path, daily_shards):
 
 @pytest.mark.parametrize("bytes_per_hash", [24, 100_000_000])
 def test_a_new_day_is_checked_against_the_proven_ones(
-    bytes_per_hash, tmp_path, daily_shards, monkeypatch
+    bytes_per_hash, tmp_path, daily_shards, set_sizes
 ):
-    monkeypatch.setattr(proof, "_BYTES_PER_HASH", bytes_per_hash)
+    set_sizes(per_hash=bytes_per_hash)
     tags = Tags.random(3)
     inputs = lay_out(tags, by_day, tmp_path) | {"output": tmp_path / "out", "memory": "1GB"}
     assert evaluate(inputs).runs["plan"].item() == "aligned"
@@ -96,15 +97,14 @@ def test_a_new_day_is_checked_against_the_proven_ones(
 def test_colliding_hashes_join_no_articles(tmp_path, daily_shards, monkeypatch):
     inputs = Tags.random(2).write(tmp_path) | {"examples": False}
     expected = evaluate(inputs)
-    for module in (numbering, proof):
-        monkeypatch.setattr(module, "hash_ids", lambda ids: (ids.hash() % 5).alias("hash"))
+    monkeypatch.setattr(hashing, "hash_ids", lambda ids: (ids.hash() % 5).alias("hash"))
     report = evaluate(inputs)
     assert report.runs["plan"].item() == "aligned"
     assert_same_numbers(report, expected)
 
 
-def test_regrouping_is_refused_where_long_ids_would_fill_the_disk(monkeypatch):
-    monkeypatch.setattr(shards, "_PER_ROW", 200_000)
+def test_regrouping_is_refused_where_long_ids_would_fill_the_disk(set_sizes, monkeypatch):
+    set_sizes(per_row=200_000)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=200_000))
 
     def run(length):

@@ -1,5 +1,4 @@
 -- One row per topic of the shard and node on its path to the root, the topic included.
-create table ancestors as
 with recursive paths as (
     select
         topic,

@@ -1,0 +1,10 @@
+-- A model's few worst errors per topic and kind: the worst of every shard's and day's worst.
+select
+    topic,
+    kind,
+    row_number() over (partition by topic, kind order by mildness, hash, article_id) as position,
+    article_id,
+    score
+from stored
+qualify position <= $most
+order by topic, kind, position

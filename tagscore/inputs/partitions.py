@@ -1,0 +1,26 @@
+"""The partition keys by which the files of different sources can be matched up."""
+
+from collections.abc import Collection
+
+from tagscore.configs.model import ARTICLES
+from tagscore.inputs.listing import Partition, partition_name
+from tagscore.inputs.sources import Source
+
+
+def shared_keys(sources: Collection[Source]) -> list[str]:
+    """The partition keys that every file of truth and predictions has, other than ids or topics."""
+    files = [file for source in sources if source.name != ARTICLES for file in source.filled_files]
+    if not files:
+        return []
+    keys = set.intersection(*(set(file.partition) for file in files))
+    keys.difference_update(*(source.pair_keys for source in sources))
+    return [key for key in files[0].partition if key in keys]
+
+
+def has_keys(source: Source, keys: list[str]) -> bool:
+    return all(key in file.partition for file in source.filled_files for key in keys)
+
+
+def name_by(keys: list[str], partition: Partition) -> str:
+    """A partition's name, from those of its keys alone."""
+    return partition_name({key: partition[key] for key in keys})

@@ -1,0 +1,77 @@
+"""Checks of the inputs' files: what has not arrived, and what is not read as it may be meant."""
+
+import re
+from collections.abc import Iterator
+
+import polars as pl
+
+from tagscore.configs.errors import some
+from tagscore.configs.model import ARTICLES, RECENT, Config, config_key
+from tagscore.inputs.inputs import Inputs
+from tagscore.results.checks.finding import Finding
+from tagscore.results.metric_tables import slice_sizes
+from tagscore.results.table import derived_from
+from tagscore.shards.plan import Plan
+
+_SCORE_LIKE = re.compile(
+    r"(^|[_ ])(p|score|conf|confidence|prob|proba|probability|logit)s?($|[_ ])", re.I
+)
+
+
+@derived_from(Inputs)
+def _missing_partitions(inputs: Inputs) -> Iterator[Finding]:
+    missing = inputs.missing_partitions
+    if not missing:
+        return
+    lacks = "; ".join(f"{source} lacks {some(names, 3)}" for source, names in missing.items())
+    effect = "Absent tags count as none"
+    if ARTICLES in missing:
+        effect += ", and unlisted articles are left out"
+    yield Finding(
+        None,
+        "missing_partition",
+        f"{lacks}. {effect}. Rerun when it has arrived, or set missing_partitions: error to wait "
+        "for it.",
+    )
+
+
+@derived_from(Inputs, slice_sizes)
+def _empty_windows(inputs: Inputs, sizes: pl.DataFrame) -> Iterator[Finding]:
+    filled = set(sizes.filter(slice=RECENT)["slice_value"])
+    if empty := [window for window in inputs.days.windows if window not in filled]:
+        yield Finding(
+            None,
+            "no_recent_articles",
+            f"There are no articles in {', '.join(empty)}, counted back from {inputs.days.last}. "
+            "Check that they arrived, or set dates.lag_days.",
+        )
+
+
+@derived_from(Config, Inputs)
+def _ignored_scores(config: Config, inputs: Inputs) -> Iterator[Finding]:
+    for model in config.predictions:
+        source = inputs.sources[model]
+        names = {name for file in source.filled_files for name in source.columns[file.path]}
+        like_scores = sorted(name for name in names - source.topics if _SCORE_LIKE.search(name))
+        if like_scores and not source.scored:
+            yield Finding(
+                model,
+                "ignored_score_column",
+                f'Every row of {model} counts as predicted, and "{like_scores[0]}" is ignored. If '
+                f"it holds scores, set {config_key(model)}.score: {like_scores[0]}",
+            )
+
+
+@derived_from(Plan)
+def _regrouping(plan: Plan) -> Iterator[Finding]:
+    if plan.regrouped_because:
+        yield Finding(
+            None,
+            "regrouped",
+            f"All rows were regrouped by article, because {plan.regrouped_because}. The numbers "
+            "are right, but any change recounts everything. Partition all inputs by the article's "
+            "date.",
+        )
+
+
+CHECKS = (_missing_partitions, _empty_windows, _ignored_scores, _regrouping)

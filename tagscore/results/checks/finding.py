@@ -1,0 +1,34 @@
+"""A finding says in plain words what was found, and what to do."""
+
+from typing import NamedTuple
+
+# Every code with its level, in the order of the report: what spoils the numbers comes first.
+LEVELS = {
+    "missing_partition": "warning",
+    "no_recent_articles": "warning",
+    "undated_articles": "warning",
+    "few_shared_ids": "warning",
+    "ignored_score_column": "warning",
+    "near_duplicate_topics": "warning",
+    "joined_topics": "warning",
+    "topics_never_true": "warning",
+    "unlabelled_articles": "warning",
+    "unmatched_topics": "warning",
+    "scores_outside_grid": "warning",
+    "sparsity_trap": "warning",
+    "better_threshold": "warning",
+    "under_tagging": "warning",
+    "over_tagging": "warning",
+    "topics_changed": "info",
+    "topics_never_predicted": "info",
+    "scores_cut_off": "info",
+    "rows_left_out": "info",
+    "duplicate_pairs": "info",
+    "regrouped": "info",
+}
+
+
+class Finding(NamedTuple):
+    model: str | None  # None if it is about the whole run
+    code: str
+    message: str

@@ -1,0 +1,97 @@
+"""Checks of each model's decisions: how many tags it gives, and which it never or always gives."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from tagscore.configs.errors import some
+from tagscore.configs.model import ALL, Config
+from tagscore.inputs.inputs import Inputs
+from tagscore.metrics.metric import fn, fp, tp
+from tagscore.metrics.thresholds import Advice
+from tagscore.results.advice import advice_by_model
+from tagscore.results.checks.finding import Finding
+from tagscore.results.metric_tables import METRICS
+from tagscore.results.table import derived_from
+from tagscore.results.words import count, number
+from tagscore.states.totals import Totals
+
+_CARDINALITY_OFF = 0.25  # as a share of the true cardinality
+_ROUNDING = 1e-12
+
+
+def _by_model(metrics: pl.LazyFrame, metric: str, column: str = "value") -> dict[str, float]:
+    """A metric of the whole population."""
+    return dict(metrics.filter(slice=ALL, metric=metric).select("model", column).collect().rows())
+
+
+@derived_from(Config, METRICS)
+def _sparsity_trap(config: Config, metrics: pl.LazyFrame) -> Iterator[Finding]:
+    losses = _by_model(metrics, "hamming_loss")
+    empty_losses = _by_model(metrics, "hamming_loss", "empty_baseline")
+    for model in config.predictions:
+        loss, empty = losses[model], empty_losses[model]
+        if loss > 0 and loss >= empty * (1 - _ROUNDING):
+            yield Finding(
+                model,
+                "sparsity_trap",
+                f"The Hamming loss of {model}, {number(loss)}, is no better than predicting "
+                f"nothing ({number(empty)}). That loss is small whenever topics are sparse: judge "
+                "by F1.",
+            )
+
+
+@derived_from(Config, Inputs, METRICS, advice_by_model)
+def _cardinality(
+    config: Config, inputs: Inputs, metrics: pl.LazyFrame, advice: dict[str, Advice]
+) -> Iterator[Finding]:
+    true_by_model = _by_model(metrics, "true_cardinality")
+    predicted_by_model = _by_model(metrics, "predicted_cardinality")
+    for model, spec in config.predictions.items():
+        true, predicted = true_by_model[model], predicted_by_model[model]
+        if abs(predicted - true) <= _CARDINALITY_OFF * true * (1 + _ROUNDING):
+            continue
+        is_under = predicted < true
+        remedy = f"Try a {'lower' if is_under else 'higher'} threshold"
+        if model in advice and advice[model].is_better:
+            remedy = "Follow the advice on its threshold"
+        elif not inputs.sources[model].scored:
+            remedy += " in the model, or export its scores to get advice"
+        elif spec.top_k and is_under:
+            remedy += " or a higher top_k"
+        yield Finding(
+            model,
+            "under_tagging" if is_under else "over_tagging",
+            f"{model} gives an article {number(predicted)} topics where truth has {number(true)}. "
+            f"{remedy}.",
+        )
+
+
+@derived_from(Totals)
+def _never_predicted(totals: Totals) -> Iterator[Finding]:
+    for model, counts in totals.topic_counts.items():
+        never = counts.lazy().filter(fn > 0, tp + fp == 0).sort(-fn, "topic")
+        names = totals.with_names(never).select(pl.coalesce("topic_name", "topic")).collect()
+        if names.height:
+            yield Finding(
+                model,
+                "topics_never_predicted",
+                f"{model} never predicts {count(names.height, 'true topic')}: "
+                f"{some(names.to_series(), 3)}. Check their names, thresholds and training data.",
+            )
+
+
+@derived_from(Totals)
+def _never_true(totals: Totals) -> Iterator[Finding]:
+    for model, counts in totals.topic_counts.items():
+        topics = counts.filter(tp + fn == 0, fp > totals.articles / 2)["topic"]
+        if len(topics):
+            yield Finding(
+                model,
+                "topics_never_true",
+                f"{model} gives most articles a topic that truth never has: {some(topics, 3)}. "
+                "If that is a column of a wide table, or means no topic, remove it.",
+            )
+
+
+CHECKS = (_sparsity_trap, _cardinality, _never_predicted, _never_true)

@@ -1,0 +1,67 @@
+"""The metric that a gate names: whether there is one, and its values in a run's tables."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from tagscore.configs.errors import InputError, suggest
+from tagscore.configs.model import Config, Gate
+from tagscore.metrics import topics
+from tagscore.metrics.catalog import catalog
+from tagscore.metrics.ranking import AREAS
+from tagscore.results.verdicts import Reading
+
+Scan = Callable[[str], pl.LazyFrame]  # gives a run's table of that name
+Readings = dict[tuple[str, str | None], Reading]  # by model and slice value
+
+_KEY = ["model", "slice_value"]
+_COUNTED = ("tp", "fp", "fn", "support", "cost")  # 0 where a topic has no row, unlike a ratio
+
+
+def check_gates(config: Config) -> None:
+    """Refuse a gate that could never be judged, before any work is done."""
+    for position, gate in enumerate(config.gates, 1):
+        known = directions(gate, config)
+        if gate.metric not in known:
+            scope = "" if gate.topic is None else " of one topic"
+            raise InputError(
+                f'gates.{position}.metric: "{gate.metric}" is no metric{scope}. '
+                + suggest(gate.metric, known)
+            )
+        if gate.max_drop is not None and known[gate.metric] is None:
+            raise InputError(
+                f"gates.{position}: {gate.metric} is neither better nor worse when it falls, so "
+                "max_drop does not apply. Use min and max."
+            )
+
+
+def directions(gate: Gate, config: Config) -> dict[str, bool | None]:
+    """The metrics that such a gate may name, and whether higher is better."""
+    if gate.topic is None:
+        return {metric.name: metric.higher_is_better for metric in catalog(config)}
+    micro = {f"micro_{name}": direction for name, direction in topics.DIRECTIONS.items()}
+    return {**topics.DIRECTIONS, **micro}
+
+
+def read_metric(gate: Gate, config: Config, scan: Scan) -> Readings:
+    """The gate's metric in its slice. For one topic, `articles` are those where it is true."""
+    if gate.topic is None:
+        rows = scan("metrics").filter(slice=gate.slice, metric=gate.metric)
+    else:
+        rows = _rows_of_topic(gate, config.rename(gate.topic), scan)
+    found = rows.select(*_KEY, "value", "articles").collect().rows()
+    return {(model, slice_value): Reading(*reading) for model, slice_value, *reading in found}
+
+
+def _rows_of_topic(gate: Gate, topic: str, scan: Scan) -> pl.LazyFrame:
+    """A row for each slice value, even without a tag of the topic, if the run has that topic."""
+    column = gate.metric.removeprefix("micro_")
+    metrics, of_topic = scan("metrics"), scan("topic_metrics").filter(topic=topic)
+    places = metrics.filter(slice=gate.slice).select(_KEY).unique()
+    places = places.join(of_topic, on="model", how="semi")
+    if column in AREAS:  # only ranked models have these
+        places = places.join(metrics.filter(metric="lrap"), on="model", how="semi")
+    values = of_topic.filter(slice=gate.slice).select(*_KEY, value=column, articles="support")
+    zero_if_absent = ["articles", "value"] if column in _COUNTED else ["articles"]
+    rows = places.join(values, on=_KEY, how="left")
+    return rows.with_columns(pl.col(zero_if_absent).fill_null(0))

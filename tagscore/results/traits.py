@@ -1,0 +1,50 @@
+"""The tables that describe each source's tags, whether they are right or not."""
+
+import polars as pl
+
+from tagscore.metrics.traits import Labelsets, dataset_traits
+from tagscore.results import columns
+from tagscore.results.columns import NUMBER, TEXT, WHOLE
+from tagscore.results.table import Table
+from tagscore.states.labelsets import LABELSETS
+from tagscore.states.totals import Totals
+
+
+def _describe_sources(totals: Totals, labelsets: dict[str, Labelsets]) -> pl.DataFrame:
+    rows = [
+        (source, trait, value)
+        for source, sets in labelsets.items()
+        for trait, value in dataset_traits(sets, totals.articles).items()
+    ]
+    return pl.DataFrame(rows, {"source": TEXT, "trait": TEXT, "value": NUMBER}, orient="row")
+
+
+TRAITS = Table(
+    name="traits",
+    key={
+        **columns.SOURCE,
+        "trait": (TEXT, "A property of the source's tags, such as `cardinality`."),
+    },
+    values={"value": (NUMBER, "Null if undefined.")},
+    reads=(Totals, LABELSETS),
+    derive=_describe_sources,
+)
+
+
+def _describe_topics(totals: Totals, labelsets: dict[str, Labelsets]) -> pl.LazyFrame | None:
+    tables = [sets.topics.with_columns(source=pl.lit(source)) for source, sets in labelsets.items()]
+    return totals.with_names(pl.concat(tables).lazy()) if tables else None
+
+
+TOPIC_TRAITS = Table(
+    name="topic_traits",
+    key=columns.SOURCE | columns.TOPIC,
+    values={
+        **columns.TOPIC_NAME,
+        "articles": (WHOLE, "Articles that the source gives the topic."),
+        "irlbl": (NUMBER, "The commonest topic's articles divided by this one's."),
+        "scumble": (NUMBER, "Mean SCUMBLE of its articles."),
+    },
+    reads=(Totals, LABELSETS),
+    derive=_describe_topics,
+)

@@ -1,0 +1,143 @@
+"""What a step works with: scratch space, the cache, a memory budget and workers."""
+
+import errno
+import hashlib
+import io
+import os
+import re
+import shutil
+import time
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import polars as pl
+import pyarrow as pa
+
+from tagscore.configs.model import Config
+from tagscore.runtime import scratch, storage
+from tagscore.runtime.budget import Budget
+from tagscore.runtime.cache import Cache, Entry, code_version, digest
+from tagscore.runtime.jobs import CachedJob, Job, JobFunction, Runner
+from tagscore.runtime.log import log
+from tagscore.sql.database import Database, connect
+
+T = TypeVar("T")
+J = TypeVar("J", bound=CachedJob)
+
+_LASTING_ERRORS = {errno.EACCES, errno.EPERM, errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG}
+
+
+@dataclass(frozen=True)
+class Workspace:
+    scratch: Path  # on this machine
+    shared: str  # scratch space that every worker reaches
+    cache: Cache
+    budget: Budget
+    runner: Runner
+
+    def new_shared_path(self) -> str:
+        return f"{self.shared}/{uuid.uuid4().hex}"
+
+    def share(self, table: pl.DataFrame) -> str:
+        """Put a small table where workers reach it. Returns a name that its content decides."""
+        name = hashlib.sha256(table.write_json().encode()).hexdigest()
+        content = io.BytesIO()
+        table.write_parquet(content)
+        storage.write_bytes(f"{self.shared}/{name}", content.getvalue())
+        return name
+
+    def database(self) -> AbstractContextManager[Database]:
+        """A database that may use the whole budget, for as long as no job runs."""
+        pa.default_memory_pool().release_unused()  # of the stage before
+        return connect(self.budget.database, self.budget.workers, self.scratch)
+
+    def run_jobs(self, activity: str, function: JobFunction, jobs: Sequence[Job]) -> None:
+        """Run the function on each job, side by side. `activity` labels the progress bar."""
+        if not jobs:
+            return
+        paths = [f"{self.new_shared_path()}.json" for _ in jobs]
+        for path, job in zip(paths, jobs, strict=True):
+            storage.write_bytes(path, job.model_dump_json().encode())
+        log.info(activity, extra={"progress": (0, len(paths))})
+        for done, _ in enumerate(self.runner.map(function, paths, self.budget.workers), 1):
+            log.info(activity, extra={"progress": (done, len(paths))})
+
+    def run_cached(
+        self,
+        activity: str,
+        function: JobFunction,
+        jobs: dict[str, J],
+        prepare: Callable[[list[J]], list[J]] = list,
+    ) -> dict[str, Entry]:
+        """The cache entry of each job. Only the jobs that have none yet are run.
+
+        A job's key must change whenever its result would; the code's version is added here.
+        `prepare` gets the jobs that have to run, and returns them ready to.
+        """
+        names = {key: digest(code_version(), key) for key in jobs}
+        missing = self.cache.claim(names.values())
+        due = [
+            job.model_copy(update={"entry": self.cache.path(names[key])})
+            for key, job in jobs.items()
+            if names[key] in missing
+        ]
+        self.run_jobs(activity, function, prepare(due))
+        return {
+            key: Entry(name, self.cache.path(name), self.cache.open(name), name not in missing)
+            for key, name in names.items()
+        }
+
+    def retrying(self, attempt: Callable[[], T]) -> T:
+        """Try again after an I/O error that may pass. Finished cache entries are kept."""
+        for seconds in self.runner.retry_seconds:
+            try:
+                return attempt()
+            except OSError as error:
+                if error.errno in _LASTING_ERRORS or "ACCESS_DENIED" in str(error):
+                    raise
+                log.warning("%s. Trying again in %d s.", error.strerror or error, seconds)
+                time.sleep(seconds)
+                self.cache.recheck()
+        return attempt()
+
+    def require_space(self, needed: int, purpose: str) -> None:
+        """Refuse work whose scratch files would not fit on a local disk."""
+        free = shutil.disk_usage(self.scratch).free
+        if needed > free and not storage.is_remote(self.shared):
+            raise OSError(
+                errno.ENOSPC,
+                f"{purpose} needs about {needed / 1e9:.1f} GB under {self.scratch.parent}, "
+                f"which has {free / 1e9:.1f} GB free",
+            )
+
+
+def read_shared(folder: str, name: str) -> pl.DataFrame:
+    """A table that `Workspace.share` put into that folder."""
+    return pl.read_parquet(storage.read_bytes(f"{folder}/{name}"))
+
+
+@contextmanager
+def open_workspace(config: Config, runner: Runner) -> Iterator[Workspace]:
+    """Clear what dead runs left behind, and clean up after this one however it ends."""
+    budget = Budget.of(config.memory, runner.memory)
+    with ExitStack() as stack:
+        if storage.is_remote(config.output):
+            local = stack.enter_context(scratch.temporary_scratch())
+            scratch.remove_abandoned_scratch(config.output)
+        else:
+            local = stack.enter_context(scratch.locked_scratch(Path(config.output)))
+        shared = str(local)
+        if config.dask and storage.is_remote(config.output):
+            shared = stack.enter_context(scratch.remote_scratch(config.output))
+        cache = Cache(f"{config.output}/state", config.name, local)
+        try:
+            yield Workspace(local, shared, cache, budget, runner)
+        except pl.exceptions.ComputeError as error:  # how Polars reports a full disk
+            if found := re.search(r"\(os error (\d+)\)", str(error)):
+                code = int(found[1])
+                raise OSError(code, os.strerror(code), str(local)) from error
+            raise

@@ -1,0 +1,139 @@
+"""Every state. Those that are no sums are declared in a module each, beside their own merge."""
+
+import polars as pl
+
+from tagscore.configs.model import TRUTH, Config
+from tagscore.inputs.inputs import Inputs
+from tagscore.metrics.metric import articles, fn, tp
+from tagscore.states.first_ids import FIRST_IDS
+from tagscore.states.labelsets import LABELSETS
+from tagscore.states.scores import SCORES
+from tagscore.states.state import AnyState, State, every_source, ranked_models
+from tagscore.states.worst_errors import WORST_ERRORS
+
+_ALL_MISSED: dict[str, pl.Expr | int] = {"tp": 0, "fp": 0, "fn": tp + fn}
+
+
+def _compared_models(config: Config, inputs: Inputs) -> list[str]:
+    return [model for model in config.predictions if model != config.reference]
+
+
+TALLIES = State(
+    name="tallies",
+    query="states/tallies",
+    reads=("presence",),
+    sums=("all_rows", "repeated_rows", "unknown_rows", "articles", "labelled_articles"),
+    needed_for=every_source,
+    every_article=True,
+    source_column="source",
+)
+
+SHAPES = State(
+    name="shapes",
+    query="states/shapes",
+    reads=("outcomes",),
+    keys=("tp", "fp", "fn"),
+    sums=("articles",),
+    by_slice=True,
+    without_predictions=_ALL_MISSED | {"articles": articles},
+)
+
+PAIRED_SHAPES = State(
+    name="paired_shapes",
+    query="states/paired_shapes",
+    reads=("paired_outcomes",),
+    keys=("tp", "fp", "fn", "reference_tp", "reference_fp", "reference_fn"),
+    sums=("articles",),
+    needed_for=_compared_models,
+    by_slice=True,
+)
+
+TOPIC_COUNTS = State(
+    name="topic_counts",
+    query="states/topic_counts",
+    reads=("cells",),
+    keys=("topic",),
+    sums=("tp", "fp", "fn"),
+    by_slice=True,
+    without_predictions=_ALL_MISSED,
+)
+
+HIERARCHY = State(
+    name="hierarchy",
+    query="states/hierarchy",
+    reads=("cells", "ancestors"),
+    sums=("tp", "fp", "fn"),
+    needed_for=lambda config, inputs: [] if inputs.parents is None else list(config.predictions),
+    by_slice=True,
+    without_predictions=_ALL_MISSED,
+)
+
+ERROR_PAIRS = State(
+    name="error_pairs",
+    query="states/error_pairs",
+    reads=("missed", "invented"),
+    keys=("missed", "invented"),
+    sums=("articles",),
+    topic_keys=("missed", "invented"),
+    needed_for=lambda config, inputs: list(config.predictions) if config.confusions else [],
+)
+
+_RANK_SUMS = ("scored_true", "precision_sum", "misordered", "complete", "complete_depth")
+RANKS = State(
+    name="ranks",
+    query="states/ranks",
+    reads=("true_ranks", "outcomes"),
+    keys=("n_true",),
+    sums=("articles", *_RANK_SUMS),
+    needed_for=ranked_models,
+    by_slice=True,
+    without_predictions={"articles": articles, **dict.fromkeys(_RANK_SUMS, 0)},
+)
+
+HITS = State(
+    name="hits",
+    query="states/hits",
+    reads=("true_ranks",),
+    keys=("n_true", "position"),
+    sums=("hits", "first_hits"),
+    needed_for=ranked_models,
+    settings=lambda config: {"deepest": max(config.ranking.k)} if config.ranking else {},
+    by_slice=True,
+    without_predictions={"hits": 0, "first_hits": 0},
+)
+
+SCORE_STEPS = State(
+    name="score_steps",
+    query="states/score_steps",
+    reads=("cells",),
+    keys=("topic", "held_out", "step", "is_predicted"),
+    sums=("positives", "negatives"),
+    needed_for=ranked_models,
+)
+
+HALVES = State(
+    name="halves",
+    query="states/halves",
+    reads=("halves",),
+    sums=("held_out",),
+    needed_for=lambda config, inputs: [TRUTH] if ranked_models(config, inputs) else [],
+    source_column="source",
+)
+
+_DECLARED: list[AnyState] = [
+    TALLIES,
+    FIRST_IDS,
+    LABELSETS,
+    SHAPES,
+    PAIRED_SHAPES,
+    RANKS,
+    HITS,
+    HALVES,
+    TOPIC_COUNTS,
+    SCORE_STEPS,
+    SCORES,
+    HIERARCHY,
+    ERROR_PAIRS,
+    WORST_ERRORS,
+]
+STATES = {state.name: state for state in _DECLARED}

@@ -1,0 +1,30 @@
+"""One id of each source, to show how its ids look. It is the one with the lowest hash."""
+
+from pathlib import Path
+
+import polars as pl
+
+from tagscore.configs.model import TRUTH
+from tagscore.shards.lineup import Lineup
+from tagscore.sql.database import Database
+from tagscore.states.state import CustomState
+from tagscore.states.stored import Settings, StoredState
+from tagscore.states.totals import Totals
+
+
+def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
+    lineup.shard.ids.filter(lineup.presence["all_rows"] > 0).head(1).write_parquet(file)
+
+
+def _merge(stored: StoredState, totals: Totals) -> str | None:
+    ids = pl.read_parquet(stored.files, glob=False, hive_partitioning=False)
+    first: str | None = ids.sort("hash", "article_id").select(pl.first("article_id")).item()
+    return first
+
+
+FIRST_IDS = CustomState(
+    name="first_ids",
+    count=_count,
+    merge=_merge,
+    needed_for=lambda config, inputs: [TRUTH, *config.predictions],
+)

@@ -1,0 +1,93 @@
+"""What a state is. docs/architecture.md shows how to add one."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import polars as pl
+
+from tagscore.configs.model import Config
+from tagscore.inputs.inputs import Inputs
+from tagscore.shards.lineup import Lineup
+from tagscore.sql.database import Database, query_text
+from tagscore.states.stored import Settings, StoredState
+from tagscore.states.totals import Totals
+
+T = TypeVar("T")
+
+
+def every_model(config: Config, inputs: Inputs) -> list[str]:
+    return list(config.predictions)
+
+
+def ranked_models(config: Config, inputs: Inputs) -> list[str]:
+    return inputs.scored_models if config.ranking else []
+
+
+def every_source(config: Config, inputs: Inputs) -> list[str]:
+    return list(config.sources)
+
+
+def no_settings(config: Config) -> Settings:
+    return {}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Declaration:
+    """What both kinds of state declare."""
+
+    name: str
+    # The sources that it is counted for. With none, it is off in that run.
+    needed_for: Callable[[Config, Inputs], list[str]] = every_model
+    # The values that its count depends on, which a query takes as $parameters.
+    settings: Callable[[Config], Settings] = no_settings
+    # Its columns for a model that predicts and scores nothing. A metric's empty baseline needs it.
+    without_predictions: Mapping[str, pl.Expr | int] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class State(Declaration):
+    """Counts that add up over articles.
+
+    The query reads tables of a lineup, and gives `segment`, the keys and the sums. Rows with the
+    same keys are added up over segments, days and shards.
+    """
+
+    query: str  # its path in sql/, without ".sql"
+    reads: tuple[str, ...]  # attributes of the classes in shards/lineup.py
+    keys: tuple[str, ...] = ()
+    sums: tuple[str, ...]
+    topic_keys: tuple[str, ...] = ("topic",)  # keys that are topic numbers, and become names
+    by_slice: bool = False  # whether it has the keys `slice` and `slice_value` too
+    # Whether articles that the run leaves out count too. It then has the keys `day` and `status`.
+    every_article: bool = False
+    source_column: str = "model"  # the column of its sums that names the source
+
+    def __post_init__(self) -> None:
+        if self.by_slice and self.every_article:
+            raise ValueError(f"The state {self.name} has slices, so only counted articles count.")
+        if self.without_predictions is None:
+            return
+        if forgotten := [name for name in self.sums if name not in self.without_predictions]:
+            raise ValueError(f"without_predictions of the state {self.name} lacks {forgotten}.")
+
+    def definition(self) -> Any:
+        """All that its stored rows depend on, besides the shard and the settings."""
+        shape = self.keys, self.sums, self.topic_keys, self.by_slice, self.every_article
+        return query_text(self.query), self.reads, shape
+
+
+@dataclass(frozen=True, kw_only=True)
+class CustomState(Declaration, Generic[T]):
+    """A state that is no sum, and so brings its own way to count and to merge."""
+
+    count: Callable[[Lineup, Settings, Database, Path], None]  # writes a shard's file
+    merge: Callable[[StoredState, Totals], T]  # gives the result for one source
+
+    def definition(self) -> Any:
+        """Its functions are part of the code, whose version is in every cache key."""
+        return None
+
+
+AnyState = State | CustomState[Any]

@@ -1,0 +1,44 @@
+import polars as pl
+
+from tagscore import evaluate
+from tests.support import Tags, pairs
+
+
+def test_examples_are_the_worst_errors_with_their_headlines():
+    report = evaluate(
+        truth=pairs("1 a", "2 a", "3 a"),
+        predictions=pairs("1 a 0.4", "2 a 0.1", "4 a 0.6", "5 a 0.9", "6 a 0.7"),
+        articles=pl.DataFrame({"article_id": range(1, 7), "headline": list("uvwxyz")}),
+        examples={"per_topic": 2, "columns": ["headline"]},
+    )
+    assert report.examples.select("kind", "score", "headline").rows() == [
+        ("invented", 0.9, "y"),
+        ("invented", 0.7, "z"),
+        ("missed", None, "w"),
+        ("missed", 0.1, "v"),
+    ]
+
+
+def test_confusions_pair_missed_with_invented_topics():
+    tags = Tags.random(0)
+    chosen = tags.scores >= 0.5
+    expected = (tags.truth & ~chosen).T.astype(int) @ (chosen & ~tags.truth)
+    rows = evaluate(**tags.tables).confusions.select("missed", "invented", "articles").rows()
+    assert {(int(a[1:]), int(b[1:])): count for a, b, count in rows} == {
+        place: expected[place] for place in zip(*expected.nonzero(), strict=True)
+    }
+
+
+def test_an_article_adds_at_most_400_confusions():
+    truth, predicted = (pairs(*(f"1 {side}{it}" for it in range(50))) for side in "tp")
+    assert evaluate(truth=truth, predictions=predicted).confusions.height == 20 * 20
+
+
+def test_a_column_of_articles_gives_way_to_one_of_the_table():
+    report = evaluate(
+        truth=pairs("1 a"),
+        predictions=pairs("1"),
+        articles=pl.DataFrame({"article_id": [1], "kind": ["leader"]}),
+        examples={"columns": ["kind"]},
+    )
+    assert report.examples.select("kind", "article_kind").rows() == [("missed", "leader")]

@@ -1,0 +1,33 @@
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from tagscore import evaluate
+from tagscore.results.catalog import TABLES
+
+
+def change_the_rows(monkeypatch, name, change):
+    table = TABLES[name]
+    changed = replace(table, derive=lambda *read: change(table.derive(*read)))
+    monkeypatch.setitem(TABLES, name, changed)
+
+
+def test_a_misspelt_column_is_not_published(archive, monkeypatch):
+    change_the_rows(monkeypatch, "traits", lambda rows: rows.rename({"value": "valeu"}))
+    with pytest.raises(LookupError, match='traits lack "value"'):
+        evaluate(**archive)
+    assert not Path(archive["output"], "runs").exists()
+
+
+def test_a_fraction_is_not_cut_to_fit_a_whole_column(archive, monkeypatch):
+    change_the_rows(monkeypatch, "inputs", lambda rows: rows.with_columns(files=0.5))
+    with pytest.raises(TypeError, match=r"inputs\.files is declared as Int64, not Float64"):
+        evaluate(**archive)
+
+
+def test_a_column_that_a_stored_run_lacks_is_null():
+    rows = TABLES["gates"].conform_stored(pl.LazyFrame({"gate": [1]})).collect()
+    assert rows.schema == TABLES["gates"].schema
+    assert rows.select("gate", "status").rows() == [(1, None)]

@@ -1,0 +1,138 @@
+"""A new state and its table take a query and two declarations, and no change to the pipeline."""
+
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from tagscore import evaluate
+from tagscore.metrics import sets
+from tagscore.metrics.metric import Formula, Metric, ratio
+from tagscore.results import columns
+from tagscore.results.catalog import TABLES
+from tagscore.results.table import Table
+from tagscore.states.catalog import STATES
+from tagscore.states.state import State
+from tests.support import FIRST_DAY, Tags, query
+
+found, articles = pl.col("found"), pl.col("articles")
+
+LONE_TAGS = State(
+    name="lone_tags",
+    query=str(Path(__file__).with_name("lone_tags")),
+    reads=("cells", "outcomes"),
+    keys=("topic",),
+    sums=("articles", "found"),
+    settings=lambda config: {"most": 1},
+    by_slice=True,
+)
+
+LONE_RECALL = Table(
+    name="lone_recall",
+    key=columns.MODEL | columns.SLICE | columns.TOPIC,
+    values={
+        "articles": (columns.WHOLE, "Articles whose only true topic it is."),
+        "recall": (columns.NUMBER, "The share of them that get it."),
+    },
+    reads=(LONE_TAGS,),
+    derive=lambda sums: sums.with_columns(recall=found / articles),
+)
+
+TAGS = Tags.random(0, articles=120, days=4)
+AS_OF = FIRST_DAY + timedelta(days=2)  # the last day is outside the run
+IN_RUN = TAGS.articles["date"] <= AS_OF
+
+
+@pytest.fixture
+def declare(monkeypatch, daily_shards):
+    def add(state):
+        monkeypatch.setitem(STATES, state.name, state)
+        monkeypatch.setitem(TABLES, LONE_RECALL.name, LONE_RECALL)
+
+    return add
+
+
+@pytest.fixture
+def night(tmp_path):
+    settings = TAGS.write(tmp_path) | {"slices": ["desk"], "dates": {"recent": [1]}}
+    return lambda **more: evaluate(
+        **settings, **more, as_of=AS_OF, output=tmp_path / "out", report=False
+    )
+
+
+def expected_rows(most=1):
+    """From the dense matrices: (articles, recall) by slice, slice value and topic."""
+    desk, day = TAGS.articles["desk"], TAGS.articles["date"]
+    slices = {
+        ("all", "all"): IN_RUN,
+        ("recent", "last_1d"): day == AS_OF,
+        ("desk", "city"): IN_RUN & (desk == "city"),
+        ("desk", "sport"): IN_RUN & (desk == "sport"),
+    }
+    rows = {}
+    for names, inside in slices.items():
+        chosen = inside.to_numpy() & (TAGS.truth.sum(1) <= most)
+        for topic, true, scores in zip(TAGS.topics, TAGS.truth.T, TAGS.scores.T, strict=True):
+            if (lone := chosen & true).any():
+                rows[*names, topic] = (lone.sum(), pytest.approx((scores[lone] >= 0.5).mean()))
+    return rows
+
+
+def published_rows(report):
+    table = pl.read_parquet(f"{report.path}/lone_recall.parquet")
+    rows = table.select("slice", "slice_value", "topic", "articles", "recall").rows()
+    return {row[:3]: row[3:] for row in rows}
+
+
+def test_it_is_counted_sliced_cached_and_published(declare, night, database, tmp_path):
+    night()
+    declare(LONE_TAGS)
+    first, second = night(), night(postgres={"schema": database.schema})
+    assert first.runs.select("shards", "shards_reused").row(0) == (4, 0)
+    assert second.runs.select("shards", "shards_reused").row(0) == (4, 4)
+    assert published_rows(first) == published_rows(second) == expected_rows()
+
+    sql = "select count(*) from lone_recall"  # the run from before it has no rows
+    assert query(tmp_path / "out", sql) == database.ask(sql) == [(2 * len(expected_rows()),)]
+
+
+def test_a_change_to_its_settings_or_its_query_recounts(declare, night, tmp_path):
+    declare(LONE_TAGS)
+    night()
+    declare(replace(LONE_TAGS, settings=lambda config: {"most": 2}))
+    assert published_rows(night()) == expected_rows(most=2)
+
+    text = Path(f"{LONE_TAGS.query}.sql").read_text()
+    (tmp_path / "other.sql").write_text(text.replace("<= $most", "<= $most + 1"))
+    declare(replace(STATES["lone_tags"], query=str(tmp_path / "other")))
+    assert published_rows(night()) == expected_rows(most=3)
+
+
+def test_where_it_is_not_needed_its_table_is_empty(declare, night):
+    declare(replace(LONE_TAGS, needed_for=lambda config, inputs: []))
+    assert published_rows(night()) == {}
+
+
+def test_a_table_cannot_read_a_state_that_was_not_listed(night, monkeypatch):
+    monkeypatch.setitem(TABLES, LONE_RECALL.name, LONE_RECALL)
+    with pytest.raises(LookupError, match="lone_tags is not listed"):
+        night()
+
+
+def test_a_metric_on_it_needs_its_value_without_predictions(declare, night, monkeypatch):
+    formula = Formula("lone_tags", ratio(found.sum(), articles.sum()))
+    metric = Metric("lone_recall", "Lone recall", "Recall of lone tags.", True, formula)
+    monkeypatch.setattr(sets, "METRICS", [*sets.METRICS, metric])
+    declare(LONE_TAGS)
+    with pytest.raises(LookupError, match="give it `without_predictions`"):
+        night()
+    with pytest.raises(ValueError, match=r"lacks \['found'\]"):
+        replace(LONE_TAGS, without_predictions={"articles": articles})
+
+    declare(replace(LONE_TAGS, without_predictions={"articles": articles, "found": 0}))
+    lone = TAGS.truth & (IN_RUN.to_numpy() & (TAGS.truth.sum(1) == 1))[:, None]
+    row = night().metrics.filter(slice="all", metric="lone_recall")
+    assert row["value"].item() == pytest.approx((TAGS.scores[lone] >= 0.5).mean())
+    assert row["empty_baseline"].item() == 0
