@@ -32,8 +32,10 @@ class Archive:
         random = np.random.default_rng([day, len(source)])
         if source == "articles":
             facts = {"desk": 12, "language": 5, "author": 200}
-            draws = {it: random.integers(count, size=self.articles) for it, count in facts.items()}
-            columns = {it: f"{it}-" + pl.Series(draws[it]).cast(pl.String) for it in draws}
+            draws = {
+                name: random.integers(count, size=self.articles) for name, count in facts.items()
+            }
+            columns = {name: f"{name}-" + pl.Series(draws[name]).cast(pl.String) for name in draws}
             return pl.DataFrame({"article_id": self._ids(day), **columns})
         keys = true = self._draw(np.random.default_rng(day), 2.2, least=1)
         if source != "truth":

@@ -61,7 +61,7 @@ def long_ids(folder: Path) -> None:
             Archive().table(side, day).sample(fraction=1, shuffle=True, seed=0) for day in range(4)
         )
         write_batches(
-            (it.with_columns(pl.col("article_id") + "/" * 122) for it in days), folder / side
+            (day.with_columns(pl.col("article_id") + "/" * 122) for day in days), folder / side
         )
 
 

@@ -45,15 +45,17 @@ def scikit_learn(truth: str, predicted: str) -> Any:
     from sklearn.metrics import accuracy_score, multilabel_confusion_matrix
 
     columns = ["article_id", "topic"]
-    sides = [pd.read_parquet(it.partition("*")[0], columns=columns) for it in (truth, predicted)]
+    sides = [
+        pd.read_parquet(glob.partition("*")[0], columns=columns) for glob in (truth, predicted)
+    ]
     (rows, ids), (places, topics) = (
-        pd.concat(it[name] for it in sides).factorize() for name in columns
+        pd.concat(side[name] for side in sides).factorize() for name in columns
     )
     y_true, y_pred = (
         csr_matrix(
-            (np.ones(len(rows[it]), np.int8), (rows[it], places[it])), (len(ids), len(topics))
+            (np.ones(len(rows[span]), np.int8), (rows[span], places[span])), (len(ids), len(topics))
         )
-        for it in (slice(len(sides[0])), slice(len(sides[0]), None))
+        for span in (slice(len(sides[0])), slice(len(sides[0]), None))
     )
     (_, fp), (fn, tp) = multilabel_confusion_matrix(y_true, y_pred).sum(axis=0)
     return tp, fp, fn, int(accuracy_score(y_true, y_pred, normalize=False))

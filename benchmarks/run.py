@@ -80,12 +80,12 @@ def main() -> None:
     apart(prepare)
     rounds = [{name: case.run() for name, case in CASES.items()} for _ in range(ROUNDS)]
     print("| case | seconds | range | peak MB | ratio |\n| --- | ---: | ---: | ---: | --- |")
-    seconds = {name: sorted(it[name].seconds for it in rounds) for name in CASES}
+    seconds = {name: sorted(results[name].seconds for results in rounds) for name in CASES}
     for name, case in CASES.items():
-        answers = {it[other].answer for it in rounds for other in (name, QUERY)}
+        answers = {results[other].answer for results in rounds for other in (name, QUERY)}
         if case.agrees and len(answers) > 1:
             sys.exit(f"{name} and the one query disagree: {answers}")
-        times, peak = seconds[name], max(it[name].megabytes for it in rounds)
+        times, peak = seconds[name], max(results[name].megabytes for results in rounds)
         ratio = ""
         if case.against:
             ratio = f"{median(times) / median(seconds[case.against]):.2f} x {case.against}"

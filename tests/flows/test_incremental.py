@@ -80,7 +80,7 @@ class Newsroom:
         self.settings["aliases"] = {"t01": "t02"}
 
     def change_the_hierarchy(self):
-        topics = [f"t{it:02}" for it in range(9)]
+        topics = [f"t{number:02}" for number in range(9)]
         parents = [self.random.choice(["x", "y"]) for _ in topics]
         table = {"topic": [*topics, "x", "y"], "parent": [*parents, None, None]}
         self.settings["topics"] = self.folder / "topics.csv"
@@ -90,7 +90,7 @@ class Newsroom:
         self.as_of = self.some_day()
 
     def damage_the_state(self):
-        files = sorted(it for it in (self.folder / "out/state").rglob("*") if it.is_file())
+        files = sorted(path for path in (self.folder / "out/state").rglob("*") if path.is_file())
         for file in self.random.sample(files, 3):
             file.write_bytes(file.read_bytes()[:-1] + b"!")
 

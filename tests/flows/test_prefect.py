@@ -51,11 +51,11 @@ def test_shards_are_tasks_and_the_summary_is_an_artifact(archive, tmp_path, clie
     run = state.state_details.flow_run_id
 
     def counted():
-        tasks = [it.name for it in client.read_task_runs() if it.flow_run_id == run]
+        tasks = [task.name for task in client.read_task_runs() if task.flow_run_id == run]
         return sum(name.startswith("count-shard-") for name in tasks) == 3
 
     assert wait_until(counted, 30)
-    [artifact] = [it for it in client.read_artifacts() if it.flow_run_id == run]
+    [artifact] = [made for made in client.read_artifacts() if made.flow_run_id == run]
     assert "Micro F1" in artifact.data
 
 

@@ -71,7 +71,7 @@ def ranking_metrics(y, scores):
     ranked = np.take_along_axis(y & (dense >= 0), np.argsort(-dense, kind="stable"), axis=1)
     for k in KS:
         hits, worth = ranked[:, :k], 1 / np.log2(np.arange(k) + 2)
-        ideal = np.array([worth[: max(1, it)].sum() for it in y.sum(1)])
+        ideal = np.array([worth[: max(1, true)].sum() for true in y.sum(1)])
         values[f"precision_at_{k}"] = hits.sum(1).mean() / k
         values[f"recall_at_{k}"] = (hits.sum(1) / y.sum(1).clip(1)).mean()
         values[f"hit_at_{k}"] = hits.any(1).mean()
@@ -82,7 +82,10 @@ def ranking_metrics(y, scores):
 @pytest.mark.parametrize("seed", range(9))
 def test_every_metric_equals_its_reference_on_every_slice(seed):
     tags, zero = Tags.random(seed, 40 + 10 * seed, 5 + seed % 4), [0, 1, np.nan][seed % 3]
-    parents = [None if it < ROOTS else tags.topics[it % ROOTS] for it in range(len(tags.topics))]
+    parents = [
+        None if number < ROOTS else tags.topics[number % ROOTS]
+        for number in range(len(tags.topics))
+    ]
     report = tagscore.evaluate(
         **tags.tables,
         topics=pl.DataFrame({"topic": tags.topics, "parent": parents}),

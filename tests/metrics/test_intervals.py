@@ -17,10 +17,12 @@ def measure(articles):
     """Metrics and comparisons for each sample, from its articles' shapes under two models."""
     config = load_config(truth="-", predictions={"reference": "-", "new": "-"})
     scoring = scorecard.Scoring(config, TOPICS)
-    metrics = [it for it in METRICS if it.formula.influence is not None]
+    metrics = [metric for metric in METRICS if metric.formula.influence is not None]
     paired = articles.group_by(pl.all()).len("articles")
     paired = paired.with_columns(model=pl.lit("new"), slice=pl.lit("sample"))
-    old = paired.with_columns(model=pl.lit("reference"), **{it: f"reference_{it}" for it in COUNTS})
+    old = paired.with_columns(
+        model=pl.lit("reference"), **{name: f"reference_{name}" for name in COUNTS}
+    )
     shapes = pl.concat([paired, old]).group_by(*GROUP, *COUNTS).agg(pl.sum("articles"))
     states = {"shapes": scorecard.StateSums(shapes.lazy(), without_predictions={})}
     scores = scorecard.score(
@@ -71,7 +73,7 @@ def test_few_articles_get_no_interval():
 
 @pytest.mark.parametrize(("differing", "has_interval"), [(0, False), (3, False), (20, True)])
 def test_a_difference_on_few_articles_gets_no_interval(differing, has_interval):
-    truth = pairs(*(f"{it} a" for it in range(200)))
+    truth = pairs(*(f"{number} a" for number in range(200)))
     models = {"old": truth[:150], "new": truth[: 150 + differing]}
     rows = tagscore.evaluate(truth=truth, predictions=models).comparisons
     assert (rows.filter(metric="micro_f1")["lower"].item() is not None) == has_interval

@@ -49,7 +49,7 @@ def test_logits_need_a_grid_of_their_own():
 
 @needs_data
 def test_on_reuters_logistic_is_told_to_lower_its_threshold():
-    paths = {it: DATA / "reuters" / it for it in ("truth", "articles", "logistic")}
+    paths = {name: DATA / "reuters" / name for name in ("truth", "articles", "logistic")}
     report = tagscore.evaluate(predictions=paths.pop("logistic"), **paths)
     overall = report.thresholds.row(0, named=True)
     assert report.value("micro_f1") == pytest.approx(0.835, abs=0.001)

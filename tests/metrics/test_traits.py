@@ -16,7 +16,9 @@ def test_traits_follow_their_definitions(seed, tmp_path, daily_shards):
         irlbl = counts.max() / np.where(counts, counts, np.nan)
         used = irlbl[counts > 0]
         own = [irlbl[row] if row.any() else np.ones(1) for row in y]
-        scumble = np.array([1 - it.prod() ** (1 / len(it)) / it.mean() for it in own])
+        scumble = np.array(
+            [1 - values.prod() ** (1 / len(values)) / values.mean() for values in own]
+        )
         traits = dict(report.traits.filter(source=source).select("trait", "value").rows())
         assert traits == pytest.approx(
             {
@@ -36,4 +38,6 @@ def test_traits_follow_their_definitions(seed, tmp_path, daily_shards):
             }
         )
         by_topic = report.topic_traits.filter(source=source).sort("topic")["scumble"].to_list()
-        assert by_topic == pytest.approx([scumble[it].mean() if it.any() else None for it in y.T])
+        assert by_topic == pytest.approx(
+            [scumble[has].mean() if has.any() else None for has in y.T]
+        )

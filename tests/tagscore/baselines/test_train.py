@@ -57,7 +57,9 @@ def paths(tmp_path):
             always = tags.articles.select("article_id", topic=pl.lit("news"))
             truth = pl.concat([tags.tables["truth"].drop("date"), always, pairs("a0-0 rare")])
             truth.write_parquet(tmp_path / "train_truth")
-    return {it: tmp_path / it for it in ("train_features", "train_truth", "features", "output")}
+    return {
+        name: tmp_path / name for name in ("train_features", "train_truth", "features", "output")
+    }
 
 
 def labelsets(path):
@@ -67,7 +69,7 @@ def labelsets(path):
 
 def test_every_run_tags_every_article_alike_and_keeps_its_partition(paths):
     runs = [
-        {name: labelsets(it) for name, it in train_baselines(**paths, sample=70).items()}
+        {name: labelsets(folder) for name, folder in train_baselines(**paths, sample=70).items()}
         for _ in range(2)
     ]
     assert runs[0] == runs[1]
@@ -87,7 +89,7 @@ def test_the_chain_builds_on_its_own_predictions_and_not_on_the_truth(paths):
     """The topic b goes with a, and a with x = 1 on all but the last article."""
     features = pl.DataFrame({"article_id": range(10), "x": [0] * 5 + [1] * 5})
     features.write_parquet(file := paths["output"].with_name("x.parquet"))
-    pairs(*(f"{it} {topic}" for it in range(5, 9) for topic in "ab")).write_parquet(
+    pairs(*(f"{number} {topic}" for number in range(5, 9) for topic in "ab")).write_parquet(
         paths["train_truth"]
     )
     folders = train_baselines(
@@ -110,7 +112,7 @@ def test_the_command_reports_the_sample_the_overlap_and_the_config(paths):
 
 
 def test_too_many_topics_are_refused_before_training(paths):
-    pairs(*(f"a0-0 t{it}" for it in range(501))).write_parquet(paths["train_truth"])
+    pairs(*(f"a0-0 t{number}" for number in range(501))).write_parquet(paths["train_truth"])
     with pytest.raises(InputError, match=r"at most 500 topics.*binary_relevance or label_powerset"):
         train_baselines(**paths)
     assert not list(paths["output"].iterdir())

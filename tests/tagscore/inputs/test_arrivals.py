@@ -27,11 +27,11 @@ def test_an_outer_marker_does_not_vouch_for_a_partition_whose_siblings_have_thei
     for folder in [".", "y=1", "y=1/d=1", "y=2"]:
         (tmp_path / folder / "_SUCCESS").touch()
     _, waiting = find_files("truth", str(tmp_path), "_SUCCESS")
-    assert [it.partition for it in waiting] == [{"y": "1", "d": "2"}, {"y": "3", "d": "1"}]
+    assert [file.partition for file in waiting] == [{"y": "1", "d": "2"}, {"y": "3", "d": "1"}]
 
 
 def test_dates_select_articles_and_recent_counts_back_from_the_lagged_end():
-    days = [FIRST_DAY + timedelta(days=it) for it in range(10)]
+    days = [FIRST_DAY + timedelta(days=number) for number in range(10)]
     report = evaluate(
         truth=pairs("1 a"),
         predictions=pairs("1 a"),

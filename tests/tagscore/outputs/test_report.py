@@ -22,8 +22,8 @@ def browse():
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page()
         for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda it: faults.append(it))
-        page.on("request", lambda it: it.url.endswith("/report.html") or faults.append(it))
+            page.on(event, lambda fault: faults.append(fault))
+        page.on("request", lambda sent: sent.url.endswith("/report.html") or faults.append(sent))
 
         def open_report(report):
             page.goto(Path(report.path, "report.html").as_uri())

@@ -30,7 +30,7 @@ def test_confusions_pair_missed_with_invented_topics():
 
 
 def test_an_article_adds_at_most_400_confusions():
-    truth, predicted = (pairs(*(f"1 {side}{it}" for it in range(50))) for side in "tp")
+    truth, predicted = (pairs(*(f"1 {side}{number}" for number in range(50))) for side in "tp")
     assert evaluate(truth=truth, predictions=predicted).confusions.height == 20 * 20
 
 

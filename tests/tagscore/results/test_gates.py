@@ -4,7 +4,7 @@ import pytest
 from tagscore import InputError, evaluate
 from tests.support import command, pairs, write_config
 
-TRUTH = pairs(*(f"{it} a" for it in range(10)))
+TRUTH = pairs(*(f"{number} a" for number in range(10)))
 
 
 def finding(count):
