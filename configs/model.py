@@ -264,6 +264,15 @@ class Config(Section):
         is_named = gate.max_drop is not None and "against" in gate.model_fields_set
         return gate.against if is_named and gate.against in self._possible_rivals(gate) else None
 
+    def as_json(self) -> str:
+        """Every setting, with its default too, unless writing that out would name a model."""
+        unnamed = {
+            position: {"against"}
+            for position, gate in enumerate(self.gates)
+            if gate.against in self.predictions and self.rival(gate) is None
+        }
+        return self.model_dump_json(exclude={"gates": unnamed})
+
     def _possible_rivals(self, gate: Gate) -> list[str]:
         if len(self.predictions) == 1:
             return []

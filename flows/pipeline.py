@@ -17,8 +17,9 @@ from tagscore.results.history import History
 from tagscore.runtime.jobs import Runner
 from tagscore.runtime.run import start_run
 from tagscore.runtime.workspace import Workspace, open_workspace
-from tagscore.shards.plan import Plan, plan_shards
-from tagscore.states.counting import count_shards
+from tagscore.shards.plan import lay_out, make_whole
+from tagscore.states.blocks import add_up_blocks
+from tagscore.states.counting import count_ahead, count_shards
 from tagscore.states.merging import Sums, merge_states
 from tagscore.states.stored import CountedShards
 from tagscore.states.worst_errors import WORST_ERRORS
@@ -32,10 +33,10 @@ def run_pipeline(config: Config, as_of: date, runner: Runner) -> Outcome:
     with open_workspace(config, runner) as workspace:
         run = start_run(config.name, as_of)
         history = History(run, partial(list_runs, config.output))
-        inputs, plan, counted, sums, articles = workspace.retrying(
+        inputs, counted, sums, articles = workspace.retrying(
             lambda: _read_and_count(workspace, config, as_of)
         )
-        tables = step(derive_tables, run, sums, config, inputs, plan, counted, articles, history)
+        tables = step(derive_tables, run, sums, config, inputs, counted, articles, history)
         draft = step(write_draft, run, tables, workspace.scratch)
         summary = summarise(draft, config)
         if config.report:
@@ -48,12 +49,15 @@ def run_pipeline(config: Config, as_of: date, runner: Runner) -> Outcome:
 
 def _read_and_count(
     workspace: Workspace, config: Config, as_of: date
-) -> tuple[Inputs, Plan, CountedShards, Sums, ArticleColumns]:
+) -> tuple[Inputs, CountedShards, Sums, ArticleColumns]:
     """The steps that read the inputs. They start over if a file changes or storage falters."""
     step = workspace.runner.step
     inputs = step(find_inputs, workspace, config, as_of)
-    plan = step(plan_shards, workspace, config, inputs.sources)
-    counted = step(count_shards, workspace, config, inputs, plan)
+    layout = step(lay_out, workspace, inputs.sources)
+    step(count_ahead, workspace, config, inputs, layout.likely_whole)
+    shards = step(make_whole, workspace, layout)
+    counted = step(count_shards, workspace, config, inputs, shards)
+    counted = step(add_up_blocks, workspace, counted, inputs.days)
     sums = step(merge_states, workspace, config, inputs, counted)
     articles = look_up_articles(inputs.example_files, sums.by_source(WORST_ERRORS).values())
-    return inputs, plan, counted, sums, articles
+    return inputs, counted, sums, articles

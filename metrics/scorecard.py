@@ -12,6 +12,8 @@ from tagscore.metrics.catalog import describe
 from tagscore.metrics.metric import GROUP, Metric
 from tagscore.metrics.topics import topic_costs
 
+_ROUNDING = 1e-6
+
 
 @dataclass(frozen=True)
 class Scoring:
@@ -53,14 +55,21 @@ def score(
         rows = state.rows.join(sizes.lazy().rename({"articles": "N"}), on=GROUP)
         empty = rows.with_columns(**state.without_predictions)
         tables.append(_score_state(scoring.prepare(rows), scoring.prepare(empty), of_state))
-    return (
-        pl.concat(tables, how="diagonal")
-        .join(sizes, on=GROUP)
-        .join(describe(metrics).with_row_index("order"), on="metric")
-        .with_columns(pl.col("value", "empty_baseline").clip("lowest", "highest"))  # rounding
-        .with_columns(intervals.around_value())
-        .sort(*GROUP, "order")
-    )
+    table = pl.concat(tables, how="diagonal").join(sizes, on=GROUP)
+    table = _within_range(table.join(describe(metrics).with_row_index("order"), on="metric"))
+    return table.with_columns(intervals.around_value()).sort(*GROUP, "order")
+
+
+def _within_range(table: pl.DataFrame) -> pl.DataFrame:
+    """Rounding may take a value just past its metric's range. Any more is a wrong declaration."""
+    values = pl.col("value", "empty_baseline")
+    clipped = values.clip("lowest", "highest")
+    beyond = table.filter(pl.any_horizontal((values - clipped).abs() > _ROUNDING))
+    if beyond.height:
+        raise ValueError(
+            f"The metric {beyond['metric'][0]} leaves its `range`. Declare a wider one."
+        )
+    return table.with_columns(clipped)
 
 
 def _score_state(rows: pl.LazyFrame, empty: pl.LazyFrame, metrics: list[Metric]) -> pl.DataFrame:

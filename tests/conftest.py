@@ -13,6 +13,15 @@ from tagscore.runtime import budget
 from tests.support import Tags, free_port
 
 
+def pytest_addoption(parser):
+    parser.addoption("--seeds", type=int, default=3, help="sequences of nights to replay")
+
+
+def pytest_generate_tests(metafunc):
+    if "night_seed" in metafunc.fixturenames:
+        metafunc.parametrize("night_seed", range(metafunc.config.getoption("seeds")))
+
+
 @pytest.fixture
 def archive(tmp_path):
     """The settings of three days of tags, with an output."""

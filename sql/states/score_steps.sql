@@ -3,8 +3,8 @@ select
     segment,
     topic,
     held_out,
-    coalesce(step, 0) as step,
+    step,
     is_predicted,
     is_true::integer as positives,
     (not is_true)::integer as negatives
-from cells
+from stepped_cells

@@ -106,7 +106,6 @@ def look_up_articles(files: list[SourceFile], wanted: Collection[pl.LazyFrame]) 
     if not (files and wanted):
         return ArticleColumns()
     ids = pl.concat(wanted).select("article_id").unique().collect()
-    found = pl.concat(
-        batch.join(ids, on="article_id", how="semi") for file in files for batch in read_rows(file)
-    )
+    batches = (pl.DataFrame(batch) for file in files for batch in read_rows(file))
+    found = pl.concat(batch.join(ids, on="article_id", how="semi") for batch in batches)
     return ArticleColumns(found.group_by("article_id").min())

@@ -1,7 +1,7 @@
 """Which days belong to a run."""
 
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from typing import Self
 
 import polars as pl
@@ -22,6 +22,19 @@ class Days:
         if dates is None:
             return cls()
         return cls(dates.since or date.min, dates.last_day(as_of), dates.windows(as_of))
+
+    @property
+    def first_recent(self) -> date:
+        """The first day of the longest window, or else the last day of the run."""
+        return min([self.last, *self.windows.values()])
+
+    @property
+    def cuts(self) -> set[date]:
+        """The days that this run treats otherwise than the day before."""
+        starts = {self.first, *self.windows.values()}
+        if self.last < date.max:
+            starts.add(self.last + timedelta(days=1))
+        return {max(start, self.first) for start in starts}
 
     def include(self, days: pl.Series) -> pl.Series:
         """True for each of these days, and where there is none. sql/merge/days.sql is its twin."""

@@ -9,10 +9,19 @@ from tagscore.inputs.sources import Source
 
 def shared_keys(sources: Collection[Source]) -> list[str]:
     """The partition keys that every file of truth and predictions has, other than ids or topics."""
-    files = [file for source in sources if source.name != ARTICLES for file in source.filled_files]
+    return _common_keys([source for source in sources if source.name != ARTICLES], sources)
+
+
+def own_keys(source: Source) -> list[str]:
+    """The partition keys that every file of one source has, other than ids or topics."""
+    return _common_keys([source], [source])
+
+
+def _common_keys(wanted: list[Source], sources: Collection[Source]) -> list[str]:
+    files = [file for source in wanted for file in source.filled_files]
     if not files:
         return []
-    keys = set.intersection(*(set(file.partition) for file in files))
+    keys = set(files[0].partition).intersection(*(file.partition for file in files))
     keys.difference_update(*(source.pair_keys for source in sources))
     return [key for key in files[0].partition if key in keys]
 

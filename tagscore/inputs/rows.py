@@ -18,12 +18,11 @@ from tagscore.configs.errors import InputError
 from tagscore.inputs.columns import as_date, as_name, as_number, as_period, as_text
 from tagscore.inputs.listing import Partition
 from tagscore.runtime import storage
-from tagscore.runtime.series import changes
 from tagscore.runtime.storage import BATCH_ROWS
 
 DAY = "day"
 ATTRIBUTE = "."  # goes before a user's column name, so that it cannot clash with one of ours
-_SCORE_BITS = {pl.Float16: 16, pl.Float32: 32, pl.Float64: 64}
+_TEXT = (pa.string(), pa.large_string())
 
 
 class Column(BaseModel):
@@ -51,9 +50,10 @@ class SourceFile(BaseModel):
         """The same file, to be read without its other columns."""
         return self.model_copy(update={"columns": {"article_id": self.columns["article_id"]}})
 
-    def identity(self) -> Any:
+    @property
+    def identity(self) -> str:
         """All that its rows depend on."""
-        return self.path, self.stamp, self.partition, self.columns
+        return self.model_dump_json(include={"path", "stamp", "partition", "columns"})
 
 
 @contextmanager
@@ -81,32 +81,26 @@ def open_parquet(path: str, shown_as: str, **options: Any) -> Iterator[Any]:
 @contextmanager
 def unchanged(path: str, stamp: str) -> Iterator[None]:
     """Void whatever was read, errors too, if the file is no longer the one that was stamped."""
-    try:
-        yield
-    finally:
+
+    def check() -> None:
         if storage.stamp(path) != stamp:
             raise OSError(errno.ESTALE, f"{path} changed while it was being read")
 
+    try:
+        yield
+    except Exception:
+        check()
+        raise
+    check()
 
-def read_rows(file: SourceFile) -> Iterator[pl.DataFrame]:
+
+def read_rows(file: SourceFile) -> Iterator[pa.RecordBatch]:
     """A file's rows in batches, with a column for each of `file.columns`.
 
-    Scores become 64-bit floats, and a column `bits` keeps the width that they had.
+    Topics may be coded by a dictionary. Scores become 64-bit floats, and a column `bits` keeps the
+    width that they had.
     """
-    for batch in _read_batches(file):
-        yield _canonical(pl.DataFrame(batch), file)
-
-
-def read_id_runs(file: SourceFile) -> Iterator[pl.Series]:
-    """A file's ids, each once for every run of rows that repeats it."""
-    file = file.only_ids()
-    for batch in _read_batches(file):
-        if batch.schema.types in ([pa.string()], [pa.large_string()]):
-            # Dropping the repeats in Arrow spares their conversion to Polars' strings.
-            is_new = pc.not_equal(batch[0][1:], batch[0][:-1]).fill_null(True)
-            batch = pa.concat_batches([batch[:1], batch[1:].filter(is_new)])
-        ids = _canonical(pl.DataFrame(batch), file)["article_id"]
-        yield ids.filter(changes(ids))
+    return (_canonical(batch, file) for batch in _read_batches(file))
 
 
 def _read_batches(file: SourceFile) -> Iterator[pa.RecordBatch]:
@@ -120,36 +114,46 @@ def _read_batches(file: SourceFile) -> Iterator[pa.RecordBatch]:
             yield from parquet.iter_batches(BATCH_ROWS, columns=list(stored), use_threads=False)
 
 
-def _canonical(batch: pl.DataFrame, file: SourceFile) -> pl.DataFrame:
-    columns = {}
-    for name, column in file.columns.items():
-        if column.name in batch.columns:
-            columns[name] = _convert(name, batch[column.name], column.period, file.path)
-        else:
-            value = pl.Series(column.name, [file.partition[column.name]], pl.String)
-            value = _convert(name, value, column.period, file.path)
-            columns[name] = value.new_from_index(0, batch.height)
-    rows = pl.DataFrame(columns)
-    if rows["article_id"].has_nulls():
+def _canonical(batch: pa.RecordBatch, file: SourceFile) -> pa.RecordBatch:
+    columns = {name: _read_column(name, batch, file) for name in file.columns}
+    ids = columns["article_id"]
+    if ids.null_count or pc.min(pc.binary_length(ids)).as_py() == 0:
         raise InputError(
             f'{file.path} has a row with a null or empty "{file.columns["article_id"].name}". '
             "Give every row its article's id."
         )
-    if "score" not in rows.columns:
-        return rows
-    _require_scores(rows, file.path)
-    # Widening is exact. The width is kept so that thresholds can be narrowed to it.
-    bits = next(bits for kind, bits in _SCORE_BITS.items() if rows["score"].dtype == kind)
-    return rows.with_columns(rows["score"].cast(pl.Float64), bits=pl.lit(bits, pl.UInt8))
+    if "score" in columns:
+        # Widening is exact. The width is kept so that thresholds can be narrowed to it.
+        bits = pa.scalar(columns["score"].type.bit_width, pa.uint8())
+        columns |= {"score": columns["score"].cast(pa.float64()), "bits": pa.repeat(bits, len(ids))}
+        _require_scores(columns, file.path)
+    return pa.record_batch(columns)
 
 
-def _require_scores(rows: pl.DataFrame, path: str) -> None:
+def _read_column(name: str, batch: pa.RecordBatch, file: SourceFile) -> pa.Array:
+    """The canonical column of that name. Ids and topics that are text already stay as they are."""
+    column = file.columns[name]
+    if column.name not in batch.schema.names:
+        value = pl.Series(column.name, [file.partition[column.name]], pl.String)
+        value = _convert(name, value, column.period, file.path)
+        return value.new_from_index(0, len(batch)).to_arrow()
+    values = batch[column.name]
+    if name == "article_id" and values.type in _TEXT:
+        return values.cast(pa.large_string())
+    if name == "topic" and pa.types.is_dictionary(values.type) and values.type.value_type in _TEXT:
+        return values
+    given = pl.DataFrame(batch.select([column.name])).to_series()
+    return _convert(name, given, column.period, file.path).to_arrow()
+
+
+def _require_scores(columns: dict[str, pa.Array], path: str) -> None:
     """Only a row without a topic may lack a score."""
-    if not (rows["score"].has_nulls() or rows["score"].is_nan().any()):
-        return
-    unscored = rows.filter(pl.col("topic").is_not_null(), pl.col("score").fill_nan(None).is_null())
-    if unscored.height:
-        article, topic, score = unscored.select("article_id", "topic", "score").row(0)
+    is_unscored = pc.and_(columns["score"].is_null(nan_is_null=True), columns["topic"].is_valid())
+    if is_unscored.true_count:
+        row = is_unscored.index(True).as_py()
+        article, topic, score = (
+            columns[name][row].as_py() for name in ("article_id", "topic", "score")
+        )
         raise InputError(
             f'{path}: the score of article "{article}" for topic "{topic}" is '
             f"{'null' if score is None else 'NaN'}. Give it a score, or drop the row."
@@ -158,12 +162,8 @@ def _require_scores(rows: pl.DataFrame, path: str) -> None:
 
 def _convert(name: str, column: pl.Series, period: str | None, path: str) -> pl.Series:
     """A user's column in the type that the canonical column of that name has."""
-    if name == "article_id":
+    if name in ("article_id", "topic"):
         return as_name(column, path)
-    if name == "topic":
-        if column.dtype != pl.Categorical:
-            column = as_name(column, path)
-        return column.cast(pl.Categorical)
     if name == "score":
         return as_number(column, path)
     if name == DAY:

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from tagscore.configs.model import TRUTH, Config
+from tagscore.configs.model import Config
 from tagscore.inputs.inputs import Inputs
 from tagscore.metrics.metric import fn, tp
 from tagscore.metrics.thresholds import Advice, Steps, advise, curve
@@ -10,25 +10,29 @@ from tagscore.results import columns
 from tagscore.results.columns import NUMBER, TEXT
 from tagscore.results.table import Table, derived_from
 from tagscore.states.catalog import HALVES, SCORE_STEPS
-from tagscore.states.merging import Sums
 from tagscore.states.scores import SCORES, score_range
 from tagscore.states.totals import Totals
 
 MOST_CURVE_POINTS = 1_000_000  # per model; the topics with most true tags get a curve
 
 
-@derived_from(Config, Sums)
-def _steps(config: Config, sums: Sums) -> dict[str, Steps]:
+@derived_from(Config, Totals, SCORES, SCORE_STEPS, HALVES)
+def _steps(
+    config: Config,
+    totals: Totals,
+    scores: dict[str, pl.LazyFrame],
+    cells: pl.LazyFrame,
+    halves: pl.LazyFrame,
+) -> dict[str, Steps]:
     """For each ranked model that scores any cell of the run."""
-    steps = {}
-    for model, cells in sums.by_source(SCORE_STEPS).items():
-        if score_range(sums.by_source(SCORES)[model]) is None:
+    held_out, steps = halves.select("held_out").collect().item(), {}
+    for model in scores:
+        if score_range(scores[model]) is None:
             continue
-        topics = _topics_with_a_curve(config, sums.totals.topic_counts[model])
-        numbered = cells.join(topics.lazy(), on="topic", how="left")
+        topics = _topics_with_a_curve(config, totals.topic_counts[model])
+        numbered = cells.filter(model=model).join(topics.lazy(), on="topic", how="left")
         keys = pl.col("number").fill_null(0), "held_out", "step", "is_predicted"
         added = numbered.group_by(keys).agg(pl.sum("positives", "negatives")).collect()
-        held_out = sums.by_source(HALVES)[TRUTH].select("held_out").collect().item()
         steps[model] = Steps(added, topics, held_out)
     return steps
 
@@ -43,7 +47,9 @@ def _topics_with_a_curve(config: Config, counts: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([others, chosen]).to_frame().with_row_index("number")
 
 
-def _draw_curves(config: Config, totals: Totals, steps: dict[str, Steps]) -> pl.LazyFrame | None:
+def _draw_curves(
+    config: Config, totals: Totals, steps: dict[str, Steps] | None
+) -> pl.LazyFrame | None:
     if not (steps and config.ranking):
         return None
     tables = []
@@ -70,9 +76,11 @@ THRESHOLD_CURVE = Table(
 
 
 @derived_from(Config, Inputs, _steps)
-def advice_by_model(config: Config, inputs: Inputs, steps: dict[str, Steps]) -> dict[str, Advice]:
+def advice_by_model(
+    config: Config, inputs: Inputs, steps: dict[str, Steps] | None
+) -> dict[str, Advice]:
     advice = {}
-    for model, model_steps in steps.items():
+    for model, model_steps in (steps or {}).items():
         assert config.ranking
         # Under top_k, one topic's threshold changes which others fit, which the steps do not show.
         tune_topics = config.predictions[model].top_k is None

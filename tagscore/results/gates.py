@@ -107,8 +107,8 @@ class _GateJudge:
         else:
             usable = self._usable(map(self._read_past, self._earlier), model, slice_value)
             values = list(islice(usable, self._gate.earlier_runs))
-        reference = median(values) if values else None
-        return Drop(reference, self._higher_is_better, from_history=self._rival is None)
+        origin = median(values) if values else None
+        return Drop(origin, self._higher_is_better, from_history=self._rival is None)
 
     def _usable(
         self, runs: Iterable[Readings], model: str, slice_value: str | None

@@ -67,12 +67,12 @@ METRICS = Table(
         **columns.interval(),
     },
     reads=(_scorecard,),
-    derive=lambda scores: scores,
+    derive=lambda values: values,
 )
 
 
-def _describe_metrics(config: Config, scores: pl.DataFrame) -> pl.DataFrame:
-    return describe(catalog(config)).filter(pl.col("metric").is_in(set(scores["metric"])))
+def _describe_metrics(config: Config, values: pl.DataFrame) -> pl.DataFrame:
+    return describe(catalog(config)).filter(pl.col("metric").is_in(set(values["metric"])))
 
 
 METRIC_CATALOG = Table(
@@ -88,8 +88,8 @@ METRIC_CATALOG = Table(
 )
 
 
-def _compare_models(scoring: Scoring, scores: pl.DataFrame, paired: pl.LazyFrame) -> pl.DataFrame:
-    return scorecard.compare(scores, paired, catalog(scoring.config), scoring)
+def _compare_models(scoring: Scoring, values: pl.DataFrame, paired: pl.LazyFrame) -> pl.DataFrame:
+    return scorecard.compare(values, paired, catalog(scoring.config), scoring)
 
 
 COMPARISONS = Table(

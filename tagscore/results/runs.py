@@ -9,25 +9,22 @@ from tagscore.configs.model import Config
 from tagscore.results.columns import MOMENT, TEXT, WHOLE
 from tagscore.results.table import Table
 from tagscore.runtime.run import Run
-from tagscore.shards.plan import Plan
 from tagscore.states.stored import CountedShards
 from tagscore.states.totals import Totals
 
 FORMAT_VERSION = 1
 
 
-def _describe_run(
-    run: Run, config: Config, plan: Plan, counted: CountedShards, totals: Totals
-) -> pl.DataFrame:
+def _describe_run(run: Run, config: Config, counted: CountedShards, totals: Totals) -> pl.DataFrame:
     row = {
         "started_at": run.started_at,
         "finished_at": datetime.now(UTC),
         "articles": totals.articles,
         "topics": totals.vocabulary.height,
-        "plan": plan.kind,
-        "shards": len(counted.entries),
+        "plan": "hashed" if counted.were_mostly_dealt else "aligned",
+        "shards": len(counted.shards),
         "shards_reused": counted.reused,
-        "config": config.model_dump_json(),
+        "config": config.as_json(),
         "version": version("tagscore"),
         "format_version": FORMAT_VERSION,
     }
@@ -42,13 +39,16 @@ RUNS = Table(
         "finished_at": (MOMENT, "When its numbers were ready."),
         "articles": (WHOLE, "N, the size of the population."),
         "topics": (WHOLE, "L, the number of topics."),
-        "plan": (TEXT, "`aligned` or `hashed`."),
+        "plan": (
+            TEXT,
+            "`hashed` if most rows that it counted had to be dealt out; else `aligned`.",
+        ),
         "shards": (WHOLE, "How many shards were added up."),
         "shards_reused": (WHOLE, "How many of them an earlier run had counted."),
         "config": (TEXT, "The settings, as JSON."),
         "version": (TEXT, "The version of tagscore."),
         "format_version": (WHOLE, "The version of these tables."),
     },
-    reads=(Run, Config, Plan, CountedShards, Totals),
+    reads=(Run, Config, CountedShards, Totals),
     derive=_describe_run,
 )

@@ -18,10 +18,12 @@ class Derivation:
 
     `derive` gets one argument for each thing that it `reads`:
 
-    - for a `State`, its sums. If that state is off in the run, `derive` is not called;
-    - for a `CustomState`, what its merge gave, by source;
+    - for a `State`, its sums. If that state is off in the run, `derive` is not called, and
+      the result is None;
+    - for a `CustomState`, what its merge gave, by source. If it is off, that dict is empty;
     - for a `Table`, its rows, and for another `Derivation`, its result;
-    - for a class such as `Config`, `Totals` or `History`, the run's instance of it.
+    - for one of the classes `Run`, `Config`, `Inputs`, `CountedShards`, `Sums`, `Totals`,
+      `ArticleColumns` and `History`, the run's instance of it.
     """
 
     reads: tuple["Readable", ...]

@@ -31,7 +31,7 @@ class Reading(NamedTuple):
 class Drop:
     """What `max_drop` is measured from."""
 
-    reference: float | None
+    origin: float | None
     higher_is_better: bool
     from_history: bool  # else from another model
 
@@ -65,7 +65,7 @@ def judge(gate: Gate, reading: Reading, drop: Drop | None) -> Verdict:
         return Verdict(Status.FAILED, first_limit, words)
 
     verdict = _hold_against(bounds, reading.value)
-    if drop is None or drop.reference is not None:
+    if drop is None or drop.origin is not None:
         return verdict
     if not drop.from_history:
         words = f"cannot be compared: {gate.against} has no value"
@@ -81,11 +81,11 @@ def _bounds(gate: Gate, drop: Drop | None) -> list[_Bound]:
         bounds.append(_Bound(gate.min, is_lower=True, words=f"the minimum {gate.min:g}"))
     if gate.max is not None:
         bounds.append(_Bound(gate.max, is_lower=False, words=f"the maximum {gate.max:g}"))
-    if drop and drop.reference is not None and gate.max_drop is not None:
+    if drop and drop.origin is not None and gate.max_drop is not None:
         change = -gate.max_drop if drop.higher_is_better else gate.max_drop
-        limit = drop.reference + change
-        origin = f"{gate.against} {drop.reference:.6g}, max_drop {gate.max_drop:g}"
-        words = f"the bound {limit:.6g} ({origin})"
+        limit = drop.origin + change
+        basis = f"{gate.against} {drop.origin:.6g}, max_drop {gate.max_drop:g}"
+        words = f"the bound {limit:.6g} ({basis})"
         bounds.append(_Bound(limit, is_lower=drop.higher_is_better, words=words))
     return bounds
 

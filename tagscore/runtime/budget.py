@@ -22,12 +22,15 @@ class Sizes:
     """The measures by which work is cut to fit. Tests change them, to cut a tiny archive up too."""
 
     group_rows: int = 1_500_000  # small partitions share a shard, up to this many rows
-    # Peak bytes while a shard is counted. A run is a stretch of rows with one id.
-    per_row: int = 65
+    small_groups: int = 32  # each night starts a group; this many small ones are grouped anew
+    block_shards: int = 8  # settled shards whose sums are kept together
+    unfolded_days: int = 7  # that stay apart, before the longest window
+    # Peak bytes while a shard is counted.
+    per_row: int = 40
     per_score: int = 50
-    per_run: int = 70
-    per_id_byte: float = 2.2  # for each run
-    per_hash: int = 24  # peak bytes while the ids' hashes are sorted
+    per_article: int = 50  # for each run of rows with one id
+    per_id_byte: float = 1.5  # likewise
+    per_hash: int = 48  # peak bytes while shards' hashes are compared
 
 
 SIZES = Sizes()

@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -56,7 +57,7 @@ class Entry:
     name: str
     path: str  # in the output, where workers reach it
     folder: Path  # on this machine: the same place, or a download
-    is_reused: bool  # whether it was there before it was asked for
+    is_reused: bool  # whether it was there before this run
 
 
 @contextmanager
@@ -80,13 +81,22 @@ def _checksum(file: Path) -> int:
     return total
 
 
+class Folds(BaseModel):
+    """Which days of a shard are stored as one. See shards/folding.py."""
+
+    cuts: list[date] = []
+    spans: list[
+        tuple[date, date]
+    ] = []  # for each stored day, the first and last that it stands for
+
+
 class Manifest(BaseModel):
     """What one config keeps from run to run."""
 
     used_at: float = 0
     keys: set[str] = set()  # the names of the entries that it needs
-    groups: list[list[str]] = []  # the partitions that share a shard
-    disjoint: set[str] = set()  # entries of id hashes that are proven to share no article
+    groups: list[list[str]] = []  # the partitions or files that are counted together
+    folds: dict[str, Folds] = {}  # by a digest of the shard and the settings
 
 
 class Cache:
@@ -99,6 +109,7 @@ class Cache:
         self.manifest = _read_manifest(self._manifest_path)
         self._verified: dict[str, Path] = {}
         self._claimed: set[str] = set()
+        self._were_missing: set[str] = set()
 
     def path(self, name: str) -> str:
         return f"{self._root}/entries/{name}"
@@ -106,19 +117,21 @@ class Cache:
     def claim(self, names: Iterable[str]) -> set[str]:
         """Keep these entries, through a crash too. Returns those that are absent or damaged."""
         wanted = set(names)
+        if not wanted:
+            return set()
         self._claimed |= wanted
         self.manifest.keys |= wanted
         self._save_manifest()
         missing = {name for name in wanted if not self._verify(name)}
         for name in missing:
             storage.remove(self.path(name))
+        self._were_missing |= missing
         return missing
 
-    def open(self, name: str) -> Path:
-        """A local folder with the entry's files."""
+    def open(self, name: str) -> Entry:
         if not self._verify(name):
             raise OSError(f"{self.path(name)} was removed or damaged during the run")
-        return self._verified[name]
+        return Entry(name, self.path(name), self._verified[name], name not in self._were_missing)
 
     def recheck(self) -> None:
         """Trust nothing that was verified so far."""

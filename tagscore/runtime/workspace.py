@@ -8,7 +8,7 @@ import re
 import shutil
 import time
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -78,18 +78,16 @@ class Workspace:
         A job's key must change whenever its result would; the code's version is added here.
         `prepare` gets the jobs that have to run, and returns them ready to.
         """
-        names = {key: digest(code_version(), key) for key in jobs}
-        missing = self.cache.claim(names.values())
-        due = [
-            job.model_copy(update={"entry": self.cache.path(names[key])})
-            for key, job in jobs.items()
-            if names[key] in missing
-        ]
+        missing = self.claim_missing(jobs)
+        due = [jobs[key].model_copy(update={"entry": path}) for key, path in missing.items()]
         self.run_jobs(activity, function, prepare(due))
-        return {
-            key: Entry(name, self.cache.path(name), self.cache.open(name), name not in missing)
-            for key, name in names.items()
-        }
+        return {key: self.cache.open(_entry_name(key)) for key in jobs}
+
+    def claim_missing(self, keys: Iterable[str]) -> dict[str, str]:
+        """Keep the entries with these keys. Returns the path of each that has yet to be made."""
+        names = {key: _entry_name(key) for key in keys}
+        missing = self.cache.claim(names.values())
+        return {key: self.cache.path(name) for key, name in names.items() if name in missing}
 
     def retrying(self, attempt: Callable[[], T]) -> T:
         """Try again after an I/O error that may pass. Finished cache entries are kept."""
@@ -113,6 +111,10 @@ class Workspace:
                 f"{purpose} needs about {needed / 1e9:.1f} GB under {self.scratch.parent}, "
                 f"which has {free / 1e9:.1f} GB free",
             )
+
+
+def _entry_name(key: str) -> str:
+    return digest(code_version(), key)
 
 
 def read_shared(folder: str, name: str) -> pl.DataFrame:

@@ -1,97 +1,110 @@
 """The cells of the N x L matrix that are true or that a model mentions. No other is made."""
 
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
 import polars as pl
 
-from tagscore.runtime.series import (
-    high_half,
-    low_half,
-    pair_key,
-    place_in_run,
-    row_numbers,
-    sort_keys,
-    spread,
-)
-from tagscore.shards.rules import Decision
+from tagscore.shards.hashing import Numbers
+from tagscore.shards.lists import Flags, Lists, Pairs
 
-_WIDTHS = {16: pl.Float16, 32: pl.Float32, 64: pl.Float64}
+_WIDTHS = {16: np.float16, 32: np.float32, 64: np.float64}
 
 
-def match(truth: pl.DataFrame, mentioned: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The model's pairs with `is_true`, and the true pairs that it does not mention."""
-    places = truth["key"].set_sorted().search_sorted(mentioned["key"])
-    is_true = truth["key"].extend_constant(None, 1).gather(places).eq_missing(mentioned["key"])
-    found = places.filter(is_true)
-    return (
-        mentioned.drop("key").with_columns(is_true=is_true),
-        truth.drop("key").filter(spread(found, found, truth.height).is_null()),
-    )
+@dataclass(frozen=True)
+class Cells:
+    """By article and topic. The mentioned ones are the model's pairs, in the same order."""
+
+    lists: Lists
+    article: Numbers
+    topic: Numbers
+    is_true: Flags
+    is_mentioned: Flags
+
+    def spread(self, by_pair: npt.NDArray[Any]) -> npt.NDArray[Any]:
+        """A value for each cell, from one for each of the model's pairs. The others get zero."""
+        values = np.zeros(len(self.topic), by_pair.dtype)
+        values[self.is_mentioned] = by_pair
+        return values
 
 
-def rank(mentioned: pl.DataFrame) -> pl.DataFrame:
-    """Each article's pairs by falling score, then by topic, with their `position` from 1."""
-    order = pl.arg_sort_by("score", descending=True, maintain_order=True)
-    by_score = mentioned.select(order).to_series()
-    keys = sort_keys(pair_key(mentioned["article"].gather(by_score), row_numbers(mentioned.height)))
-    ranked = mentioned[by_score.gather(low_half(keys))]
-    return ranked.with_columns(position=place_in_run(ranked["article"]))
+def match(truth: Pairs, model: Pairs) -> Cells:
+    from tagscore.shards import kernels
+
+    lists = truth.lists.starts, truth.topic, model.lists.starts, model.topic
+    starts, *columns = kernels.merge_lists(*lists)
+    return Cells(Lists(starts), *columns)
 
 
-def decide(mentioned: pl.DataFrame, decision: Decision, thresholds: pl.Series) -> pl.Series:
-    """Which pairs are predicted. `thresholds` is by topic; with `top_k` the pairs are ranked."""
-    if not decision.scored:
-        return pl.repeat(True, mentioned.height, eager=True)
-    passes = pl.repeat(False, mentioned.height, eager=True)
-    for bits in mentioned["bits"].unique():
-        bars = _narrowed(thresholds, bits).gather(mentioned["topic"])
-        passes |= (mentioned["bits"] == bits) & (mentioned["score"] >= bars)
-    if decision.top_k is None:
-        return passes
-    positions = place_in_run(mentioned["article"].filter(passes))
-    return passes & (spread(passes.arg_true(), positions, len(passes), 0) <= decision.top_k)
+def rank(pairs: Pairs) -> Numbers:
+    """The pairs' numbers, with each article's by falling score and then by topic."""
+    order = np.arange(len(pairs.topic), dtype=np.uint32)
+    pairs.lists.sort(-pairs.score, order)
+    return order
 
 
-def grid_steps(ranked: pl.DataFrame, grid: list[float], top_k: int | None) -> pl.Series:
-    """At how many of the grid's thresholds each pair would be predicted."""
-    steps = pl.zeros(ranked.height, pl.UInt32, eager=True)
-    for bits in ranked["bits"].unique():
-        passed = _narrowed(pl.Series(grid), bits).search_sorted(ranked["score"], side="right")
-        steps = passed.zip_with(ranked["bits"] == bits, steps)
-    if top_k is not None:
-        steps = steps.set(ranked["position"] > top_k, 0)
-    return steps.cast(pl.UInt16)
+def passes(pairs: Pairs, thresholds: npt.NDArray[np.float64]) -> Flags:
+    """Whether each pair's score reaches the threshold of its topic."""
+    passed = np.zeros(len(pairs.topic), np.bool_)
+    for bits in _widths(pairs):
+        bars = _narrowed(thresholds, bits).take(pairs.topic)
+        passed |= (pairs.bits == bits) & (pairs.score >= bars)
+    return passed
 
 
-def _narrowed(thresholds: pl.Series, bits: int) -> pl.Series:
+def among_best(pairs: Pairs, ranked: Numbers, is_candidate: Flags, most: int) -> Flags:
+    """Whether each pair is a candidate, and among that many best ones of its article."""
+    in_order = is_candidate.take(ranked)
+    is_best = np.zeros(len(ranked), np.bool_)
+    is_best[ranked[in_order]] = pairs.lists.only(in_order).places() <= most
+    return is_best
+
+
+def grid_steps(pairs: Pairs, grid: list[float]) -> npt.NDArray[np.uint16]:
+    """How many of the grid's thresholds each pair's score reaches."""
+    steps = np.zeros(len(pairs.topic), np.uint16)
+    for bits in _widths(pairs):
+        reached = _narrowed(np.array(grid), bits).searchsorted(pairs.score, side="right")
+        np.copyto(steps, reached, casting="unsafe", where=pairs.bits == bits)
+    return steps
+
+
+def _widths(pairs: Pairs) -> list[int]:
+    return [bits for bits in _WIDTHS if (pairs.bits == bits).any()]
+
+
+def _narrowed(thresholds: npt.NDArray[np.float64], bits: int) -> npt.NDArray[np.float64]:
     """Thresholds as a file of that width would store them, so that float32 0.7 passes 0.7."""
-    return thresholds.cast(_WIDTHS[bits]).cast(pl.Float64)
+    with np.errstate(over="ignore"):
+        return thresholds.astype(_WIDTHS[bits]).astype(np.float64)
 
 
-def true_ranks(ranked: pl.DataFrame) -> pl.DataFrame:
-    """One row per scored true pair, with where it stands among its article's pairs.
+def true_ranks(pairs: Pairs, ranked: Numbers, is_true: Flags) -> pl.DataFrame:
+    """One row per true one of the pairs, with where it stands among those of its article.
 
     `position` is its place among all of them, and `hit` among the true ones. `depth` counts those
     that score at least as high, and `true_above` the true ones of these.
     """
-    article, score, is_true, position = ranked.select("article", "score", "is_true", "position")
-    ends_tie = article.ne_missing(article.shift(-1)) | score.ne_missing(score.shift(-1))
-    tie = ends_tie.cum_sum() - ends_tie.cast(pl.UInt32)
-    rows = is_true.arg_true()
-    last_tied = ends_tie.arg_true().gather(tie.gather(rows))
-    true_so_far = is_true.cum_sum()
-    hit = place_in_run(article.gather(rows))
+    score, is_true = pairs.score.take(ranked), is_true.take(ranked)
+    rows = np.flatnonzero(is_true)
+    true_lists = pairs.lists.only(is_true)
+    article = true_lists.articles()
+    first_row = pairs.lists.starts.take(article)
+
+    starts_tie = np.ones(len(score) + 1, np.bool_)
+    starts_tie[1:-1] = score[1:] != score[:-1]
+    starts_tie[pairs.lists.starts] = True
+    tie_starts = np.flatnonzero(starts_tie)
+    after_tie = tie_starts.take(starts_tie.cumsum(dtype=np.uint32).take(rows))
+    true_so_far = is_true.cumsum(dtype=np.uint32)
     return pl.DataFrame(
         {
-            "article": article.gather(rows),
-            "position": position.gather(rows),
-            "hit": hit,
-            "depth": position.gather(last_tied),
-            "true_above": hit + true_so_far.gather(last_tied) - true_so_far.gather(rows),
+            "article": article,
+            "position": (rows + 1 - first_row).astype(np.uint32),
+            "hit": true_lists.places(),
+            "depth": (after_tie - first_row).astype(np.uint32),
+            "true_above": true_so_far.take(after_tie - 1) - true_lists.starts.take(article),
         }
     )
-
-
-def first_few(pairs: pl.DataFrame, most: int) -> pl.DataFrame:
-    """Of each article's pairs, the `most` whose topics come first."""
-    keys = sort_keys(pair_key(pairs["article"], pairs["topic"]))
-    ordered = pl.DataFrame({"article": high_half(keys), "topic": low_half(keys)})
-    return ordered.filter(place_in_run(ordered["article"]) <= most)

@@ -1,76 +1,89 @@
-"""Partitions, gathered in groups of a good size that stay the same from night to night."""
+"""Files that probably hold the same articles, in groups that stay the same from night to night.
+
+A bad guess costs time, but changes no number: shards/homes.py reunites what it keeps apart.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from enum import IntEnum
 
-from tagscore.inputs.partitions import name_by
+from tagscore.configs.model import ARTICLES
+from tagscore.inputs.partitions import has_keys, own_keys, shared_keys
 from tagscore.inputs.rows import SourceFile
 from tagscore.inputs.sources import Source
-from tagscore.runtime.cache import Manifest, digest
+from tagscore.runtime.budget import Sizes
+from tagscore.runtime.cache import Manifest
+from tagscore.shards.shard import Shard
 
-SMALL_GROUPS = 32  # each new night starts a group; this many small ones are grouped anew
-
-
-@dataclass(frozen=True)
-class FileGroup:
-    """Files that are counted together: as one shard, or dealt out to several if too large."""
-
-    files: dict[str, list[SourceFile]]  # by source
-    runs: int | None = None  # stretches of rows with one id, if they were counted
-
-    def __iter__(self) -> Iterator[SourceFile]:
-        return (file for files in self.files.values() for file in files)
-
-    @property
-    def rows(self) -> int:
-        return sum(file.rows for file in self)
-
-    @cached_property
-    def identity(self) -> str:
-        """Changes whenever its rows may have."""
-        return digest(
-            {
-                source: sorted({digest(file.identity()) for file in files})
-                for source, files in self.files.items()
-                if files
-            }
-        )
+Members = dict[str, list[tuple[str, SourceFile]]]  # by name: its files, each with its source
 
 
-def group_partitions(
-    sources: list[Source], keys: list[str], manifest: Manifest, most_rows: int
-) -> list[FileGroup]:
-    """The sources' files, grouped by their values of `keys`. The manifest remembers the groups."""
-    partitions: dict[str, list[tuple[str, SourceFile]]] = defaultdict(list)
-    for source in sources:
-        for file in source.filled_files:
-            partitions[name_by(keys, file.partition)].append((source.name, file))
-    sizes = {name: sum(file.rows for _, file in files) for name, files in partitions.items()}
-    manifest.groups = _group(sizes, manifest.groups, most_rows)
+class _Kind(IntEnum):
+    """In the order of the groups. A file that is rewritten every night is best no one's home."""
+
+    PARTITION = 0
+    LOOSE_PAIRS = 1
+    LOOSE_ARTICLES = 2
+
+
+def group_files(sources: dict[str, Source], manifest: Manifest, sizes: Sizes) -> list[Shard]:
+    """Partitions, then the files outside any, each oldest first. The manifest remembers them."""
+    before, manifest.groups = manifest.groups, []
     groups = []
-    for names in manifest.groups:
-        files: dict[str, list[SourceFile]] = {source.name: [] for source in sources}
-        for source_name, file in (pair for name in names for pair in partitions[name]):
-            files[source_name].append(file)
-        groups.append(FileGroup(files))
+    for kind, members in sorted(_find_members(sources).items()):
+        rows = {name: sum(file.rows for _, file in files) for name, files in members.items()}
+        kept = _keep_groups(before, rows, sizes)
+        placed = {name for names in kept for name in names}
+        new = {name: count for name, count in sorted(rows.items()) if name not in placed}
+        if kind == _Kind.PARTITION:
+            kept += _pack(new, sizes.group_rows)
+        elif new:  # nothing says which loose files belong together, but that they came together
+            kept.append(list(new))
+        manifest.groups += kept
+        groups += [_as_shard(names, members) for names in kept]
     return groups
 
 
-def _group(sizes: dict[str, int], before: list[list[str]], most_rows: int) -> list[list[str]]:
-    unplaced = dict(sizes)
-    groups = [[name for name in names if unplaced.pop(name, 0)] for names in before]
+def _find_members(sources: dict[str, Source]) -> dict[_Kind, Members]:
+    """Partitions go by their values, so that date=2026-03-01 meets scored=2026-03-01."""
+    shared = shared_keys(sources.values())
+    has_one_file_each = all(len(source.files) == 1 for source in sources.values())
+    members: dict[_Kind, Members] = defaultdict(lambda: defaultdict(list))
+    for source in sources.values():
+        keys = shared if shared and has_keys(source, shared) else own_keys(source)
+        for file in source.filled_files:
+            if keys:
+                kind, name = _Kind.PARTITION, "/".join(str(file.partition[key]) for key in keys)
+            elif source.name == ARTICLES and not has_one_file_each:
+                kind, name = _Kind.LOOSE_ARTICLES, f"{ARTICLES} in {file.path}"
+            else:
+                kind, name = _Kind.LOOSE_PAIRS, file.path
+            members[kind][name].append((source.name, file))
+    return members
+
+
+def _keep_groups(before: list[list[str]], rows: dict[str, int], sizes: Sizes) -> list[list[str]]:
+    """What is left of the groups from before. Each night adds a small one, until they are many."""
+    groups = [[name for name in names if name in rows] for names in before]
     groups = [names for names in groups if names]
-    small = [names for names in groups if sum(sizes[name] for name in names) < most_rows // 4]
-    if len(small) >= SMALL_GROUPS:
-        groups = [names for names in groups if names not in small]
-        unplaced |= {name: sizes[name] for names in small for name in names}
+    large = [names for names in groups if sum(rows[name] for name in names) >= sizes.group_rows / 4]
+    return groups if len(groups) - len(large) < sizes.small_groups else large
+
+
+def _pack(rows: dict[str, int], most_rows: int) -> list[list[str]]:
+    groups: list[list[str]] = []
     room = 0
-    for name, rows in sorted(unplaced.items()):
-        if rows > room:
+    for name, count in rows.items():
+        if count > room:
             groups.append([])
             room = most_rows
         groups[-1].append(name)
-        room -= rows
+        room -= count
     return groups
+
+
+def _as_shard(names: list[str], members: Members) -> Shard:
+    shard = Shard()
+    for name in names:
+        for source, file in members[name]:
+            shard.add(source, file)
+    return shard

@@ -1,7 +1,99 @@
-"""The hash that orders articles and finds those that lie in two places. It never equates ids."""
+"""The fixed hash of a text, and a table that numbers texts. Hashes never equate two texts."""
 
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
 import polars as pl
+import pyarrow as pa
+
+Hashes = npt.NDArray[np.uint64]
+Numbers = npt.NDArray[np.uint32]
+
+KEPT_BITS = 2**64 - 1  # tests keep fewer, so that hashes collide
 
 
-def hash_ids(ids: pl.Series) -> pl.Series:
-    return ids.hash().alias("hash")
+def hash_texts(texts: pa.Array) -> Hashes:
+    from tagscore.shards import kernels
+
+    return kernels.hash_texts(*_buffers(texts), np.uint64(KEPT_BITS))
+
+
+def _buffers(texts: pa.Array) -> tuple[npt.NDArray[np.int64], npt.NDArray[np.uint8]]:
+    """Offsets and data, in which a null is empty. Both are read-only, to compile one way only."""
+    texts = texts.cast(pa.large_string())
+    if texts.null_count:
+        texts = texts.fill_null("")
+    _, ends, content = texts.buffers()
+    offsets = np.frombuffer(ends, np.int64)[texts.offset : texts.offset + len(texts) + 1]
+    data = np.frombuffer(content or b"", np.uint8)
+    offsets.flags.writeable = data.flags.writeable = False
+    return offsets, data
+
+
+class TextNumbers:
+    """Gives each distinct text the next number, from 0."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._slots = np.zeros(1, np.uint32)
+        self._offsets = np.zeros(1, np.int64)
+        self._data = np.empty(0, np.uint8)
+        self._hashes = np.empty(0, np.uint64)
+
+    @property
+    def hashes(self) -> Hashes:
+        """By number."""
+        return self._hashes[: self.count]
+
+    @property
+    def texts(self) -> pl.Series:
+        """By number."""
+        buffers = [None, pa.py_buffer(self._offsets), pa.py_buffer(self._data)]
+        return pl.Series(pa.Array.from_buffers(pa.large_string(), self.count, buffers))
+
+    def number(self, texts: pa.Array) -> Numbers:
+        """The number of each text. A null counts as the empty text."""
+        from tagscore.shards import kernels
+
+        if pa.types.is_dictionary(texts.type):
+            return self._number_coded(texts)
+        if not len(texts):
+            return np.empty(0, np.uint32)
+        offsets, data = _buffers(texts)
+        self._make_room(len(texts), offsets[-1] - offsets[0])
+        known = self._offsets, self._data, self._hashes, self.count
+        numbers, self.count = kernels.number_texts(
+            offsets, data, np.uint64(KEPT_BITS), self._slots, *known
+        )
+        return numbers
+
+    def _number_coded(self, texts: pa.DictionaryArray) -> Numbers:
+        """Each entry of the dictionary gets a number, even if no row uses it."""
+        entries, codes = texts.dictionary, texts.indices
+        if codes.null_count:
+            codes = codes.cast(pa.int32()).fill_null(len(entries))
+            entries = pa.concat_arrays([entries, pa.array([""], entries.type)])
+        return np.asarray(self.number(entries).take(codes.to_numpy()))
+
+    def _make_room(self, texts: int, size: int) -> None:
+        """For that many new texts, of that many bytes. The table stays at most half full."""
+        from tagscore.shards import kernels
+
+        most = self.count + texts
+        self._offsets = _at_least(self._offsets, most + 1, used=self.count + 1)
+        self._hashes = _at_least(self._hashes, most, used=self.count)
+        used = int(self._offsets[self.count])
+        self._data = _at_least(self._data, used + size, used)
+        if len(self._slots) < 2 * most:
+            self._slots = np.zeros(1 << (2 * most).bit_length(), np.uint32)
+            kernels.fill_slots(self._slots, self.hashes)
+
+
+def _at_least(array: npt.NDArray[Any], length: int, used: int) -> npt.NDArray[Any]:
+    """The array, or a longer one that starts with its used items. The rest takes no memory yet."""
+    if len(array) >= length:
+        return array
+    longer = np.empty(4 * length, array.dtype)
+    longer[:used] = array[:used]
+    return longer

@@ -9,7 +9,7 @@ from tagscore.configs.errors import InputError
 from tagscore.configs.model import ALL, ARTICLES, TRUTH
 from tagscore.inputs.rows import ATTRIBUTE, DAY
 from tagscore.runtime.series import row_numbers, spread
-from tagscore.shards.numbering import Rows, is_present
+from tagscore.shards.numbering import Rows
 from tagscore.shards.rules import Rules
 
 # An article's status: in the population, outside it, or left out for want of a date.
@@ -19,13 +19,11 @@ NO_VALUE = "(none)"
 _STATUS = pl.Enum([COUNTED, OUTSIDE, UNDATED])
 
 
-def find_segments(
-    sources: dict[str, Rows], ids: pl.Series, rules: Rules
-) -> tuple[pl.Series, pl.DataFrame]:
-    """Each article's segment, and a row per segment: segment, day, status and attributes."""
+def find_attributes(sources: dict[str, Rows], ids: pl.Series, rules: Rules) -> pl.DataFrame:
+    """One row per article: its day, the attributes that make its slices, and its status."""
     in_population = pl.lit(True)
     if rules.population != "union":
-        in_population = pl.lit(is_present(sources[rules.population], len(ids)))
+        in_population = pl.lit(sources[rules.population].has_each(len(ids)))
     status = (
         pl.when(~in_population)
         .then(pl.lit(OUTSIDE, _STATUS))
@@ -35,7 +33,11 @@ def find_segments(
     )
     names = [DAY, *sorted({name for names in rules.slices.values() for name in names})]
     articles = pl.DataFrame({name: _attribute(sources, ids, name) for name in names})
-    articles = articles.with_columns(status=status)
+    return articles.with_columns(status=status)
+
+
+def find_segments(articles: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
+    """From their attributes: each article's segment, and a row per segment with what they share."""
     segments = articles.unique().with_row_index("segment")
     numbered = articles.join(
         segments, on=articles.columns, how="left", nulls_equal=True, maintain_order="left"
@@ -46,9 +48,9 @@ def find_segments(
 def _attribute(sources: dict[str, Rows], ids: pl.Series, name: str) -> pl.Series:
     """The value in `articles`; else the partition key in truth; else the least in any model."""
     heads = {
-        source: rows.heads.select("article", name)
+        source: rows.attributes.select("article", name)
         for source, rows in sources.items()
-        if name in rows.heads.columns
+        if name in rows.attributes.columns
     }
     if ARTICLES in heads:
         return _only_value(ARTICLES, heads[ARTICLES], ids)
@@ -57,7 +59,7 @@ def _attribute(sources: dict[str, Rows], ids: pl.Series, name: str) -> pl.Series
         truth = heads.pop(TRUTH)
         values = _least_value(truth, ids) if name == DAY else _only_value(TRUTH, truth, ids)
     if heads:
-        lacks_truth = ~is_present(sources[TRUTH], len(ids))
+        lacks_truth = ~sources[TRUTH].has_each(len(ids))
         models = pl.concat(
             model.filter(lacks_truth.gather(model["article"])) for model in heads.values()
         )

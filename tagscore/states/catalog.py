@@ -1,10 +1,11 @@
-"""Every state. Those that are no sums are declared in a module each, beside their own merge."""
+"""Every state. Those that are not sums are declared in a module each, beside their merge."""
 
 import polars as pl
 
 from tagscore.configs.model import TRUTH, Config
 from tagscore.inputs.inputs import Inputs
 from tagscore.metrics.metric import articles, fn, tp
+from tagscore.metrics.ranking import n_true, position
 from tagscore.states.first_ids import FIRST_IDS
 from tagscore.states.labelsets import LABELSETS
 from tagscore.states.scores import SCORES
@@ -74,7 +75,7 @@ ERROR_PAIRS = State(
     reads=("missed", "invented"),
     keys=("missed", "invented"),
     sums=("articles",),
-    topic_keys=("missed", "invented"),
+    other_topic_keys=("missed", "invented"),
     needed_for=lambda config, inputs: list(config.predictions) if config.confusions else [],
 )
 
@@ -87,7 +88,7 @@ RANKS = State(
     sums=("articles", *_RANK_SUMS),
     needed_for=ranked_models,
     by_slice=True,
-    without_predictions={"articles": articles, **dict.fromkeys(_RANK_SUMS, 0)},
+    without_predictions={"n_true": n_true, "articles": articles, **dict.fromkeys(_RANK_SUMS, 0)},
 )
 
 HITS = State(
@@ -99,13 +100,13 @@ HITS = State(
     needed_for=ranked_models,
     settings=lambda config: {"deepest": max(config.ranking.k)} if config.ranking else {},
     by_slice=True,
-    without_predictions={"hits": 0, "first_hits": 0},
+    without_predictions={"n_true": n_true, "position": position, "hits": 0, "first_hits": 0},
 )
 
 SCORE_STEPS = State(
     name="score_steps",
     query="states/score_steps",
-    reads=("cells",),
+    reads=("stepped_cells",),
     keys=("topic", "held_out", "step", "is_predicted"),
     sums=("positives", "negatives"),
     needed_for=ranked_models,

@@ -1,54 +1,96 @@
 """Counts every needed state of each shard that is not in the cache yet."""
 
+from contextlib import suppress
+from datetime import date
 from functools import partial
 from pathlib import Path
 
+from tagscore.configs.errors import InputError
 from tagscore.configs.model import Config
 from tagscore.inputs.inputs import Inputs
-from tagscore.runtime.cache import digest
+from tagscore.runtime.cache import Folds, building, digest
 from tagscore.runtime.jobs import CachedJob
 from tagscore.runtime.workspace import Workspace
+from tagscore.shards.folding import plan_folds, serves
+from tagscore.shards.hash_files import hashes_key, write_hashes
 from tagscore.shards.lineup import Lineup, line_up
 from tagscore.shards.numbered import NumberedShard
-from tagscore.shards.plan import Plan, Shard, prepare_shards
 from tagscore.shards.rules import Rules, make_rules
+from tagscore.shards.shard import Shard
 from tagscore.sql.database import Database, connect
 from tagscore.states import additive
 from tagscore.states.catalog import STATES
 from tagscore.states.state import State
-from tagscore.states.stored import CountedShards, Need
+from tagscore.states.stored import CountedShard, CountedShards, Need
+
+_FOLDS = "folds.json"
 
 
 class CountJob(CachedJob):
-    shard_key: str
-    shard: Shard = Shard()  # filled in only if the job has to run
+    shard: Shard
     rules: Rules
     needs: list[Need]
+    cuts: list[date]  # by which its days are folded
+    hashes: str | None  # an entry to make too, of its ids' hashes
     shared: str  # the folder with the tables that the rules name
     database_memory: int
 
 
-def count_shards(workspace: Workspace, config: Config, inputs: Inputs, plan: Plan) -> CountedShards:
+def count_ahead(workspace: Workspace, config: Config, inputs: Inputs, shards: list[Shard]) -> None:
+    """Count new shards as they lie, and keep their hashes. Then most files are read only once.
+
+    A shard may yet turn out to lack rows of its articles, so no fault that shows here stands.
+    """
+    unhashed = workspace.claim_missing(hashes_key(shard) for shard in shards)
+    new = [shard for shard in shards if hashes_key(shard) in unhashed]
+    with suppress(InputError):
+        _count(workspace, config, inputs, new, hashes=unhashed)
+
+
+def count_shards(
+    workspace: Workspace, config: Config, inputs: Inputs, shards: list[Shard]
+) -> CountedShards:
+    """The states of whole shards. Those that lie as they did when counted ahead are done."""
+    counted = _count(workspace, config, inputs, shards, hashes={})
+    workspace.cache.manifest.folds = {shard.key: shard.folds for shard in counted.shards}
+    return counted
+
+
+def _count(
+    workspace: Workspace,
+    config: Config,
+    inputs: Inputs,
+    shards: list[Shard],
+    hashes: dict[str, str],
+) -> CountedShards:
     rules, needs = make_rules(workspace, config, inputs), _find_needs(config, inputs)
     settings = digest(rules, needs, [STATES[need.state].definition() for need in needs])
-    planned = {shard.key: shard for shard in plan.shards}
-    jobs = {
-        digest(settings, key): CountJob(
-            shard_key=key,
+    known_folds, unfolded_days = (
+        workspace.cache.manifest.folds,
+        workspace.budget.sizes.unfolded_days,
+    )
+    jobs, keys = {}, []
+    for shard in shards:
+        key = digest(settings, shard.key)
+        known_folds[key] = plan_folds(inputs.days, unfolded_days, known_folds.get(key))
+        keys.append(key)
+        jobs[digest(key, known_folds[key].cuts)] = CountJob(
+            shard=shard,
             rules=rules,
             needs=needs,
+            cuts=known_folds[key].cuts,
+            hashes=hashes.get(hashes_key(shard)),
             shared=workspace.shared,
             database_memory=workspace.budget.per_worker // 3,
         )
-        for key in planned
-    }
+    entries = workspace.run_cached("Counting shards", count_shard, jobs)
 
-    def with_shards(due: list[CountJob]) -> list[CountJob]:
-        shards = prepare_shards(workspace, [planned[job.shard_key] for job in due])
-        return [job.model_copy(update={"shard": shards[job.shard_key]}) for job in due]
-
-    entries = workspace.run_cached("Counting shards", count_shard, jobs, with_shards)
-    return CountedShards(needs, list(entries.values()))
+    counted = []
+    for key, shard, entry in zip(keys, shards, entries.values(), strict=True):
+        folds = Folds.model_validate_json((entry.folder / _FOLDS).read_bytes())
+        assert serves(folds, inputs.days), "A shard folds days that this run tells apart."
+        counted.append(CountedShard(key, shard, entry, folds))
+    return CountedShards(needs, counted)
 
 
 def _find_needs(config: Config, inputs: Inputs) -> list[Need]:
@@ -65,7 +107,11 @@ def count_shard(path: str) -> None:
         CountJob.build(path) as (job, folder, scratch),
         connect(job.database_memory, 1, scratch) as database,
     ):
-        shard = NumberedShard(job.shard, job.rules, job.shared, database)
+        shard = NumberedShard(job.shard, job.rules, job.cuts, job.shared, database)
+        if job.hashes:
+            with building(job.hashes, scratch) as hashes_folder:
+                write_hashes(shard.hashes, hashes_folder)
+        (folder / _FOLDS).write_text(shard.folds.model_dump_json())
         line_up(shard, partial(_count_source, job.needs, database, folder))
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from tagscore.configs.model import TRUTH
@@ -13,7 +14,13 @@ from tagscore.states.totals import Totals
 
 
 def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
-    lineup.shard.ids.filter(lineup.presence["all_rows"] > 0).head(1).write_parquet(file)
+    shard = lineup.shard
+    present = np.flatnonzero(lineup.presence["all_rows"].to_numpy())
+    hashes = shard.hashes.take(present)
+    lowest = present[hashes == hashes.min(initial=2**64 - 1)]
+    pl.DataFrame({"article_id": shard.ids[lowest], "hash": shard.hashes[lowest]}).write_parquet(
+        file
+    )
 
 
 def _merge(stored: StoredState, totals: Totals) -> str | None:

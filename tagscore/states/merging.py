@@ -18,6 +18,8 @@ from tagscore.states.totals import Totals, find_totals
 
 @dataclass(frozen=True)
 class Sums:
+    """Every state, merged over all shards."""
+
     totals: Totals
     _merged: dict[str, dict[str, Any]]  # by state and source
 
@@ -36,25 +38,25 @@ class Sums:
 def merge_states(
     workspace: Workspace, config: Config, inputs: Inputs, counted: CountedShards
 ) -> Sums:
-    """Sums come first, since the other states' merges use the totals that follow from them."""
+    """Additive states come first, since the other merges use the totals that follow from them."""
     log.info("Adding up")
     merged: dict[str, dict[str, Any]] = {name: {} for name in STATES}
     with workspace.database() as database:
-        stored: list[tuple[AnyState, StoredState]] = []
-        for need in counted.needs:
-            for source in need.sources:
-                files = counted.files(need, source)
-                rows = StoredState(source, files, need.settings, inputs.days, database, workspace)
-                stored.append((STATES[need.state], rows))
-
-        for state, rows in stored:
-            if isinstance(state, State):
-                merged[state.name][rows.source] = add_up(state, rows)
+        stored = {
+            (need.state, source): StoredState(
+                source, counted.files(need, source), need.settings, inputs.days, database, workspace
+            )
+            for need in counted.needs
+            for source in need.sources
+        }
+        for name, source in stored:
+            if isinstance(state := STATES[name], State):
+                merged[name][source] = add_up(state, stored[name, source])
         tallies, shapes, topic_counts = (
             pl.concat(merged[state.name].values()) for state in (TALLIES, SHAPES, TOPIC_COUNTS)
         )
         totals = find_totals(config, inputs, tallies, shapes, topic_counts)
-        for state, rows in stored:
-            if isinstance(state, CustomState):
-                merged[state.name][rows.source] = state.merge(rows, totals)
+        for name, source in stored:
+            if isinstance(state := STATES[name], CustomState):
+                merged[name][source] = state.merge(stored[name, source], totals)
     return Sums(totals, merged)

@@ -20,7 +20,7 @@ _BATCH_ROWS = 400_000
 def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
     assert isinstance(lineup, ModelLineup)
     segments = lineup.shard.segments.select("segment", "day")
-    with database.using(cells=lineup.cells, topics=lineup.topics, segments=segments):
+    with database.using(cells=lineup.scored_cells, topics=lineup.topics, segments=segments):
         database.write("states/scores", file)
 
 

@@ -22,6 +22,7 @@ def every_model(config: Config, inputs: Inputs) -> list[str]:
 
 
 def ranked_models(config: Config, inputs: Inputs) -> list[str]:
+    """Those with scores, unless `ranking` is off."""
     return inputs.scored_models if config.ranking else []
 
 
@@ -42,7 +43,8 @@ class Declaration:
     needed_for: Callable[[Config, Inputs], list[str]] = every_model
     # The values that its count depends on, which a query takes as $parameters.
     settings: Callable[[Config], Settings] = no_settings
-    # Its columns for a model that predicts and scores nothing. A metric's empty baseline needs it.
+    # Each of its keys and sums, topics aside, for a model that predicts and scores nothing.
+    # A metric's empty baseline needs it.
     without_predictions: Mapping[str, pl.Expr | int] | None = None
 
 
@@ -58,29 +60,40 @@ class State(Declaration):
     reads: tuple[str, ...]  # attributes of the classes in shards/lineup.py
     keys: tuple[str, ...] = ()
     sums: tuple[str, ...]
-    topic_keys: tuple[str, ...] = ("topic",)  # keys that are topic numbers, and become names
+    # Topic numbers hold in one shard only. These keys become names, as the key `topic` always does.
+    other_topic_keys: tuple[str, ...] = ()
     by_slice: bool = False  # whether it has the keys `slice` and `slice_value` too
     # Whether articles that the run leaves out count too. It then has the keys `day` and `status`.
     every_article: bool = False
     source_column: str = "model"  # the column of its sums that names the source
 
     def __post_init__(self) -> None:
-        if self.by_slice and self.every_article:
-            raise ValueError(f"The state {self.name} has slices, so only counted articles count.")
+        if not set(self.other_topic_keys) <= set(self.keys):
+            raise ValueError(f"other_topic_keys of the state {self.name} must be among its keys.")
+        if self.every_article and (self.by_slice or self.reads != ("presence",)):
+            raise ValueError(
+                f"The state {self.name} counts every article. Those that the run leaves out have "
+                "no slices, and only the table `presence` has their rows."
+            )
         if self.without_predictions is None:
             return
-        if forgotten := [name for name in self.sums if name not in self.without_predictions]:
+        columns = [name for name in self.keys + self.sums if name not in self.topic_keys]
+        if forgotten := [name for name in columns if name not in self.without_predictions]:
             raise ValueError(f"without_predictions of the state {self.name} lacks {forgotten}.")
+
+    @property
+    def topic_keys(self) -> list[str]:
+        return [key for key in self.keys if key == "topic" or key in self.other_topic_keys]
 
     def definition(self) -> Any:
         """All that its stored rows depend on, besides the shard and the settings."""
-        shape = self.keys, self.sums, self.topic_keys, self.by_slice, self.every_article
-        return query_text(self.query), self.reads, shape
+        columns = self.keys, self.sums, self.topic_keys, self.by_slice, self.every_article
+        return query_text(self.query), self.reads, columns
 
 
 @dataclass(frozen=True, kw_only=True)
 class CustomState(Declaration, Generic[T]):
-    """A state that is no sum, and so brings its own way to count and to merge."""
+    """A state that is not a sum, and so brings its own way to count and to merge."""
 
     count: Callable[[Lineup, Settings, Database, Path], None]  # writes a shard's file
     merge: Callable[[StoredState, Totals], T]  # gives the result for one source

@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,9 @@ import polars as pl
 from pydantic import BaseModel
 
 from tagscore.inputs.days import Days
-from tagscore.runtime.cache import Entry
+from tagscore.runtime.cache import Entry, Folds
 from tagscore.runtime.workspace import Workspace
+from tagscore.shards.shard import Shard
 from tagscore.sql.database import Database
 
 Settings = dict[str, Any]
@@ -31,19 +32,48 @@ class Need(BaseModel):
 
 
 @dataclass(frozen=True)
+class CountedShard:
+    key: str  # a digest of the shard and the settings
+    shard: Shard
+    entry: Entry  # with a file for each need and source
+    folds: Folds
+
+
+@dataclass(frozen=True)
+class Block:
+    """The sums of some states over several shards."""
+
+    entry: Entry
+    shards: list[Entry]
+    states: set[str]
+
+
+@dataclass(frozen=True)
 class CountedShards:
-    """Every shard of a run, as a cache entry with a file for each need and source."""
+    """Every shard of a run."""
 
     needs: list[Need]
-    entries: list[Entry]
+    shards: list[CountedShard]
+    blocks: list[Block] = field(default_factory=list)
 
     @property
     def reused(self) -> int:
         """How many of them an earlier run had counted."""
-        return sum(entry.is_reused for entry in self.entries)
+        return sum(counted.entry.is_reused for counted in self.shards)
+
+    @property
+    def were_mostly_dealt(self) -> bool:
+        """Whether most rows that this run counted had been dealt out to their shard."""
+        new = [counted.shard for counted in self.shards if not counted.entry.is_reused]
+        return sum(shard.dealt_rows for shard in new) > sum(shard.rows for shard in new) / 2
 
     def files(self, need: Need, source: str) -> list[Path]:
-        return [entry.folder / need.file_name(source) for entry in self.entries]
+        """One for each block that has the state, and one for each shard in no such block."""
+        blocks = [block for block in self.blocks if need.state in block.states]
+        in_blocks = {shard.name for block in blocks for shard in block.shards}
+        entries = [block.entry for block in blocks]
+        entries += [shard.entry for shard in self.shards if shard.entry.name not in in_blocks]
+        return [entry.folder / need.file_name(source) for entry in entries]
 
 
 @dataclass(frozen=True)
@@ -51,7 +81,7 @@ class StoredState:
     """One state of one source, with all that it takes to merge it."""
 
     source: str
-    files: list[Path]  # one per shard, with a column `day`
+    files: list[Path]  # of shards or blocks, with a column `day`
     settings: Settings
     days: Days
     database: Database

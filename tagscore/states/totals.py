@@ -63,10 +63,10 @@ def _why_no_articles(config: Config, inputs: Inputs, tallies: pl.DataFrame) -> s
 
 
 def _vocabulary(config: Config, inputs: Inputs, counts: pl.DataFrame) -> pl.DataFrame:
-    """The config's `topics`, or else all that are mentioned or that head a wide table's column."""
+    """The config's `topics`, or else all that are mentioned or that name a wide table's column."""
     if inputs.listed_topics is None:
-        headings = [topic for source in inputs.sources.values() for topic in source.topics]
-        renamed = pl.Series("topic", [config.rename(topic) for topic in headings], pl.String)
+        columns = [topic for source in inputs.sources.values() for topic in source.topics]
+        renamed = pl.Series("topic", [config.rename(topic) for topic in columns], pl.String)
         topics = pl.concat([counts["topic"], renamed]).unique().sort()
         return topics.to_frame().with_columns(topic_name=pl.lit(None, pl.String))
 

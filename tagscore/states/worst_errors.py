@@ -4,6 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
+from tagscore.runtime.series import arg_sort
 from tagscore.runtime.storage import scan_file
 from tagscore.shards.lineup import Lineup, ModelLineup
 from tagscore.sql.database import Database
@@ -14,22 +15,28 @@ from tagscore.states.totals import Totals
 
 def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
     """Keep the few worst per day, topic and kind: invented with the highest score, or missed with
-    the lowest or none. Ties go by the hash of the id, as the articles' numbers do."""
+    the lowest or none. Ties go by the hash of the id."""
     assert isinstance(lineup, ModelLineup)
     shard, score = lineup.shard, pl.col("score").cast(pl.Float64)
-    errors = lineup.errors.select(
+    errors = lineup.scored_cells.filter(pl.col("is_true") != pl.col("is_predicted"))
+    errors = errors[arg_sort(shard.hashes.take(errors["article"].to_numpy()))]
+    errors = errors.select(
         "topic",
         "is_true",
         "article",
         score,
-        day=shard.day.gather(lineup.errors["article"]),
+        day=shard.day.gather(errors["article"]),
         mildness=pl.when("is_true").then(score).otherwise(-score).fill_null(float("-inf")),
     )
-    if errors["score"].is_not_null().any():  # else each kind is in the articles' order already
-        errors = errors.sort("mildness", "article")
+    if errors["score"].is_not_null().any():
+        errors = errors.sort("mildness", maintain_order=True)
     worst = errors.group_by("day", "topic", "is_true").head(settings["most"])
-    worst.hstack(shard.ids[worst["article"]]).select(
-        pl.exclude("article", "topic", "is_true"),
+    worst.select(
+        "day",
+        "score",
+        "mildness",
+        article_id=shard.ids.gather(worst["article"]),
+        hash=shard.hashes.take(worst["article"].to_numpy()),
         topic=shard.topic_names.gather(worst["topic"]),
         kind=pl.when("is_true").then(pl.lit("missed")).otherwise(pl.lit("invented")),
     ).write_parquet(file)

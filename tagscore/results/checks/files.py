@@ -11,7 +11,7 @@ from tagscore.inputs.inputs import Inputs
 from tagscore.results.checks.finding import Finding
 from tagscore.results.metric_tables import slice_sizes
 from tagscore.results.table import derived_from
-from tagscore.shards.plan import Plan
+from tagscore.states.stored import CountedShards
 
 _SCORE_LIKE = re.compile(
     r"(^|[_ ])(p|score|conf|confidence|prob|proba|probability|logit)s?($|[_ ])", re.I
@@ -62,15 +62,15 @@ def _ignored_scores(config: Config, inputs: Inputs) -> Iterator[Finding]:
             )
 
 
-@derived_from(Plan)
-def _regrouping(plan: Plan) -> Iterator[Finding]:
-    if plan.regrouped_because:
+@derived_from(CountedShards)
+def _regrouping(counted: CountedShards) -> Iterator[Finding]:
+    if counted.were_mostly_dealt:
         yield Finding(
             None,
             "regrouped",
-            f"All rows were regrouped by article, because {plan.regrouped_because}. The numbers "
-            "are right, but any change recounts everything. Partition all inputs by the article's "
-            "date.",
+            "Most rows that were counted had to be dealt out by article first. The numbers are "
+            "right, but that takes time, and space in the output's `state`. To spare it, partition "
+            "all inputs by the article's date, finely enough for a partition to fit in `memory`.",
         )
 
 

@@ -1,3 +1,5 @@
+import json
+
 import polars as pl
 import pytest
 
@@ -111,3 +113,4 @@ def test_without_against_it_is_history_whatever_the_models_are_named():
     gates = [{"metric": "micro_recall", "max_drop": 0.1}]
     report = evaluate(truth=TRUTH, predictions=models, gates=gates)
     assert report.gates["status"].to_list() == ["no_history", "no_history"]
+    assert "against" not in json.loads(report.runs["config"].item())["gates"][0]

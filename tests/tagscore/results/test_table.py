@@ -6,6 +6,7 @@ import pytest
 
 from tagscore import evaluate
 from tagscore.results.catalog import TABLES
+from tests.support import Tags
 
 
 def change_the_rows(monkeypatch, name, change):
@@ -31,3 +32,17 @@ def test_a_column_that_a_stored_run_lacks_is_null():
     rows = TABLES["gates"].conform_stored(pl.LazyFrame({"gate": [1]})).collect()
     assert rows.schema == TABLES["gates"].schema
     assert rows.select("gate", "status").rows() == [(1, None)]
+
+
+def test_every_table_has_one_row_per_key():
+    tables = Tags.random(0).tables
+    report = evaluate(
+        **tables | {"predictions": dict.fromkeys(["old", "new"], tables["predictions"])},
+        slices=["desk"],
+        dates={},
+        as_of="2026-03-03",
+        gates=[{"metric": "micro_f1", "slice": "desk", "min": 0}],
+    )
+    for name, table in TABLES.items():
+        keys = getattr(report, name).select("run_id", *table.key)
+        assert 0 < keys.height == keys.n_unique(), name

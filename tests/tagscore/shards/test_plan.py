@@ -1,4 +1,4 @@
-"""No file layout, order of rows, plan or shard size changes a number."""
+"""No file layout, order of rows or shard size changes a number, and few make rows move."""
 
 import shutil
 from datetime import timedelta
@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 import tagscore
-from tagscore.shards import hashing
-from tests.support import Tags, assert_same_numbers, codes, write_days
+from tagscore.shards import hashing, segments
+from tests.support import Tags, assert_same_numbers, codes, pairs, write_days
 
 
 def by_day(name, table, folder):
@@ -43,9 +43,9 @@ PLANS = {
     by_day: "aligned",
     shuffled_and_repeated: "aligned",
     one_big_articles_table: "aligned",
-    scattered: "hashed",
+    scattered: "aligned",
     scored_a_day_later: "hashed",
-    one_row_astray: "hashed",
+    one_row_astray: "aligned",
 }
 ALSO_FOUND = {shuffled_and_repeated: ["duplicate_pairs"], scored_a_day_later: ["missing_partition"]}
 
@@ -71,36 +71,73 @@ def test_every_layout_gives_the_same(seed, layout, split, tmp_path, daily_shards
         set_sizes(per_row=2_500_000)
     report = evaluate(lay_out(tags, layout, tmp_path) | {"memory": "1GB"})
     assert report.runs["shards"].item() > 3 or not split
-    assert report.runs["plan"].item() == PLANS[layout]
+    assert report.runs["plan"].item() == ("hashed" if split else PLANS[layout])
+    assert ("regrouped" in codes(report)) == (report.runs["plan"].item() == "hashed")
     assert_same_numbers(report, expected, but_for=["regrouped", *ALSO_FOUND.get(layout, [])])
 
 
-def test_the_reason_for_regrouping_names_the_article(tmp_path, daily_shards):
-    tags = Tags.random(1)
-    report = evaluate(lay_out(tags, one_row_astray, tmp_path))
-    assert f'"{tags.tables["truth"]["article_id"][0]}"' in codes(report)["regrouped"]
-
-
-@pytest.mark.parametrize("bytes_per_hash", [24, 100_000_000])
-def test_a_new_day_is_checked_against_the_proven_ones(
+@pytest.mark.parametrize("bytes_per_hash", [48, 100_000_000])
+def test_a_row_for_an_old_article_recounts_only_its_home(
     bytes_per_hash, tmp_path, daily_shards, set_sizes
 ):
     set_sizes(per_hash=bytes_per_hash)
     tags = Tags.random(3)
-    inputs = lay_out(tags, by_day, tmp_path) | {"output": tmp_path / "out", "memory": "1GB"}
-    assert evaluate(inputs).runs["plan"].item() == "aligned"
-    late = tags.tables["truth"][:1].with_columns(pl.col("date") - timedelta(days=100))
-    write_days(late, tmp_path / "truth")
-    assert f'"{late["article_id"][0]}"' in codes(evaluate(inputs))["regrouped"]
+    inputs = lay_out(tags, by_day, tmp_path) | {"memory": "1GB"}
+    evaluate(inputs | {"output": tmp_path / "out"})
+    late = tags.tables["truth"][:1].with_columns(topic=pl.lit("new"))
+    write_days(late.with_columns(pl.col("date") + timedelta(days=100)), tmp_path / "truth")
+    report = evaluate(inputs | {"output": tmp_path / "out"})
+    assert report.runs.select("shards", "shards_reused", "plan").row(0) == (3, 2, "aligned")
+    tidy = evaluate(tags.tables | {"truth": pl.concat([tags.tables["truth"], late])})
+    assert_same_numbers(report, tidy, but_for=["topics_changed", "missing_partition"])
+
+
+def test_a_rewritten_file_recounts_only_the_shards_whose_rows_changed(tmp_path, set_sizes):
+    set_sizes(per_row=2_500_000)
+    inputs = lay_out(Tags.random(3), scattered, tmp_path) | {"output": tmp_path / "out"}
+    shards = evaluate(inputs | {"memory": "1GB"}).runs["shards"].item()
+    file = tmp_path / "truth/0.parquet"
+    pl.read_parquet(file)[1:].reverse().write_parquet(file)
+    report = evaluate(inputs | {"memory": "1GB"})
+    assert shards > 3
+    assert report.runs.select("shards", "shards_reused").row(0) == (shards, shards - 1)
+
+
+def test_a_shard_that_outgrows_a_worker_splits(tmp_path, daily_shards, set_sizes):
+    set_sizes(per_row=1_500_000)
+    tags = Tags.random(4, articles=90)
+    inputs = lay_out(tags, by_day, tmp_path) | {"memory": "650MB"}
+    shutil.rmtree(inputs["predictions"])
+    for number, rows in enumerate(tags.tables["predictions"].iter_slices(100)):
+        rows.write_parquet(inputs["predictions"] / f"batch=x{number}/0.parquet", mkdir=True)
+    report = evaluate(inputs)
+    assert report.runs["shards"].item() == 6  # each of the three days, in two
+    assert_same_numbers(report, evaluate(tags.tables), but_for=["regrouped"])
 
 
 def test_colliding_hashes_join_no_articles(tmp_path, daily_shards, monkeypatch):
     inputs = Tags.random(2).write(tmp_path) | {"examples": False}
     expected = evaluate(inputs)
-    monkeypatch.setattr(hashing, "hash_ids", lambda ids: (ids.hash() % 5).alias("hash"))
-    report = evaluate(inputs)
-    assert report.runs["plan"].item() == "aligned"
-    assert_same_numbers(report, expected)
+    monkeypatch.setattr(hashing, "KEPT_BITS", 3)
+    assert_same_numbers(evaluate(inputs), expected, but_for=["regrouped"])
+
+
+def test_a_fault_of_a_shard_that_is_not_whole_does_not_stand(tmp_path, set_sizes, monkeypatch):
+    """Alone, the second day has three desks. But truth has two of its articles on the first."""
+    set_sizes(group_rows=3)
+    monkeypatch.setattr(segments, "MOST_SLICE_VALUES", 2)
+    files = {
+        "truth/date=1/desk=a": ["1 t", "2 t"],
+        "truth/date=2/desk=a": ["3 t"],
+        "model/date=1/desk=a": ["1 u"],
+        "model/date=2/desk=b": ["1 t"],
+        "model/date=2/desk=c": ["2 t"],
+    }
+    for folder, rows in files.items():
+        pairs(*rows).write_parquet(tmp_path / folder / "0.parquet", mkdir=True)
+    inputs = {"truth": tmp_path / "truth", "predictions": tmp_path / "model"}
+    report = tagscore.evaluate(**inputs, slices=["desk"])
+    assert set(report.metrics["slice_value"]) == {"all", "a"}
 
 
 def test_regrouping_is_refused_where_long_ids_would_fill_the_disk(set_sizes, monkeypatch):
@@ -113,7 +150,7 @@ def test_regrouping_is_refused_where_long_ids_would_fill_the_disk(set_sizes, mon
         return tagscore.evaluate(truth=tags, predictions=tags, memory="650MB", report=False)
 
     assert run(28).runs["shards"].item() > 1
-    with pytest.raises(OSError, match="Regrouping the rows by article needs"):
+    with pytest.raises(OSError, match="Dealing the rows out by article needs"):
         run(150)
 
 

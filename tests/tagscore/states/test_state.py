@@ -19,9 +19,9 @@ from tests.support import FIRST_DAY, Tags, query
 
 found, articles = pl.col("found"), pl.col("articles")
 
-LONE_TAGS = State(
-    name="lone_tags",
-    query=str(Path(__file__).with_name("lone_tags")),
+TOY_COUNTS = State(
+    name="toy_counts",
+    query=str(Path(__file__).with_name("toy_counts")),
     reads=("cells", "outcomes"),
     keys=("topic",),
     sums=("articles", "found"),
@@ -29,14 +29,14 @@ LONE_TAGS = State(
     by_slice=True,
 )
 
-LONE_RECALL = Table(
-    name="lone_recall",
+TOY_RECALL = Table(
+    name="toy_recall",
     key=columns.MODEL | columns.SLICE | columns.TOPIC,
     values={
         "articles": (columns.WHOLE, "Articles whose only true topic it is."),
         "recall": (columns.NUMBER, "The share of them that get it."),
     },
-    reads=(LONE_TAGS,),
+    reads=(TOY_COUNTS,),
     derive=lambda sums: sums.with_columns(recall=found / articles),
 )
 
@@ -49,7 +49,7 @@ IN_RUN = TAGS.articles["date"] <= AS_OF
 def declare(monkeypatch, daily_shards):
     def add(state):
         monkeypatch.setitem(STATES, state.name, state)
-        monkeypatch.setitem(TABLES, LONE_RECALL.name, LONE_RECALL)
+        monkeypatch.setitem(TABLES, TOY_RECALL.name, TOY_RECALL)
 
     return add
 
@@ -81,58 +81,82 @@ def expected_rows(most=1):
 
 
 def published_rows(report):
-    table = pl.read_parquet(f"{report.path}/lone_recall.parquet")
+    table = pl.read_parquet(f"{report.path}/toy_recall.parquet")
     rows = table.select("slice", "slice_value", "topic", "articles", "recall").rows()
     return {row[:3]: row[3:] for row in rows}
 
 
 def test_it_is_counted_sliced_cached_and_published(declare, night, database, tmp_path):
     night()
-    declare(LONE_TAGS)
+    declare(TOY_COUNTS)
     first, second = night(), night(postgres={"schema": database.schema})
     assert first.runs.select("shards", "shards_reused").row(0) == (4, 0)
     assert second.runs.select("shards", "shards_reused").row(0) == (4, 4)
     assert published_rows(first) == published_rows(second) == expected_rows()
 
-    sql = "select count(*) from lone_recall"  # the run from before it has no rows
+    sql = "select count(*) from toy_recall"  # the run from before it has no rows
     assert query(tmp_path / "out", sql) == database.ask(sql) == [(2 * len(expected_rows()),)]
 
 
 def test_a_change_to_its_settings_or_its_query_recounts(declare, night, tmp_path):
-    declare(LONE_TAGS)
+    declare(TOY_COUNTS)
     night()
-    declare(replace(LONE_TAGS, settings=lambda config: {"most": 2}))
+    declare(replace(TOY_COUNTS, settings=lambda config: {"most": 2}))
     assert published_rows(night()) == expected_rows(most=2)
 
-    text = Path(f"{LONE_TAGS.query}.sql").read_text()
+    text = Path(f"{TOY_COUNTS.query}.sql").read_text()
     (tmp_path / "other.sql").write_text(text.replace("<= $most", "<= $most + 1"))
-    declare(replace(STATES["lone_tags"], query=str(tmp_path / "other")))
+    declare(replace(STATES["toy_counts"], query=str(tmp_path / "other")))
     assert published_rows(night()) == expected_rows(most=3)
 
 
 def test_where_it_is_not_needed_its_table_is_empty(declare, night):
-    declare(replace(LONE_TAGS, needed_for=lambda config, inputs: []))
+    declare(replace(TOY_COUNTS, needed_for=lambda config, inputs: []))
     assert published_rows(night()) == {}
 
 
 def test_a_table_cannot_read_a_state_that_was_not_listed(night, monkeypatch):
-    monkeypatch.setitem(TABLES, LONE_RECALL.name, LONE_RECALL)
-    with pytest.raises(LookupError, match="lone_tags is not listed"):
+    monkeypatch.setitem(TABLES, TOY_RECALL.name, TOY_RECALL)
+    with pytest.raises(LookupError, match="toy_counts is not listed"):
         night()
 
 
 def test_a_metric_on_it_needs_its_value_without_predictions(declare, night, monkeypatch):
-    formula = Formula("lone_tags", ratio(found.sum(), articles.sum()))
-    metric = Metric("lone_recall", "Lone recall", "Recall of lone tags.", True, formula)
+    formula = Formula("toy_counts", ratio(found.sum(), articles.sum()))
+    metric = Metric("toy_recall", "Lone recall", "Recall of lone tags.", True, formula)
     monkeypatch.setattr(sets, "METRICS", [*sets.METRICS, metric])
-    declare(LONE_TAGS)
+    declare(TOY_COUNTS)
     with pytest.raises(LookupError, match="give it `without_predictions`"):
         night()
     with pytest.raises(ValueError, match=r"lacks \['found'\]"):
-        replace(LONE_TAGS, without_predictions={"articles": articles})
+        replace(TOY_COUNTS, without_predictions={"articles": articles})
 
-    declare(replace(LONE_TAGS, without_predictions={"articles": articles, "found": 0}))
+    declare(replace(TOY_COUNTS, without_predictions={"articles": articles, "found": 0}))
     lone = TAGS.truth & (IN_RUN.to_numpy() & (TAGS.truth.sum(1) == 1))[:, None]
-    row = night().metrics.filter(slice="all", metric="lone_recall")
+    row = night().metrics.filter(slice="all", metric="toy_recall")
     assert row["value"].item() == pytest.approx((TAGS.scores[lone] >= 0.5).mean())
     assert row["empty_baseline"].item() == 0
+
+
+def test_a_key_that_predictions_decide_needs_its_value_without_them():
+    with pytest.raises(ValueError, match=r"lacks \['is_predicted'\]"):
+        replace(TOY_COUNTS, keys=("is_predicted",), without_predictions={"articles": 0, "found": 0})
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"other_topic_keys": ("lable",)}, "among its keys"),
+        ({"every_article": True, "by_slice": False}, "only the table `presence`"),
+    ],
+)
+def test_a_declaration_that_would_miscount_is_refused(fields, message):
+    with pytest.raises(ValueError, match=message):
+        replace(TOY_COUNTS, **fields)
+
+
+def test_a_metric_is_not_cut_down_to_its_range(night, monkeypatch):
+    metric = Metric("toy_count", "Articles", "A count.", None, Formula("shapes", articles.sum()))
+    monkeypatch.setattr(sets, "METRICS", [*sets.METRICS, metric])
+    with pytest.raises(ValueError, match="toy_count leaves its `range`"):
+        night()

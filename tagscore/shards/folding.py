@@ -1,0 +1,65 @@
+"""Old days fold into one, since no table tells them apart. That keeps the stored states small.
+
+A cut is a day that must stay apart from the one before it. All days between two cuts are stored as
+the last of them, so queries select folded days just as they do others.
+"""
+
+from datetime import date, timedelta
+
+import polars as pl
+
+from tagscore.inputs.days import Days
+from tagscore.runtime.cache import Folds
+
+_DAY = timedelta(days=1)
+
+
+def plan_folds(days: Days, unfolded_days: int, before: Folds | None) -> Folds:
+    """How to fold a shard tonight: as before, if that still serves, so that it is not recounted.
+
+    Days stay apart for `unfolded_days` beyond the run's windows, which spares recent reruns too.
+    """
+    if days.last == date.max:  # there are no dates
+        return Folds()
+    first_kept = days.first_recent - timedelta(days=unfolded_days)
+    cuts = sorted({days.first, max(days.first, first_kept)} - {date.min})
+    if before and serves(before, days) and not _has_aged(before, cuts, first_kept):
+        return before
+    # Until the shard is counted, any day may be in it.
+    starts = [date.min, *cuts]
+    spans = [(start, cut - _DAY) for start, cut in zip(starts, cuts, strict=False)]
+    return Folds(cuts=cuts, spans=[*spans, (date.max, date.max)])
+
+
+def serves(folds: Folds, days: Days) -> bool:
+    """Whether all days that are stored as one are alike in this run."""
+    return not any(first < cut <= last for first, last in folds.spans for cut in days.cuts)
+
+
+def is_settled(folds: Folds, days: Days) -> bool:
+    """Whether all of a shard's days are in the run, and none is recent."""
+    return all(days.first <= first and last < days.first_recent for first, last in folds.spans)
+
+
+def _has_aged(folds: Folds, cuts: list[date], first_kept: date) -> bool:
+    """Whether all of a shard's days are old by now, and some that it keeps apart need not be."""
+    if any(last >= first_kept for _, last in folds.spans):
+        return False
+    periods = {sum(cut <= last for cut in cuts) for _, last in folds.spans}
+    return len(periods) < len(folds.spans)
+
+
+def fold_days(day: pl.Series, cuts: list[date]) -> tuple[pl.Series, Folds]:
+    """Each day as it is stored, and what was folded."""
+    spans = day.drop_nulls().unique().sort().to_frame("day")
+    stored_as = pl.col("day")
+    for cut in reversed(cuts):
+        is_before = pl.col("day") < cut
+        stored_as = (
+            pl.when(is_before).then(pl.col("day").filter(is_before).max()).otherwise(stored_as)
+        )
+    spans = spans.with_columns(stored_as=stored_as)
+    firsts = spans.unique("stored_as", keep="first", maintain_order=True)
+    if firsts.height < spans.height:
+        day = day.replace_strict(spans["day"], spans["stored_as"])
+    return day, Folds(cuts=cuts, spans=firsts.rows())

@@ -1,0 +1,117 @@
+"""Makes shards whole. An article's home is the first shard to hold its id's hash.
+
+Rows that lie anywhere else are dealt out to their home. Two ids that share a hash merely share a
+home, where their text tells them apart. Homes follow from the shards' order and hashes alone, so
+nothing that an earlier night did can be out of date.
+"""
+
+from collections import defaultdict
+
+import numpy as np
+import numpy.typing as npt
+from pydantic import BaseModel
+
+from tagscore.runtime.cache import Entry
+from tagscore.runtime.jobs import CachedJob
+from tagscore.runtime.workspace import Workspace
+from tagscore.shards.dealing import deal, in_entry
+from tagscore.shards.hash_files import find_homes, hash_shards, read_hashes
+from tagscore.shards.hashing import Hashes, hash_texts
+from tagscore.shards.shard import Piece, Shard, read_ids
+
+_MOVES = "moves.json"
+_STAYS = -1
+
+
+class MoveJob(CachedJob):
+    shard: Shard
+    hashes: str  # the entry with its hashes
+    homes: list[str]  # those of the earlier shards that are home to any of its articles
+
+
+class _Move(BaseModel):
+    """What became of those files of one source that hold any row from elsewhere."""
+
+    dealt: set[str]  # their paths
+    pieces: dict[int, Piece]  # by place in the job's homes, or _STAYS
+
+
+class _Moves(BaseModel):
+    by_source: dict[str, _Move] = {}
+
+
+def send_home(workspace: Workspace, shards: list[Shard]) -> list[Shard]:
+    """The shards in order, each with all rows of its articles. Any that is left empty is gone."""
+    hashes = hash_shards(workspace, shards)
+    homes = find_homes(hashes, workspace.budget)
+    keys, jobs = {}, {}
+    for number, shard in enumerate(shards):
+        if homes[number]:
+            entries = [hashes[home] for home in homes[number]]
+            keys[number] = f"move {_paths(shard)} {shard.key} {[entry.name for entry in entries]}"
+            jobs[keys[number]] = MoveJob(
+                shard=shard, hashes=hashes[number].path, homes=[entry.path for entry in entries]
+            )
+    moved = workspace.run_cached("Sending rows home", move_rows, jobs)
+
+    whole: dict[int, Shard] = defaultdict(Shard)
+    for number, shard in enumerate(shards):
+        moves = _read_moves(moved[keys[number]]) if number in keys else {}
+        for source, files in shard.files.items():
+            move = moves.get(source, _Move(dealt=set(), pieces={}))
+            for file in files:
+                if file.path not in move.dealt:
+                    whole[number].add(source, file)
+            for target, piece in move.pieces.items():
+                whole[number if target == _STAYS else homes[number][target]].add(source, piece)
+    return [whole[number] for number in sorted(whole)]
+
+
+def _paths(shard: Shard) -> list[str]:
+    """A shard's key does not say in which pieces its rows lie, and a move names those."""
+    return sorted(file.path for files in shard.files.values() for file in files)
+
+
+def _read_moves(entry: Entry) -> dict[str, _Move]:
+    moves = _Moves.model_validate_json((entry.folder / _MOVES).read_bytes()).by_source
+    for move in moves.values():
+        move.pieces = {target: in_entry(piece, entry.path) for target, piece in move.pieces.items()}
+    return moves
+
+
+def move_rows(path: str) -> None:
+    """Run the job at that path. A file whose rows all stay is left as it lies."""
+    with MoveJob.build(path) as (job, folder, _):
+        routes, moves = _Routes(job), _Moves()
+        for position, (source, files) in enumerate(job.shard.files.items()):
+            leaving = [
+                file
+                for file in files
+                if any((routes.targets(hash_texts(ids)) != _STAYS).any() for ids in read_ids(file))
+            ]
+            pieces = deal(leaving, routes.targets, folder / str(position))
+            moves.by_source[source] = _Move(dealt={file.path for file in leaving}, pieces=pieces)
+        (folder / _MOVES).write_text(moves.model_dump_json())
+
+
+class _Routes:
+    """The hashes of a shard that have their home elsewhere."""
+
+    def __init__(self, job: MoveJob) -> None:
+        hashes = read_hashes(job.hashes)
+        targets = np.full(len(hashes), _STAYS, np.int32)
+        for target, home in enumerate(job.homes):
+            places, is_found = _look_up(read_hashes(home), within=hashes)
+            shared = places[is_found]
+            targets[shared[targets[shared] == _STAYS]] = target
+        self._hashes, self._targets = hashes[targets != _STAYS], targets[targets != _STAYS]
+
+    def targets(self, hashes: Hashes) -> npt.NDArray[np.int32]:
+        places, is_found = _look_up(hashes, within=self._hashes)
+        return np.where(is_found, self._targets[places], np.int32(_STAYS))
+
+
+def _look_up(hashes: Hashes, within: Hashes) -> tuple[npt.NDArray[np.intp], npt.NDArray[np.bool_]]:
+    """The place of each among sorted hashes, and whether it is really there."""
+    places = within.searchsorted(hashes).clip(max=len(within) - 1)
+    return places, within[places] == hashes

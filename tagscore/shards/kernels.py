@@ -1,0 +1,213 @@
+"""The loops that no library offers, compiled by Numba. Import this only to use it: that is slow.
+
+Texts are as Arrow holds them: text i is data[offsets[i]:offsets[i + 1]]. Lists are alike: article a
+has the items from starts[a] to starts[a + 1].
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+import numpy.typing as npt
+
+Array = npt.NDArray[Any]
+F = TypeVar("F", bound=Callable[..., Any])
+U = np.uint64  # unsigned indexes spare Numba a check for negative ones
+
+_SHORT_LIST = 48  # up to here, insertion is the quickest way to sort
+
+
+def _compiled(function: F) -> F:
+    try:
+        return cast(F, numba.njit(function, cache=True, nogil=True))
+    except RuntimeError:  # there is nowhere to write the cache, so each process compiles
+        return cast(F, numba.njit(function, nogil=True))
+
+
+@_compiled
+def _word(data: Array, start: U, end: U) -> U:
+    """Up to eight bytes as a little-endian number. A whole word compiles to one load."""
+    word = U(0)
+    if end - start >= U(8):
+        for place in range(8):
+            word |= U(data[start + U(place)]) << U(8 * place)
+    else:
+        for index in range(start, end):
+            word |= U(data[index]) << (U(8) * (U(index) - start))
+    return word
+
+
+@_compiled
+def _hash(data: Array, start: U, end: U) -> U:
+    """Stored shards and the order of examples rest on this. It must never change."""
+    value = end - start
+    while start < end:
+        value = (value ^ _word(data, start, end)) * U(0x9E3779B97F4A7C15)
+        value ^= value >> U(32)
+        start += U(8)
+    value *= U(0xD6E8FEB86659FD93)
+    return value ^ (value >> U(32))
+
+
+@_compiled
+def _is_same(data: Array, start: U, end: U, other: Array, other_start: U, other_end: U) -> bool:
+    if end - start != other_end - other_start:
+        return False
+    while start < end:
+        if _word(data, start, end) != _word(other, other_start, other_end):
+            return False
+        start += U(8)
+        other_start += U(8)
+    return True
+
+
+@_compiled
+def hash_texts(offsets: Array, data: Array, kept_bits: U) -> Array:
+    hashes = np.empty(len(offsets) - 1, np.uint64)
+    for row in range(len(hashes)):
+        hashes[row] = _hash(data, U(offsets[row]), U(offsets[row + 1])) & kept_bits
+    return hashes
+
+
+@_compiled
+def fill_slots(slots: Array, hashes: Array) -> None:
+    """Enter distinct texts into an empty hash table. A slot holds a text's number plus one."""
+    last_slot = U(len(slots) - 1)
+    for number in range(len(hashes)):
+        slot = (hashes[number] >> U(32)) & last_slot
+        while slots[slot]:
+            slot = (slot + U(1)) & last_slot
+        slots[slot] = number + 1
+
+
+@_compiled
+def number_texts(
+    offsets: Array,
+    data: Array,
+    kept_bits: U,
+    slots: Array,
+    known_offsets: Array,
+    known_data: Array,
+    known_hashes: Array,
+    known: int,
+) -> tuple[Array, int]:
+    """Each text's number, and how many are known now. New ones are added, and must have room."""
+    numbers = np.empty(len(offsets) - 1, np.uint32)
+    last_slot = U(len(slots) - 1)
+    for row in range(len(numbers)):
+        start, end = U(offsets[row]), U(offsets[row + 1])
+        if row and _is_same(data, start, end, data, U(offsets[row - 1]), start):
+            numbers[row] = numbers[row - 1]
+            continue
+        value = _hash(data, start, end) & kept_bits
+        slot = (value >> U(32)) & last_slot
+        while slots[slot]:
+            other = slots[slot] - 1
+            if known_hashes[other] == value and _is_same(
+                data, start, end, known_data, U(known_offsets[other]), U(known_offsets[other + 1])
+            ):
+                break
+            slot = (slot + U(1)) & last_slot
+        if not slots[slot]:
+            free = U(known_offsets[known])
+            for index in range(end - start):
+                known_data[free + U(index)] = data[start + U(index)]
+            known_offsets[known + 1] = free + end - start
+            known_hashes[known] = value
+            known += 1
+            slots[slot] = known
+        numbers[row] = slots[slot] - 1
+    return numbers, known
+
+
+@_compiled
+def list_rows(article: Array, articles: int) -> tuple[Array, Array]:
+    """Each article's row numbers, in their order: the lists' starts, and their items."""
+    starts = np.zeros(articles + 1, np.uint32)
+    for number in article:
+        starts[number + 1] += 1
+    for number in range(articles):
+        starts[number + 1] += starts[number]
+    free, rows = starts.copy(), np.empty(len(article), np.uint32)
+    for row, number in enumerate(article):
+        rows[free[number]] = row
+        free[number] += 1
+    return starts, rows
+
+
+@_compiled
+def sort_short_lists(starts: Array, keys: Array, rows: Array) -> Array:
+    """Sort each list in place by its keys, keeping equal ones in order. `rows` moves with them.
+
+    Returns whether each list was too long for that, and is left as it was.
+    """
+    is_long = np.zeros(len(starts) - 1, np.bool_)
+    for article in range(len(is_long)):
+        start, end = U(starts[article]), U(starts[article + 1])
+        if end - start > U(_SHORT_LIST):
+            is_long[article] = True
+            continue
+        for item in range(start + U(1), end):
+            key, row, place = keys[item], rows[item], U(item)
+            while place > start and keys[place - U(1)] > key:
+                keys[place], rows[place] = keys[place - U(1)], rows[place - U(1)]
+                place -= U(1)
+            keys[place], rows[place] = key, row
+    return is_long
+
+
+@_compiled
+def keep_pairs(
+    starts: Array, topic: Array, rows: Array, unknown_topic: int, is_counted: Array
+) -> tuple[Array, Array, Array]:
+    """Close sorted lists up in place, to the first row of each known topic of a counted article.
+
+    Returns the new starts, and for each article its repeated rows and its unknown ones.
+    """
+    new_starts = np.zeros(len(starts), np.uint32)
+    repeated, unknown = np.zeros(len(is_counted), np.uint32), np.zeros(len(is_counted), np.uint32)
+    kept = U(0)
+    for article in range(len(is_counted)):
+        previous = -1
+        for item in range(U(starts[article]), U(starts[article + 1])):
+            current = topic[item]
+            if current >= unknown_topic:
+                unknown[article] += current == unknown_topic
+            elif current == previous:
+                repeated[article] += 1
+            elif is_counted[article]:
+                topic[kept], rows[kept] = current, rows[item]
+                kept += U(1)
+            previous = current
+        new_starts[article + 1] = kept
+    return new_starts, repeated, unknown
+
+
+@_compiled
+def merge_lists(
+    true_starts: Array, true_topic: Array, model_starts: Array, model_topic: Array
+) -> tuple[Array, Array, Array, Array, Array]:
+    """The union of each article's two sorted lists.
+
+    Returns its starts, and for each item its article, its topic and whether each list has it.
+    """
+    most = len(true_topic) + len(model_topic)
+    starts = np.zeros(len(true_starts), np.uint32)
+    article, topic = np.empty(most, np.uint32), np.empty(most, np.uint32)
+    is_true, is_mentioned = np.empty(most, np.bool_), np.empty(most, np.bool_)
+    cell = true = model = U(0)
+    past_the_end = np.uint32(2**32 - 1)
+    for number in range(len(starts) - 1):
+        true_end, model_end = U(true_starts[number + 1]), U(model_starts[number + 1])
+        while true < true_end or model < model_end:
+            next_true = true_topic[true] if true < true_end else past_the_end
+            next_mentioned = model_topic[model] if model < model_end else past_the_end
+            article[cell], topic[cell] = number, min(next_true, next_mentioned)
+            is_true[cell] = next_true <= next_mentioned
+            is_mentioned[cell] = next_mentioned <= next_true
+            true += U(is_true[cell])
+            model += U(is_mentioned[cell])
+            cell += U(1)
+        starts[number + 1] = cell
+    return starts, article[:cell], topic[:cell], is_true[:cell], is_mentioned[:cell]

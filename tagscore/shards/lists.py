@@ -1,0 +1,103 @@
+"""Each article's short list of topics, and the union of truth's and a model's."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import numpy.typing as npt
+import polars as pl
+
+from tagscore.shards.hashing import Numbers
+from tagscore.shards.numbering import Rows
+
+Flags = npt.NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Lists:
+    """Items that lie end to end, article by article."""
+
+    starts: Numbers  # where each article's begin, and the last one's end
+
+    @property
+    def sizes(self) -> Numbers:
+        return np.diff(self.starts)
+
+    def only(self, is_kept: Flags) -> "Lists":
+        """The lists of just those items."""
+        kept_before = np.zeros(len(is_kept) + 1, np.uint32)
+        np.cumsum(is_kept, out=kept_before[1:], dtype=np.uint32)
+        return Lists(kept_before.take(self.starts))
+
+    def articles(self) -> Numbers:
+        """Each item's article."""
+        return np.arange(len(self.starts) - 1, dtype=np.uint32).repeat(self.sizes)
+
+    def places(self) -> Numbers:
+        """Each item's place in its list, from 1."""
+        items = np.arange(1, self.starts[-1] + 1, dtype=np.uint32)
+        return items - self.starts[:-1].repeat(self.sizes)
+
+    def sort(self, keys: npt.NDArray[Any], rows: Numbers) -> None:
+        """Sort each list in place by its keys, keeping equal ones in order. `rows` moves along."""
+        from tagscore.shards import kernels
+
+        for article in np.flatnonzero(kernels.sort_short_lists(self.starts, keys, rows)):
+            items = slice(self.starts[article], self.starts[article + 1])
+            order = keys[items].argsort(kind="stable")
+            keys[items], rows[items] = keys[items][order], rows[items][order]
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """A source's distinct pairs within the population, by article and topic."""
+
+    lists: Lists
+    topic: Numbers
+    score: npt.NDArray[np.float64]  # empty if it has none
+    bits: npt.NDArray[np.uint8]  # likewise
+
+    @classmethod
+    def none(cls, articles: int) -> Self:
+        lists = Lists(np.zeros(articles + 1, np.uint32))
+        return cls(lists, np.empty(0, np.uint32), np.empty(0, np.float64), np.empty(0, np.uint8))
+
+
+def find_pairs(rows: Rows, topics: int, is_counted: Flags) -> tuple[Pairs, pl.DataFrame]:
+    """The pairs, and for each article its all_rows, repeated_rows and unknown_rows.
+
+    A repeated pair keeps its highest score, and of equal ones the narrowest.
+    """
+    lists, order = _list_rows(rows, len(is_counted))
+    pairs, tally = _keep_first(rows, lists, order, topics, is_counted)
+    if len(rows.score) and tally["repeated_rows"].sum():
+        lists, order = _list_rows(rows, len(is_counted))
+        lists.sort(rows.bits.take(order).astype(np.uint32), order)
+        score = rows.score.take(order)  # NaN for a row without a topic
+        lists.sort(np.where(np.isnan(score), np.inf, -score), order)
+        return _keep_first(rows, lists, order, topics, is_counted)
+    return pairs, tally
+
+
+def _list_rows(rows: Rows, articles: int) -> tuple[Lists, Numbers]:
+    from tagscore.shards import kernels
+
+    starts, order = kernels.list_rows(rows.article, articles)
+    return Lists(starts), order
+
+
+def _keep_first(
+    rows: Rows, lists: Lists, order: Numbers, topics: int, is_counted: Flags
+) -> tuple[Pairs, pl.DataFrame]:
+    """Of the rows of each pair, keep the one that comes first in `order`."""
+    from tagscore.shards import kernels
+
+    topic = rows.topic.take(order)
+    lists.sort(topic, order)
+    starts, repeated, unknown = kernels.keep_pairs(lists.starts, topic, order, topics, is_counted)
+    scored = order[: starts[-1] if len(rows.score) else 0]
+    pairs = Pairs(
+        Lists(starts), topic[: starts[-1]], rows.score.take(scored), rows.bits.take(scored)
+    )
+    tally = {"all_rows": lists.sizes, "repeated_rows": repeated, "unknown_rows": unknown}
+    return pairs, pl.DataFrame(tally)

@@ -1,0 +1,261 @@
+"""A small synthetic archive, what may happen to it overnight, and its numbers from the matrix."""
+
+import random
+from contextlib import suppress
+from datetime import timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.metrics import average_precision_score
+
+from tagscore import evaluate
+from tagscore.configs.load import load_config
+from tagscore.flows.pipeline import run_pipeline
+from tagscore.runtime.jobs import Runner
+from tests.support import FIRST_DAY, Tags
+
+PAIRS = ("truth", "predictions")
+LAYOUTS = {  # the folder of a source's file for a day
+    "by day": lambda source, day: f"date={day}",
+    "by scoring day": lambda source, day: (
+        f"{'scored' if source == 'predictions' else 'date'}={day}"
+    ),
+    "loose": lambda source, day: ".",
+}
+
+
+class KilledError(BaseException):
+    """Ends a run where it stands."""
+
+
+class Dying(Runner):
+    """Gets through that many steps and jobs."""
+
+    def __init__(self, lifetime):
+        super().__init__(dask=None)
+        self.lifetime = lifetime
+
+    def age(self):
+        self.lifetime -= 1
+        if self.lifetime < 0:
+            raise KilledError
+
+    def step(self, function, *arguments):
+        self.age()
+        return function(*arguments)
+
+    def map(self, function, jobs, workers):
+        for job in jobs:
+            self.age()
+            yield function(job)
+
+
+class Newsroom:
+    def __init__(self, folder, layout="by day", one_articles_file=True, seed=0, days=3):
+        self.folder, self.random = folder, random.Random(seed)
+        self.layout, self.one_articles_file = layout, one_articles_file
+        self.files = {"truth": {}, "predictions": {}, "articles": {}}  # each file's rows
+        self.today = self.as_of = FIRST_DAY - timedelta(days=1)
+        self.topics, self.written = 5, 0
+        self.new = {"path": folder / "predictions", "threshold": 0.3}
+        self.settings = {
+            "truth": folder / "truth",
+            "predictions": {"old": folder / "predictions", "new": self.new},
+            "articles": folder / "articles",
+            "dates": {"recent": [1, 2]},
+            "slices": ["desk"],
+            "gates": [{"metric": "micro_f1", "slice": "desk", "min": 0.5}],
+            "report": False,
+        }
+        for _ in range(days):
+            self.add_a_day()
+
+    def evaluate(self, output="out"):
+        return evaluate(**self.settings, as_of=self.as_of, output=self.folder / output)
+
+    def write(self, source, file, rows):
+        self.files[source][file] = rows
+        rows.write_parquet(file, mkdir=True)
+
+    def add_file(self, source, day, rows):
+        self.written += 1
+        folder = self.folder / source / LAYOUTS[self.layout](source, day)
+        self.write(source, folder / f"{self.written:03}.parquet", rows)
+
+    def some_file(self, *sources):
+        source = self.random.choice(sources)
+        return source, *self.random.choice(list(self.files[source].items()))
+
+    def some_day(self):
+        return FIRST_DAY + timedelta(self.random.randint(0, (self.today - FIRST_DAY).days))
+
+    def draw(self, day):
+        tags = Tags.random(self.random.randrange(10**6), articles=20, topics=self.topics)
+        ids = pl.format("{}-{}", pl.lit(day), pl.int_range(pl.len()))
+        tags.articles = tags.articles.with_columns(article_id=ids, date=day)
+        return tags.tables | {source: tags.tables[source].drop("date") for source in PAIRS}
+
+    # What may happen overnight.
+
+    def add_a_day(self):
+        self.as_of = self.today = self.today + timedelta(days=1)
+        tables = self.draw(self.today)
+        if self.layout == "by scoring day":
+            late, tables["predictions"] = tables["predictions"][:25], tables["predictions"][25:]
+            self.add_file("predictions", self.today + timedelta(days=1), late)
+        if self.one_articles_file:
+            rows = pl.concat([*self.files["articles"].values(), tables.pop("articles")])
+            self.write("articles", self.folder / "articles/all.parquet", rows)
+        for source, rows in tables.items():
+            self.add_file(source, self.today, rows)
+
+    def start_a_topic(self):
+        self.topics = min(self.topics + 2, 9)
+        self.add_a_day()
+
+    def add_a_late_file(self):
+        source, day = self.random.choice(PAIRS), self.some_day()
+        self.add_file(source, day, self.draw(day)[source])
+
+    def add_stray_rows(self):
+        source = self.random.choice(PAIRS)
+        self.add_file(source, self.today, self.draw(self.some_day())[source][:2])
+
+    def correct_a_file(self):
+        source, file, rows = self.some_file(*PAIRS)
+        self.write(source, file, rows.with_columns(pl.col("topic").reverse())[1:])
+
+    def move_rows_to_another_file(self):
+        source, file, rows = self.some_file(*PAIRS)
+        self.write(source, file, rows[7:])
+        self.add_file(source, self.some_day(), rows[:7])
+
+    def move_a_file(self):
+        source, file, rows = self.some_file(*PAIRS)
+        self.add_file(source, self.some_day(), rows)
+        self.remove(source, file)
+
+    def delete_a_file(self):
+        source, file, _ = self.some_file(*PAIRS)
+        if len(self.files[source]) > 2:
+            self.remove(source, file)
+
+    def remove(self, source, file):
+        del self.files[source][file]
+        file.unlink()
+
+    def move_articles_to_another_desk(self):
+        source, file, rows = self.some_file("articles")
+        moved = pl.when(pl.int_range(pl.len()) % 9 == 0).then(pl.lit("night")).otherwise("desk")
+        self.write(source, file, rows.with_columns(desk=moved))
+
+    def rerun_an_earlier_date(self):
+        self.as_of = max(self.some_day(), self.settings["dates"].get("since", FIRST_DAY))
+
+    def change_the_dates(self):
+        recent = self.random.sample([1, 2, 3, 5], 2)
+        self.settings["dates"] = {"recent": recent, "since": min(self.some_day(), self.as_of)}
+
+    def change_the_decision(self):
+        self.new |= self.random.choice([{"threshold": 0.7}, {"top_k": 2}])
+
+    def merge_topics(self):
+        self.settings["aliases"] = {"t01": "t02"}
+
+    def change_the_hierarchy(self):
+        topics = [f"t{number:02}" for number in range(9)]
+        parents = [self.random.choice(["x", "y"]) for _ in topics]
+        table = {"topic": [*topics, "x", "y"], "parent": [*parents, None, None]}
+        self.settings["topics"] = self.folder / "topics.csv"
+        pl.DataFrame(table).write_csv(self.settings["topics"])
+        self.settings.pop("aliases", None)  # they could give a topic two parents
+
+    def damage_the_state(self):
+        files = sorted(path for path in (self.folder / "out/state").rglob("*") if path.is_file())
+        for file in self.random.sample(files, 5):
+            file.write_bytes(file.read_bytes()[:-1] + b"!")
+
+    def kill_a_run(self):
+        self.random.choice([self.add_a_day, self.add_stray_rows, self.correct_a_file])()
+        config = load_config(**self.settings, output=self.folder / "out")
+        with suppress(KilledError):
+            run_pipeline(config, self.as_of, Dying(self.random.randrange(2, 14)))
+
+    def have_a_night(self):
+        """Let one or two things happen, and return their names."""
+        changes = [
+            *(self.add_a_day, self.add_a_day, self.start_a_topic, self.add_a_late_file),
+            *(self.add_stray_rows, self.correct_a_file, self.move_rows_to_another_file),
+            *(self.move_a_file, self.delete_a_file, self.move_articles_to_another_desk),
+            *(self.rerun_an_earlier_date, self.change_the_dates, self.change_the_decision),
+            *(self.damage_the_state, self.kill_a_run),
+            self.merge_topics if "topics" not in self.settings else self.change_the_hierarchy,
+            self.change_the_hierarchy,
+        ]
+        chosen = self.random.sample(changes, self.random.randint(1, 2))
+        for change in chosen:
+            change()
+        return [change.__name__ for change in chosen]
+
+    # The dense reference.
+
+    def matrices(self, topics):
+        """Every listed article, with its true topics and its scores. No score is -1."""
+        articles = pl.concat(self.files["articles"].values())
+        rows = {article: row for row, article in enumerate(articles["article_id"])}
+        truth, scores = (
+            np.zeros((len(rows), len(topics)), bool),
+            np.full((len(rows), len(topics)), -1.0),
+        )
+        for source in PAIRS:
+            for pair in pl.concat(self.files[source].values()).to_dicts():
+                topic = self.settings.get("aliases", {}).get(pair["topic"], pair["topic"])
+                if topic not in topics:  # then only articles outside the run may have it
+                    day = articles["date"][rows[pair["article_id"]]]
+                    assert not self.settings["dates"].get("since", day) <= day <= self.as_of
+                    continue
+                cell = rows[pair["article_id"]], topics.index(topic)
+                if source == "truth":
+                    truth[cell] = True
+                else:
+                    scores[cell] = max(scores[cell], pair["score"])
+        return articles, truth, scores
+
+    def slices(self, articles):
+        day, dates = articles["date"], self.settings["dates"]
+        in_run = day.is_between(dates.get("since", FIRST_DAY), self.as_of)
+        slices = {"all": in_run}
+        slices |= {desk: in_run & (articles["desk"] == desk) for desk in articles["desk"].unique()}
+        for days in dates["recent"]:
+            slices[f"last_{days}d"] = in_run & (day > self.as_of - timedelta(days=days))
+        return {name: inside.to_numpy() for name, inside in slices.items() if inside.any()}
+
+    def assert_equals_the_matrix(self, report):
+        """For the model `old`."""
+        metrics, counts = (
+            report.metrics.filter(model="old"),
+            report.topic_metrics.filter(model="old"),
+        )
+        topics = counts.filter(slice="all")["topic"].to_list()
+        articles, truth, scores = self.matrices(topics)
+        slices = self.slices(articles)
+        assert set(metrics["slice_value"]) == set(slices)
+        for name, inside in slices.items():
+            true, predicted = truth[inside], scores[inside] >= 0.5
+            cells = true & predicted, ~true & predicted, true & ~predicted
+            expected = zip(topics, *(kind.sum(0) for kind in cells), strict=True)
+            found = counts.filter(slice_value=name).select("topic", "tp", "fp", "fn").rows()
+            assert {row for row in found if any(row[1:])} == {
+                row for row in expected if any(row[1:])
+            }
+            exact = metrics.filter(slice_value=name, metric="subset_accuracy")
+            assert exact["articles"].item() == inside.sum()
+            assert exact["value"].item() == pytest.approx((true == predicted).all(1).mean())
+
+        true, scored = truth[slices["all"]], scores[slices["all"]]
+        if true.any():
+            area = average_precision_score(true.ravel(), scored.ravel())
+            assert report.value("micro_average_precision", "old") == pytest.approx(area)
+        labelsets = report.traits.filter(source="truth", trait="labelsets")["value"].item()
+        assert labelsets == len(set(map(tuple, true)))

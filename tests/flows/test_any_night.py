@@ -1,0 +1,42 @@
+"""Whatever happened since the last run, the next one equals a run from scratch, and the matrix.
+
+`pytest tests/flows/test_any_night.py --seeds 300` replays more sequences than the usual few.
+"""
+
+import random
+
+import pytest
+
+from tagscore.runtime import budget
+from tagscore.shards import hashing
+from tests.flows.newsroom import LAYOUTS, Newsroom
+from tests.support import assert_same_numbers
+
+NIGHTS = 5
+SIZES = [
+    {"group_rows": 1},  # a shard a day
+    {"group_rows": 300, "small_groups": 2},  # days share shards, and new ones are soon regrouped
+    {"group_rows": 600, "per_row": 1_000_000},  # shards split
+]
+
+
+def test_a_night_equals_a_run_from_scratch_and_the_matrix(
+    night_seed, tmp_path, set_sizes, monkeypatch
+):
+    seed = night_seed
+    layout, sizes = list(LAYOUTS)[seed % 3], SIZES[(seed + seed // 3) % 3]
+    room = Newsroom(tmp_path, layout, random.Random(seed).random() < 0.5, seed, days=5)
+    room.settings["memory"] = "1GB"
+    if seed % 4 == 1:  # 100 articles share 32 hashes, which then no longer order the examples
+        monkeypatch.setattr(hashing, "KEPT_BITS", 0xC000_0000_0100_0003)
+        room.settings["examples"] = False
+    set_sizes(**sizes, unfolded_days=0, block_shards=2)
+    room.evaluate()
+    for night in range(NIGHTS):
+        print(night, room.have_a_night())
+        report = room.evaluate()
+        room.assert_equals_the_matrix(report)
+        with pytest.MonkeyPatch.context() as patch:  # from scratch, and with the usual sizes
+            patch.setattr(budget, "SIZES", budget.Sizes())
+            fresh = room.evaluate(f"fresh-{night}")
+        assert_same_numbers(report, fresh, but_for=["topics_changed", "regrouped"])
