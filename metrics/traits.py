@@ -20,10 +20,9 @@ class Moments:
     squares: float = 0  # of the distances from the mean
 
     @classmethod
-    def of(cls, values: pl.Series, weights: pl.Series) -> "Moments":
-        count = int(weights.sum())
-        mean = float((values * weights).sum()) / count if count else 0
-        return cls(count, mean, float(((values - mean) ** 2 * weights).sum()))
+    def of(cls, values: pl.Series) -> "Moments":
+        mean = float(values.sum()) / len(values) if len(values) else 0
+        return cls(len(values), mean, float(((values - mean) ** 2).sum()))
 
     def __add__(self, other: "Moments") -> "Moments":
         count, gap = self.count + other.count, other.mean - self.mean
@@ -67,14 +66,14 @@ class Labelsets:
 def scumble(sizes: pl.Series, irlbl_sums: pl.Series, log_sums: pl.Series) -> pl.Series:
     """For each labelset: 1 less the geometric over the arithmetic mean of its topics' IRLbl."""
     values = 1 - (log_sums / sizes).exp() / (irlbl_sums / sizes)
-    return values.set(values <= _ROUNDING, 0)
+    return pl.select(pl.when(values > _ROUNDING).then(values).otherwise(0.0)).to_series()
 
 
 def dataset_traits(sets: Labelsets, population: int) -> dict[str, float | None]:
     empty, topics = population - sets.scumble.count, sets.topics.height
     cardinality = float(sets.topics["articles"].sum()) / population
     irlbl = sets.topics["irlbl"].drop_nulls()
-    imbalance = Moments.of(irlbl, pl.ones(len(irlbl), eager=True))
+    imbalance = Moments.of(irlbl)
     scumbles = sets.scumble + Moments(empty)
     variety = sets.variety
     if empty:

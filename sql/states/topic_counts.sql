@@ -4,7 +4,7 @@ select
     segment,
     topic,
     count_if(is_true and is_predicted)::bigint as tp,
-    count_if(not is_true and is_predicted)::bigint as fp,
-    count_if(is_true and not is_predicted)::bigint as fn
+    count_if(is_predicted)::bigint - tp as fp,
+    count_if(is_true)::bigint - tp as fn
 from cells
 group by all

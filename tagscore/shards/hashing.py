@@ -77,7 +77,7 @@ class TextNumbers:
         return np.asarray(self.number(entries).take(codes.to_numpy()))
 
     def _make_room(self, texts: int, size: int) -> None:
-        """For that many new texts, of that many bytes. The table stays at most half full."""
+        """For that many new texts, of that many bytes. A quarter of the slots stays free."""
         from tagscore.shards import kernels
 
         most = self.count + texts
@@ -85,7 +85,7 @@ class TextNumbers:
         self._hashes = _at_least(self._hashes, most, used=self.count)
         used = int(self._offsets[self.count])
         self._data = _at_least(self._data, used + size, used)
-        if len(self._slots) < 2 * most:
+        if 3 * len(self._slots) < 4 * most:
             self._slots = np.zeros(1 << (2 * most).bit_length(), np.uint32)
             kernels.fill_slots(self._slots, self.hashes)
 

@@ -25,41 +25,57 @@ def _compiled(function: F) -> F:
         return cast(F, numba.njit(function, nogil=True))
 
 
-@_compiled
-def _word(data: Array, start: U, end: U) -> U:
-    """Up to eight bytes as a little-endian number. A whole word compiles to one load."""
+def _inlined(function: F) -> F:
+    """For a helper of the kernels. A call would cost more than its work."""
+    return cast(F, numba.njit(function, forceinline=True))
+
+
+@_inlined
+def _word(data: Array, start: U) -> U:
+    """Eight bytes as a little-endian number. This compiles to one load."""
     word = U(0)
-    if end - start >= U(8):
-        for place in range(8):
-            word |= U(data[start + U(place)]) << U(8 * place)
-    else:
-        for index in range(start, end):
-            word |= U(data[index]) << (U(8) * (U(index) - start))
+    for place in range(8):
+        word |= U(data[start + U(place)]) << U(8 * place)
     return word
 
 
-@_compiled
-def _hash(data: Array, start: U, end: U) -> U:
-    """Stored shards and the order of examples rest on this. It must never change."""
-    value = end - start
-    while start < end:
-        value = (value ^ _word(data, start, end)) * U(0x9E3779B97F4A7C15)
-        value ^= value >> U(32)
-        start += U(8)
-    value *= U(0xD6E8FEB86659FD93)
+@_inlined
+def _last_word(data: Array, start: U, end: U) -> U:
+    """A text's last eight bytes, or all of a shorter one."""
+    if end - start >= U(8):
+        return _word(data, end - U(8))
+    word = U(0)
+    for place in range(end - start):
+        word |= U(data[start + U(place)]) << U(8 * place)
+    return word
+
+
+@_inlined
+def _mix(value: U) -> U:
+    value *= U(0x9E3779B97F4A7C15)
     return value ^ (value >> U(32))
 
 
-@_compiled
+@_inlined
+def _hash(data: Array, start: U, end: U) -> U:
+    """Homes and the order of examples rest on this, so it does not come from a library."""
+    value, place = _mix(end - start), start
+    while place + U(8) < end:
+        value = _mix(value ^ _word(data, place))
+        place += U(8)
+    return _mix(_mix(value ^ _last_word(data, start, end)))
+
+
+@_inlined
 def _is_same(data: Array, start: U, end: U, other: Array, other_start: U, other_end: U) -> bool:
-    if end - start != other_end - other_start:
-        return False
-    while start < end:
-        if _word(data, start, end) != _word(other, other_start, other_end):
-            return False
-        start += U(8)
-        other_start += U(8)
-    return True
+    difference = (end - start) ^ (other_end - other_start)
+    if not difference:
+        difference = _last_word(data, start, end) ^ _last_word(other, other_start, other_end)
+        while start + U(8) < end:
+            difference |= _word(data, start) ^ _word(other, other_start)
+            start += U(8)
+            other_start += U(8)
+    return not difference
 
 
 @_compiled
@@ -99,6 +115,13 @@ def number_texts(
         start, end = U(offsets[row]), U(offsets[row + 1])
         if row and _is_same(data, start, end, data, U(offsets[row - 1]), start):
             numbers[row] = numbers[row - 1]
+            continue
+        # Sources often list their articles in the same order, so try the next known one first.
+        other = numbers[row - 1] + 1 if row else known
+        if other < known and _is_same(
+            data, start, end, known_data, U(known_offsets[other]), U(known_offsets[other + 1])
+        ):
+            numbers[row] = other
             continue
         value = _hash(data, start, end) & kept_bits
         slot = (value >> U(32)) & last_slot
@@ -211,3 +234,27 @@ def merge_lists(
             cell += U(1)
         starts[number + 1] = cell
     return starts, article[:cell], topic[:cell], is_true[:cell], is_mentioned[:cell]
+
+
+@_compiled
+def sum_lists(starts: Array, topic: Array, by_topic: Array) -> Array:
+    """For each list, the sum of its topics' values."""
+    sums = np.zeros(len(starts) - 1)
+    for article in range(len(sums)):
+        total = 0.0
+        for item in range(U(starts[article]), U(starts[article + 1])):
+            total += by_topic[topic[item]]
+        sums[article] = total
+    return sums
+
+
+@_compiled
+def pack_lists(starts: Array, topic: Array, bits: U) -> Array:
+    """Each list as one number, with that many bits for each topic plus one. Long ones overflow."""
+    packed = np.zeros(len(starts) - 1, np.uint64)
+    for article in range(len(packed)):
+        number = U(0)
+        for item in range(U(starts[article]), U(starts[article + 1])):
+            number = (number << bits) | (U(topic[item]) + U(1))
+        packed[article] = number
+    return packed

@@ -1,6 +1,7 @@
 """Each article's short list of topics, and the union of truth's and a model's."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from tagscore.shards.hashing import Numbers
 from tagscore.shards.numbering import Rows
 
 Flags = npt.NDArray[np.bool_]
+Values = npt.NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -19,14 +21,19 @@ class Lists:
 
     starts: Numbers  # where each article's begin, and the last one's end
 
-    @property
+    @classmethod
+    def of(cls, sizes: npt.NDArray[Any]) -> Self:
+        starts = np.zeros(len(sizes) + 1, np.uint32)
+        np.cumsum(sizes, out=starts[1:], dtype=np.uint32)
+        return cls(starts)
+
+    @cached_property
     def sizes(self) -> Numbers:
         return np.diff(self.starts)
 
     def only(self, is_kept: Flags) -> "Lists":
         """The lists of just those items."""
-        kept_before = np.zeros(len(is_kept) + 1, np.uint32)
-        np.cumsum(is_kept, out=kept_before[1:], dtype=np.uint32)
+        kept_before = Lists.of(is_kept).starts
         return Lists(kept_before.take(self.starts))
 
     def articles(self) -> Numbers:
@@ -37,6 +44,18 @@ class Lists:
         """Each item's place in its list, from 1."""
         items = np.arange(1, self.starts[-1] + 1, dtype=np.uint32)
         return items - self.starts[:-1].repeat(self.sizes)
+
+    def sums(self, topic: npt.NDArray[Any], by_topic: Values) -> Values:
+        """For each list, the sum of its topics' values."""
+        from tagscore.shards import kernels
+
+        return kernels.sum_lists(self.starts, topic, by_topic)
+
+    def packed(self, topic: npt.NDArray[Any], bits: int) -> npt.NDArray[np.uint64]:
+        """A number for each list, which tells apart all lists of up to 64 // bits topics."""
+        from tagscore.shards import kernels
+
+        return kernels.pack_lists(self.starts, topic, np.uint64(bits))
 
     def sort(self, keys: npt.NDArray[Any], rows: Numbers) -> None:
         """Sort each list in place by its keys, keeping equal ones in order. `rows` moves along."""

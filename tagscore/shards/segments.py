@@ -8,7 +8,7 @@ import polars as pl
 from tagscore.configs.errors import InputError
 from tagscore.configs.model import ALL, ARTICLES, TRUTH
 from tagscore.inputs.rows import ATTRIBUTE, DAY
-from tagscore.runtime.series import row_numbers, spread
+from tagscore.runtime.series import changes, row_numbers, spread
 from tagscore.shards.numbering import Rows
 from tagscore.shards.rules import Rules
 
@@ -38,11 +38,17 @@ def find_attributes(sources: dict[str, Rows], ids: pl.Series, rules: Rules) -> p
 
 def find_segments(articles: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
     """From their attributes: each article's segment, and a row per segment with what they share."""
-    segments = articles.unique().with_row_index("segment")
-    numbered = articles.join(
-        segments, on=articles.columns, how="left", nulls_equal=True, maintain_order="left"
-    )
-    return numbered["segment"].rechunk(), segments.cast({"status": pl.String})
+    varying = [column.name for column in articles if changes(column).sum() > 1]
+    if not varying:
+        segment = pl.zeros(articles.height, pl.UInt32, eager=True)
+        segments = articles.head(1).with_row_index("segment")
+    else:
+        segments = articles.unique(varying).with_row_index("segment")
+        numbered = articles.select(varying).join(
+            segments, on=varying, how="left", nulls_equal=True, maintain_order="left"
+        )
+        segment = numbered["segment"].rechunk()
+    return segment.alias("segment"), segments.cast({"status": pl.String})
 
 
 def _attribute(sources: dict[str, Rows], ids: pl.Series, name: str) -> pl.Series:

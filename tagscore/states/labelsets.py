@@ -1,12 +1,10 @@
-"""Labelsets, which give the traits. They grow with N, so a merge passes through them by shard.
+"""Every article's set of topics, which gives the traits.
 
-Most labelsets occur once. A table of their hashes proves that cheaply for nearly all of those, and
-DuckDB compares the others in full.
+SCUMBLE depends on how common each topic is in the whole run, so a merge passes over every set.
 """
 
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -21,82 +19,38 @@ from tagscore.inputs.days import Days
 from tagscore.metrics.metric import articles, fn, fp, ratio, tp
 from tagscore.metrics.traits import IRLBL, Labelsets, Moments, Variety, scumble
 from tagscore.shards.lineup import Lineup
+from tagscore.shards.lists import Flags, Lists
 from tagscore.sql.database import Database
-from tagscore.states.labelset_files import PLAIN, Sets, number_type, read_names, write_labelsets
 from tagscore.states.state import CustomState
 from tagscore.states.stored import Settings, StoredState
+from tagscore.states.topic_numbers import Narrow, narrow, read_run_numbers, write_names
 from tagscore.states.totals import Totals
 
-_BATCH_SETS = 131_072
-_SLOTS_PER_SET = 8
-_DOUBTFUL = pa.schema({"topics": pa.large_binary(), "articles": pa.uint32()})
-
-
-class _HashCounts:
-    """A byte per slot, which says whether one stored set hashes to it or several."""
-
-    def __init__(self, files: list[Path], memory: int) -> None:
-        wanted = _SLOTS_PER_SET * sum(pq.read_metadata(file).num_rows for file in files)
-        self._counts = np.zeros(min(wanted + 1, memory, 2**32), np.uint8)
-        for file in files:
-            slots = np.sort(self._slots(pq.ParquetFile(file).read(["hash"])["hash"]))
-            self._counts[slots] = self._counts[slots].clip(max=1) + 1
-            repeated = slots[1:][slots[1:] == slots[:-1]]
-            self._counts[repeated] = 2
-
-    def _slots(self, hashes: pa.Array) -> npt.NDArray[np.uint32]:
-        return np.asarray((np.asarray(hashes) >> 32) * len(self._counts) >> 32, np.uint32)
-
-    def is_alone(self, hashes: pa.Array) -> npt.NDArray[np.bool_]:
-        """True for the sets that are surely in no other stored row."""
-        return np.equal(self._counts.take(self._slots(hashes)), 1)
-
-
-@dataclass
-class _ShardSums:
-    """What one shard's labelsets add. Its arrays go by the shard's own topic numbers."""
-
-    run_numbers: npt.NDArray[np.unsignedinteger]  # each topic's number in the run
-    irlbl: npt.NDArray[np.float64]
-    topic_scumble: npt.NDArray[np.float64]  # summed over each topic's articles
-    scumble: Moments = field(default_factory=Moments)
-    alone: Variety = field(default_factory=Variety)  # of the sets that are in no other row
-
-    def add_scumble(self, sets: Sets, articles: npt.NDArray[np.uint32]) -> None:
-        sums = pl.Series(sets.sum(self.irlbl)), pl.Series(sets.sum(np.log(self.irlbl)))
-        values = scumble(pl.Series(sets.sizes), *sums)
-        self.scumble += Moments.of(values, pl.Series(articles, dtype=pl.Int64))
-        by_member = (values.to_numpy() * articles).repeat(sets.sizes)
-        np.add.at(self.topic_scumble, sets.members.astype(np.intp), by_member)
-
-    def add_alone(self, articles: npt.NDArray[np.uint32]) -> None:
-        seen_once, most = int((articles == 1).sum()), int(articles.max(initial=0))
-        self.alone += Variety(len(articles), seen_once, most)
+_PLAIN = {"compression": "none", "use_dictionary": ["articles"], "write_statistics": False}
 
 
 def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
-    write_labelsets(lineup.tags, lineup.shard.day, lineup.shard.topic_names, file)
+    """One row per article with its day and the size of its set. Their topics lie beside that."""
+    (lists, topics), shard = lineup.tag_lists, lineup.shard
+    pq.write_table(pa.table({"day": shard.day.to_arrow(), "size": lists.sizes}), file)
+    np.save(file.with_suffix(".npy"), narrow(topics, len(shard.topic_names)))
+    write_names(shard.topic_names, beside=file)
 
 
 def _merge(stored: StoredState, totals: Totals) -> Labelsets:
-    topics = _topic_frequencies(stored.source, totals).with_row_index("number")
-    budget = stored.workspace.budget
-    hash_counts = _HashCounts(stored.files, budget.database // 2)
-    variety, moments, topic_scumble = Variety(), Moments(), np.zeros(topics.height)
+    topics = _topic_frequencies(stored.source, totals)
+    moments, topic_scumble = Moments(), np.zeros(topics.height)
     with tempfile.TemporaryDirectory(dir=stored.workspace.scratch) as folder:
-        doubtful = [Path(folder, f"{number}.parquet") for number in range(len(stored.files))]
-        read_shard = partial(_read_shard, topics, stored.days, hash_counts)
-        with ThreadPoolExecutor(budget.workers) as threads:
-            for shard in threads.map(read_shard, stored.files, doubtful):
-                variety += shard.alone
-                moments += shard.scumble
-                used = shard.topic_scumble > 0
-                topic_scumble[shard.run_numbers[used]] += shard.topic_scumble[used]
-        del hash_counts, read_shard  # DuckDB needs the memory
-        with stored.database.using(labelsets=doubtful):
-            variety += Variety(*stored.database.read("merge/labelset_counts").row(0))
+        short = [Path(folder, f"short.{number}") for number in range(len(stored.files))]
+        long = [Path(folder, f"long.{number}") for number in range(len(stored.files))]
+        with ThreadPoolExecutor(stored.workspace.budget.workers) as threads:
+            pass_over = partial(_pass_over_shard, topics, stored.days)
+            for of_shard, by_topic in threads.map(pass_over, stored.files, short, long):
+                moments += of_shard
+                topic_scumble += by_topic
+        variety = _variety(stored.database, short) + _variety(stored.database, long)
     mean_scumble = ratio(pl.lit(pl.Series(topic_scumble)), articles)
-    return Labelsets(variety, moments, topics.drop("number").with_columns(scumble=mean_scumble))
+    return Labelsets(variety, moments, topics.with_columns(scumble=mean_scumble))
 
 
 def _topic_frequencies(source: str, totals: Totals) -> pl.DataFrame:
@@ -109,39 +63,51 @@ def _topic_frequencies(source: str, totals: Totals) -> pl.DataFrame:
     return topics.with_columns(irlbl=IRLBL)
 
 
-def _read_shard(
-    topics: pl.DataFrame, days: Days, hash_counts: _HashCounts, file: Path, doubtful_file: Path
-) -> _ShardSums:
-    """Sum up a shard's labelsets, and write those that may occur elsewhere too to a file.
+def _pass_over_shard(
+    topics: pl.DataFrame, days: Days, file: Path, short_file: Path, long_file: Path
+) -> tuple[Moments, npt.NDArray[np.float64]]:
+    """Write a shard's sets for DuckDB to compare. Returns their SCUMBLE, and its sum by topic."""
+    sets, members = _read_sets(file, days, topics["topic"])
+    _write_sets(sets, members, topics.height, short_file, long_file)
+    irlbl = topics["irlbl"].to_numpy(writable=True)
+    sums = (pl.Series(sets.sums(members, by_topic)) for by_topic in (irlbl, np.log(irlbl)))
+    values = scumble(pl.Series(sets.sizes), *sums)
+    by_topic = np.bincount(members, values.to_numpy().repeat(sets.sizes), topics.height)
+    return Moments.of(values), np.asarray(by_topic, np.float64)
 
-    They get the run's topic numbers. Both numberings follow the text order, so sets stay sorted.
-    """
-    topics_here = read_names(file).join(topics, on="topic", how="left", maintain_order="left")
-    # A topic that only articles outside the run have gets any number, and adds nothing to it.
-    run_numbers = topics_here["number"].fill_null(0).to_numpy().astype(number_type(topics.height))
-    sums = _ShardSums(run_numbers, topics_here["irlbl"].to_numpy(), np.zeros(topics_here.height))
-    with (
-        pq.ParquetFile(file) as stored,
-        pq.ParquetWriter(doubtful_file, _DOUBTFUL, **PLAIN) as writer,
-    ):
-        for batch in stored.iter_batches(_BATCH_SETS, use_threads=False):
-            in_run = days.include(pl.Series(batch["day"]))
-            if not in_run.any():
-                continue
-            if not in_run.all():
-                batch = batch.filter(in_run.to_arrow())
-            set_articles = batch["articles"].to_numpy()
-            sums.add_scumble(Sets.from_bytes(batch["topics"], topics_here.height), set_articles)
 
-            is_alone = hash_counts.is_alone(batch["hash"])
-            sums.add_alone(set_articles[is_alone])
-            doubtful = batch.filter(~is_alone)
-            sets = Sets.from_bytes(doubtful["topics"], topics_here.height)
-            renumbered = Sets(run_numbers.take(sets.members), sets.offsets)
-            writer.write_batch(
-                pa.record_batch([renumbered.to_bytes(), doubtful["articles"]], schema=_DOUBTFUL)
-            )
-    return sums
+def _read_sets(file: Path, days: Days, vocabulary: pl.Series) -> tuple[Lists, Narrow]:
+    """The non-empty sets of the run's days, and their topics by the run's numbers."""
+    rows = pl.DataFrame(pq.ParquetFile(file).read(use_threads=False))
+    sizes, in_run = rows["size"].to_numpy(), days.include(rows["day"]).to_numpy()
+    members = np.load(file.with_suffix(".npy"))
+    if not in_run.all():
+        sizes, members = sizes[in_run], members[in_run.repeat(sizes)]
+    return Lists.of(sizes[sizes > 0]), read_run_numbers(file, vocabulary).take(members)
+
+
+def _write_sets(
+    sets: Lists, members: Narrow, topics: int, short_file: Path, long_file: Path
+) -> None:
+    """Most sets fit into one integer, which is quick to compare. The others go as their bytes."""
+    bits = max(1, topics.bit_length())
+    is_short = sets.sizes <= 64 // bits
+    keys, counts = np.unique(sets.packed(members, bits)[is_short], return_counts=True)
+    pq.write_table(pa.table({"topics": keys, "articles": counts}), short_file, **_PLAIN)
+    long = _as_bytes(sets, members, ~is_short)
+    once = np.ones(len(long), np.int64)
+    pq.write_table(pa.table({"topics": long, "articles": once}), long_file, **_PLAIN)
+
+
+def _as_bytes(sets: Lists, members: Narrow, is_chosen: Flags) -> pa.Array:
+    ends = Lists.of(sets.sizes[is_chosen]).starts.astype(np.int64) * members.itemsize
+    buffers = [None, pa.py_buffer(ends), pa.py_buffer(members[is_chosen.repeat(sets.sizes)])]
+    return pa.Array.from_buffers(pa.large_binary(), len(ends) - 1, buffers)
+
+
+def _variety(database: Database, files: list[Path]) -> Variety:
+    with database.using(labelsets=files):
+        return Variety(*database.read("merge/labelset_counts").row(0))
 
 
 LABELSETS = CustomState(

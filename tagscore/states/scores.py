@@ -10,18 +10,22 @@ from tagscore.metrics.areas import AREA_SUMS, sum_areas
 from tagscore.metrics.metric import fn, tp
 from tagscore.shards.lineup import Lineup, ModelLineup
 from tagscore.sql.database import Database
+from tagscore.states.score_files import read_in_order, write_scores
 from tagscore.states.state import CustomState, ranked_models
 from tagscore.states.stored import Settings, StoredState
 from tagscore.states.totals import Totals
 
-_BATCH_ROWS = 400_000
-
 
 def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
+    """Areas come from every score, not from bins. Those would lose the order of scores that crowd
+    together, as those of a saturated sigmoid do."""
     assert isinstance(lineup, ModelLineup)
-    segments = lineup.shard.segments.select("segment", "day")
-    with database.using(cells=lineup.scored_cells, topics=lineup.topics, segments=segments):
-        database.write("states/scores", file)
+    shard, cells = lineup.shard, lineup.scored_cells.drop_nulls("score")
+    width = pl.Float64 if (lineup.pairs.bits > 32).any() else pl.Float32
+    day = shard.day.gather(cells["article"])
+    write_scores(
+        cells.select(day, "topic", "is_true", pl.col("score").cast(width)), shard.topic_names, file
+    )
 
 
 def _merge(stored: StoredState, totals: Totals) -> pl.LazyFrame:
@@ -32,17 +36,12 @@ def _merge(stored: StoredState, totals: Totals) -> pl.LazyFrame:
     topics = totals.topic_counts[stored.source].select(
         "topic", positives=tp + fn, negatives=totals.articles - tp - fn
     )
-    with stored.reading(numbers=topics.select("topic").with_row_index("number")) as database:
-        lowest, highest = database.read("merge/score_range").row(0)
-        sums = sum_areas(database.stream("merge/scores", _BATCH_ROWS), topics.height)
+    cells = read_in_order(stored.files, stored.days, topics["topic"])
+    sums = sum_areas(cells, topics.height)
     whole = topics.select(pl.lit(None, pl.String).alias("topic"), pl.exclude("topic").sum())
     areas = pl.concat([topics, whole]).hstack(sums)
     return areas.lazy().with_columns(
-        model=pl.lit(stored.source),
-        slice=pl.lit(ALL),
-        slice_value=pl.lit(ALL),
-        lowest_score=pl.lit(lowest, pl.Float64),
-        highest_score=pl.lit(highest, pl.Float64),
+        model=pl.lit(stored.source), slice=pl.lit(ALL), slice_value=pl.lit(ALL)
     )
 
 

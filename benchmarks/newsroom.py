@@ -1,0 +1,78 @@
+"""A synthetic newsroom: small days, two scored models, three slices, and topics that drift."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from benchmarks.archive import FIRST_DAY, Numbers
+
+MODELS = {"live": 1.0, "candidate": 1.4}  # the mean logit of a true tag
+SLICES = {"desk": 6, "language": 5, "source": 12}  # how many values each has
+SETTINGS = {
+    "predictions": {model: model for model in MODELS},
+    "articles": "articles",
+    "slices": list(SLICES),
+    "dates": {"column": "date"},
+    "memory": "2GB",
+}
+_TOPICS = 1400
+_NAMES = "t" + pl.int_range(_TOPICS, eager=True).cast(pl.String).str.zfill(4)
+
+
+def date_of(day: int) -> date:
+    return FIRST_DAY + timedelta(days=day)
+
+
+@dataclass(frozen=True)
+class Newsroom:
+    folder: Path
+    by_scoring_date: bool = False  # a third of each day's articles are then scored the day after
+    articles: int = 2000  # on an average day
+
+    def write_day(self, day: int) -> None:
+        for source, rows in self.tables(day).items():
+            if self.by_scoring_date and source in MODELS:
+                is_late = rows["article_id"].hash() % 3 == 0
+                self.write(rows.filter(~is_late), source, f"scored={date_of(day)}", day)
+                self.write(rows.filter(is_late), source, f"scored={date_of(day + 1)}", day)
+            else:
+                self.write(rows, source, f"date={date_of(day)}", day)
+
+    def write(self, rows: pl.DataFrame, source: str, partition: str, day: int) -> None:
+        rows.write_parquet(self.folder / source / partition / f"part-{day}.parquet", mkdir=True)
+
+    def tables(self, day: int) -> dict[str, pl.DataFrame]:
+        random = np.random.default_rng(day)
+        is_weekend = date_of(day).weekday() >= 5
+        count = random.poisson(self.articles * (0.6 if is_weekend else 1.16))
+        ids = "urn:news:" + pl.Series(random.integers(2**64, size=count, dtype="u8")).cast(
+            pl.String
+        )
+        in_the_news = np.random.default_rng([day // 7, 0]).lognormal(0, 0.25, _TOPICS)
+        in_the_news *= random.lognormal(0, 0.25, _TOPICS)
+        shares = in_the_news * np.arange(1, _TOPICS + 1) ** -1.05
+
+        def draw(per_article: Numbers | int) -> Numbers:
+            """Cells, each as article * topics + topic."""
+            article = np.arange(count).repeat(per_article)
+            return article * _TOPICS + random.choice(_TOPICS, len(article), p=shares / shares.sum())
+
+        def as_rows(cells: Numbers) -> pl.DataFrame:
+            article, topic = np.divmod(cells, _TOPICS)
+            return pl.DataFrame({"article_id": ids.gather(article), "topic": _NAMES.gather(topic)})
+
+        true = np.unique(draw(1 + random.poisson(2, count)))
+        tables = {"truth": as_rows(true)}
+        for model, skill in MODELS.items():
+            cells = np.union1d(true[random.random(len(true)) < 0.95], draw(8))
+            logits = random.normal(np.where(np.isin(cells, true), skill, -2.2), 1.2)
+            score = pl.Series(1 / (1 + np.exp(-logits)), dtype=pl.Float32)
+            tables[model] = as_rows(cells).with_columns(score=score)
+        slices = {
+            name: f"{name} " + pl.Series(random.integers(values, size=count)).cast(pl.String)
+            for name, values in SLICES.items()
+        }
+        return tables | {"articles": pl.DataFrame({"article_id": ids, **slices})}
