@@ -1,7 +1,7 @@
 """The sums behind average precision and ROC AUC, exact, from scores that stream by in order.
 
-A tie is a topic's cells with one score. Each true cell adds the precision at the end of its tie,
-and the false cells above it, of which the tied ones count half.
+Each true cell adds the precision among the cells that score at least as high, and the false cells
+above it, of which the tied ones count half.
 """
 
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,7 @@ import numpy.typing as npt
 import polars as pl
 
 AREA_SUMS = ("scored_true", "scored_false", "precision_sum", "misordered")
-Counts = npt.NDArray[np.int64]
+Keys = npt.NDArray[np.uint64]
 
 
 @dataclass(frozen=True)
@@ -37,101 +37,92 @@ class ScoredCells:
 def sum_areas(batches: Iterable[ScoredCells], topics: int) -> pl.DataFrame:
     """One row per topic number, and a last one for all cells at once.
 
-    The cells come by falling score. Each row also has the highest and the lowest of them all.
+    No cell scores above one of an earlier batch. Each row has the highest and lowest of them all.
     """
-    by_topic, pooled = _AreaSums(topics), _AreaSums(1)
+    sums = _AreaSums(topics)
     highest = lowest = None
     for cells in batches:
+        if not len(cells.score):
+            continue
+        if lowest is None:
+            highest = float(cells.score.max())
+        else:  # the batch before may have ended within a tie
+            cells = sums.hold_tie(cells, lowest)
         if len(cells.score):
-            highest = float(cells.score[0]) if highest is None else highest
-            lowest = float(cells.score[-1])
-            by_topic.add(cells.take(cells.topic.argsort(kind="stable")))
-            pooled.add(ScoredCells(np.zeros_like(cells.topic), cells.score, cells.is_true))
-    return pl.concat([by_topic.finish(), pooled.finish()]).with_columns(
+            sums.end_tie()
+            lowest = float(cells.score.min())
+            sums.add_whole_ties(sums.hold_tie(cells, lowest))
+    sums.end_tie()
+    return sums.as_table().with_columns(
         lowest_score=pl.lit(lowest, pl.Float64), highest_score=pl.lit(highest, pl.Float64)
     )
 
 
 class _AreaSums:
-    """Running sums by topic number.
-
-    A batch may end within a tie. So each topic's last tie stays open until a lower score comes.
-    """
+    """Running sums by topic number. The last place is for all cells at once."""
 
     def __init__(self, topics: int) -> None:
-        self._true, self._false = np.zeros(topics, np.int64), np.zeros(topics, np.int64)
-        self._precision_sum, self._misordered = np.zeros(topics), np.zeros(topics)
-        self._open_score = np.full(topics, np.nan)
-        self._open_true, self._open_false = np.zeros(topics, np.int64), np.zeros(topics, np.int64)
+        self._topics = topics
+        self._true, self._false = np.zeros(topics + 1), np.zeros(topics + 1)
+        self._precision_sum, self._misordered = np.zeros(topics + 1), np.zeros(topics + 1)
+        self._tied_true, self._tied_false = np.zeros(topics + 1), np.zeros(topics + 1)
 
-    def add(self, cells: ScoredCells) -> None:
-        """The cells are sorted by topic and then by falling score. None is above an earlier one."""
-        starts_topic = _starts(cells.topic)
-        first_rows = np.flatnonzero(starts_topic[:-1])
-        topics = cells.topic[first_rows]
-        self._close(topics[self._open_score[topics] != cells.score[first_rows]])
-
-        # Each tie's rows go from one edge to the next.
-        edges = np.flatnonzero(starts_topic | _starts(cells.score))
-        true_before = np.concatenate([[0], cells.is_true.cumsum()])
-        tied_true = np.diff(true_before[edges])
-        tied_false = np.diff(edges) - tied_true
-        first_ties = edges.searchsorted(first_rows)
-        tied_true[first_ties] += self._open_true[topics]
-        tied_false[first_ties] += self._open_false[topics]
-
-        last_ties = np.append(first_ties[1:], len(tied_true)) - 1
-        is_closed = tied_true > 0
-        is_closed[last_ties] = False
-        ties = np.flatnonzero(is_closed)
-        of_topic = np.arange(len(topics)).repeat(last_ties - first_ties + 1)[ties]
-        first_row, end_row = first_rows[of_topic], edges[ties + 1]
-        true_here = true_before[end_row] - true_before[first_row]
-        topic = topics[of_topic]
-        true_above = self._true[topic] + true_here
-        false_above = self._false[topic] + end_row - first_row - true_here
-        self._gain(topic, tied_true[ties], tied_false[ties], true_above, false_above)
-
-        topic_edges = np.append(first_rows, len(cells.score))
-        added_true = np.diff(true_before[topic_edges])
-        self._true[topics] += added_true
-        self._false[topics] += np.diff(topic_edges) - added_true
-        self._open_score[topics] = cells.score[topic_edges[1:] - 1]
-        self._open_true[topics], self._open_false[topics] = (
-            tied_true[last_ties],
-            tied_false[last_ties],
-        )
-
-    def finish(self) -> pl.DataFrame:
-        self._close(np.arange(len(self._true)))
+    def as_table(self) -> pl.DataFrame:
         sums = self._true, self._false, self._precision_sum, self._misordered
-        return pl.DataFrame(dict(zip(AREA_SUMS, sums, strict=True))).cast(pl.Float64)
+        return pl.DataFrame(dict(zip(AREA_SUMS, sums, strict=True)))
 
-    def _close(self, topics: npt.NDArray[np.integer]) -> None:
-        """End the open tie of each of these topics."""
-        gaining = topics[self._open_true[topics] > 0]
-        tied = self._open_true[gaining], self._open_false[gaining]
-        self._gain(gaining, *tied, self._true[gaining], self._false[gaining])
-        self._open_true[topics] = self._open_false[topics] = 0
+    def hold_tie(self, cells: ScoredCells, score: float) -> ScoredCells:
+        """Count the cells with that score for `end_tie`, and return the others."""
+        is_tied = cells.score == np.float64(score)
+        if not is_tied.any():
+            return cells
+        tied = cells.take(np.flatnonzero(is_tied))
+        for counts, is_kind in ((self._tied_true, tied.is_true), (self._tied_false, ~tied.is_true)):
+            counts[:-1] += np.bincount(tied.topic[is_kind], minlength=self._topics)
+            counts[-1] += is_kind.sum()
+        return cells.take(~is_tied)
 
-    def _gain(
-        self,
-        topic: npt.NDArray[np.integer],
-        tied_true: Counts,
-        tied_false: Counts,
-        true_above: Counts,
-        false_above: Counts,
-    ) -> None:
-        """Add whole ties, sorted by topic. Those above include the tie itself."""
-        first = np.flatnonzero(_starts(topic)[:-1])
-        precision = true_above / (true_above + false_above)
-        self._precision_sum[topic[first]] += np.add.reduceat(tied_true * precision, first)
-        misordered = tied_true * (false_above - tied_false / 2)
-        self._misordered[topic[first]] += np.add.reduceat(misordered, first)
+    def end_tie(self) -> None:
+        self._true += self._tied_true
+        self._false += self._tied_false
+        self._precision_sum += self._tied_true * self._true / (self._true + self._false).clip(1)
+        self._misordered += self._tied_true * (self._false - self._tied_false / 2)
+        self._tied_true[:] = self._tied_false[:] = 0
+
+    def add_whole_ties(self, cells: ScoredCells) -> None:
+        """Add cells whose scores no other batch has."""
+        ranks = _falling_ranks(cells.score)
+        by_topic = ranks | (cells.topic.astype(np.uint64) << 32)
+        pooled = ranks | np.uint64(self._topics << 32)
+        true_rows, false_rows = np.flatnonzero(cells.is_true), np.flatnonzero(~cells.is_true)
+        for keys in (by_topic, pooled):
+            self._add_sorted(np.sort(keys.take(true_rows)), np.sort(keys.take(false_rows)))
+
+    def _add_sorted(self, true: Keys, false: Keys) -> None:
+        """Keys have a topic in their high half, and a falling rank of the score in the low one."""
+        edges = np.arange(self._topics + 2, dtype=np.uint64) << 32
+        true_starts, false_starts = true.searchsorted(edges), false.searchsorted(edges)
+        true_cells = np.diff(true_starts)
+        # A place in the sorted keys, plus this, counts the topic's cells in all batches so far.
+        true_before = (self._true - true_starts[:-1]).repeat(true_cells)
+        false_before = (self._false - false_starts[:-1]).repeat(true_cells)
+        true_down_to = true_before + true.searchsorted(true, "right")
+        false_down_to = false_before + false.searchsorted(true, "right")
+        false_above = false_before + false.searchsorted(true, "left")
+
+        gaining = np.flatnonzero(true_cells)
+        precision = true_down_to / (true_down_to + false_down_to)
+        self._precision_sum[gaining] += np.add.reduceat(precision, true_starts[gaining])
+        misordered = (false_above + false_down_to) / 2
+        self._misordered[gaining] += np.add.reduceat(misordered, true_starts[gaining])
+        self._true += true_cells
+        self._false += np.diff(false_starts)
 
 
-def _starts(values: npt.NDArray[Any]) -> npt.NDArray[np.bool_]:
-    """Whether each value starts a run of equal ones. One more True marks the end of the last."""
-    starts = np.ones(len(values) + 1, np.bool_)
-    starts[1:-1] = values[1:] != values[:-1]
-    return starts
+def _falling_ranks(scores: npt.NDArray[np.floating]) -> Keys:
+    """32-bit numbers that rise as the scores fall, and are equal where those are."""
+    if scores.dtype != np.float32:
+        return np.unique(-scores, return_inverse=True)[1].astype(np.uint64)
+    # Read as integers, floats are in order of their size, whichever their sign.
+    size = np.abs(scores).view(np.uint32)
+    return np.asarray(np.where(scores > 0, 2**31 - size, 2**31 + size), np.uint64)

@@ -3,9 +3,13 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+import numpy.typing as npt
 import polars as pl
 
 from tagscore.metrics.metric import articles, ratio
+
+Values = npt.NDArray[np.float64]
 
 IRLBL = ratio(articles.max(), articles)
 _ROUNDING = 1e-12  # equally frequent topics have a SCUMBLE of exactly 0
@@ -20,7 +24,7 @@ class Moments:
     squares: float = 0  # of the distances from the mean
 
     @classmethod
-    def of(cls, values: pl.Series) -> "Moments":
+    def of(cls, values: Values) -> "Moments":
         mean = float(values.sum()) / len(values) if len(values) else 0
         return cls(len(values), mean, float(((values - mean) ** 2).sum()))
 
@@ -63,17 +67,17 @@ class Labelsets:
     topics: pl.DataFrame  # topic, articles, irlbl, scumble
 
 
-def scumble(sizes: pl.Series, irlbl_sums: pl.Series, log_sums: pl.Series) -> pl.Series:
+def scumble(sizes: npt.NDArray[np.uint32], irlbl_sums: Values, log_sums: Values) -> Values:
     """For each labelset: 1 less the geometric over the arithmetic mean of its topics' IRLbl."""
-    values = 1 - (log_sums / sizes).exp() / (irlbl_sums / sizes)
-    return pl.select(pl.when(values > _ROUNDING).then(values).otherwise(0.0)).to_series()
+    values = 1 - np.exp(log_sums / sizes) / (irlbl_sums / sizes)
+    return np.where(values > _ROUNDING, values, 0)
 
 
 def dataset_traits(sets: Labelsets, population: int) -> dict[str, float | None]:
     empty, topics = population - sets.scumble.count, sets.topics.height
     cardinality = float(sets.topics["articles"].sum()) / population
     irlbl = sets.topics["irlbl"].drop_nulls()
-    imbalance = Moments.of(irlbl)
+    imbalance = Moments.of(irlbl.to_numpy())
     scumbles = sets.scumble + Moments(empty)
     variety = sets.variety
     if empty:

@@ -12,7 +12,6 @@ from typing import Any
 
 import duckdb
 import polars as pl
-from pydantic import ByteSize, TypeAdapter
 
 from tagscore.configs.errors import RunError
 
@@ -31,13 +30,6 @@ def literal_paths(paths: Iterable[Path | str]) -> list[str]:
     return [glob.escape(str(path)) for path in paths]
 
 
-def available_memory() -> int:
-    """What this process may use. DuckDB knows container limits, and defaults to 80% of them."""
-    with duckdb.connect() as connection:
-        [(limit,)] = connection.sql("select current_setting('memory_limit')").fetchall()
-    return int(TypeAdapter(ByteSize).validate_python(limit) / 0.8)
-
-
 class Database:
     """One in-memory DuckDB, for one thread. Queries are named by path, like "states/shapes".
 
@@ -46,6 +38,13 @@ class Database:
 
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self._connection = connection
+
+    @contextmanager
+    def another(self) -> Iterator["Database"]:
+        """One for another thread, with tables of its own. The memory limit holds for both."""
+        with self._connection.cursor() as connection:
+            connection.execute("set enable_progress_bar = false")
+            yield Database(connection)
 
     @contextmanager
     def using(self, **tables: pl.DataFrame | list[Path]) -> Iterator[None]:

@@ -2,6 +2,6 @@
 set variable first_day = $first_day;
 set variable last_day = $last_day;
 
-create or replace view stored as
+create or replace temporary view stored as
 select * from all_days
 where day is null or day between getvariable('first_day') and getvariable('last_day')

@@ -14,6 +14,7 @@ from tagscore.inputs.conversion import Conversion, convert_files
 from tagscore.inputs.listing import File, find_files
 from tagscore.inputs.rows import Column, SourceFile, open_parquet
 from tagscore.runtime import storage
+from tagscore.runtime.cache import Footer
 from tagscore.runtime.workspace import Workspace
 
 _REMOTE_REQUESTS = 16  # at once
@@ -44,20 +45,14 @@ class Source:
         return find_column(name, offered, file.path)
 
 
-@dataclass(frozen=True)
-class _Footer:
-    """What is known of a Parquet file that can be read as it is."""
-
-    rows: int
-    columns: list[str]
-
-
 def read_source(workspace: Workspace, name: str, spec: Input) -> Source:
     """List an input's files, and convert those that are not Parquet with a row per pair."""
     key = config_key(name)
     listed, waiting = find_files(key, spec.path, spec.marker)
-    stamps, footers = _inspect_files(listed, spec)
-    others = [file for file in listed if file.path not in footers]
+    known_footers = workspace.cache.manifest.footers
+    stamps, footers = _inspect_files(listed, spec, known_footers.get(name, {}))
+    known_footers[name] = footers
+    others = [file for file in listed if _needs_conversion(file, footers.get(file.path), spec)]
     conversions = convert_files(workspace, name, spec, others, stamps)
 
     files, columns = [], {}
@@ -76,36 +71,49 @@ def read_source(workspace: Workspace, name: str, spec: Input) -> Source:
     return source
 
 
-def _inspect_files(files: list[File], spec: Input) -> tuple[dict[str, str], dict[str, _Footer]]:
-    """By path: the stamp of every file, and the footer of those that need no conversion."""
+def _inspect_files(
+    files: list[File], spec: Input, known: dict[str, Footer]
+) -> tuple[dict[str, str], dict[str, Footer]]:
+    """By path: the stamp of every file, and the footer of every Parquet file."""
+    inspect = partial(_inspect, known=known)
+    if storage.is_remote(spec.path):
+        with ThreadPoolExecutor(_REMOTE_REQUESTS) as threads:
+            inspected = list(threads.map(inspect, files))
+    else:
+        inspected = list(map(inspect, files))
     stamps, footers = {}, {}
-    with ThreadPoolExecutor(_REMOTE_REQUESTS if storage.is_remote(spec.path) else 1) as threads:
-        inspected = threads.map(partial(_inspect, spec=spec), files)
-        for file, (stamp, footer) in zip(files, inspected, strict=True):
-            stamps[file.path] = stamp
-            if footer:
-                footers[file.path] = footer
+    for file, (stamp, footer) in zip(files, inspected, strict=True):
+        stamps[file.path] = stamp
+        if footer:
+            footers[file.path] = footer
     return stamps, footers
 
 
-def _inspect(file: File, spec: Input) -> tuple[str, _Footer | None]:
+def _inspect(file: File, known: dict[str, Footer]) -> tuple[str, Footer | None]:
     try:
         stamp = storage.stamp(file.path)
     except FileNotFoundError:
         raise InputError(f"{file.path} is listed but is not there. Is it a broken link?") from None
+    if file.path in known and known[file.path].stamp == stamp:
+        return stamp, known[file.path]
     if file.format != "parquet":
         return stamp, None
     with open_parquet(file.path, file.path) as parquet:
         schema, rows = parquet.schema_arrow, parquet.metadata.num_rows
-    if isinstance(spec, Pairs):
-        topic = find_column(spec.topic, schema.names, file.path)
-        has_lists = topic is not None and pa.types.is_nested(schema.field(topic).type)
-        if has_lists or spec.separator or spec.layout == "wide":
-            return stamp, None
-    return stamp, _Footer(rows, schema.names)
+    nested = [field.name for field in schema if pa.types.is_nested(field.type)]
+    return stamp, Footer(stamp=stamp, rows=rows, columns=schema.names, nested=nested)
 
 
-def _plain_file(file: File, stamp: str, footer: _Footer, spec: Input, key: str) -> SourceFile:
+def _needs_conversion(file: File, footer: Footer | None, spec: Input) -> bool:
+    if footer is None:
+        return True
+    if not isinstance(spec, Pairs):
+        return False
+    has_lists = find_column(spec.topic, footer.columns, file.path) in footer.nested
+    return has_lists or spec.separator is not None or spec.layout == "wide"
+
+
+def _plain_file(file: File, stamp: str, footer: Footer, spec: Input, key: str) -> SourceFile:
     return SourceFile(
         path=file.path,
         parquet=file.path,

@@ -6,14 +6,14 @@ from typing import Self
 import polars as pl
 
 from tagscore.configs.errors import InputError
-from tagscore.sql.database import available_memory
+from tagscore.runtime.limits import available_memory
 
 MB = 1_000_000
-RESERVED = 300 * MB  # the interpreter, the libraries and what their allocators hold back
+RESERVED = 400 * MB  # the interpreter, the libraries and what their allocators hold back
 PREFECT = 150 * MB  # what its client adds to both of those
-SHARD = 300 * MB  # the size of a regrouped shard
-WORKER = 350 * MB  # the least that a worker gets
-SMALLEST = RESERVED + WORKER
+SHARD = 300 * MB  # the size of a share of a shard that is split
+WORKER = 220 * MB  # the least that a worker gets
+SMALLEST = 650 * MB
 LARGEST_SHARD = 8_000 * MB  # keeps a shard's row numbers far within 32 bits
 
 

@@ -90,12 +90,22 @@ class Folds(BaseModel):
     ] = []  # for each stored day, the first and last that it stands for
 
 
+class Footer(BaseModel):
+    """What a Parquet file says of itself, as long as it has that stamp."""
+
+    stamp: str
+    rows: int
+    columns: list[str]
+    nested: list[str]  # those of them that hold lists or objects
+
+
 class Manifest(BaseModel):
     """What one config keeps from run to run."""
 
     used_at: float = 0
     keys: set[str] = set()  # the names of the entries that it needs
     groups: list[list[str]] = []  # the partitions or files that are counted together
+    footers: dict[str, dict[str, Footer]] = {}  # by source and path
     folds: dict[str, Folds] = {}  # by a digest of the shard and the settings
 
 

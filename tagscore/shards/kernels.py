@@ -249,6 +249,16 @@ def sum_lists(starts: Array, topic: Array, by_topic: Array) -> Array:
 
 
 @_compiled
+def sum_by_topic(starts: Array, topic: Array, by_list: Array, topics: int) -> Array:
+    """For each topic, the sum of the values of the lists that have it."""
+    sums = np.zeros(topics)
+    for article in range(len(by_list)):
+        for item in range(U(starts[article]), U(starts[article + 1])):
+            sums[topic[item]] += by_list[article]
+    return sums
+
+
+@_compiled
 def pack_lists(starts: Array, topic: Array, bits: U) -> Array:
     """Each list as one number, with that many bits for each topic plus one. Long ones overflow."""
     packed = np.zeros(len(starts) - 1, np.uint64)

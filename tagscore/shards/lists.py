@@ -51,6 +51,12 @@ class Lists:
 
         return kernels.sum_lists(self.starts, topic, by_topic)
 
+    def sums_by_topic(self, topic: npt.NDArray[Any], by_list: Values, topics: int) -> Values:
+        """For each of that many topics, the sum of the values of the lists that have it."""
+        from tagscore.shards import kernels
+
+        return kernels.sum_by_topic(self.starts, topic, by_list, topics)
+
     def packed(self, topic: npt.NDArray[Any], bits: int) -> npt.NDArray[np.uint64]:
         """A number for each list, which tells apart all lists of up to 64 // bits topics."""
         from tagscore.shards import kernels

@@ -26,23 +26,27 @@ _JOB_ROWS = 8_000_000  # small files share a job
 class RowCosts:
     """What a row of each source takes, judged from the start of its first and last file."""
 
-    memory: dict[str, float]  # while it is counted
-    disk: dict[str, int]  # in a piece
+    per_row: dict[str, int]  # bytes of memory, while it is counted
+    for_articles: dict[str, float]  # likewise, for its share of its article
+    disk: dict[str, int]  # bytes in a piece
 
     @classmethod
     def of(cls, sources: dict[str, Source], sizes: Sizes) -> Self:
-        memory, disk = {}, {}
+        costs = cls({}, {}, {})
         for name, source in sources.items():
             id_bytes, runs_per_row = _sample_ids(source.filled_files)
             per_article = sizes.per_article + sizes.per_id_byte * id_bytes
-            per_row = sizes.per_row + (sizes.per_score if source.scored else 0)
-            memory[name] = per_row + runs_per_row * per_article
-            disk[name] = BYTES_PER_ROW + id_bytes
-        return cls(memory, disk)
+            costs.per_row[name] = sizes.per_row + (sizes.per_score if source.scored else 0)
+            costs.for_articles[name] = runs_per_row * per_article
+            costs.disk[name] = BYTES_PER_ROW + id_bytes
+        return costs
 
     def count_shares(self, shard: Shard, budget: Budget) -> int:
         """Into how many it has to be split. A power of two, which seldom changes."""
-        cost = sum(shard.rows_of(source) * self.memory[source] for source in shard.files)
+        rows = {source: shard.rows_of(source) for source in shard.files}
+        # Sources have their articles in common, so those count once.
+        cost = max((rows[source] * self.for_articles[source] for source in rows), default=0)
+        cost += sum(rows[source] * self.per_row[source] for source in rows)
         if cost <= budget.per_worker:
             return 1
         return 1 << math.ceil(math.log2(cost / min(SHARD, budget.per_worker)))

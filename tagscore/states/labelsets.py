@@ -4,8 +4,6 @@ SCUMBLE depends on how common each topic is in the whole run, so a merge passes 
 """
 
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +24,7 @@ from tagscore.states.stored import Settings, StoredState
 from tagscore.states.topic_numbers import Narrow, narrow, read_run_numbers, write_names
 from tagscore.states.totals import Totals
 
-_PLAIN = {"compression": "none", "use_dictionary": ["articles"], "write_statistics": False}
+_PLAIN = {"compression": "none", "use_dictionary": False, "write_statistics": False}
 
 
 def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
@@ -43,11 +41,10 @@ def _merge(stored: StoredState, totals: Totals) -> Labelsets:
     with tempfile.TemporaryDirectory(dir=stored.workspace.scratch) as folder:
         short = [Path(folder, f"short.{number}") for number in range(len(stored.files))]
         long = [Path(folder, f"long.{number}") for number in range(len(stored.files))]
-        with ThreadPoolExecutor(stored.workspace.budget.workers) as threads:
-            pass_over = partial(_pass_over_shard, topics, stored.days)
-            for of_shard, by_topic in threads.map(pass_over, stored.files, short, long):
-                moments += of_shard
-                topic_scumble += by_topic
+        for files in zip(stored.files, short, long, strict=True):
+            of_shard, by_topic = _pass_over_shard(topics, stored.days, *files)
+            moments += of_shard
+            topic_scumble += by_topic
         variety = _variety(stored.database, short) + _variety(stored.database, long)
     mean_scumble = ratio(pl.lit(pl.Series(topic_scumble)), articles)
     return Labelsets(variety, moments, topics.with_columns(scumble=mean_scumble))
@@ -70,10 +67,8 @@ def _pass_over_shard(
     sets, members = _read_sets(file, days, topics["topic"])
     _write_sets(sets, members, topics.height, short_file, long_file)
     irlbl = topics["irlbl"].to_numpy(writable=True)
-    sums = (pl.Series(sets.sums(members, by_topic)) for by_topic in (irlbl, np.log(irlbl)))
-    values = scumble(pl.Series(sets.sizes), *sums)
-    by_topic = np.bincount(members, values.to_numpy().repeat(sets.sizes), topics.height)
-    return Moments.of(values), np.asarray(by_topic, np.float64)
+    values = scumble(sets.sizes, sets.sums(members, irlbl), sets.sums(members, np.log(irlbl)))
+    return Moments.of(values), sets.sums_by_topic(members, values, topics.height)
 
 
 def _read_sets(file: Path, days: Days, vocabulary: pl.Series) -> tuple[Lists, Narrow]:
@@ -93,15 +88,21 @@ def _write_sets(
     bits = max(1, topics.bit_length())
     is_short = sets.sizes <= 64 // bits
     keys, counts = np.unique(sets.packed(members, bits)[is_short], return_counts=True)
-    pq.write_table(pa.table({"topics": keys, "articles": counts}), short_file, **_PLAIN)
+    pq.write_table(
+        pa.table({"topics": keys, "articles": counts.astype(np.int32)}), short_file, **_PLAIN
+    )
     long = _as_bytes(sets, members, ~is_short)
-    once = np.ones(len(long), np.int64)
+    once = np.ones(len(long), np.int32)
     pq.write_table(pa.table({"topics": long, "articles": once}), long_file, **_PLAIN)
 
 
 def _as_bytes(sets: Lists, members: Narrow, is_chosen: Flags) -> pa.Array:
-    ends = Lists.of(sets.sizes[is_chosen]).starts.astype(np.int64) * members.itemsize
-    buffers = [None, pa.py_buffer(ends), pa.py_buffer(members[is_chosen.repeat(sets.sizes)])]
+    sizes = sets.sizes[is_chosen]
+    chosen = Lists.of(sizes)
+    skipped = sets.starts[:-1][is_chosen] - chosen.starts[:-1]  # items before each chosen set
+    items = np.arange(chosen.starts[-1]) + skipped.repeat(sizes)
+    ends = chosen.starts.astype(np.int64) * members.itemsize
+    buffers = [None, pa.py_buffer(ends), pa.py_buffer(members.take(items))]
     return pa.Array.from_buffers(pa.large_binary(), len(ends) - 1, buffers)
 
 

@@ -1,19 +1,25 @@
 """Merges the shards' states into the sums of a run: all that its numbers are derived from."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import polars as pl
 
 from tagscore.configs.model import Config
+from tagscore.inputs.days import Days
 from tagscore.inputs.inputs import Inputs
 from tagscore.runtime.log import log
 from tagscore.runtime.workspace import Workspace
+from tagscore.sql.database import Database
 from tagscore.states.additive import add_up
 from tagscore.states.catalog import SHAPES, STATES, TALLIES, TOPIC_COUNTS
 from tagscore.states.state import AnyState, CustomState, State
-from tagscore.states.stored import CountedShards, StoredState
+from tagscore.states.stored import CountedShards, Need, StoredState
 from tagscore.states.totals import Totals, find_totals
+
+S = TypeVar("S", bound=AnyState)
 
 
 @dataclass(frozen=True)
@@ -40,23 +46,43 @@ def merge_states(
 ) -> Sums:
     """Additive states come first, since the other merges use the totals that follow from them."""
     log.info("Adding up")
-    merged: dict[str, dict[str, Any]] = {name: {} for name in STATES}
     with workspace.database() as database:
-        stored = {
-            (need.state, source): StoredState(
-                source, counted.files(need, source), need.settings, inputs.days, database, workspace
-            )
-            for need in counted.needs
-            for source in need.sources
-        }
-        for name, source in stored:
-            if isinstance(state := STATES[name], State):
-                merged[name][source] = add_up(state, stored[name, source])
+        merger = _Merger(workspace, database, counted, inputs.days)
+        sums = merger.merge_all(State, add_up)
         tallies, shapes, topic_counts = (
-            pl.concat(merged[state.name].values()) for state in (TALLIES, SHAPES, TOPIC_COUNTS)
+            pl.concat(sums[state.name].values()) for state in (TALLIES, SHAPES, TOPIC_COUNTS)
         )
         totals = find_totals(config, inputs, tallies, shapes, topic_counts)
-        for name, source in stored:
-            if isinstance(state := STATES[name], CustomState):
-                merged[name][source] = state.merge(stored[name, source], totals)
-    return Sums(totals, merged)
+        others = merger.merge_all(CustomState, lambda state, stored: state.merge(stored, totals))
+    return Sums(totals, sums | others)
+
+
+@dataclass(frozen=True)
+class _Merger:
+    workspace: Workspace
+    database: Database
+    counted: CountedShards
+    days: Days
+
+    def merge_all(
+        self, kind: type[S], merge: Callable[[S, StoredState], Any]
+    ) -> dict[str, dict[str, Any]]:
+        """Every state of that kind, by name and source. They are merged side by side."""
+        states = {name: state for name, state in STATES.items() if isinstance(state, kind)}
+        needs = [need for need in self.counted.needs if need.state in states]
+        wanted = [(need, source) for need in needs for source in need.sources]
+
+        def merge_one(need: Need, source: str) -> Any:
+            files = self.counted.files(need, source)
+            with self.database.another() as database:
+                stored = StoredState(
+                    source, files, need.settings, self.days, database, self.workspace
+                )
+                return merge(states[need.state], stored)
+
+        merged: dict[str, dict[str, Any]] = {name: {} for name in states}
+        with ThreadPoolExecutor(self.workspace.budget.workers) as threads:
+            results = threads.map(merge_one, *zip(*wanted, strict=True))
+            for (need, source), result in zip(wanted, results, strict=True):
+                merged[need.state][source] = result
+        return merged

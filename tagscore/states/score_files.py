@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from tagscore.inputs.days import Days
@@ -13,7 +14,7 @@ from tagscore.metrics.areas import ScoredCells
 from tagscore.states.topic_numbers import narrow, read_run_numbers, write_names
 
 GROUP_ROWS = 32_768  # a merge holds this many of each file
-_BATCH_ROWS = 500_000
+BATCH_ROWS = 250_000
 
 
 def write_scores(cells: pl.DataFrame, names: pl.Series, file: Path) -> None:
@@ -33,7 +34,7 @@ def write_scores(cells: pl.DataFrame, names: pl.Series, file: Path) -> None:
 
 
 def read_in_order(files: list[Path], days: Days, vocabulary: pl.Series) -> Iterator[ScoredCells]:
-    """All files' cells of the run's days, in batches by falling score.
+    """All files' cells of the run's days, in batches. No cell scores above an earlier batch.
 
     Row groups are read in the order of their highest scores. Whatever scores at least as high as
     the next unread group is then safe to hand on.
@@ -43,16 +44,11 @@ def read_in_order(files: list[Path], days: Days, vocabulary: pl.Series) -> Itera
     groups.sort(key=lambda group: -group[0])
     unsent = 0
     for highest, reader in groups:
-        if unsent >= _BATCH_ROWS:
-            yield _merged([each.take_down_to(highest) for each in readers])
+        if unsent >= BATCH_ROWS:
+            yield ScoredCells.concat([each.take_down_to(highest) for each in readers])
             unsent = 0
         unsent += reader.read_group()
-    yield _merged([reader.take_down_to(-np.inf) for reader in readers])
-
-
-def _merged(runs: list[ScoredCells]) -> ScoredCells:
-    cells = ScoredCells.concat(runs)
-    return cells.take((-cells.score).argsort(kind="stable"))  # which merges sorted runs
+    yield ScoredCells.concat([reader.take_down_to(-np.inf) for reader in readers])
 
 
 class _Reader:
@@ -88,8 +84,10 @@ class _Reader:
         return len(numbers)
 
     def _within_days(self, rows: pa.Table) -> pa.Table:
-        in_run = self._days.include(pl.Series(rows["day"]))
-        return rows if in_run.all() else rows.filter(in_run.to_arrow())
+        first, last = pc.min_max(rows["day"]).as_py().values()
+        if first is None or self._days.first <= first <= last <= self._days.last:
+            return rows
+        return rows.filter(self._days.include(pl.Series(rows["day"])).to_arrow())
 
     def take_down_to(self, score: float) -> ScoredCells:
         held = ScoredCells.concat(self._held)

@@ -1,0 +1,115 @@
+"""Each compiled loop against a plain statement of what it does."""
+
+import os
+import random
+import subprocess
+import sys
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from tagscore.shards import cells, hashing
+from tagscore.shards.hashing import TextNumbers, hash_texts
+from tagscore.shards.lists import Lists, find_pairs
+from tagscore.shards.numbering import Rows
+
+TOPICS, ARTICLES = 70, 12
+
+
+def plain_hash(text):
+    def mix(value):
+        value = value * 0x9E3779B97F4A7C15 % 2**64
+        return value ^ value >> 32
+
+    data = text.encode()
+    words = [data[start : start + 8] for start in range(0, len(data) - 8, 8)]
+    value = mix(len(data))
+    for word in [*words, data[-8:]]:
+        value = mix(value ^ int.from_bytes(word, "little"))
+    return mix(value)
+
+
+def texts(seed):
+    """Of every length around a word's, some of which differ in one byte only, and some in runs."""
+    choose = random.Random(seed)
+    distinct = ["x" * place + "é" + "x" * rest for place in range(18) for rest in range(10)]
+    runs = [[text] * choose.randint(1, 3) for text in choose.choices(["", "a", *distinct], k=400)]
+    return [text for run in runs for text in run] + distinct * 2
+
+
+def test_the_hash_is_fixed():
+    given = texts(0)
+    assert hash_texts(pa.array(given)[5:]).tolist() == [plain_hash(text) for text in given[5:]]
+
+
+@pytest.mark.parametrize("kept_bits", [2**64 - 1, 1 << 32])
+@pytest.mark.parametrize("coded", [False, True])
+def test_texts_get_one_number_each(kept_bits, coded, monkeypatch):
+    monkeypatch.setattr(hashing, "KEPT_BITS", kept_bits)
+    given, table = [*texts(1), None], TextNumbers()
+    array = pa.array(given).dictionary_encode() if coded else pa.array(given)
+    batches = [array[start : start + 90] for start in range(0, len(given), 90)]
+    numbers = np.concatenate([table.number(batch) for batch in batches])
+    assert table.texts.gather(numbers).to_list() == [text or "" for text in given]
+    assert table.texts.n_unique() == table.count
+    assert table.hashes.tolist() == [plain_hash(text) & kept_bits for text in table.texts]
+
+
+def draw_rows(seed):
+    """With short and long lists, repeats, unknown topics, and rows without a topic or a score."""
+    draw = np.random.default_rng(seed)
+    article = (draw.zipf(1.5, 400) % ARTICLES).astype(np.uint32)
+    topic = draw.integers(TOPICS + 2, size=400, dtype=np.uint32)
+    score = np.where(topic > TOPICS, np.nan, draw.random(400).round(1))
+    return Rows(article, topic, score, np.full(400, 64, np.uint8), attributes=None)
+
+
+def plain_pairs(rows, is_counted):
+    best = {}
+    for article, topic, score in zip(rows.article, rows.topic, rows.score, strict=True):
+        if topic < TOPICS and is_counted[article]:
+            best[article, topic] = max(score, best.get((article, topic), score))
+    return dict(sorted(best.items()))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rows_become_sorted_pairs_cells_and_ranks(seed):
+    is_counted = np.arange(ARTICLES) != 2
+    rows, true_rows = draw_rows(seed), draw_rows(seed + 100)
+    (pairs, tally), (truth, _) = (
+        find_pairs(each, TOPICS, is_counted) for each in (rows, true_rows)
+    )
+    expected, true = plain_pairs(rows, is_counted), plain_pairs(true_rows, is_counted)
+    keys = list(zip(pairs.lists.articles(), pairs.topic, strict=True))
+    assert list(zip(keys, pairs.score, strict=True)) == list(expected.items())
+    for article, counts in enumerate(tally.rows()):
+        topics = rows.topic[rows.article == article].tolist()
+        known = [topic for topic in topics if topic < TOPICS]
+        assert counts == (len(topics), len(known) - len(set(known)), topics.count(TOPICS))
+
+    found = cells.match(truth, pairs)
+    columns = found.article, found.topic, found.is_true, found.is_mentioned
+    assert list(zip(*columns, strict=True)) == [
+        (*cell, cell in true, cell in expected) for cell in sorted(true | expected)
+    ]
+    by_score = sorted(expected, key=lambda cell: (cell[0], -expected[cell], cell[1]))
+    assert [keys[row] for row in cells.rank(pairs)] == by_score
+
+
+def test_lists_are_summed_and_packed():
+    lists, topic = Lists.of(np.array([2, 0, 1, 2])), np.array([0, 2, 0, 1, 2], np.uint8)
+    assert lists.sums(topic, np.array([1.0, 10, 100])).tolist() == [101, 0, 1, 110]
+    assert lists.sums_by_topic(topic, np.array([1.0, 5, 10, 100]), 4).tolist() == [11, 100, 101, 0]
+    assert lists.packed(topic, bits=4).tolist() == [0x13, 0, 0x1, 0x23]
+
+
+def test_kernels_run_where_their_cache_cannot_be_written():
+    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "ZipCacheLocator"}  # which serves no plain file
+    code = """
+import pyarrow as pa
+from tagscore.shards import hashing, kernels
+print(hashing.hash_texts(pa.array(["a"]))[0], kernels.hash_texts.stats.cache_path)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", code], env=os.environ | nowhere)
+    assert printed.split() == [str(plain_hash("a")).encode(), b"None"]
