@@ -21,6 +21,7 @@ docs: .venv/.dev
 
 benchmark: .venv/.dev
 	$(BIN)/python -m benchmarks.run
+	$(BIN)/python -m benchmarks.nights
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

@@ -8,12 +8,15 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from datetime import date
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 import yaml
+
+from tagscore.configs.model import name_models
 
 DATA = Path(__file__).parent / "data"
 COUNTS_ONLY = {"examples": False, "confusions": False, "report": False}
@@ -46,15 +49,24 @@ def peer(name: str, folder: Path) -> Result:
     return measure(sys.executable, Path(__file__).with_name("peers.py"), name, folder)
 
 
-def tagscore(folder: Path, *, fresh: bool = True, prefect: bool = False, **settings: Any) -> Result:
+def tagscore(
+    folder: Path,
+    *,
+    fresh: bool = True,
+    prefect: bool = False,
+    as_of: date | None = None,
+    **settings: Any,
+) -> Result:
     config, output = folder / "benchmark.yaml", folder / "reports"
     defaults = {"truth": "truth", "predictions": "predictions", "memory": "1GB"}
     config.write_text(yaml.safe_dump(defaults | settings, sort_keys=False))
     if fresh:
         shutil.rmtree(output, ignore_errors=True)
     command = Path(sys.executable).with_name("tagscore")
-    result = measure(command, "evaluate", config, *([] if prefect else ["--no-prefect"]))
-    whole = {"slice": "all", "model": "model"}
+    flags = [f"--as-of={as_of or date.today()}", *([] if prefect else ["--no-prefect"])]
+    result = measure(command, "evaluate", config, *flags)
+    first_model = next(iter(name_models((defaults | settings)["predictions"])))
+    whole = {"slice": "all", "model": first_model}
     counts = pl.scan_parquet(output / "latest/topic_metrics.parquet").filter(**whole)
     metrics = pl.read_parquet(output / "latest/metrics.parquet").filter(**whole)
     exact = metrics.filter(metric="subset_accuracy").select(pl.col("value") * pl.col("articles"))

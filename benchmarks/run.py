@@ -1,4 +1,4 @@
-"""`python -m benchmarks.run`: tagscore against its peers on 63M pairs. 25 to 40 minutes."""
+"""`python -m benchmarks.run`: tagscore against its peers on 63M pairs."""
 
 import shutil
 import sys
@@ -50,13 +50,13 @@ CASES = {
     "decode floor": Case(partial(peer, "floor", DATA), agrees=False),
     QUERY: Case(partial(peer, "one_query", DATA)),
     "scikit-learn": Case(partial(peer, "scikit_learn", DATA), QUERY),
-    "aligned, no traits": Case(partial(counts, DATA, traits=False), QUERY),
-    "one day added, no traits": Case(partial(one_day_added, False), "aligned, no traits"),
-    "aligned": Case(partial(counts, DATA), QUERY),
-    "one day added": Case(partial(one_day_added, True), "aligned"),
-    "hashed": Case(partial(counts, DATA / "scattered"), QUERY),
+    "counts": Case(partial(counts, DATA, traits=False), QUERY),
+    "counts, one day added": Case(partial(one_day_added, False), "counts"),
+    "traits": Case(partial(counts, DATA), QUERY),
+    "traits, one day added": Case(partial(one_day_added, True), "traits"),
+    "traits, rows shuffled": Case(partial(counts, DATA / "scattered"), QUERY),
     "all defaults": Case(partial(tagscore, DATA), QUERY),
-    "all defaults, on Prefect": Case(partial(tagscore, DATA, prefect=True), "all defaults"),
+    "all defaults, on Prefect": Case(partial(tagscore, DATA, prefect=True), QUERY),
     "all defaults, two models, three slices": Case(
         partial(
             tagscore,
@@ -65,7 +65,7 @@ CASES = {
             articles="articles",
             slices=["desk", "language", "author"],
         ),
-        "all defaults",
+        QUERY,
     ),
     "scored, no ranking": Case(
         partial(counts, SCORED, predictions="scored", ranking=False), agrees=False

@@ -106,6 +106,9 @@ def look_up_articles(files: list[SourceFile], wanted: Collection[pl.LazyFrame]) 
     if not (files and wanted):
         return ArticleColumns()
     ids = pl.concat(wanted).select("article_id").unique().collect()
-    batches = (pl.DataFrame(batch) for file in files for batch in read_rows(file))
-    found = pl.concat(batch.join(ids, on="article_id", how="semi") for batch in batches)
-    return ArticleColumns(found.group_by("article_id").min())
+    found = []
+    for batch in (batch for file in files for batch in read_rows(file)):
+        numbered = pl.DataFrame(batch.select(["article_id"])).with_row_index()
+        rows = numbered.join(ids, on="article_id", how="semi")["index"]
+        found.append(pl.DataFrame(batch.take(rows.to_arrow())))  # a copy, which frees the batch
+    return ArticleColumns(pl.concat(found).group_by("article_id").min())

@@ -2,17 +2,18 @@
 
 import glob
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import duckdb
 import polars as pl
 
 from tagscore.configs.errors import InputError
-from tagscore.configs.inputs import Input
+from tagscore.configs.inputs import Input, Pairs, Predictions
 from tagscore.inputs import csv_files, json_files
-from tagscore.inputs.columns import BATCH_CELLS
+from tagscore.inputs.columns import find_column
 from tagscore.inputs.listing import File
-from tagscore.inputs.rows import open_parquet
+from tagscore.inputs.rows import batch_rows, open_parquet
 from tagscore.runtime import storage
 from tagscore.runtime.budget import Budget
 from tagscore.sql.database import connect
@@ -23,7 +24,7 @@ def read_file(
 ) -> Iterator[pl.DataFrame]:
     """With `spec`, the columns that it names get the checks and the types that they need."""
     if file.format == "parquet":
-        yield from _read_parquet(file.path)
+        yield from _read_parquet(file.path, spec)
         return
     location = {  # as the queries in sql/inputs take it
         "file": glob.escape(str(storage.local_copy(file.path, scratch))),
@@ -37,11 +38,27 @@ def read_file(
             raise InputError(f"{file.path} cannot be read. {_explain(error, file)}") from None
 
 
-def _read_parquet(path: str) -> Iterator[pl.DataFrame]:
+def _read_parquet(path: str, spec: Input | None) -> Iterator[pl.DataFrame]:
+    """A column that `spec` has no use for is not read, and comes as nulls."""
     with open_parquet(path, path) as parquet:
-        rows = max(1, BATCH_CELLS // max(10, len(parquet.schema_arrow.names)))
-        yield pl.DataFrame(parquet.schema_arrow.empty_table())  # an empty file has columns too
-        yield from map(pl.DataFrame, parquet.iter_batches(rows, use_threads=False))
+        names = parquet.schema_arrow.names
+        used = _columns_in_use(names, spec, path)
+        batches = parquet.iter_batches(batch_rows(parquet, used), columns=used, use_threads=False)
+        empty = parquet.schema_arrow.empty_table().select(used)  # an empty file has columns too
+        for batch in map(pl.DataFrame, chain([empty], batches)):
+            unread = pl.repeat(None, batch.height, eager=True)
+            columns = {column.name: column for column in batch}
+            yield pl.DataFrame({name: columns.get(name, unread) for name in names})
+
+
+def _columns_in_use(names: list[str], spec: Input | None, path: str) -> list[str]:
+    if not isinstance(spec, Pairs) or spec.layout == "wide":
+        return names
+    wanted = [spec.article, spec.topic]
+    if isinstance(spec, Predictions):
+        wanted.append(spec.score or "score")
+    found = {find_column(name, names, path) for name in wanted}
+    return [name for name in names if name in found]
 
 
 def _explain(error: Exception, file: File) -> str:

@@ -22,6 +22,8 @@ from tagscore.runtime.storage import BATCH_ROWS
 
 DAY = "day"
 ATTRIBUTE = "."  # goes before a user's column name, so that it cannot clash with one of ours
+_BATCH_BYTES = 8_000_000
+_PROBED_ROWS = 64
 _TEXT = (pa.string(), pa.large_string())
 
 
@@ -111,7 +113,30 @@ def _read_batches(file: SourceFile) -> Iterator[pa.RecordBatch]:
         topic = file.columns.get("topic")
         coded = [topic.name] if topic and topic.name in stored else None
         with open_parquet(file.parquet, file.path, read_dictionary=coded) as parquet:
-            yield from parquet.iter_batches(BATCH_ROWS, columns=list(stored), use_threads=False)
+            has_attributes = any(name.startswith(ATTRIBUTE) for name in file.columns)
+            rows = batch_rows(parquet, list(stored)) if has_attributes else BATCH_ROWS
+            yield from parquet.iter_batches(rows, columns=list(stored), use_threads=False)
+
+
+def batch_rows(parquet: Any, columns: list[str]) -> int:
+    """How many rows of those columns make a batch, if they may hold long texts or lists.
+
+    The footer knows each row group's size only as encoded, so the first rows are decoded too.
+    """
+    first = next(parquet.iter_batches(_PROBED_ROWS, columns=columns, use_threads=False), None)
+    if first is None:
+        return BATCH_ROWS
+    metadata, row_bytes = parquet.metadata, first.nbytes / len(first)
+    leaves = [
+        place
+        for place, path in enumerate(parquet.reader.column_paths)
+        if path[0] in first.schema.names
+    ]
+    for group in map(metadata.row_group, range(metadata.num_row_groups)):
+        chunks = map(group.column, leaves)
+        size = sum(chunk.total_uncompressed_size + 16 * chunk.num_values for chunk in chunks)
+        row_bytes = max(row_bytes, size / max(1, group.num_rows))
+    return max(1, min(BATCH_ROWS, int(_BATCH_BYTES / max(1, row_bytes))))
 
 
 def _canonical(batch: pa.RecordBatch, file: SourceFile) -> pa.RecordBatch:

@@ -1,12 +1,15 @@
 """How any `State` is counted for a shard, and added up for a run."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
 
 from tagscore.inputs.days import Days
 from tagscore.inputs.rows import DAY
+from tagscore.runtime.series import spread
 from tagscore.runtime.storage import BATCH_ROWS, scan_file, write_batches
 from tagscore.shards.lineup import Lineup
 from tagscore.shards.numbered import NumberedShard
@@ -25,29 +28,61 @@ def count(state: State, lineup: Lineup, settings: Settings, database: Database, 
     A heading is what a stored row has before those keys: a day, and perhaps a slice value. DuckDB
     adds up by the numbers of headings and topics, and their names are put in afterwards.
     """
-    segments = _segments(state, lineup.shard)
+    tables = {name: getattr(lineup, name) for name in state.reads}
+    passes = (
+        _roll_up(state, tables, segments, lineup.shard, settings, database)
+        for segments in _plan_passes(state, lineup.shard)
+    )
+    write_batches(chain.from_iterable(passes), file)
+
+
+def _plan_passes(state: State, shard: NumberedShard) -> list[pl.DataFrame]:
+    """For each run of the query: the segments that count, each with its headings.
+
+    Several slices make so many segments that few cells share a segment and a topic. A state by
+    topic is therefore quicker to count once for each slice.
+    """
+    if state.every_article:
+        return [shard.segments.select("segment", DAY, "status")]
+    if not state.by_slice:
+        return [shard.segments.filter(status=COUNTED).select("segment", DAY)]
+    if state.topic_keys and shard.slices.height:
+        return shard.slices.partition_by("slice")
+    return [shard.slices]
+
+
+def _roll_up(
+    state: State,
+    tables: dict[str, pl.DataFrame],
+    segments: pl.DataFrame,
+    shard: NumberedShard,
+    settings: Settings,
+    database: Database,
+) -> Iterator[pl.DataFrame]:
     headings = segments.drop("segment").unique()
     links = segments.join(headings.with_row_index("heading"), headings.columns, nulls_equal=True)
+    links = links.select("segment", "heading")
+    if headings.height < links.height and links["segment"].is_unique().all():
+        tables = {
+            name: _join_segments(table, links, shard.segments.height)
+            for name, table in tables.items()
+        }
+        links = links.unique("heading").with_columns(segment="heading")
 
-    def with_names(rows: pl.DataFrame) -> pl.DataFrame:
-        topics = {key: lineup.shard.topic_names.gather(rows[key]) for key in state.topic_keys}
-        named = rows.drop("heading").with_columns(**topics).cast({_SUM_OF_INTEGERS: pl.Int64})
-        return headings[rows["heading"]].hstack(named)
-
-    tables = {name: getattr(lineup, name) for name in state.reads}
     values = settings | {"keys": ["heading", *state.keys], "sums": list(state.sums)}
-    with database.using(headings=links.select("segment", "heading"), **tables):
-        batches = database.stream_nested("states/roll_up", state.query, BATCH_ROWS, **values)
-        write_batches(map(with_names, batches), file)
+    with database.using(headings=links, **tables):
+        for rows in database.stream_nested("states/roll_up", state.query, BATCH_ROWS, **values):
+            topics = {key: shard.topic_names.gather(rows[key]) for key in state.topic_keys}
+            named = rows.drop("heading").with_columns(**topics).cast({_SUM_OF_INTEGERS: pl.Int64})
+            yield headings[rows["heading"]].hstack(named)
 
 
-def _segments(state: State, shard: NumberedShard) -> pl.DataFrame:
-    """The segments that count, each with a heading under which it is stored."""
-    if state.by_slice:
-        return shard.slices
-    if state.every_article:
-        return shard.segments.select("segment", DAY, "status")
-    return shard.segments.filter(status=COUNTED).select("segment", DAY)
+def _join_segments(table: pl.DataFrame, links: pl.DataFrame, segments: int) -> pl.DataFrame:
+    """The segments under one heading become one, with its number. Those under none become null."""
+    if "segment" not in table.columns:
+        return table
+    heading = spread(links["segment"], links["heading"], segments)
+    return table.with_columns(segment=heading.gather(table["segment"]))
 
 
 def add_up_block(state: State, files: list[Path], database: Database, file: Path) -> None:

@@ -73,3 +73,42 @@ def test_only_transient_errors_are_retried(error, attempts, archive):
     with pytest.raises(type(error)):
         run_pipeline(load_config(**archive), FIRST_DAY, Failing(dask=None))
     assert len(calls) == attempts
+
+
+def test_old_days_fold_and_a_rerun_among_them_recounts_only_their_shard(tmp_path, set_sizes):
+    set_sizes(group_rows=450, unfolded_days=0)  # three days to a shard
+    room = Newsroom(tmp_path, one_articles_file=False, days=9)
+    room.evaluate()
+    stored = tmp_path.glob("out/state/entries/*/topic_counts.0.parquet")
+    assert sorted(pl.read_parquet(file)["day"].n_unique() for file in stored) == [1, 1, 3]
+    room.as_of = FIRST_DAY + timedelta(days=4)
+    report = room.evaluate()
+    assert recounted(report) == 1
+    room.assert_equals_the_matrix(report)
+
+
+def test_a_shard_is_folded_once_all_of_its_days_are_old(tmp_path, set_sizes):
+    set_sizes(group_rows=450, unfolded_days=0)
+    room = Newsroom(tmp_path, one_articles_file=False)
+    room.evaluate()
+    recounts = []
+    for _ in range(3):
+        room.add_a_day()
+        recounts.append(recounted(room.evaluate()))
+    assert recounts == [1, 2, 1]
+
+
+def test_a_correction_redoes_one_block(tmp_path, set_sizes):
+    set_sizes(block_shards=2)
+    room = Newsroom(tmp_path, one_articles_file=False, days=8)
+
+    def blocks():
+        entries = (tmp_path / "out/state/entries").iterdir()
+        added_up = (entry for entry in entries if (entry / "shapes.0.parquet").exists())
+        return {entry for entry in added_up if not (entry / "folds.json").exists()}
+
+    room.evaluate()
+    before = blocks()
+    room.add_file("truth", FIRST_DAY, pairs(f"{FIRST_DAY}-0 t04"))
+    room.assert_equals_the_matrix(room.evaluate())
+    assert (len(before), len(blocks()), len(blocks() - before)) == (3, 3, 1)

@@ -4,9 +4,14 @@ import gzip
 import io
 
 import polars as pl
+import pyarrow.parquet as pq
 import pytest
 
 from tagscore import InputError, evaluate
+from tagscore.configs.inputs import Pairs
+from tagscore.inputs.formats import read_file
+from tagscore.inputs.listing import File
+from tagscore.inputs.rows import batch_rows
 from tests.support import codes, pairs
 
 TRUTH = pairs("007 NA", "007 1e5", "7 café", "8")
@@ -199,3 +204,13 @@ def test_many_labels_on_a_line_fit_the_smallest_budget(tmp_path):
     ).write_ndjson(tmp_path / "a.jsonl")
     report = evaluate(truth=TRUTH, predictions=tmp_path, memory="650MB", ranking=False)
     assert report.topic_metrics["fp"].sum() == 3000 * 50
+
+
+@pytest.mark.parametrize("text", [lambda row: "x" * 20_000, lambda row: f"{row:x>20000}"])
+def test_long_texts_are_read_in_small_batches_or_not_at_all(text, tmp_path):
+    file, rows = tmp_path / "tags.parquet", range(2000)
+    table = {"article_id": rows, "topic": [["a"]] * len(rows), "body": map(text, rows)}
+    pl.DataFrame({name: list(values) for name, values in table.items()}).write_parquet(file)
+    assert 100 < batch_rows(pq.ParquetFile(file), ["article_id", "body"]) < 500
+    _, batch = read_file(File(str(file), {}), tmp_path, Pairs(path=file))
+    assert (batch.height, batch.columns, batch["body"].count()) == (2000, list(table), 0)
