@@ -14,7 +14,7 @@ from tagscore.inputs.rows import read_rows
 from tagscore.runtime.jobs import Runner
 from tagscore.shards import shard
 from tests.flows.newsroom import Newsroom
-from tests.support import FIRST_DAY, assert_same_numbers, codes
+from tests.support import FIRST_DAY, assert_same_numbers, codes, pairs
 
 pytestmark = pytest.mark.usefixtures("daily_shards")
 
@@ -76,7 +76,7 @@ def test_only_transient_errors_are_retried(error, attempts, archive):
 
 
 def test_old_days_fold_and_a_rerun_among_them_recounts_only_their_shard(tmp_path, set_sizes):
-    set_sizes(group_rows=450, unfolded_days=0)  # three days to a shard
+    set_sizes(group_rows=630, unfolded_days=0)  # three days to a shard
     room = Newsroom(tmp_path, one_articles_file=False, days=9)
     room.evaluate()
     stored = tmp_path.glob("out/state/entries/*/topic_counts.0.parquet")
@@ -88,7 +88,7 @@ def test_old_days_fold_and_a_rerun_among_them_recounts_only_their_shard(tmp_path
 
 
 def test_a_shard_is_folded_once_all_of_its_days_are_old(tmp_path, set_sizes):
-    set_sizes(group_rows=450, unfolded_days=0)
+    set_sizes(group_rows=630, unfolded_days=0)
     room = Newsroom(tmp_path, one_articles_file=False)
     room.evaluate()
     recounts = []
