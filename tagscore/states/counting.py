@@ -69,11 +69,11 @@ def _count(
         workspace.cache.manifest.folds,
         workspace.budget.sizes.unfolded_days,
     )
-    jobs, keys = {}, []
-    for shard in shards:
-        key = digest(settings, shard.key)
+    # Before their rows are sent home, two shards may be copies of each other.
+    by_key = {digest(settings, shard.key): shard for shard in shards}
+    jobs = {}
+    for key, shard in by_key.items():
         known_folds[key] = plan_folds(inputs.days, unfolded_days, known_folds.get(key))
-        keys.append(key)
         jobs[digest(key, known_folds[key].cuts)] = CountJob(
             shard=shard,
             rules=rules,
@@ -86,7 +86,7 @@ def _count(
     entries = workspace.run_cached("Counting shards", count_shard, jobs)
 
     counted = []
-    for key, shard, entry in zip(keys, shards, entries.values(), strict=True):
+    for (key, shard), entry in zip(by_key.items(), entries.values(), strict=True):
         folds = Folds.model_validate_json((entry.folder / _FOLDS).read_bytes())
         assert serves(folds, inputs.days), "A shard folds days that this run tells apart."
         counted.append(CountedShard(key, shard, entry, folds))

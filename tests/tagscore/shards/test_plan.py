@@ -115,6 +115,17 @@ def test_a_shard_that_outgrows_a_worker_splits(tmp_path, daily_shards, set_sizes
     assert_same_numbers(report, evaluate(tags.tables), but_for=["regrouped"])
 
 
+def test_a_large_partition_that_was_copied_counts_once(tmp_path, daily_shards, set_sizes):
+    tables = Tags.random(5, articles=30).tables
+    expected = evaluate(tables)
+    for name, table in tables.items():
+        for copy in ("a", "b"):
+            table.write_parquet(tmp_path / name / f"copy={copy}/0.parquet", mkdir=True)
+    set_sizes(per_row=1_500_000)
+    report = evaluate({name: tmp_path / name for name in tables} | {"memory": "1GB"})
+    assert_same_numbers(report, expected, but_for=["regrouped", "duplicate_pairs"])
+
+
 def test_colliding_hashes_join_no_articles(tmp_path, daily_shards, monkeypatch):
     inputs = Tags.random(2).write(tmp_path) | {"examples": False}
     expected = evaluate(inputs)
