@@ -27,7 +27,7 @@ class Sizes:
     unfolded_days: int = 7  # that stay apart, before the longest window
     # Peak bytes while a shard is counted.
     per_row: int = 40
-    per_score: int = 50
+    per_score: int = 100
     per_article: int = 50  # for each run of rows with one id
     per_id_byte: float = 1.5  # likewise
     per_hash: int = 48  # peak bytes while shards' hashes are compared
