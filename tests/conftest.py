@@ -10,7 +10,10 @@ import pytest
 from adbc_driver_postgresql import dbapi
 
 from tagscore.runtime import budget
+from tagscore.shards import compiling
 from tests.support import Tags, free_port
+
+compiling.plain_items_left = -1  # tiny archives are counted by the same code as large ones
 
 
 def pytest_addoption(parser):

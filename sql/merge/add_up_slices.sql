@@ -1,11 +1,19 @@
--- Any sliced state, added up over its shards and days. The last days form the slice `recent` too.
-with sliced as (
+-- Any sliced state, added up over its shards and days, for a range of its slice values.
+-- The last days form the slice `recent` too.
+with in_range as not materialized (
     select * from stored
+    where
+        slice between $first_slice and $last_slice
+        and slice_value between $first_value and $last_value
+),
+
+sliced as (
+    select * from in_range
     union all
-    select stored.* replace ('recent' as slice, windows.name as slice_value)
-    from stored
-    inner join windows on stored.day >= windows.first_day
-    where stored.slice = 'all'
+    select in_range.* replace ('recent' as slice, windows.name as slice_value)
+    from in_range
+    inner join windows on in_range.day >= windows.first_day
+    where in_range.slice = 'all'
 )
 
 select

@@ -1,8 +1,9 @@
--- One row per article and pair of a topic that it misses and one that it invents.
+-- One row per segment and pair of topics: the articles that miss the one and invent the other.
 select
     segment,
     missed.topic as missed,
     invented.topic as invented,
-    1 as articles
+    count(*) as articles
 from missed
 inner join invented using (segment, article)
+group by all

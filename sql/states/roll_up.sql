@@ -1,8 +1,9 @@
--- Any state's rows by segment, added up under the headings that are stored: a day, and perhaps a
--- slice value. $keys starts with `heading`, whose number groups faster than its names would.
+-- Any state's rows by segment, added up under each heading that their segment belongs to.
+-- $keys starts with `heading`.
 select
     columns($keys),
     coalesce(sum(columns($sums)), 0)
 from inner_rows
 inner join headings using (segment)
 group by all
+order by heading

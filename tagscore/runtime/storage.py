@@ -96,7 +96,7 @@ def scan_file(file: Path | str | bytes) -> pl.LazyFrame:
     return pl.scan_parquet(file, glob=False, hive_partitioning=False)
 
 
-def write_batches(batches: Iterable[pl.DataFrame], file: Path) -> int:
+def write_batches(batches: Iterable[pl.DataFrame], file: Path, row_group: int = BATCH_ROWS) -> int:
     """Write a local Parquet file, and return its number of rows. Without batches there is none."""
     rows, writer = 0, None
     with ExitStack() as stack:
@@ -104,14 +104,15 @@ def write_batches(batches: Iterable[pl.DataFrame], file: Path) -> int:
             table = batch.to_arrow()
             if writer is None:
                 writer = stack.enter_context(pq.ParquetWriter(file, table.schema))
-            writer.write_table(table, BATCH_ROWS)
+            writer.write_table(table, row_group)
             rows += batch.height
     return rows
 
 
 def read_bytes(path: str) -> bytes:
     with open_file(path) as file:
-        return bytes(file.read())
+        content: bytes = file.read()
+    return content
 
 
 def write_bytes(path: str, content: bytes) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
+from tagscore.shards import kernels
 from tagscore.shards.hashing import Numbers
 from tagscore.shards.lists import Flags, Lists, Pairs
 
@@ -31,8 +32,6 @@ class Cells:
 
 
 def match(truth: Pairs, model: Pairs) -> Cells:
-    from tagscore.shards import kernels
-
     lists = truth.lists.starts, truth.topic, model.lists.starts, model.topic
     starts, *columns = kernels.merge_lists(*lists)
     return Cells(Lists(starts), *columns)

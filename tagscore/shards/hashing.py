@@ -7,6 +7,8 @@ import numpy.typing as npt
 import polars as pl
 import pyarrow as pa
 
+from tagscore.shards import kernels
+
 Hashes = npt.NDArray[np.uint64]
 Numbers = npt.NDArray[np.uint32]
 
@@ -14,16 +16,14 @@ KEPT_BITS = 2**64 - 1  # tests keep fewer, so that hashes collide
 
 
 def hash_texts(texts: pa.Array) -> Hashes:
-    from tagscore.shards import kernels
-
     return kernels.hash_texts(*_buffers(texts), np.uint64(KEPT_BITS))
 
 
 def _buffers(texts: pa.Array) -> tuple[npt.NDArray[np.int64], npt.NDArray[np.uint8]]:
     """Offsets and data, in which a null is empty. Both are read-only, to compile one way only."""
-    texts = texts.cast(pa.large_string())
+    texts = texts.cast(pa.large_binary())
     if texts.null_count:
-        texts = texts.fill_null("")
+        texts = texts.fill_null(b"")
     _, ends, content = texts.buffers()
     offsets = np.frombuffer(ends, np.int64)[texts.offset : texts.offset + len(texts) + 1]
     data = np.frombuffer(content or b"", np.uint8)
@@ -54,8 +54,6 @@ class TextNumbers:
 
     def number(self, texts: pa.Array) -> Numbers:
         """The number of each text. A null counts as the empty text."""
-        from tagscore.shards import kernels
-
         if pa.types.is_dictionary(texts.type):
             return self._number_coded(texts)
         if not len(texts):
@@ -78,8 +76,6 @@ class TextNumbers:
 
     def _make_room(self, texts: int, size: int) -> None:
         """For that many new texts, of that many bytes. A quarter of the slots stays free."""
-        from tagscore.shards import kernels
-
         most = self.count + texts
         self._offsets = _at_least(self._offsets, most + 1, used=self.count + 1)
         self._hashes = _at_least(self._hashes, most, used=self.count)

@@ -1,36 +1,23 @@
-"""The loops that no library offers, compiled by Numba. Import this only to use it: that is slow.
+"""The loops that no library offers, compiled by Numba.
 
 Texts are as Arrow holds them: text i is data[offsets[i]:offsets[i + 1]]. Lists are alike: article a
 has the items from starts[a] to starts[a + 1].
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
-import numba
 import numpy as np
 import numpy.typing as npt
 
+from tagscore.shards.compiling import helper, kernel
+
 Array = npt.NDArray[Any]
-F = TypeVar("F", bound=Callable[..., Any])
 U = np.uint64  # unsigned indexes spare Numba a check for negative ones
 
 _SHORT_LIST = 48  # up to here, insertion is the quickest way to sort
 
 
-def _compiled(function: F) -> F:
-    try:
-        return cast(F, numba.njit(function, cache=True, nogil=True))
-    except RuntimeError:  # there is nowhere to write the cache, so each process compiles
-        return cast(F, numba.njit(function, nogil=True))
-
-
-def _inlined(function: F) -> F:
-    """For a helper of the kernels. A call would cost more than its work."""
-    return cast(F, numba.njit(function, forceinline=True))
-
-
-@_inlined
+@helper
 def _word(data: Array, start: U) -> U:
     """Eight bytes as a little-endian number. This compiles to one load."""
     word = U(0)
@@ -39,7 +26,7 @@ def _word(data: Array, start: U) -> U:
     return word
 
 
-@_inlined
+@helper
 def _last_word(data: Array, start: U, end: U) -> U:
     """A text's last eight bytes, or all of a shorter one."""
     if end - start >= U(8):
@@ -50,13 +37,13 @@ def _last_word(data: Array, start: U, end: U) -> U:
     return word
 
 
-@_inlined
+@helper
 def _mix(value: U) -> U:
     value *= U(0x9E3779B97F4A7C15)
     return value ^ (value >> U(32))
 
 
-@_inlined
+@helper
 def _hash(data: Array, start: U, end: U) -> U:
     """Homes and the order of examples rest on this, so it does not come from a library."""
     value, place = _mix(end - start), start
@@ -66,7 +53,7 @@ def _hash(data: Array, start: U, end: U) -> U:
     return _mix(_mix(value ^ _last_word(data, start, end)))
 
 
-@_inlined
+@helper
 def _is_same(data: Array, start: U, end: U, other: Array, other_start: U, other_end: U) -> bool:
     difference = (end - start) ^ (other_end - other_start)
     if not difference:
@@ -78,7 +65,7 @@ def _is_same(data: Array, start: U, end: U, other: Array, other_start: U, other_
     return not difference
 
 
-@_compiled
+@kernel
 def hash_texts(offsets: Array, data: Array, kept_bits: U) -> Array:
     hashes = np.empty(len(offsets) - 1, np.uint64)
     for row in range(len(hashes)):
@@ -86,7 +73,7 @@ def hash_texts(offsets: Array, data: Array, kept_bits: U) -> Array:
     return hashes
 
 
-@_compiled
+@kernel
 def fill_slots(slots: Array, hashes: Array) -> None:
     """Enter distinct texts into an empty hash table. A slot holds a text's number plus one."""
     last_slot = U(len(slots) - 1)
@@ -97,7 +84,7 @@ def fill_slots(slots: Array, hashes: Array) -> None:
         slots[slot] = number + 1
 
 
-@_compiled
+@kernel
 def number_texts(
     offsets: Array,
     data: Array,
@@ -144,7 +131,7 @@ def number_texts(
     return numbers, known
 
 
-@_compiled
+@kernel
 def list_rows(article: Array, articles: int) -> tuple[Array, Array]:
     """Each article's row numbers, in their order: the lists' starts, and their items."""
     starts = np.zeros(articles + 1, np.uint32)
@@ -159,7 +146,7 @@ def list_rows(article: Array, articles: int) -> tuple[Array, Array]:
     return starts, rows
 
 
-@_compiled
+@kernel
 def sort_short_lists(starts: Array, keys: Array, rows: Array) -> Array:
     """Sort each list in place by its keys, keeping equal ones in order. `rows` moves with them.
 
@@ -180,7 +167,7 @@ def sort_short_lists(starts: Array, keys: Array, rows: Array) -> Array:
     return is_long
 
 
-@_compiled
+@kernel
 def keep_pairs(
     starts: Array, topic: Array, rows: Array, unknown_topic: int, is_counted: Array
 ) -> tuple[Array, Array, Array]:
@@ -207,7 +194,7 @@ def keep_pairs(
     return new_starts, repeated, unknown
 
 
-@_compiled
+@kernel
 def merge_lists(
     true_starts: Array, true_topic: Array, model_starts: Array, model_topic: Array
 ) -> tuple[Array, Array, Array, Array, Array]:
@@ -236,7 +223,7 @@ def merge_lists(
     return starts, article[:cell], topic[:cell], is_true[:cell], is_mentioned[:cell]
 
 
-@_compiled
+@kernel
 def sum_lists(starts: Array, topic: Array, by_topic: Array) -> Array:
     """For each list, the sum of its topics' values."""
     sums = np.zeros(len(starts) - 1)
@@ -248,7 +235,7 @@ def sum_lists(starts: Array, topic: Array, by_topic: Array) -> Array:
     return sums
 
 
-@_compiled
+@kernel
 def sum_by_topic(starts: Array, topic: Array, by_list: Array, topics: int) -> Array:
     """For each topic, the sum of the values of the lists that have it."""
     sums = np.zeros(topics)
@@ -256,15 +243,3 @@ def sum_by_topic(starts: Array, topic: Array, by_list: Array, topics: int) -> Ar
         for item in range(U(starts[article]), U(starts[article + 1])):
             sums[topic[item]] += by_list[article]
     return sums
-
-
-@_compiled
-def pack_lists(starts: Array, topic: Array, bits: U) -> Array:
-    """Each list as one number, with that many bits for each topic plus one. Long ones overflow."""
-    packed = np.zeros(len(starts) - 1, np.uint64)
-    for article in range(len(packed)):
-        number = U(0)
-        for item in range(U(starts[article]), U(starts[article + 1])):
-            number = (number << bits) | (U(topic[item]) + U(1))
-        packed[article] = number
-    return packed

@@ -8,6 +8,7 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
+from tagscore.shards import kernels
 from tagscore.shards.hashing import Numbers
 from tagscore.shards.numbering import Rows
 
@@ -47,26 +48,14 @@ class Lists:
 
     def sums(self, topic: npt.NDArray[Any], by_topic: Values) -> Values:
         """For each list, the sum of its topics' values."""
-        from tagscore.shards import kernels
-
         return kernels.sum_lists(self.starts, topic, by_topic)
 
     def sums_by_topic(self, topic: npt.NDArray[Any], by_list: Values, topics: int) -> Values:
         """For each of that many topics, the sum of the values of the lists that have it."""
-        from tagscore.shards import kernels
-
         return kernels.sum_by_topic(self.starts, topic, by_list, topics)
-
-    def packed(self, topic: npt.NDArray[Any], bits: int) -> npt.NDArray[np.uint64]:
-        """A number for each list, which tells apart all lists of up to 64 // bits topics."""
-        from tagscore.shards import kernels
-
-        return kernels.pack_lists(self.starts, topic, np.uint64(bits))
 
     def sort(self, keys: npt.NDArray[Any], rows: Numbers) -> None:
         """Sort each list in place by its keys, keeping equal ones in order. `rows` moves along."""
-        from tagscore.shards import kernels
-
         for article in np.flatnonzero(kernels.sort_short_lists(self.starts, keys, rows)):
             items = slice(self.starts[article], self.starts[article + 1])
             order = keys[items].argsort(kind="stable")
@@ -105,8 +94,6 @@ def find_pairs(rows: Rows, topics: int, is_counted: Flags) -> tuple[Pairs, pl.Da
 
 
 def _list_rows(rows: Rows, articles: int) -> tuple[Lists, Numbers]:
-    from tagscore.shards import kernels
-
     starts, order = kernels.list_rows(rows.article, articles)
     return Lists(starts), order
 
@@ -115,8 +102,6 @@ def _keep_first(
     rows: Rows, lists: Lists, order: Numbers, topics: int, is_counted: Flags
 ) -> tuple[Pairs, pl.DataFrame]:
     """Of the rows of each pair, keep the one that comes first in `order`."""
-    from tagscore.shards import kernels
-
     topic = rows.topic.take(order)
     lists.sort(topic, order)
     starts, repeated, unknown = kernels.keep_pairs(lists.starts, topic, order, topics, is_counted)

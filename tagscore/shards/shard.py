@@ -8,7 +8,7 @@ import pyarrow as pa
 from pydantic import BaseModel
 
 from tagscore.inputs.rows import SourceFile, read_rows
-from tagscore.runtime import storage
+from tagscore.runtime import storage, streams
 from tagscore.runtime.cache import digest
 
 
@@ -63,12 +63,7 @@ def read_file(file: SourceFile | Piece) -> Iterator[pa.RecordBatch]:
     if isinstance(file, SourceFile):
         yield from read_rows(file)
         return
-    # A piece is a row of Arrow streams, so that no file stays open while many are written.
-    options = pa.ipc.IpcReadOptions(use_threads=False)
-    with storage.open_file(file.path) as stream:
-        content = pa.BufferReader(stream.read_buffer())
-    while content.tell() < content.size():
-        yield from pa.ipc.open_stream(content, options=options)
+    yield from streams.read_all(pa.BufferReader(storage.read_bytes(file.path)))
 
 
 def read_ids(file: SourceFile | Piece) -> Iterator[pa.Array]:

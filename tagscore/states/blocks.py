@@ -9,7 +9,7 @@ from tagscore.runtime.jobs import CachedJob
 from tagscore.runtime.workspace import Workspace
 from tagscore.shards.folding import is_settled
 from tagscore.sql.database import connect
-from tagscore.states import additive
+from tagscore.states import adding_up
 from tagscore.states.catalog import STATES
 from tagscore.states.state import State
 from tagscore.states.stored import Block, CountedShards, Need
@@ -58,4 +58,4 @@ def add_up_block(path: str) -> None:
             assert isinstance(state, State)
             for name in map(need.file_name, need.sources):
                 files = [storage.local_copy(f"{shard}/{name}", scratch) for shard in job.shards]
-                additive.add_up_block(state, files, database, folder / name)
+                adding_up.add_up_block(state, files, database, folder / name)

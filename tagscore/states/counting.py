@@ -18,7 +18,7 @@ from tagscore.shards.numbered import NumberedShard
 from tagscore.shards.rules import Rules, make_rules
 from tagscore.shards.shard import Shard
 from tagscore.sql.database import Database, connect
-from tagscore.states import additive
+from tagscore.states import headings
 from tagscore.states.catalog import STATES
 from tagscore.states.state import State
 from tagscore.states.stored import CountedShard, CountedShards, Need
@@ -121,6 +121,6 @@ def _count_source(needs: list[Need], database: Database, folder: Path, lineup: L
             continue
         state, file = STATES[need.state], folder / need.file_name(lineup.source)
         if isinstance(state, State):
-            additive.count(state, lineup, need.settings, database, file)
+            headings.count(state, lineup, need.settings, database, file)
         else:
             state.count(lineup, need.settings, database, file)

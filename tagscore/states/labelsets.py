@@ -7,7 +7,6 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import numpy.typing as npt
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,16 +14,15 @@ import pyarrow.parquet as pq
 from tagscore.configs.model import TRUTH
 from tagscore.inputs.days import Days
 from tagscore.metrics.metric import articles, fn, fp, ratio, tp
-from tagscore.metrics.traits import IRLBL, Labelsets, Moments, Variety, scumble
+from tagscore.metrics.traits import IRLBL, Labelsets, Moments, scumble
 from tagscore.shards.lineup import Lineup
-from tagscore.shards.lists import Flags, Lists
+from tagscore.shards.lists import Lists
 from tagscore.sql.database import Database
 from tagscore.states.state import CustomState
 from tagscore.states.stored import Settings, StoredState
 from tagscore.states.topic_numbers import Narrow, narrow, read_run_numbers, write_names
 from tagscore.states.totals import Totals
-
-_PLAIN = {"compression": "none", "use_dictionary": False, "write_statistics": False}
+from tagscore.states.variety import Piles
 
 
 def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
@@ -38,14 +36,18 @@ def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -
 def _merge(stored: StoredState, totals: Totals) -> Labelsets:
     topics = _topic_frequencies(stored.source, totals)
     moments, topic_scumble = Moments(), np.zeros(topics.height)
+    irlbl = topics["irlbl"].to_numpy(writable=True)
+    logs = np.log(irlbl)
     with tempfile.TemporaryDirectory(dir=stored.workspace.scratch) as folder:
-        short = [Path(folder, f"short.{number}") for number in range(len(stored.files))]
-        long = [Path(folder, f"long.{number}") for number in range(len(stored.files))]
-        for files in zip(stored.files, short, long, strict=True):
-            of_shard, by_topic = _pass_over_shard(topics, stored.days, *files)
-            moments += of_shard
-            topic_scumble += by_topic
-        variety = _variety(stored.database, short) + _variety(stored.database, long)
+        size = int(topics["articles"].sum()) * np.min_scalar_type(topics.height).itemsize
+        piles = Piles(Path(folder), totals.articles, size, stored.workspace.budget.per_worker)
+        for file in stored.files:
+            sets, members = _read_sets(file, stored.days, topics["topic"])
+            piles.add(_as_bytes(sets, members))
+            values = scumble(sets.sizes, sets.sums(members, irlbl), sets.sums(members, logs))
+            moments += Moments.of(values)
+            topic_scumble += sets.sums_by_topic(members, values, topics.height)
+        variety = piles.variety()
     mean_scumble = ratio(pl.lit(pl.Series(topic_scumble)), articles)
     return Labelsets(variety, moments, topics.with_columns(scumble=mean_scumble))
 
@@ -60,17 +62,6 @@ def _topic_frequencies(source: str, totals: Totals) -> pl.DataFrame:
     return topics.with_columns(irlbl=IRLBL)
 
 
-def _pass_over_shard(
-    topics: pl.DataFrame, days: Days, file: Path, short_file: Path, long_file: Path
-) -> tuple[Moments, npt.NDArray[np.float64]]:
-    """Write a shard's sets for DuckDB to compare. Returns their SCUMBLE, and its sum by topic."""
-    sets, members = _read_sets(file, days, topics["topic"])
-    _write_sets(sets, members, topics.height, short_file, long_file)
-    irlbl = topics["irlbl"].to_numpy(writable=True)
-    values = scumble(sets.sizes, sets.sums(members, irlbl), sets.sums(members, np.log(irlbl)))
-    return Moments.of(values), sets.sums_by_topic(members, values, topics.height)
-
-
 def _read_sets(file: Path, days: Days, vocabulary: pl.Series) -> tuple[Lists, Narrow]:
     """The non-empty sets of the run's days, and their topics by the run's numbers."""
     rows = pl.DataFrame(pq.ParquetFile(file).read(use_threads=False))
@@ -81,34 +72,10 @@ def _read_sets(file: Path, days: Days, vocabulary: pl.Series) -> tuple[Lists, Na
     return Lists.of(sizes[sizes > 0]), read_run_numbers(file, vocabulary).take(members)
 
 
-def _write_sets(
-    sets: Lists, members: Narrow, topics: int, short_file: Path, long_file: Path
-) -> None:
-    """Most sets fit into one integer, which is quick to compare. The others go as their bytes."""
-    bits = max(1, topics.bit_length())
-    is_short = sets.sizes <= 64 // bits
-    keys, counts = np.unique(sets.packed(members, bits)[is_short], return_counts=True)
-    pq.write_table(
-        pa.table({"topics": keys, "articles": counts.astype(np.int32)}), short_file, **_PLAIN
-    )
-    long = _as_bytes(sets, members, ~is_short)
-    once = np.ones(len(long), np.int32)
-    pq.write_table(pa.table({"topics": long, "articles": once}), long_file, **_PLAIN)
-
-
-def _as_bytes(sets: Lists, members: Narrow, is_chosen: Flags) -> pa.Array:
-    sizes = sets.sizes[is_chosen]
-    chosen = Lists.of(sizes)
-    skipped = sets.starts[:-1][is_chosen] - chosen.starts[:-1]  # items before each chosen set
-    items = np.arange(chosen.starts[-1]) + skipped.repeat(sizes)
-    ends = chosen.starts.astype(np.int64) * members.itemsize
-    buffers = [None, pa.py_buffer(ends), pa.py_buffer(members.take(items))]
+def _as_bytes(sets: Lists, members: Narrow) -> pa.Array:
+    ends = sets.starts.astype(np.int64) * members.itemsize
+    buffers = [None, pa.py_buffer(ends), pa.py_buffer(members)]
     return pa.Array.from_buffers(pa.large_binary(), len(ends) - 1, buffers)
-
-
-def _variety(database: Database, files: list[Path]) -> Variety:
-    with database.using(labelsets=files):
-        return Variety(*database.read("merge/labelset_counts").row(0))
 
 
 LABELSETS = CustomState(

@@ -13,7 +13,7 @@ from tagscore.inputs.inputs import Inputs
 from tagscore.runtime.log import log
 from tagscore.runtime.workspace import Workspace
 from tagscore.sql.database import Database
-from tagscore.states.additive import add_up
+from tagscore.states.adding_up import add_up
 from tagscore.states.catalog import SHAPES, STATES, TALLIES, TOPIC_COUNTS
 from tagscore.states.state import AnyState, CustomState, State
 from tagscore.states.stored import CountedShards, Need, StoredState

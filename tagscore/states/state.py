@@ -52,8 +52,8 @@ class Declaration:
 class State(Declaration):
     """Counts that add up over articles.
 
-    The query reads tables of a lineup, and gives `segment`, the keys and the sums. Rows with the
-    same keys are added up over segments, days and shards.
+    The query reads tables of a lineup, and gives the sums for each `segment` and value of the
+    keys. These are added up over segments, days and shards.
     """
 
     query: str  # its path in sql/, without ".sql"

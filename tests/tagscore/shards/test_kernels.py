@@ -9,12 +9,17 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from tagscore.shards import cells, hashing
+from tagscore.shards import cells, compiling, hashing
 from tagscore.shards.hashing import TextNumbers, hash_texts
 from tagscore.shards.lists import Lists, find_pairs
 from tagscore.shards.numbering import Rows
 
 TOPICS, ARTICLES = 70, 12
+
+
+@pytest.fixture(autouse=True, params=[-1, 10**9], ids=["compiled", "plain"])
+def _each_way(request, monkeypatch):
+    monkeypatch.setattr(compiling, "plain_items_left", request.param)
 
 
 def plain_hash(text):
@@ -97,19 +102,29 @@ def test_rows_become_sorted_pairs_cells_and_ranks(seed):
     assert [keys[row] for row in cells.rank(pairs)] == by_score
 
 
-def test_lists_are_summed_and_packed():
+def test_lists_are_summed():
     lists, topic = Lists.of(np.array([2, 0, 1, 2])), np.array([0, 2, 0, 1, 2], np.uint8)
     assert lists.sums(topic, np.array([1.0, 10, 100])).tolist() == [101, 0, 1, 110]
     assert lists.sums_by_topic(topic, np.array([1.0, 5, 10, 100]), 4).tolist() == [11, 100, 101, 0]
-    assert lists.packed(topic, bits=4).tolist() == [0x13, 0, 0x1, 0x23]
 
 
 def test_kernels_run_where_their_cache_cannot_be_written():
     nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "ZipCacheLocator"}  # which serves no plain file
     code = """
 import pyarrow as pa
-from tagscore.shards import hashing, kernels
-print(hashing.hash_texts(pa.array(["a"]))[0], kernels.hash_texts.stats.cache_path)
+from tagscore.shards import compiling, hashing, kernels
+compiling.plain_items_left = -1
+print(hashing.hash_texts(pa.array(["a"]))[0])
+print(compiling._compile(kernels.hash_texts.__wrapped__).stats.cache_path)
 """
     printed = subprocess.check_output([sys.executable, "-c", code], env=os.environ | nowhere)
     assert printed.split() == [str(plain_hash("a")).encode(), b"None"]
+
+
+def test_a_tiny_run_does_not_load_numba():
+    code = """
+import sys, tagscore
+report = tagscore.evaluate(truth=[{"sport"}, {"tax"}], predictions=[{"sport"}, set()])
+print(report.value("micro_recall"), "numba" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"0.5", b"False"]

@@ -1,0 +1,77 @@
+"""How the stored rows of any `State` are added up: for a block, and for a run."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from tagscore.inputs.days import Days
+from tagscore.inputs.rows import DAY
+from tagscore.runtime.storage import BATCH_ROWS, scan_file, write_batches
+from tagscore.sql.database import Database
+from tagscore.states.headings import ROW_GROUP, SUM_OF_INTEGERS
+from tagscore.states.state import State
+from tagscore.states.stored import StoredState
+
+_SLICE = ("slice", "slice_value")
+
+
+def add_up_block(state: State, files: list[Path], database: Database, file: Path) -> None:
+    """Store the sums of settled shards in the form that each of them has."""
+    keys = [DAY, *_SLICE, *state.keys] if state.by_slice else [DAY, *state.keys]
+    query = "merge/block_slices" if state.by_slice else "merge/block"
+    with database.using(all_days=files):
+        batches = _stream_sums(state, query, database, len(files), keys=keys)
+        write_batches(batches, file, ROW_GROUP)
+
+
+def add_up(state: State, stored: StoredState) -> pl.LazyFrame:
+    """One source's sums over all shards. They lie in scratch space, so they may be many."""
+    if state.by_slice:
+        query, keys = "merge/add_up_slices", [*_SLICE, *state.keys]
+    elif state.every_article:
+        query, keys = "merge/add_up", ["source", DAY, "status", *state.keys]
+        stored = replace(stored, days=Days())
+    else:
+        query, keys = "merge/add_up", ["source", *state.keys]
+    windows = pl.DataFrame(
+        list(stored.days.windows.items()), {"name": pl.String, "first_day": pl.Date}, orient="row"
+    )
+    file = stored.new_file()
+    with stored.reading(windows=windows) as database:
+        batches = _stream_sums(
+            state, query, database, len(stored.files), keys=keys, source=stored.source
+        )
+        write_batches((batch.cast({pl.selectors.decimal(): pl.Float64}) for batch in batches), file)
+    return scan_file(file).rename({"source": state.source_column})
+
+
+def _stream_sums(
+    state: State, query: str, database: Database, files: int, **values: Any
+) -> Iterator[pl.DataFrame]:
+    for bounds in _plan_ranges(database, files) if state.by_slice else [{}]:
+        for batch in database.stream(query, BATCH_ROWS, sums=list(state.sums), **values, **bounds):
+            yield batch.cast({SUM_OF_INTEGERS: pl.Int64})
+
+
+def _plan_ranges(database: Database, files: int) -> list[dict[str, str | None]]:
+    """Ranges of slice values that are added up one after the other, since few sums are quick.
+
+    Files are in order of slice value, so a range reads only some row groups of each.
+    """
+    sizes = database.read("merge/slice_sizes")
+    most_rows = 4 * ROW_GROUP * max(8, files)
+    name, value = pl.col("slice"), pl.col("slice_value")
+    bounds = {
+        "first_slice": name.min(),
+        "last_slice": name.max(),
+        "first_value": value.min(),
+        "last_value": value.max(),
+    }
+    if sizes["stored_rows"].sum() <= most_rows:
+        return sizes.select(**bounds).to_dicts()
+    number = pl.col("stored_rows").cum_sum() // most_rows
+    ranges = sizes.group_by(name, number, maintain_order=True).agg(**bounds)
+    return ranges.select(list(bounds)).to_dicts()

@@ -1,0 +1,91 @@
+"""How any `State` is counted for a shard: as one row per heading and value of its keys.
+
+A heading is what a stored row has before those keys: a day, and perhaps a slice value. DuckDB adds
+up by the numbers of headings and topics, and their names are put in afterwards.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import polars as pl
+import polars.selectors as cs
+
+from tagscore.inputs.rows import DAY
+from tagscore.runtime.series import row_numbers, spread
+from tagscore.runtime.storage import BATCH_ROWS, write_batches
+from tagscore.shards.lineup import Lineup
+from tagscore.shards.numbered import NumberedShard
+from tagscore.shards.segments import COUNTED
+from tagscore.sql.database import Database
+from tagscore.states.state import State
+from tagscore.states.stored import Settings
+
+ROW_GROUP = 16_384  # small, so that a merge can read just a range of slice values
+SUM_OF_INTEGERS = pl.Decimal(38, 0)  # as DuckDB hands it over
+
+
+def count(state: State, lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
+    """Store the state's rows, in order of slice value."""
+    shard = lineup.shard
+    tables = {name: getattr(lineup, name) for name in state.reads}
+    query = _Query(state, shard, tables, settings, database)
+    if state.every_article:
+        batches = query.by_heading(shard.segments.select("segment", DAY, "status"))
+    elif not state.by_slice:
+        batches = query.by_heading(shard.segments.filter(status=COUNTED).select("segment", DAY))
+    elif len(state.reads) > 1 and shard.rules.slices:  # a join is too slow to repeat for each slice
+        batches = query.rolled_up(shard.slices)
+    else:
+        slices = shard.slices.partition_by("slice") or [shard.slices]
+        batches = chain.from_iterable(map(query.by_heading, slices))
+    write_batches(batches, file, ROW_GROUP)
+
+
+@dataclass(frozen=True)
+class _Query:
+    """A state's query on one lineup. Its methods take the segments that count, with headings."""
+
+    state: State
+    shard: NumberedShard
+    tables: dict[str, pl.DataFrame]
+    settings: Settings
+    database: Database
+
+    def by_heading(self, segments: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """For segments with one heading each. The query takes each heading for a segment."""
+        headings, links = _number_headings(segments)
+        heading = spread(links["segment"], links["heading"], self.shard.segments.height)
+        tables = {name: _replace_segments(table, heading) for name, table in self.tables.items()}
+        return self._run("states/by_heading", tables, headings)
+
+    def rolled_up(self, segments: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """For segments with several headings each. The query's rows are added up under those."""
+        headings, links = _number_headings(segments)
+        return self._run("states/roll_up", self.tables | {"headings": links}, headings)
+
+    def _run(
+        self, outer: str, tables: dict[str, pl.DataFrame], headings: pl.DataFrame
+    ) -> Iterator[pl.DataFrame]:
+        state, names = self.state, self.shard.topic_names
+        values = self.settings | {"keys": ["heading", *state.keys], "sums": list(state.sums)}
+        whole_sums = cs.by_name(state.sums) & (cs.integer() | cs.by_dtype(SUM_OF_INTEGERS))
+        with self.database.using(**tables):
+            for rows in self.database.stream_nested(outer, state.query, BATCH_ROWS, **values):
+                topics = {key: names.gather(rows[key]) for key in state.topic_keys}
+                named = rows.drop("heading").with_columns(whole_sums.cast(pl.Int64), **topics)
+                yield headings[rows["heading"]].hstack(named)
+
+
+def _number_headings(segments: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The distinct headings in order, and the links to them: segment, heading."""
+    headings = segments.drop("segment").unique().sort(pl.all().exclude(DAY), DAY)
+    links = segments.join(headings.with_row_index("heading"), headings.columns, nulls_equal=True)
+    return headings, links.select("segment", "heading")
+
+
+def _replace_segments(table: pl.DataFrame, by_segment: pl.Series) -> pl.DataFrame:
+    if "segment" not in table.columns or by_segment.equals(row_numbers(len(by_segment))):
+        return table
+    return table.with_columns(segment=by_segment.gather(table["segment"]))
