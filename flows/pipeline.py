@@ -4,7 +4,7 @@ from datetime import date
 from functools import partial
 
 from tagscore.configs.model import Config
-from tagscore.inputs.attributes import ArticleColumns, look_up_articles
+from tagscore.inputs.example_columns import Examples, add_article_columns
 from tagscore.inputs.inputs import Inputs, find_inputs
 from tagscore.outputs.outcome import Outcome
 from tagscore.outputs.postgres import check_postgres, load_postgres
@@ -33,10 +33,10 @@ def run_pipeline(config: Config, as_of: date, runner: Runner) -> Outcome:
     with open_workspace(config, runner) as workspace:
         run = start_run(config.name, as_of)
         history = History(run, partial(list_runs, config.output))
-        inputs, counted, sums, articles = workspace.retrying(
+        inputs, counted, sums, examples = workspace.retrying(
             lambda: _read_and_count(workspace, config, as_of)
         )
-        tables = step(derive_tables, run, sums, config, inputs, counted, articles, history)
+        tables = step(derive_tables, run, sums, config, inputs, counted, examples, history)
         draft = step(write_draft, run, tables, workspace.scratch)
         summary = summarise(draft, config)
         if config.report:
@@ -49,7 +49,7 @@ def run_pipeline(config: Config, as_of: date, runner: Runner) -> Outcome:
 
 def _read_and_count(
     workspace: Workspace, config: Config, as_of: date
-) -> tuple[Inputs, CountedShards, Sums, ArticleColumns]:
+) -> tuple[Inputs, CountedShards, Sums, Examples]:
     """The steps that read the inputs. They start over if a file changes or storage falters."""
     step = workspace.runner.step
     inputs = step(find_inputs, workspace, config, as_of)
@@ -59,5 +59,6 @@ def _read_and_count(
     counted = step(count_shards, workspace, config, inputs, shards)
     counted = step(add_up_blocks, workspace, counted, inputs.days)
     sums = step(merge_states, workspace, config, inputs, counted)
-    articles = look_up_articles(inputs.example_files, sums.by_source(WORST_ERRORS).values())
-    return inputs, counted, sums, articles
+    errors = sums.by_source(WORST_ERRORS)
+    examples = add_article_columns(errors, inputs.example_files, workspace.scratch)
+    return inputs, counted, sums, examples

@@ -116,11 +116,6 @@ class Database:
             result: pl.DataFrame = self._relation(query_text(name), values).pl()
         return result
 
-    def width(self, name: str, **values: Any) -> int:
-        """How many columns a query gives."""
-        with _explained(name):
-            return len(self._relation(query_text(name), values).columns)
-
     def stream(self, name: str, rows: int, **values: Any) -> Iterator[pl.DataFrame]:
         """A query's result in batches, the first one empty. Nothing else can run meanwhile."""
         return self._stream(name, query_text(name), rows, values)

@@ -1,14 +1,9 @@
 """Where an article's attributes come from: its day, its slice values and its examples' columns."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
-
-import polars as pl
-
 from tagscore.configs.errors import InputError, some
 from tagscore.configs.model import ARTICLES, TRUTH, Config
 from tagscore.inputs.columns import find_column
-from tagscore.inputs.rows import ATTRIBUTE, DAY, Column, SourceFile, read_rows
+from tagscore.inputs.rows import ATTRIBUTE, DAY, Column, SourceFile
 from tagscore.inputs.sources import Source
 
 
@@ -83,32 +78,3 @@ def files_with_columns(articles: Source, names: list[str]) -> list[SourceFile]:
                 )
             file.columns[ATTRIBUTE + name] = Column(name=found)
     return files
-
-
-@dataclass(frozen=True)
-class ArticleColumns:
-    """The columns that examples show, for the articles that were looked up."""
-
-    found: pl.DataFrame | None = None  # article_id, and each column as an attribute
-
-    def add_to(self, rows: pl.LazyFrame, rename: Callable[[str], str]) -> pl.LazyFrame:
-        """The rows with their articles' columns, each under the name that `rename` gives it."""
-        if self.found is None:
-            return rows
-        ids, *attributes = self.found.get_columns()
-        named = {rename(column.name.removeprefix(ATTRIBUTE)): column for column in attributes}
-        columns = pl.LazyFrame({ids.name: ids, **named})
-        return rows.join(columns, on=ids.name, how="left", maintain_order="left")
-
-
-def look_up_articles(files: list[SourceFile], wanted: Collection[pl.LazyFrame]) -> ArticleColumns:
-    """What the files say of each `article_id` in the wanted rows."""
-    if not (files and wanted):
-        return ArticleColumns()
-    ids = pl.concat(wanted).select("article_id").unique().collect()
-    found = []
-    for batch in (batch for file in files for batch in read_rows(file)):
-        numbered = pl.DataFrame(batch.select(["article_id"])).with_row_index()
-        rows = numbered.join(ids, on="article_id", how="semi")["index"]
-        found.append(pl.DataFrame(batch.take(rows.to_arrow())))  # a copy, which frees the batch
-    return ArticleColumns(pl.concat(found).group_by("article_id").min())

@@ -1,7 +1,7 @@
 """Files of other formats and shapes become plain Parquet in the cache, once per change."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,10 @@ from tagscore.inputs import shapes
 from tagscore.inputs.formats import read_file
 from tagscore.inputs.listing import File
 from tagscore.inputs.rows import unchanged
+from tagscore.runtime.budget import KERNELS
 from tagscore.runtime.cache import digest
 from tagscore.runtime.jobs import CachedJob
-from tagscore.runtime.storage import BATCH_ROWS, write_batches
+from tagscore.runtime.storage import write_batches
 from tagscore.runtime.workspace import Workspace
 
 _ROWS = "rows.parquet"
@@ -75,6 +76,10 @@ def _convert(
 ) -> dict[str, Conversion]:
     if not files:
         return {}
+    memory = workspace.budget.per_worker
+    if isinstance(spec, Pairs) and spec.layout == "wide":  # its columns take much, so one at a time
+        workspace = replace(workspace, budget=replace(workspace.budget, cores=1))
+        memory = workspace.budget.per_worker + KERNELS
     role: dict[str, Any] = {source if source in (TRUTH, ARTICLES) else "predictions": spec}
     settings = spec.model_dump(exclude=_NOT_ABOUT_CONTENT)
     jobs = {
@@ -83,7 +88,7 @@ def _convert(
             stamp=stamps[file.path],
             key=config_key(source),
             scored=scored,
-            memory=workspace.budget.per_worker,
+            memory=memory,
             **role,
         )
         for file in files
@@ -133,25 +138,18 @@ def _long_pairs(
 def _wide_pairs(
     job: ConvertJob, spec: Pairs, scratch: Path, notes: Notes
 ) -> Iterator[pl.DataFrame]:
-    notes.scored = _has_scores(job, spec, scratch, notes) or job.scored
-    for batch in _read(job, scratch, notes):
-        batch = batch.drop(job.file.partition, strict=False)
-        cells = shapes.wide_cells(batch, spec, job.file.path, job.key)
-        notes.topics = cells.columns[1:]
-        for block in cells.iter_slices(max(1, 4 * BATCH_ROWS // cells.width)):
-            yield shapes.wide_pairs(block, notes.scored)
+    def read_cells() -> Iterator[shapes.WideCells]:
+        for batch in _read(job, scratch, notes):
+            yield shapes.wide_cells(batch, spec, job.file, job.key)
 
-
-def _has_scores(job: ConvertJob, spec: Pairs, scratch: Path, notes: Notes) -> bool:
-    """Whether a wide file has a value other than 0 and 1, which truth must not."""
-    for batch in _read(job, scratch, notes):
-        found = shapes.first_score(shapes.wide_cells(batch, spec, job.file.path, job.key))
-        if found and job.truth:
+    if job.predictions:
+        notes.scored = job.scored or any(cells.first_score() for cells in read_cells())
+    for cells in read_cells():
+        if job.truth and (found := cells.first_score()):
             column, value = found
             raise InputError(
                 f'{job.file.path}: the column "{column}" holds {value:g}, but in wide truth '
                 "every column besides the id is a topic with 0 or 1. Remove or correct it."
             )
-        if found:
-            return True
-    return False
+        notes.topics = cells.topics
+        yield cells.pairs(notes.scored)

@@ -1,14 +1,25 @@
 """CSV and TSV files, and the faults that leave one valid but change what it says."""
 
+import math
+from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 
+import numpy as np
 import polars as pl
+import pyarrow as pa
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Input, Pairs
 from tagscore.inputs.columns import BATCH_CELLS, UNNAMED, find_column, first_match
 from tagscore.inputs.listing import File
+from tagscore.runtime.budget import MB
+from tagscore.runtime.series import row_numbers, stack
 from tagscore.sql.database import Database
+
+_DELIMITERS = ",;\t|"
+_HEAD_BYTES = 2_000_000  # the longest line that DuckDB reads
+_BYTES_PER_COLUMN = 75_000  # DuckDB holds 2,048 rows at a time, however wide they are
 
 RAGGED = (
     "Its rows differ in their number of cells (a row of spaces has one) or in their line ends, "
@@ -20,47 +31,73 @@ REMEDY = (
 )
 
 
+def count_columns(file: File, local: Path, memory: int) -> int:
+    """About how many the file has. It is refused if DuckDB would need more memory for them."""
+    with pa.input_stream(local, compression=file.compression) as stream:
+        lines = stream.read(_HEAD_BYTES).strip().splitlines()
+    columns = 1 + max(map(lines[0].count, _DELIMITERS.encode())) if lines else 1
+    if (lacking := columns * _BYTES_PER_COLUMN - memory) > 0:
+        raise InputError(
+            f"{file.path} has about {columns:,} columns, and reading so many takes "
+            f"{math.ceil(lacking / MB):,}MB more than `memory` leaves for it. Raise `memory`, "
+            "or save the table as Parquet."
+        )
+    return columns
+
+
 def read_csv(
-    file: File, location: dict[str, str], database: Database, spec: Input | None
+    file: File, location: dict[str, str], database: Database, spec: Input | None, columns: int
 ) -> Iterator[pl.DataFrame]:
     """The rows below the header, with their cells trimmed. Blank rows are left out."""
-    header: dict[str, str] = {}
-    batch_rows = max(1, BATCH_CELLS // max(20, database.width("inputs/csv", **location)))
+    names: list[str] = []
+    batch_rows = max(1, BATCH_CELLS // max(20, columns))
     for batch in database.stream("inputs/csv", batch_rows, **location):
-        cells = batch.select(pl.all().str.strip_chars().replace("", None))
-        cells = cells.filter(pl.any_horizontal(pl.all().is_not_null()))
-        if not header and cells.height:
-            header = _header(file, cells.row(0, named=True))
-            cells = cells.slice(1)
-        if header:
-            cells = cells.rename(header)
-            _refuse_repeated_header(file, cells)
-            _refuse_swallowed_rows(file, cells, spec)
-            yield cells
+        cells, height = _trimmed_cells(batch)
+        if not height:
+            continue
+        first_row = 0 if names else 1
+        names = names or _header(file, cells.gather_every(height).to_list())
+        rows = pl.DataFrame(
+            {
+                name: cells.slice(place * height + first_row, height - first_row)
+                for place, name in enumerate(names)
+            }
+        )
+        _refuse_repeated_header(file, rows)
+        _refuse_swallowed_rows(file, rows, spec)
+        yield rows
 
 
-def _header(file: File, row: dict[str, str | None]) -> dict[str, str]:
-    """The name of each column, by the name that DuckDB gave it."""
-    header = {key: name or f"Unnamed: {place}" for place, (key, name) in enumerate(row.items())}
-    names = list(header.values())
+def _trimmed_cells(batch: pl.DataFrame) -> tuple[pl.Series, int]:
+    """The cells of all rows but blank ones, column after column, and the number of those rows."""
+    cells = stack(batch.get_columns()).str.strip_chars()
+    is_filled = (cells != "").fill_null(False)
+    is_kept = is_filled.to_numpy().reshape(batch.width, batch.height).any(axis=0)
+    cells = cells.set(~is_filled, None).filter(pl.Series(np.tile(is_kept, batch.width)))
+    return cells, int(is_kept.sum())
+
+
+def _header(file: File, row: list[str | None]) -> list[str]:
+    names = [name or f"Unnamed: {place}" for place, name in enumerate(row)]
     if len(set(names)) < len(names):
-        twice = next(name for name in names if names.count(name) > 1)
+        twice = next(name for name, count in Counter(names).items() if count > 1)
         raise InputError(f'{file.path} has two columns named "{twice}". Keep one.')
-    if len(names) == 1 and set(names[0]) & set(",;\t|"):
+    if len(names) == 1 and set(names[0]) & set(_DELIMITERS):
         raise InputError(
             f'{file.path} does not split into columns under its first line, "{names[0][:80]}". '
             f"{RAGGED}\n{REMEDY}"
         )
-    return header
+    return names
 
 
 def _refuse_repeated_header(file: File, cells: pl.DataFrame) -> None:
     """Files that were joined end to end leave a row whose every cell is its column's name."""
     names = [name for name in cells.columns if not UNNAMED.fullmatch(name)]
+    rows = row_numbers(cells.height)
     for name in names:
         like_its_name = f'(?i)^\ufeff?"?{pl.escape_regex(name)}"?$'
-        cells = cells.filter(cells[name].str.contains(like_its_name))
-        if cells.is_empty():
+        rows = rows.filter(cells[name].gather(rows).str.contains(like_its_name))
+        if rows.is_empty():
             return
     if len(names) > 1:
         raise InputError(f"{file.path} repeats its header among its rows. Remove that line.")
@@ -68,18 +105,18 @@ def _refuse_repeated_header(file: File, cells: pl.DataFrame) -> None:
 
 def _refuse_swallowed_rows(file: File, cells: pl.DataFrame, spec: Input | None) -> None:
     """Two stray quotes make valid CSV. A headline may span lines, but no id or topic does."""
-    signs = {}  # by column: what a cell holds if it has swallowed rows
+    signs = []  # cells, and what one of them holds if it has swallowed rows
     if ".tsv" in file.name.lower():
-        signs = dict.fromkeys(cells.columns, r"\n.*\t")
+        signs.append((stack(cells.get_columns()), r"\n.*\t"))
     one_line = [spec.article] if spec else []
     if isinstance(spec, Pairs) and "\n" not in (spec.separator or ""):
         one_line.append(spec.topic)
     for name in one_line:
         if column := find_column(name, cells.columns, file.path):
-            signs[column] = r"\n"
+            signs.append((cells[column], r"\n"))
 
-    for column, sign in signs.items():
-        if text := first_match(cells[column], sign):
+    for texts, sign in signs:
+        if text := first_match(texts, sign):
             raise InputError(
                 f"{file.path}: a quote makes one cell of several rows, starting with "
                 f'"{text.splitlines()[0][:80]}". Close that quote on its own line, or remove it.'

@@ -1,6 +1,7 @@
 """Any supported file as batches of its own columns. Cells of text files stay text."""
 
 import glob
+import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -26,14 +27,18 @@ def read_file(
     if file.format == "parquet":
         yield from _read_parquet(file.path, spec)
         return
-    location = {  # as the queries in sql/inputs take it
-        "file": glob.escape(str(storage.local_copy(file.path, scratch))),
-        "compression": "gzip" if file.name.lower().endswith(".gz") else "none",
-    }
-    read = csv_files.read_csv if file.format == "csv" else json_files.read_json
-    with connect(memory or Budget.of(None).per_worker, 1, scratch) as database:
+    memory = memory or Budget.of(None).per_worker
+    local = storage.local_copy(file.path, scratch)
+    # As the queries in sql/inputs take it.
+    location = {"file": glob.escape(str(local)), "compression": file.compression or "none"}
+    # For CSV, DuckDB reserves more than it touches, and `count_columns` keeps the real limit.
+    with connect(2 * memory if file.format == "csv" else memory, 1, scratch) as database:
         try:
-            yield from read(file, location, database, spec)
+            if file.format == "csv":
+                columns = csv_files.count_columns(file, local, memory)
+                yield from csv_files.read_csv(file, location, database, spec, columns)
+            else:
+                yield from json_files.read_json(file, location, database, spec)
         except (duckdb.Error, OSError) as error:
             raise InputError(f"{file.path} cannot be read. {_explain(error, file)}") from None
 
@@ -63,10 +68,10 @@ def _columns_in_use(names: list[str], spec: Input | None, path: str) -> list[str
 
 def _explain(error: Exception, file: File) -> str:
     """DuckDB's account of the fault, without its advice on options that users cannot set."""
-    text = str(error.__cause__ or error).partition("Error: ")[2]
+    text = str(error.__cause__ or error).split("Error: ", 1)[-1]
     for advice in ("Possible ", "Try ", "\n\n"):
         text = text.partition(advice)[0]
     cause = csv_files.RAGGED if "sniffing" in text else " ".join(text.split())[:400]
-    if "gzip" in text.lower():
+    if re.search("gzip|zlib|compressed stream", text, re.IGNORECASE):
         return f"{cause}\nWrite it again."
     return f"{cause}\n{csv_files.REMEDY if file.format == 'csv' else json_files.REMEDY}"

@@ -35,6 +35,10 @@ class File:
         return _base_name(self.path)
 
     @property
+    def compression(self) -> str | None:
+        return "gzip" if self.name.lower().endswith(".gz") else None
+
+    @property
     def format(self) -> Format:
         for name, pattern in _FORMATS.items():
             if re.fullmatch(pattern, self.name, re.IGNORECASE):

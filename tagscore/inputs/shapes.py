@@ -1,6 +1,8 @@
 """Lists, joined cells and wide tables, reshaped to one row per (article, topic)."""
 
 import re
+from contextlib import suppress
+from dataclasses import dataclass
 
 import polars as pl
 
@@ -15,7 +17,8 @@ from tagscore.inputs.columns import (
     first_match,
     require_column,
 )
-from tagscore.inputs.listing import Partition
+from tagscore.inputs.listing import File, Partition
+from tagscore.runtime.series import row_numbers, stack
 
 ROW_INDEX = re.compile(rf"__index_level_\d+__|{UNNAMED.pattern}")
 JOINED = r"^[\[{].*[\]}]$|\|"  # a topic that looks like several
@@ -104,47 +107,59 @@ def _explode(rows: pl.DataFrame, file: str) -> pl.DataFrame:
         raise InputError(f"{file}: a list of scores is not as long as its topics.") from None
 
 
-def wide_cells(batch: pl.DataFrame, spec: Pairs, file: str, key: str) -> pl.DataFrame:
-    """The column article_id, then a column of numbers per topic."""
-    article = require_column(spec.article, batch.columns, file, f"{key}.article")
-    for column in batch.get_columns()[1:]:
-        if UNNAMED.fullmatch(column.name) and column.count():
-            place = batch.columns.index(column.name) + 1
-            raise InputError(f"{file}: column {place} has values and no name. Name or remove it.")
-    cells = [
-        as_flag_or_number(column, file)
-        for column in batch
-        if column.name != article and not ROW_INDEX.fullmatch(column.name)
-    ]
-    if not cells:
-        raise InputError(f"{file} has no column besides the id. Remove {key}.layout.")
-    return pl.DataFrame([as_name(batch[article], file), *cells])
+@dataclass(frozen=True)
+class WideCells:
+    """A batch of a wide table."""
+
+    ids: pl.Series
+    topics: list[str]
+    numbers: pl.Series  # one topic's after the other's
+
+    def first_score(self) -> tuple[str, float] | None:
+        """A topic and a value of it that is neither 0 nor 1."""
+        places = ((self.numbers != 0) & (self.numbers != 1)).arg_true()
+        if places.is_empty():
+            return None
+        return self.topics[places[0] // len(self.ids)], self.numbers[places[0]]
+
+    def pairs(self, scored: bool) -> pl.DataFrame:
+        """Every article gets a row without a topic, so that it stays in the population."""
+        kept = (self.numbers.is_not_null() if scored else self.numbers == 1).arg_true()
+        rows = pl.DataFrame(
+            {
+                "row": kept % len(self.ids),
+                "topic": pl.Series(self.topics).gather(kept // len(self.ids)),
+                "score": self.numbers.gather(kept),
+            }
+        )
+        everyone = row_numbers(len(self.ids)).to_frame("row")
+        rows = pl.concat([rows, everyone], how="diagonal").sort("row")
+        return rows.select(article_id=self.ids.gather(rows["row"]), topic="topic", score="score")
 
 
-def first_score(cells: pl.DataFrame) -> tuple[str, float] | None:
-    """A column and a value in it that is neither 0 nor 1."""
-    for column in cells.get_columns()[1:]:
-        scores = column.filter((column != 0) & (column != 1))
-        if len(scores):
-            return column.name, scores[0]
-    return None
+def wide_cells(batch: pl.DataFrame, spec: Pairs, file: File, key: str) -> WideCells:
+    """Every column is a topic, but for the id, a row index and the file's partition keys."""
+    article = require_column(spec.article, batch.columns, file.path, f"{key}.article")
+    columns = []
+    for place, column in enumerate(batch.get_columns(), 1):
+        name = column.name
+        if place > 1 and UNNAMED.fullmatch(name) and column.count():
+            raise InputError(
+                f"{file.path}: column {place} has values and no name. Name or remove it."
+            )
+        if name != article and name not in file.partition and not ROW_INDEX.fullmatch(name):
+            columns.append(column)
+    if not columns:
+        raise InputError(f"{file.path} has no column besides the id. Remove {key}.layout.")
+    topics = [column.name for column in columns]
+    return WideCells(as_name(batch[article], file.path), topics, _as_numbers(columns, file.path))
 
 
-def wide_pairs(cells: pl.DataFrame, scored: bool) -> pl.DataFrame:
-    """Every article gets a row without a topic, so that it stays in the population."""
-    article, *topics = cells.get_columns()
-    kinds = {topic.dtype for topic in topics}
-    kind = kinds.pop() if len(kinds) == 1 else pl.Float64
-    scores = pl.concat([topic.cast(kind) for topic in topics])  # one column after the other
-    kept = (scores.is_not_null() if scored else scores == 1).arg_true()
-    names = pl.Series([topic.name for topic in topics])
-    rows = pl.DataFrame(
-        {
-            "row": kept % cells.height,
-            "topic": names.gather(kept // cells.height),
-            "score": scores.gather(kept),
-        }
-    )
-    everyone = pl.select(row=pl.int_range(cells.height, dtype=pl.UInt32))
-    rows = pl.concat([rows, everyone], how="diagonal").sort("row")
-    return rows.select(article_id=article.gather(rows["row"]), topic="topic", score="score")
+def _as_numbers(columns: list[pl.Series], file: str) -> pl.Series:
+    if len({column.dtype for column in columns}) == 1:
+        with suppress(InputError):  # it comes again below, with the right column's name
+            return as_flag_or_number(stack(columns), file)
+    numbers = [as_flag_or_number(column, file) for column in columns]
+    if len({column.dtype for column in numbers}) > 1:
+        numbers = [column.cast(pl.Float64) for column in numbers]
+    return stack(numbers)

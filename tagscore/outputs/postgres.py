@@ -10,7 +10,7 @@ import polars as pl
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.model import Config
-from tagscore.outputs.store import StoredRun, published_runs
+from tagscore.outputs.store import LONG_TEXT_ROWS, StoredRun, published_runs
 from tagscore.results.catalog import TABLES, VIEWS
 from tagscore.results.columns import DATE, FLAG, MOMENT, NUMBER, TEXT, WHOLE, Columns
 from tagscore.results.table import Table
@@ -154,5 +154,5 @@ def _load(cursor: Any, namespace: str, run: StoredRun) -> None:
         rows = run.scan(name).with_columns(pl.col(pl.String).str.replace_all("\x00", "\ufffd"))
         if users := table.users_columns(rows):
             _add_columns(cursor, name, dict.fromkeys(users, (TEXT, "From `articles`.")))
-        for batch in rows.collect_batches(chunk_size=_BATCH_ROWS):
+        for batch in rows.collect_batches(chunk_size=LONG_TEXT_ROWS if users else _BATCH_ROWS):
             cursor.adbc_ingest(name, batch.to_arrow(), "append", db_schema_name=namespace)

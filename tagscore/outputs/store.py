@@ -16,6 +16,7 @@ from tagscore.runtime.run import RUN_ID, Run, is_abandoned
 
 REPORT = "report.html"
 _LAST = "runs.parquet"
+LONG_TEXT_ROWS = 256  # at a time, since a column of the user's may hold whole articles
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,9 @@ def write_draft(run: Run, tables: dict[str, pl.LazyFrame], scratch: Path) -> Sto
     """The run's tables as files that nobody else can see yet."""
     draft = StoredRun(str(scratch / "draft"), run.id)
     for name, rows in tables.items():
-        rows.sink_parquet(Path(draft.folder, f"{name}.parquet"), mkdir=True)
+        row_group = LONG_TEXT_ROWS if TABLES[name].users_columns(rows) else None
+        file = Path(draft.folder, f"{name}.parquet")
+        rows.sink_parquet(file, row_group_size=row_group, mkdir=True)
     return draft
 
 

@@ -3,13 +3,13 @@
 import polars as pl
 
 from tagscore.configs.model import Config
-from tagscore.inputs.attributes import ArticleColumns
+from tagscore.inputs.example_columns import Examples
+from tagscore.inputs.rows import ATTRIBUTE
 from tagscore.results import columns
 from tagscore.results.columns import NUMBER, TEXT, WHOLE
 from tagscore.results.table import Table
 from tagscore.states.catalog import ERROR_PAIRS
 from tagscore.states.totals import Totals
-from tagscore.states.worst_errors import WORST_ERRORS
 
 MOST_CONFUSIONS = 100_000  # per model
 
@@ -41,18 +41,18 @@ CONFUSIONS = Table(
 )
 
 
-def _describe_examples(
-    totals: Totals, articles: ArticleColumns, examples: dict[str, pl.LazyFrame]
-) -> pl.LazyFrame | None:
-    if not examples:
+def _describe_examples(totals: Totals, examples: Examples) -> pl.LazyFrame | None:
+    if examples.rows is None:
         return None
-    rows = totals.with_names(pl.concat(examples[model] for model in sorted(examples)))
-    return articles.add_to(rows, _published_name)
+    return totals.with_names(examples.rows).rename(_published_name)
 
 
 def _published_name(column: str) -> str:
     """A column of `articles` gives way to one of ours."""
-    return f"article_{column}" if column.lower() in EXAMPLES.columns else column
+    if not column.startswith(ATTRIBUTE):
+        return column
+    name = column.removeprefix(ATTRIBUTE)
+    return f"article_{name}" if name.lower() in EXAMPLES.columns else name
 
 
 EXAMPLES = Table(
@@ -69,6 +69,6 @@ EXAMPLES = Table(
         "score": (NUMBER, "Null if the model gave none."),
     },
     open_ended=True,
-    reads=(Totals, ArticleColumns, WORST_ERRORS),
+    reads=(Totals, Examples),
     derive=_describe_examples,
 )

@@ -10,6 +10,7 @@ from tagscore.runtime.limits import available_memory
 
 MB = 1_000_000
 RESERVED = 400 * MB  # the interpreter, the libraries and what their allocators hold back
+KERNELS = 150 * MB  # the part of that for Numba, which loads only after files are converted
 PREFECT = 150 * MB  # what its client adds to both of those
 SHARD = 300 * MB  # the size of a share of a shard that is split
 WORKER = 220 * MB  # the least that a worker gets
@@ -26,8 +27,9 @@ class Sizes:
     block_shards: int = 8  # settled shards whose sums are kept together
     unfolded_days: int = 7  # that stay apart, before the longest window
     # Peak bytes while a shard is counted.
-    per_row: int = 40
-    per_score: int = 100
+    per_row: int = 52  # of truth, and of the model that is being lined up
+    per_score: int = 88  # likewise
+    per_waiting_row: int = 20  # of any other source
     per_article: int = 50  # for each run of rows with one id
     per_id_byte: float = 1.5  # likewise
     per_hash: int = 48  # peak bytes while shards' hashes are compared

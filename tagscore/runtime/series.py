@@ -29,6 +29,11 @@ def row_numbers(count: int) -> pl.Series:
     return pl.int_range(count, dtype=pl.UInt32, eager=True)
 
 
+def stack(columns: list[pl.Series]) -> pl.Series:
+    """One after the other. Work on thousands of columns is far quicker when they are one."""
+    return pl.concat(columns, rechunk=True)
+
+
 def spread(places: pl.Series, values: pl.Series, length: int) -> pl.Series:
     """A series of `length` with the numbers `values` at `places`, and nulls elsewhere."""
     return pl.repeat(None, length, dtype=values.dtype, eager=True).scatter(places, values)

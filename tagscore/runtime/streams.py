@@ -20,6 +20,13 @@ def read_all(file: pa.NativeFile) -> Iterator[pa.RecordBatch]:
         yield from pa.ipc.open_stream(file, options=options)
 
 
+def read_local(file: Path) -> Iterator[pa.RecordBatch]:
+    """A file to which nothing was appended does not exist, and has no rows."""
+    if file.exists():
+        with pa.OSFile(str(file)) as opened:
+            yield from read_all(opened)
+
+
 def by_target(targets: npt.NDArray[np.integer]) -> tuple[npt.NDArray[np.intp], dict[int, slice]]:
     """The order that puts rows with the same target together, and each target's part of it."""
     order = np.argsort(targets, kind="stable")

@@ -9,6 +9,7 @@ import polars as pl
 import pyarrow as pa
 
 from tagscore.inputs.rows import SourceFile
+from tagscore.runtime import streams
 from tagscore.shards.hashing import Hashes, hash_texts
 from tagscore.shards.shard import Piece, read_file
 
@@ -16,30 +17,21 @@ Router = Callable[[Hashes], npt.NDArray[np.integer]]  # gives the number of each
 
 BYTES_PER_ROW = 24  # on disk at most, beside the id
 _HELD_BYTES = 24_000_000
-_OPTIONS = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
 
 
 def deal(files: Iterable[SourceFile | Piece], route: Router, stem: Path) -> dict[int, Piece]:
     """A piece for each target that gets any row. Their paths are names in the stem's folder."""
     pieces: dict[int, Piece] = {}
     for rows, hashes in _held_rows(files):
-        targets = route(hashes)
-        order = np.argsort(targets, kind="stable")
-        found, starts, counts = np.unique(targets[order], return_index=True, return_counts=True)
-        checksums = np.column_stack(
-            [np.add.reduceat(rows.hash_rows(seed).to_numpy()[order], starts) for seed in (1, 2)]
-        )
+        order, parts = streams.by_target(route(hashes))
+        row_hashes = [rows.hash_rows(seed).to_numpy().take(order) for seed in (1, 2)]
         dealt = rows[order].to_arrow()
-        for target, start, count, added in zip(
-            found.tolist(), starts, counts, checksums, strict=True
-        ):
+        for target, part in parts.items():
             piece = pieces.setdefault(target, Piece(path=f"{stem.name}.{target}.arrows"))
-            piece.rows += int(count)
-            piece.checksums = (
-                piece.checksums[0] + int(added[0]),
-                piece.checksums[1] + int(added[1]),
-            )
-            _append(dealt.slice(start, count), stem.with_name(piece.path))
+            piece.rows += int(part.stop - part.start)
+            first, second = (int(hashes[part].sum()) for hashes in row_hashes)
+            piece.checksums = piece.checksums[0] + first, piece.checksums[1] + second
+            streams.append(dealt[part], stem.with_name(piece.path), "lz4")
     return pieces
 
 
@@ -63,8 +55,3 @@ def _held_rows(files: Iterable[SourceFile | Piece]) -> Iterator[tuple[pl.DataFra
             rows, hashes, size = [], [], 0
     if size:
         yield pl.concat(rows, rechunk=True), np.concatenate(hashes)
-
-
-def _append(rows: pa.Table, file: Path) -> None:
-    with file.open("ab") as sink, pa.ipc.new_stream(sink, rows.schema, options=_OPTIONS) as stream:
-        stream.write_table(rows)

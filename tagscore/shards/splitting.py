@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow.compute as pc
 from pydantic import TypeAdapter
 
+from tagscore.configs.model import TRUTH
 from tagscore.inputs.rows import SourceFile
 from tagscore.inputs.sources import Source
 from tagscore.runtime.budget import SHARD, Budget, Sizes
@@ -26,7 +27,7 @@ _JOB_ROWS = 8_000_000  # small files share a job
 class RowCosts:
     """What a row of each source takes, judged from the start of its first and last file."""
 
-    per_row: dict[str, int]  # bytes of memory, while it is counted
+    per_row: dict[str, int]  # bytes of memory, while it is lined up
     for_articles: dict[str, float]  # likewise, for its share of its article
     disk: dict[str, int]  # bytes in a piece
 
@@ -46,7 +47,10 @@ class RowCosts:
         rows = {source: shard.rows_of(source) for source in shard.files}
         # Sources have their articles in common, so those count once.
         cost = max((rows[source] * self.for_articles[source] for source in rows), default=0)
-        cost += sum(rows[source] * self.per_row[source] for source in rows)
+        # Truth is lined up with one model at a time, while the others wait.
+        waiting = budget.sizes.per_waiting_row
+        more = {source: rows[source] * (self.per_row[source] - waiting) for source in rows}
+        cost += sum(rows.values()) * waiting + more.pop(TRUTH, 0) + max(more.values(), default=0)
         if cost <= budget.per_worker:
             return 1
         return 1 << math.ceil(math.log2(cost / min(SHARD, budget.per_worker)))

@@ -16,6 +16,7 @@ from tagscore.states.state import State
 from tagscore.states.stored import StoredState
 
 _SLICE = ("slice", "slice_value")
+_RANGE_ROWS_PER_FILE = 4 * ROW_GROUP  # so that few rows are read for two ranges
 
 
 def add_up_block(state: State, files: list[Path], database: Database, file: Path) -> None:
@@ -62,7 +63,7 @@ def _plan_ranges(database: Database, files: int) -> list[dict[str, str | None]]:
     Files are in order of slice value, so a range reads only some row groups of each.
     """
     sizes = database.read("merge/slice_sizes")
-    most_rows = 4 * ROW_GROUP * max(8, files)
+    most_rows = _RANGE_ROWS_PER_FILE * max(8, files)
     name, value = pl.col("slice"), pl.col("slice_value")
     bounds = {
         "first_slice": name.min(),

@@ -40,8 +40,7 @@ class Piles:
 
     def _variety_of(self, pile: int) -> Variety:
         sets, articles = TextNumbers(), np.zeros(self._heights[pile], np.int64)
-        with pa.OSFile(str(self._folder / str(pile))) as file:
-            for batch in streams.read_all(file):
-                np.add.at(articles, sets.number(batch["set"]), 1)
+        for batch in streams.read_local(self._folder / str(pile)):
+            np.add.at(articles, sets.number(batch["set"]), 1)
         articles = articles[: sets.count]
         return Variety(sets.count, int(np.count_nonzero(articles == 1)), int(articles.max()))

@@ -43,12 +43,14 @@ def _examples(run: StoredRun, topics: pl.DataFrame) -> pl.DataFrame:
     """One row per model and topic of those given, with a list of its examples."""
     examples = run.scan("examples").filter(pl.col("position") <= _EXAMPLES)
     shown = pl.selectors.by_name(["article_id", *EXAMPLES.users_columns(examples)])
-    about = pl.concat_str(shown, separator=" · ", ignore_nulls=True).str.head(_LONGEST_TEXT)
+    about = pl.concat_str(shown.str.head(_LONGEST_TEXT), separator=" · ", ignore_nulls=True)
+    about = about.str.head(_LONGEST_TEXT)
     example = pl.struct("kind", pl.col("score").round_sig_figs(3).cast(pl.String), about=about)
     return (
-        examples.join(topics.lazy(), on=["model", "topic"], how="semi")
+        examples.select("model", "topic", "kind", "position", example=example)
+        .join(topics.lazy(), on=["model", "topic"], how="semi")
         .sort("kind", "position")
         .group_by("model", "topic")
-        .agg(examples=example)
+        .agg(examples="example")
         .collect()
     )

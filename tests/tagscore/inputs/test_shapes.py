@@ -145,6 +145,7 @@ FAULTS = {
     "multi-hot": ({"a.jsonl": '{"article_id": 7, "topic": [0, 1, 0]}'}, "indicator matrix"),
     "title": ({"a.csv": "Tags of March\n" + CSV}, "header on the first line"),
     "latin-1": ({"a.csv": CSV.encode("latin-1")}, "UTF-8"),
+    "cut-off gzip": ({"a.csv.gz": gzip.compress(CSV.encode())[:-12]}, "Write it again"),
     "workbook": ({"a.xlsx": "PK"}, "not a Parquet, CSV"),
     "python list": ({"a.csv": "article_id,topic\n7,\"['a', 'b']\"\n"}, "written as text"),
     "broken json": ({"a.jsonl": JSON + '{"article_id": 9,\n'}, "one JSON object on each line"),
@@ -187,6 +188,26 @@ def test_a_wide_column_with_values_needs_a_name(tmp_path):
     save({"a.csv": "article_id,a,,b\n7,0,1,0\n"}, tmp_path)
     with pytest.raises(InputError, match="column 3 has values and no name"):
         evaluate(truth=wide, predictions=wide)
+
+
+def test_a_fault_in_a_wide_table_names_its_column(tmp_path):
+    wide = {"path": tmp_path, "layout": "wide"}
+    for cell, cause in [("maybe", '"b" holds "maybe"'), ("2", '"b" holds 2')]:
+        save({"a.csv": f"article_id,a,b,c\n7,0,1,0\n8,1,{cell},0\n"}, tmp_path)
+        with pytest.raises(InputError, match=cause):
+            evaluate(truth=wide, predictions=TRUTH)
+
+
+def test_a_wide_csv_fits_the_smallest_budget_or_is_refused_with_what_it_lacks(tmp_path):
+    def run(topics):
+        header = ",".join(f"t{topic}" for topic in range(topics))
+        save({"a.csv": f"article_id,{header}\n7{',1' * topics}\n8{',0' * topics}\n"}, tmp_path)
+        wide = {"path": tmp_path, "layout": "wide"}
+        return evaluate(truth=wide, predictions=pairs("7 t1"), memory="650MB")
+
+    assert run(5000).topic_metrics.select("tp", "fn").sum().row(0) == (1, 4999)
+    with pytest.raises(InputError, match=r"about 20,000 columns.* 1,100MB more than `memory`"):
+        run(19_999)
 
 
 def test_a_path_that_looks_like_a_pattern_or_sql_is_a_path(tmp_path):

@@ -1,6 +1,7 @@
 import polars as pl
 
 from tagscore import evaluate
+from tagscore.inputs import example_columns
 from tests.support import Tags, pairs
 
 
@@ -42,3 +43,22 @@ def test_a_column_of_articles_gives_way_to_one_of_the_table():
         examples={"columns": ["kind"]},
     )
     assert report.examples.select("kind", "article_kind").rows() == [("missed", "leader")]
+
+
+def test_examples_keep_their_order_and_columns_over_many_pages(monkeypatch):
+    tags = Tags.random(0)
+    headlines = tags.articles.with_columns(headline="about " + pl.col("article_id"))
+    listed_twice = headlines.with_columns(headline=pl.col("headline") + ", corrected")
+    settings = tags.tables | {"articles": pl.concat([listed_twice, headlines])}
+    plain = evaluate(**settings).examples.drop("run_id")
+
+    monkeypatch.setattr(example_columns, "_PAGE_BYTES", 400)
+    paged = evaluate(**settings, examples={"columns": ["headline"]}).examples.drop("run_id")
+    assert paged.equals(plain.with_columns(headline="about " + pl.col("article_id")))
+
+
+def test_a_model_without_errors_has_no_examples_but_their_columns():
+    articles = pl.DataFrame({"article_id": [1], "headline": ["x"]})
+    tags = {"truth": pairs("1 a"), "predictions": pairs("1 a")}
+    report = evaluate(**tags, articles=articles, examples={"columns": ["headline"]})
+    assert report.examples["headline"].is_empty()

@@ -1,0 +1,47 @@
+"""A merge that is cut up to fit in memory gives the numbers of one that is not."""
+
+from collections import Counter
+from datetime import timedelta
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pytest
+
+from tagscore import evaluate
+from tagscore.metrics.traits import Variety
+from tagscore.shards import hashing
+from tagscore.states import adding_up
+from tagscore.states.variety import Piles
+from tests.support import FIRST_DAY, Tags, assert_same_numbers
+
+
+def test_slices_add_up_range_by_range(tmp_path, set_sizes, monkeypatch):
+    tags = Tags.random(0, articles=120, days=5)
+    sources = ["", "Zeit", "all", "ärger", "b", "c", None, "\N{NEWSPAPER}"]
+    tags.articles = tags.articles.with_columns(source=pl.Series(sources * 15))
+    settings = tags.write(tmp_path) | {
+        "slices": ["source", "desk"],
+        "dates": {"recent": [1]},
+        "as_of": FIRST_DAY + timedelta(days=4),
+        "ranking": False,
+    }
+    whole = evaluate(**settings)
+
+    set_sizes(group_rows=1, block_shards=2, unfolded_days=0)
+    monkeypatch.setattr(adding_up, "_RANGE_ROWS_PER_FILE", 8)
+    assert_same_numbers(evaluate(**settings), whole)
+
+
+@pytest.mark.parametrize("kept_bits", [2**64 - 1, 0x1_0000_0003], ids=["usual", "colliding"])
+def test_labelsets_are_counted_across_piles(kept_bits, tmp_path, monkeypatch):
+    monkeypatch.setattr(hashing, "KEPT_BITS", kept_bits)
+    random = np.random.default_rng(0)
+    sets = [bytes(random.integers(4, size=random.integers(1, 12)).tolist()) for _ in range(900)]
+    piles = Piles(tmp_path, len(sets), size=0, memory=10_000)
+    for of_shard in (sets[:500], [], sets[500:]):
+        piles.add(pa.array(of_shard, pa.large_binary()))
+
+    counts = list(Counter(sets).values())
+    assert piles.variety() == Variety(len(counts), counts.count(1), max(counts))
+    assert len(list(tmp_path.iterdir())) > 1
