@@ -1,5 +1,6 @@
 """A shard's scored cells as a file by falling score, and many such files as one stream."""
 
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pyarrow.parquet as pq
 
 from tagscore.inputs.days import Days
 from tagscore.metrics.areas import ScoredCells
+from tagscore.runtime.storage import write_batches
 from tagscore.states.topic_numbers import narrow, read_run_numbers, write_names
 
 GROUP_ROWS = 32_768  # a merge holds this many of each file
@@ -31,6 +33,18 @@ def write_scores(cells: pl.DataFrame, names: pl.Series, file: Path) -> None:
         write_statistics=["score"],
     )
     write_names(names, beside=file)
+
+
+def join_files(files: list[Path], days: Days, vocabulary: pl.Series, joined: Path) -> None:
+    """Write the files' cells of the run's days as one such file."""
+
+    def as_stored(cells: ScoredCells) -> pl.DataFrame:
+        rows = {"topic": cells.topic, "is_true": cells.is_true, "score": cells.score.astype(float)}
+        undated = pl.DataFrame(rows).with_columns(day=pl.lit(None, pl.Date))
+        return undated.sort("score", descending=True)
+
+    write_batches(map(as_stored, read_in_order(files, days, vocabulary)), joined, GROUP_ROWS)
+    write_names(vocabulary, beside=joined)
 
 
 def read_in_order(files: list[Path], days: Days, vocabulary: pl.Series) -> Iterator[ScoredCells]:
@@ -59,23 +73,23 @@ class _Reader:
         self._days = days
         self._numbers = read_run_numbers(file, vocabulary)
         self._metadata = pq.read_metadata(file)
-        self._next_group = 0
+        groups = range(self._metadata.num_row_groups)
+        self._unread = deque(group for group in groups if self._metadata.row_group(group).num_rows)
         self._held = [
             ScoredCells(self._numbers[:0], np.empty(0, np.float32), np.empty(0, np.bool_))
         ]
 
     @property
     def highest_scores(self) -> list[float]:
-        """Of each row group."""
+        """Of each unread row group."""
         column = self._metadata.schema.names.index("score")
-        groups = map(self._metadata.row_group, range(self._metadata.num_row_groups))
-        return [group.column(column).statistics.max for group in groups if group.num_rows]
+        groups = map(self._metadata.row_group, self._unread)
+        return [group.column(column).statistics.max for group in groups]
 
     def read_group(self) -> int:
         """Hold the next row group too. Returns how many cells that adds."""
         with pq.ParquetFile(self._file, metadata=self._metadata) as stored:
-            rows = stored.read_row_group(self._next_group, use_threads=False)
-        self._next_group += 1
+            rows = stored.read_row_group(self._unread.popleft(), use_threads=False)
         rows = self._within_days(rows)
         numbers = self._numbers.take(rows["topic"].to_numpy())
         self._held.append(

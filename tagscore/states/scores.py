@@ -10,7 +10,7 @@ from tagscore.metrics.areas import AREA_SUMS, sum_areas
 from tagscore.metrics.metric import fn, tp
 from tagscore.shards.lineup import Lineup, ModelLineup
 from tagscore.sql.database import Database
-from tagscore.states.score_files import read_in_order, write_scores
+from tagscore.states.score_files import join_files, read_in_order, write_scores
 from tagscore.states.state import CustomState, ranked_models
 from tagscore.states.stored import Settings, StoredState
 from tagscore.states.totals import Totals
@@ -36,13 +36,24 @@ def _merge(stored: StoredState, totals: Totals) -> pl.LazyFrame:
     topics = totals.topic_counts[stored.source].select(
         "topic", positives=tp + fn, negatives=totals.articles - tp - fn
     )
-    cells = read_in_order(stored.files, stored.days, topics["topic"])
+    cells = read_in_order(_few_files(stored, topics["topic"]), stored.days, topics["topic"])
     sums = sum_areas(cells, topics.height)
     whole = topics.select(pl.lit(None, pl.String).alias("topic"), pl.exclude("topic").sum())
     areas = pl.concat([topics, whole]).hstack(sums)
     return areas.lazy().with_columns(
         model=pl.lit(stored.source), slice=pl.lit(ALL), slice_value=pl.lit(ALL)
     )
+
+
+def _few_files(stored: StoredState, vocabulary: pl.Series) -> list[Path]:
+    """A merge holds some rows of each file. If they are too many, some are joined first."""
+    budget, files = stored.workspace.budget, stored.files
+    most = max(2, budget.per_worker // budget.sizes.per_score_file)
+    while len(files) > most:
+        joined = stored.new_file()
+        join_files(files[:most], stored.days, vocabulary, joined)
+        files = [*files[most:], joined]
+    return files
 
 
 class ScoreRange(NamedTuple):

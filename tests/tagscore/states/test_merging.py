@@ -16,7 +16,7 @@ from tagscore.states.variety import Piles
 from tests.support import FIRST_DAY, Tags, assert_same_numbers
 
 
-def test_slices_add_up_range_by_range(tmp_path, set_sizes, monkeypatch):
+def test_slices_add_up_range_by_range_and_scores_in_rounds(tmp_path, set_sizes, monkeypatch):
     tags = Tags.random(0, articles=120, days=5)
     sources = ["", "Zeit", "all", "ärger", "b", "c", None, "\N{NEWSPAPER}"]
     tags.articles = tags.articles.with_columns(source=pl.Series(sources * 15))
@@ -24,11 +24,10 @@ def test_slices_add_up_range_by_range(tmp_path, set_sizes, monkeypatch):
         "slices": ["source", "desk"],
         "dates": {"recent": [1]},
         "as_of": FIRST_DAY + timedelta(days=4),
-        "ranking": False,
     }
     whole = evaluate(**settings)
 
-    set_sizes(group_rows=1, block_shards=2, unfolded_days=0)
+    set_sizes(group_rows=1, block_shards=2, unfolded_days=0, per_score_file=10**12)
     monkeypatch.setattr(adding_up, "_RANGE_ROWS_PER_FILE", 8)
     assert_same_numbers(evaluate(**settings), whole)
 
