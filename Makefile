@@ -7,7 +7,7 @@ demo: .venv/.demo
 	$(BIN)/tagscore demo
 
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses 2
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -1,5 +1,5 @@
 -- Any sliced state, added up over its shards and days, for a range of its slice values.
--- The last days form the slice `recent` too.
+-- The last days form the slice `recent` too, which follows `all` however the ranges fall.
 with in_range as not materialized (
     select * from stored
     where
@@ -14,12 +14,16 @@ sliced as (
     from in_range
     inner join windows on in_range.day >= windows.first_day
     where in_range.slice = 'all'
+),
+
+summed as (
+    select
+        $source as source,
+        columns($keys),
+        sum(columns($sums))
+    from sliced
+    group by all
 )
 
-select
-    $source as source,
-    columns($keys),
-    sum(columns($sums))
-from sliced
-group by all
-order by all
+select * from summed
+order by if(slice = 'recent', 'all', slice), columns($keys)

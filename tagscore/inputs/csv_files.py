@@ -63,14 +63,15 @@ def read_csv(
                 for place, name in enumerate(names)
             }
         )
-        _refuse_repeated_header(file, rows)
+        _refuse_repeated_header(file, rows, spec)
         _refuse_swallowed_rows(file, rows, spec)
         yield rows
 
 
 def _trimmed_cells(batch: pl.DataFrame) -> tuple[pl.Series, int]:
     """The cells of all rows but blank ones, column after column, and the number of those rows."""
-    cells = stack(batch.get_columns()).str.strip_chars()
+    # DuckDB takes a quote after more than one space for text.
+    cells = stack(batch.get_columns()).str.replace(r'^\s+"([^"]*)"\s*$', "$1").str.strip_chars()
     is_filled = (cells != "").fill_null(False)
     is_kept = is_filled.to_numpy().reshape(batch.width, batch.height).any(axis=0)
     cells = cells.set(~is_filled, None).filter(pl.Series(np.tile(is_kept, batch.width)))
@@ -90,7 +91,7 @@ def _header(file: File, row: list[str | None]) -> list[str]:
     return names
 
 
-def _refuse_repeated_header(file: File, cells: pl.DataFrame) -> None:
+def _refuse_repeated_header(file: File, cells: pl.DataFrame, spec: Input | None) -> None:
     """Files that were joined end to end leave a row whose every cell is its column's name."""
     names = [name for name in cells.columns if not UNNAMED.fullmatch(name)]
     rows = row_numbers(cells.height)
@@ -99,7 +100,8 @@ def _refuse_repeated_header(file: File, cells: pl.DataFrame) -> None:
         rows = rows.filter(cells[name].gather(rows).str.contains(like_its_name))
         if rows.is_empty():
             return
-    if len(names) > 1:
+    # In a list of topics, one may well be called "topic".
+    if len(names) > 1 or (spec and find_column(spec.article, names, file.path)):
         raise InputError(f"{file.path} repeats its header among its rows. Remove that line.")
 
 

@@ -150,7 +150,8 @@ def _canonical(batch: pa.RecordBatch, file: SourceFile) -> pa.RecordBatch:
     if "score" in columns:
         # Widening is exact. The width is kept so that thresholds can be narrowed to it.
         bits = pa.scalar(columns["score"].type.bit_width, pa.uint8())
-        columns |= {"score": columns["score"].cast(pa.float64()), "bits": pa.repeat(bits, len(ids))}
+        columns.setdefault("bits", pa.repeat(bits, len(ids)))
+        columns["score"] = columns["score"].cast(pa.float64())
         _require_scores(columns, file.path)
     return pa.record_batch(columns)
 
@@ -163,6 +164,8 @@ def _read_column(name: str, batch: pa.RecordBatch, file: SourceFile) -> pa.Array
         value = _convert(name, value, column.period, file.path)
         return value.new_from_index(0, len(batch)).to_arrow()
     values = batch[column.name]
+    if name == "bits":
+        return values
     if name == "article_id" and values.type in _TEXT:
         return values.cast(pa.large_string())
     if name == "topic" and pa.types.is_dictionary(values.type) and values.type.value_type in _TEXT:

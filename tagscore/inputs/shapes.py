@@ -22,6 +22,7 @@ from tagscore.runtime.series import row_numbers, stack
 
 ROW_INDEX = re.compile(rf"__index_level_\d+__|{UNNAMED.pattern}")
 JOINED = r"^[\[{].*[\]}]$|\|"  # a topic that looks like several
+_NARROW_FLOATS: dict[pl.DataType, int] = {pl.Float16(): 16, pl.Float32(): 32}
 _BITS = ["0", "1", "0.0", "1.0", "false", "true"]
 
 
@@ -114,6 +115,7 @@ class WideCells:
     ids: pl.Series
     topics: list[str]
     numbers: pl.Series  # one topic's after the other's
+    bits: list[int]  # the width that each topic's numbers had in the file
 
     def first_score(self) -> tuple[str, float] | None:
         """A topic and a value of it that is neither 0 nor 1."""
@@ -125,16 +127,14 @@ class WideCells:
     def pairs(self, scored: bool) -> pl.DataFrame:
         """Every article gets a row without a topic, so that it stays in the population."""
         kept = (self.numbers.is_not_null() if scored else self.numbers == 1).arg_true()
-        rows = pl.DataFrame(
-            {
-                "row": kept % len(self.ids),
-                "topic": pl.Series(self.topics).gather(kept // len(self.ids)),
-                "score": self.numbers.gather(kept),
-            }
+        topics = pl.DataFrame({"topic": self.topics, "bits": pl.Series(self.bits, dtype=pl.UInt8)})
+        rows = topics[kept // len(self.ids)].with_columns(
+            row=kept % len(self.ids), score=self.numbers.gather(kept)
         )
         everyone = row_numbers(len(self.ids)).to_frame("row")
         rows = pl.concat([rows, everyone], how="diagonal").sort("row")
-        return rows.select(article_id=self.ids.gather(rows["row"]), topic="topic", score="score")
+        ids = self.ids.gather(rows["row"]).alias("article_id")
+        return rows.select(ids, "topic", "score", pl.col("bits").fill_null(64))
 
 
 def wide_cells(batch: pl.DataFrame, spec: Pairs, file: File, key: str) -> WideCells:
@@ -152,14 +152,13 @@ def wide_cells(batch: pl.DataFrame, spec: Pairs, file: File, key: str) -> WideCe
     if not columns:
         raise InputError(f"{file.path} has no column besides the id. Remove {key}.layout.")
     topics = [column.name for column in columns]
-    return WideCells(as_name(batch[article], file.path), topics, _as_numbers(columns, file.path))
+    bits = [_NARROW_FLOATS.get(column.dtype, 64) for column in columns]
+    ids = as_name(batch[article], file.path)
+    return WideCells(ids, topics, _as_numbers(columns, file.path), bits)
 
 
 def _as_numbers(columns: list[pl.Series], file: str) -> pl.Series:
     if len({column.dtype for column in columns}) == 1:
         with suppress(InputError):  # it comes again below, with the right column's name
             return as_flag_or_number(stack(columns), file)
-    numbers = [as_flag_or_number(column, file) for column in columns]
-    if len({column.dtype for column in numbers}) > 1:
-        numbers = [column.cast(pl.Float64) for column in numbers]
-    return stack(numbers)
+    return stack([as_flag_or_number(column, file).cast(pl.Float64) for column in columns])

@@ -130,6 +130,8 @@ def _converted_file(file: File, conversion: Conversion, spec: Input, key: str) -
         columns = {name: Column(name=name) for name in ("article_id", "topic")}
         if notes.scored:
             columns["score"] = Column(name="score")
+        if notes.scored and spec.layout == "wide":  # whose columns may differ in width
+            columns["bits"] = Column(name="bits")
     else:
         columns = _map_columns(file, notes.columns, spec, key) if notes.rows else {}
     return SourceFile(

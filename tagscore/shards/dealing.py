@@ -11,7 +11,7 @@ import pyarrow as pa
 from tagscore.inputs.rows import SourceFile
 from tagscore.runtime import streams
 from tagscore.shards.hashing import Hashes, hash_texts
-from tagscore.shards.shard import Piece, read_file
+from tagscore.shards.shard import Piece, read_batches
 
 Router = Callable[[Hashes], npt.NDArray[np.integer]]  # gives the number of each hash's target
 
@@ -27,7 +27,9 @@ def deal(files: Iterable[SourceFile | Piece], route: Router, stem: Path) -> dict
         row_hashes = [rows.hash_rows(seed).to_numpy().take(order) for seed in (1, 2)]
         dealt = rows[order].to_arrow()
         for target, part in parts.items():
-            piece = pieces.setdefault(target, Piece(path=f"{stem.name}.{target}.arrows"))
+            if target not in pieces:
+                pieces[target] = Piece(path=f"{stem.name}.{target}.arrows", columns=rows.columns)
+            piece = pieces[target]
             piece.rows += int(part.stop - part.start)
             first, second = (int(hashes[part].sum()) for hashes in row_hashes)
             piece.checksums = piece.checksums[0] + first, piece.checksums[1] + second
@@ -43,7 +45,7 @@ def in_entry(piece: Piece, entry: str) -> Piece:
 def _held_rows(files: Iterable[SourceFile | Piece]) -> Iterator[tuple[pl.DataFrame, Hashes]]:
     """Many batches at a time, so that each target gets a stretch that is worth writing."""
     rows, hashes, size = [], [], 0
-    for batch in (batch for file in files for batch in read_file(file)):
+    for batch in (batch for file in files for batch in read_batches(file)):
         if "topic" in batch.schema.names:
             topics = batch["topic"].cast(pa.large_string())
             batch = batch.set_column(batch.schema.get_field_index("topic"), "topic", topics)

@@ -1,6 +1,6 @@
 """A segment is those articles of a shard that share a day, a status and every slice value.
 
-Counting by segment, and adding the segments up by slice afterwards, reads each cell only once.
+Every heading is a set of segments, so one number for each article serves all slices.
 """
 
 import polars as pl

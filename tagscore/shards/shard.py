@@ -16,6 +16,7 @@ class Piece(BaseModel, extra="forbid"):
     """Rows that were dealt out to one shard, as a file in the cache."""
 
     path: str
+    columns: list[str]
     rows: int = 0
     checksums: tuple[int, int] = (0, 0)  # two sums of its rows' hashes, so of any order of rows
 
@@ -25,7 +26,7 @@ class Shard(BaseModel):
 
     def read(self, source: str) -> Iterator[pa.RecordBatch]:
         for file in self.files.get(source, []):
-            yield from read_file(file)
+            yield from read_batches(file)
 
     def rows_of(self, source: str) -> int:
         return sum(file.rows for file in self.files.get(source, []))
@@ -55,10 +56,11 @@ def _identity(files: list[SourceFile | Piece]) -> Any:
     whole = sorted(file.identity for file in files if isinstance(file, SourceFile))
     pieces = [file for file in files if isinstance(file, Piece)]
     checksums = [sum(piece.checksums[place] for piece in pieces) % 2**64 for place in (0, 1)]
-    return whole, sum(piece.rows for piece in pieces), checksums
+    columns = sorted({tuple(piece.columns) for piece in pieces})  # checksums know only values
+    return whole, columns, sum(piece.rows for piece in pieces), checksums
 
 
-def read_file(file: SourceFile | Piece) -> Iterator[pa.RecordBatch]:
+def read_batches(file: SourceFile | Piece) -> Iterator[pa.RecordBatch]:
     """Canonical rows, in batches."""
     if isinstance(file, SourceFile):
         yield from read_rows(file)
@@ -67,5 +69,5 @@ def read_file(file: SourceFile | Piece) -> Iterator[pa.RecordBatch]:
 
 
 def read_ids(file: SourceFile | Piece) -> Iterator[pa.Array]:
-    for batch in read_file(file.only_ids() if isinstance(file, SourceFile) else file):
+    for batch in read_batches(file.only_ids() if isinstance(file, SourceFile) else file):
         yield batch["article_id"]

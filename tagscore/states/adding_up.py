@@ -19,7 +19,7 @@ _SLICE = ("slice", "slice_value")
 _RANGE_ROWS_PER_FILE = 4 * ROW_GROUP  # so that few rows are read for two ranges
 
 
-def add_up_block(state: State, files: list[Path], database: Database, file: Path) -> None:
+def write_block(state: State, files: list[Path], database: Database, file: Path) -> None:
     """Store the sums of settled shards in the form that each of them has."""
     keys = [DAY, *_SLICE, *state.keys] if state.by_slice else [DAY, *state.keys]
     query = "merge/block_slices" if state.by_slice else "merge/block"

@@ -58,4 +58,4 @@ def add_up_block(path: str) -> None:
             assert isinstance(state, State)
             for name in map(need.file_name, need.sources):
                 files = [storage.local_copy(f"{shard}/{name}", scratch) for shard in job.shards]
-                adding_up.add_up_block(state, files, database, folder / name)
+                adding_up.write_block(state, files, database, folder / name)

@@ -52,7 +52,7 @@ def count_shards(
 ) -> CountedShards:
     """The states of whole shards. Those that lie as they did when counted ahead are done."""
     counted = _count(workspace, config, inputs, shards, hashes={})
-    workspace.cache.manifest.folds = {shard.key: shard.folds for shard in counted.shards}
+    workspace.cache.manifest.folds = {shard.folds_key: shard.folds for shard in counted.shards}
     return counted
 
 
@@ -65,20 +65,18 @@ def _count(
 ) -> CountedShards:
     rules, needs = make_rules(workspace, config, inputs), _find_needs(config, inputs)
     settings = digest(rules, needs, [STATES[need.state].definition() for need in needs])
-    known_folds, unfolded_days = (
-        workspace.cache.manifest.folds,
-        workspace.budget.sizes.unfolded_days,
-    )
+    manifest, unfolded_days = workspace.cache.manifest, workspace.budget.sizes.unfolded_days
     # Before their rows are sent home, two shards may be copies of each other.
     by_key = {digest(settings, shard.key): shard for shard in shards}
     jobs = {}
     for key, shard in by_key.items():
-        known_folds[key] = plan_folds(inputs.days, unfolded_days, known_folds.get(key))
-        jobs[digest(key, known_folds[key].cuts)] = CountJob(
+        planned = plan_folds(inputs.days, unfolded_days, manifest.folds.get(key))
+        manifest.folds[key] = planned  # so that a run after a crash finds what this one counted
+        jobs[digest(key, planned.cuts)] = CountJob(
             shard=shard,
             rules=rules,
             needs=needs,
-            cuts=known_folds[key].cuts,
+            cuts=planned.cuts,
             hashes=hashes.get(hashes_key(shard)),
             shared=workspace.shared,
             database_memory=workspace.budget.per_worker // 3,

@@ -33,7 +33,7 @@ class Need(BaseModel):
 
 @dataclass(frozen=True)
 class CountedShard:
-    key: str  # a digest of the shard and the settings
+    folds_key: str  # in the manifest: a digest of the shard and the settings
     shard: Shard
     entry: Entry  # with a file for each need and source
     folds: Folds

@@ -41,6 +41,10 @@ SHAPES = {
         {"a.csv": "article_id;topic;score\n007;NA;0,9\n007;1e5;1\n7;café;0,5\n7;NA;0,1\n8;;\n"},
         {},
     ),
+    "aligned quotes": (
+        {"a.csv": 'article_id,topic\n007, "NA"\n007,  "1e5"\n7,\t"café" \n8,\n'},
+        {},
+    ),
     "one cell": ({"a.csv": "article_id,topic\n007,NA | 1e5\n7,café\n8,\n"}, {"separator": "|"}),
     "wide": (
         {"a.csv": "article_id,NA,1e5,café\n007,1,1,0\n7,0,0,1\n8,0,0,0\n"},
@@ -188,6 +192,22 @@ def test_a_wide_column_with_values_needs_a_name(tmp_path):
     save({"a.csv": "article_id,a,,b\n7,0,1,0\n"}, tmp_path)
     with pytest.raises(InputError, match="column 3 has values and no name"):
         evaluate(truth=wide, predictions=wide)
+
+
+@pytest.mark.parametrize("beside", [pl.Float32, pl.Float64, pl.Int8, pl.Null])
+def test_each_wide_column_meets_the_threshold_in_its_own_width(beside):
+    narrow, other = pl.Series([0.7, 0.6], dtype=pl.Float32), pl.Series([0.69999999, 0])
+    other = pl.Series([None] * 2) if beside == pl.Null else other.cast(beside)
+    table = pl.DataFrame({"article_id": [1, 2], "a": narrow, "b": other})
+    wide = {"path": table, "layout": "wide", "threshold": 0.7}
+    report = evaluate(truth=pairs("1 a", "1 b"), predictions=wide, ranking=False)
+    assert report.topic_metrics["tp"].to_list() == [1, int(beside == pl.Float32)]
+
+
+def test_a_list_of_ids_may_not_repeat_its_header(tmp_path):
+    save({"a.csv": "article_id\n007\narticle_id\n7\n"}, tmp_path)
+    with pytest.raises(InputError, match="repeats its header"):
+        evaluate(truth=TRUTH, predictions=TRUTH, articles=tmp_path)
 
 
 def test_a_fault_in_a_wide_table_names_its_column(tmp_path):

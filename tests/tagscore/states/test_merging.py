@@ -29,7 +29,9 @@ def test_slices_add_up_range_by_range_and_scores_in_rounds(tmp_path, set_sizes, 
 
     set_sizes(group_rows=1, block_shards=2, unfolded_days=0, per_score_file=10**12)
     monkeypatch.setattr(adding_up, "_RANGE_ROWS_PER_FILE", 8)
-    assert_same_numbers(evaluate(**settings), whole)
+    cut_up = evaluate(**settings)
+    assert_same_numbers(cut_up, whole)
+    assert cut_up.topic_metrics["slice_value"].equals(whole.topic_metrics["slice_value"])
 
 
 @pytest.mark.parametrize("kept_bits", [2**64 - 1, 0x1_0000_0003], ids=["usual", "colliding"])
