@@ -1,0 +1,89 @@
+"""`python -m benchmarks.budgets`: inputs whose shape, not their size, strains a small budget."""
+
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from benchmarks.archive import Archive, partition
+from benchmarks.measure import DATA, apart, tagscore
+
+SIDES = ("truth", "predictions")
+
+
+def many_slice_values(folder: Path) -> None:
+    archive, random = Archive(days=6), np.random.default_rng(0)
+    archive.write(folder, *SIDES)
+    for day in range(archive.days):
+        source = "source-" + pl.Series(random.integers(10_000, size=archive.articles)).cast(str)
+        articles = archive.table("articles", day).select("article_id", source=source)
+        articles.write_parquet(partition(folder / "articles", day) / "0.parquet", mkdir=True)
+
+
+def wide_csv(rows: int, topics: int, folder: Path) -> None:
+    random = np.random.default_rng(0)
+    for side in SIDES:
+        cells = pl.DataFrame((random.random((rows, topics)) < 0.02).astype(np.int8))
+        cells.with_row_index("article_id").write_csv(folder / f"{side}.csv")
+
+
+def long_texts(folder: Path) -> None:
+    random = np.random.default_rng(0)
+    bodies = [random.bytes(10_000).hex() for _ in range(20_000)]
+    for side in SIDES:
+        topics = pl.Series(random.integers(2000, size=(len(bodies), 3))).arr.to_list()
+        rows = pl.DataFrame({"topic": topics, "body": bodies})
+        rows.with_row_index("article_id").write_parquet(folder / side)
+
+
+def long_score_lists(folder: Path) -> None:
+    random, articles, topics = np.random.default_rng(0), 5000, 1400
+    true = pl.Series("topic", random.integers(topics, size=(articles, 3))).arr.to_list()
+    true.to_frame().with_row_index("article_id").write_parquet(folder / "truth")
+    scores = pl.Series("score", random.random((articles, topics)) ** 8).arr.to_list()
+    rows = scores.to_frame().with_columns(topic=pl.lit(list(range(topics))))
+    rows.with_row_index("article_id").write_parquet(folder / "predictions")
+
+
+WIDE = {side: {"path": f"{side}.csv", "layout": "wide"} for side in SIDES}
+CASES: dict[str, tuple[Callable[[Path], None], int, dict[str, Any]]] = {  # with the budget in MB
+    "a slice with 10,000 values, 3M articles": (
+        many_slice_values,
+        1000,
+        {"articles": "articles", "slices": ["source"]},
+    ),
+    "wide CSV, 2 rows of 5,000 columns": (partial(wide_csv, 2, 5000), 650, WIDE),
+    "wide CSV, 2,000 rows of 200 columns": (partial(wide_csv, 2000, 200), 650, WIDE),
+    "wide CSV, 2,000 rows of 2,000 columns": (partial(wide_csv, 2000, 2000), 650, WIDE),
+    "20,000 lists beside an unused text of 20 KB": (long_texts, 650, {}),
+    "that text in `examples.columns`": (
+        long_texts,
+        650,
+        {"articles": "truth", "examples": {"columns": ["body"]}},
+    ),
+    "5,000 lists of 1,400 scores": (long_score_lists, 650, {}),
+}
+
+
+def main() -> None:
+    print("| case | `memory` | seconds | peak MB |\n| --- | ---: | ---: | ---: |")
+    DATA.mkdir(exist_ok=True)
+    over = []
+    for case, (make, budget, settings) in CASES.items():
+        with tempfile.TemporaryDirectory(dir=DATA) as name:
+            apart(make, folder := Path(name))
+            result = tagscore(folder, memory=f"{budget}MB", **settings)
+        print(f"| {case} | {budget}MB | {result.seconds:.0f} | {result.megabytes:,.0f} |")
+        if result.megabytes > budget:
+            over.append(case)
+    if over:
+        sys.exit(f"Over budget: {'; '.join(over)}")
+
+
+if __name__ == "__main__":
+    main()
