@@ -70,8 +70,10 @@ def read_csv(
 
 def _trimmed_cells(batch: pl.DataFrame) -> tuple[pl.Series, int]:
     """The cells of all rows but blank ones, column after column, and the number of those rows."""
-    # DuckDB takes a quote after more than one space for text.
-    cells = stack(batch.get_columns()).str.replace(r'^\s+"([^"]*)"\s*$', "$1").str.strip_chars()
+    cells = stack(batch.get_columns())
+    if cells.str.contains('"', literal=True).any():  # DuckDB keeps quotes that follow two spaces
+        cells = cells.str.replace(r'^\s+"([^"]*)"\s*$', "$1")
+    cells = cells.str.strip_chars()
     is_filled = (cells != "").fill_null(False)
     is_kept = is_filled.to_numpy().reshape(batch.width, batch.height).any(axis=0)
     cells = cells.set(~is_filled, None).filter(pl.Series(np.tile(is_kept, batch.width)))
