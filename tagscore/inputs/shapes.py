@@ -23,7 +23,7 @@ from tagscore.runtime.series import row_numbers, stack
 ROW_INDEX = re.compile(rf"__index_level_\d+__|{UNNAMED.pattern}")
 JOINED = r"^[\[{].*[\]}]$|\|"  # a topic that looks like several
 _NARROW_FLOATS: dict[pl.DataType, int] = {pl.Float16(): 16, pl.Float32(): 32}
-_BITS = ["0", "1", "0.0", "1.0", "false", "true"]
+_INDICATORS = ["0", "1", "0.0", "1.0", "false", "true"]
 
 
 def with_partition(batch: pl.DataFrame, partition: Partition) -> pl.DataFrame:
@@ -83,7 +83,7 @@ def _count_items(column: pl.Series) -> int:
 
 def _refuse_indicators(rows: pl.DataFrame, file: str, column: str) -> None:
     pairs = rows.select("article_id", "topic").drop_nulls()
-    if pairs["topic"].is_in(_BITS).all() and pairs.is_duplicated().any():
+    if pairs["topic"].is_in(_INDICATORS).all() and pairs.is_duplicated().any():
         raise InputError(
             f'{file}: the lists in "{column}" hold only 0 and 1, like rows of an indicator matrix. '
             "List the topics themselves, or give each a column and set `layout: wide`."

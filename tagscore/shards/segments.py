@@ -1,6 +1,6 @@
 """A segment is those articles of a shard that share a day, a status and every slice value.
 
-Every heading is a set of segments, so one number for each article serves all slices.
+Every slice value is a set of segments, so one number for each article serves all slices.
 """
 
 import polars as pl

@@ -58,9 +58,9 @@ def _stream_sums(
 
 
 def _plan_ranges(database: Database, files: int) -> list[dict[str, str | None]]:
-    """Ranges of slice values that are added up one after the other, since few sums are quick.
+    """Ranges of slice values to add up one after the other, to keep DuckDB's table small.
 
-    Files are in order of slice value, so a range reads only some row groups of each.
+    A file's rows for one range lie together, so each range reads only some of its row groups.
     """
     sizes = database.read("merge/slice_sizes")
     most_rows = _RANGE_ROWS_PER_FILE * max(8, files)
