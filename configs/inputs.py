@@ -1,5 +1,6 @@
 """Where an input is, and what its columns are called."""
 
+from datetime import date
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
@@ -18,6 +19,10 @@ class Input(Section):
         return given if isinstance(given, dict | Input) else {"path": given}
 
 
+class Articles(Input):
+    weight: Name | None = None
+
+
 class Pairs(Input):
     topic: Name = "topic"
     separator: Name | None = None
@@ -29,6 +34,18 @@ class Predictions(Pairs):
     threshold: float | None = None
     thresholds: Location | None = None
     top_k: PositiveInt | None = None
+    since: date | None = None
+    until: date | None = None
+
+    @model_validator(mode="after")
+    def _start_before_the_end(self) -> Self:
+        if self.since and self.until and self.since > self.until:
+            raise ValueError(f"since, {self.since}, is after until, {self.until}. Correct one")
+        return self
+
+    @property
+    def has_period(self) -> bool:
+        return bool(self.since or self.until)
 
     @property
     def needs_scores(self) -> bool:
@@ -41,6 +58,8 @@ class Topics(Section):
     listed: Annotated[list[Name], Field(min_length=1)] | None = None
     path: Location | None = None
     topic: Name = "topic"
+    since: Name | None = None  # the columns with each topic's first and last day
+    until: Name | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -53,4 +72,10 @@ class Topics(Section):
     def _have_one_origin(self) -> Self:
         if (self.listed is None) == (self.path is None):
             raise ValueError("should be a list of topics or the path of a table")
+        if self.has_lifespans and self.path is None:
+            raise ValueError("since and until name columns, so they need the path of a table")
         return self
+
+    @property
+    def has_lifespans(self) -> bool:
+        return bool(self.since or self.until)

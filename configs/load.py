@@ -39,7 +39,7 @@ def load_config(file: str | os.PathLike[str] | None = None, **overrides: Any) ->
         if key == "predictions":
             before = name_models(settings.get(key))
             models = name_models(value)
-            if models.keys() == {ONLY_MODEL} and ONLY_MODEL not in before:
+            if before and models.keys() == {ONLY_MODEL} and ONLY_MODEL not in before:
                 if len(before) > 1:
                     raise InputError(f"{file} has several models. Change their paths in it.")
                 models = dict.fromkeys(before, models[ONLY_MODEL])
@@ -80,8 +80,7 @@ def _moved(before: Any, new: Any) -> Any:
 def explain(fault: Any) -> str:
     place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
     if fault["type"] == "missing":
-        flag = f" or pass --{place}" if place in ("truth", "predictions") else ""
-        return f"{place} is missing. Set it in the config{flag}."
+        return f"{place} is missing. Set it in the config."
     message: str = fault["msg"].removeprefix("Value error, ").replace("Input should", "should")
     given = fault["input"]
     if fault["type"] != "value_error" and isinstance(given, str) and "://" not in given:

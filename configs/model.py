@@ -18,7 +18,7 @@ from pydantic import (
 )
 
 from tagscore.configs.errors import suggest
-from tagscore.configs.inputs import Input, Pairs, Predictions, Topics
+from tagscore.configs.inputs import Articles, Input, Pairs, Predictions, Topics
 from tagscore.configs.section import Location, Name, Section
 
 TRUTH = "truth"
@@ -43,14 +43,18 @@ class Dates(Section):
     column: Name = "date"
     recent: list[Annotated[PositiveInt, Field(le=36_500)]] = Field(default=[1, 7, 30])
     lag_days: Annotated[NonNegativeInt, Field(le=36_500)] = 0
+    truth_lag_days: Annotated[NonNegativeInt, Field(le=36_500)] = 0
     since: date | None = None
 
-    def last_day(self, as_of: date) -> date:
+    def last_watched_day(self, as_of: date) -> date:
         return as_of - timedelta(days=self.lag_days)
+
+    def last_judged_day(self, as_of: date) -> date:
+        return self.last_watched_day(as_of) - timedelta(days=self.truth_lag_days)
 
     def windows(self, as_of: date) -> dict[str, date]:
         """The first day of each value of the `recent` slice."""
-        last = self.last_day(as_of)
+        last = self.last_judged_day(as_of)
         return {f"last_{days}d": last - timedelta(days=days - 1) for days in self.recent}
 
 
@@ -149,12 +153,12 @@ class Notify(Section):
 
 class Config(Section):
     name: Name = "default"
-    truth: Pairs
-    predictions: Annotated[dict[Name, Predictions], Field(min_length=1)]
-    articles: Input | None = None
+    truth: Pairs | None = None
+    predictions: dict[Name, Predictions] = Field(default_factory=dict)
+    articles: Articles | None = None
     topics: Topics | None = None
     aliases: dict[Name, Name] = Field(default_factory=dict)
-    population: Literal["union", "truth"] = "union"
+    population: Literal["union", "truth", "articles"] = "union"
     unknown_topics: Literal["error", "ignore"] = "error"
     missing_partitions: Literal["warn", "error"] = "warn"
     zero_division: Annotated[Literal["0", "1", "skip"], BeforeValidator(str)] = "0"
@@ -201,8 +205,8 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:
-        if self.articles and self.population == "truth":
-            raise ValueError("articles and population both define the population. Keep one")
+        self._check_population()
+        self._check_periods()
         self._check_costs()
         _require("compare_to", self.compare_to, list(self.predictions))
         if self.examples and self.examples.columns and not self.articles:
@@ -213,6 +217,25 @@ class Config(Section):
         for position, gate in enumerate(self.gates, 1):
             self._check_gate(f"gates.{position}", gate)
         return self
+
+    def _check_population(self) -> None:
+        if not self.tag_sources:
+            raise ValueError(
+                "truth and predictions are missing. Set them in the config, or pass --truth and "
+                "--predictions."
+            )
+        if self.population != "union" and self.population not in self.sources:
+            raise ValueError(f"population: `{self.population}` is not set. Give its path")
+
+    def _check_periods(self) -> None:
+        places = [config_key(model) for model, spec in self.predictions.items() if spec.has_period]
+        if self.topics and self.topics.has_lifespans:
+            places.append("topics")
+        if places and not self.dates:
+            raise ValueError(
+                f"{places[0]}: since and until go by the articles' dates. Name their column, as "
+                "in dates: {column: date}"
+            )
 
     def _check_costs(self) -> None:
         if self.costs is None:
@@ -225,6 +248,8 @@ class Config(Section):
                     raise ValueError(f'costs: aliases give "{topic}" two costs. Keep one')
 
     def _check_gate(self, place: str, gate: Gate) -> None:
+        if not self.predictions:
+            raise ValueError(f"{place}: a gate judges a model, and `predictions` is not set")
         _require(f"{place}.model", gate.model, list(self.predictions))
         _require(f"{place}.slice", gate.slice, self.slice_names)
         if gate.max_drop is not None and not gate.earlier_runs:
@@ -237,10 +262,21 @@ class Config(Section):
             _require(f"{place}.slice_value", gate.slice_value, windows)
 
     @property
+    def tag_sources(self) -> dict[str, Pairs]:
+        """Truth and the models, as far as there are any."""
+        truth = {TRUTH: self.truth} if self.truth else {}
+        return {**truth, **self.predictions}
+
+    @property
     def sources(self) -> dict[str, Input]:
         """Every input whose rows belong to articles."""
         listed = {ARTICLES: self.articles} if self.articles else {}
-        return {TRUTH: self.truth, **self.predictions, **listed}
+        return {**self.tag_sources, **listed}
+
+    @property
+    def weight(self) -> str | None:
+        """The column of `articles` that weights them."""
+        return self.articles.weight if self.articles else None
 
     @property
     def slice_names(self) -> list[str]:
@@ -253,8 +289,22 @@ class Config(Section):
 
     @property
     def reference(self) -> str:
-        """The model that the others are compared to."""
+        """The model that the others are compared to, in a run that has any."""
         return self.compare_to or next(iter(self.predictions))
+
+    @property
+    def compared_models(self) -> list[str]:
+        return [model for model in self.predictions if model != self.reference]
+
+    @property
+    def model_pairs(self) -> set[frozenset[str]]:
+        """Each two models that are held against each other, in a comparison or by a gate."""
+        pairs = {frozenset((model, self.reference)) for model in self.compared_models}
+        for gate in self.gates:
+            if rival := self.rival(gate):
+                models = [gate.model] if gate.model else list(self.predictions)
+                pairs |= {frozenset((model, rival)) for model in models if model != rival}
+        return pairs
 
     def rival(self, gate: Gate) -> str | None:
         """The model that a gate's `max_drop` is held against. None if it is earlier runs.
@@ -288,6 +338,8 @@ class Config(Section):
 
 def name_models(predictions: Any) -> dict[str, Any]:
     """The `predictions` key as a mapping of models: one bare input is the model "model"."""
+    if predictions is None:
+        return {}
     named = isinstance(predictions, dict) and "path" not in predictions
     return dict(predictions) if named else {ONLY_MODEL: predictions}
 

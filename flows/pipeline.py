@@ -57,7 +57,7 @@ def _read_and_count(
     step(count_ahead, workspace, config, inputs, layout.likely_whole)
     shards = step(make_whole, workspace, layout)
     counted = step(count_shards, workspace, config, inputs, shards)
-    counted = step(add_up_blocks, workspace, counted, inputs.days)
+    counted = step(add_up_blocks, workspace, counted, inputs.calendar)
     sums = step(merge_states, workspace, config, inputs, counted)
     errors = sums.by_source(WORST_ERRORS)
     examples = add_article_columns(errors, inputs.example_files, workspace.scratch)

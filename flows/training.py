@@ -57,12 +57,12 @@ def run_baselines(request: Request, runner: Runner, estimator: Any = None) -> Tr
 
 
 def describe_sample(sample: Sample, attributes: int, scratch: Path) -> Grid:
-    """The traits come from the evaluating pipeline, which scores the sample against itself."""
+    """The traits come from the evaluating pipeline, with the sample as its truth."""
     everyone = pl.select(row=pl.int_range(len(sample.ids), dtype=pl.UInt32))
     rows = pl.concat([sample.pairs, everyone], how="diagonal").rename({"row": "article_id"})
     file = scratch / "sample.parquet"
     rows.write_parquet(file)
-    config = load_config(truth=file, predictions=file, output=scratch / "_traits", report=False)
+    config = load_config(truth=file, output=scratch / "_traits", report=False)
     stored = run_pipeline(config, date.today(), Runner(None)).stored
     traits = stored.scan("traits").filter(source=TRUTH).select("trait", "value").collect().rows()
     traits.insert(1, ("attributes", attributes))

@@ -1,7 +1,7 @@
 """The sums behind average precision and ROC AUC, exact, from scores that stream by in order.
 
 Each true cell adds the precision among the cells that score at least as high, and the false cells
-above it, of which the tied ones count half.
+above it, of which the tied ones count half. Where cells have weights, each counts by its own.
 """
 
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,8 @@ import numpy.typing as npt
 import polars as pl
 
 AREA_SUMS = ("scored_true", "scored_false", "precision_sum", "misordered")
-Keys = npt.NDArray[np.uint64]
+Keys = npt.NDArray[np.integer]  # unsigned, of 64 bits
+Amounts = npt.NDArray[Any]  # of cells: their number, or their weight
 
 
 @dataclass(frozen=True)
@@ -21,17 +22,21 @@ class ScoredCells:
     topic: npt.NDArray[np.unsignedinteger]
     score: npt.NDArray[np.floating]
     is_true: npt.NDArray[np.bool_]
+    weight: Amounts | None = None  # each above 0
 
     @classmethod
     def concat(cls, runs: Sequence[Self]) -> Self:
+        weights = [run.weight for run in runs if run.weight is not None]
         return cls(
             np.concatenate([run.topic for run in runs]),
             np.concatenate([run.score for run in runs]),
             np.concatenate([run.is_true for run in runs]),
+            np.concatenate(weights) if weights else None,
         )
 
     def take(self, rows: Any) -> "ScoredCells":
-        return ScoredCells(self.topic[rows], self.score[rows], self.is_true[rows])
+        weight = None if self.weight is None else self.weight[rows]
+        return ScoredCells(self.topic[rows], self.score[rows], self.is_true[rows], weight)
 
 
 def sum_areas(batches: Iterable[ScoredCells], topics: int) -> pl.DataFrame:
@@ -78,14 +83,17 @@ class _AreaSums:
             return cells
         tied = cells.take(np.flatnonzero(is_tied))
         for counts, is_kind in ((self._tied_true, tied.is_true), (self._tied_false, ~tied.is_true)):
-            counts[:-1] += np.bincount(tied.topic[is_kind], minlength=self._topics)
-            counts[-1] += is_kind.sum()
+            kind = tied.take(is_kind)
+            by_topic = np.bincount(kind.topic, kind.weight, minlength=self._topics)
+            counts[:-1] += by_topic
+            counts[-1] += by_topic.sum()
         return cells.take(~is_tied)
 
     def end_tie(self) -> None:
         self._true += self._tied_true
         self._false += self._tied_false
-        self._precision_sum += self._tied_true * self._true / (self._true + self._false).clip(1)
+        cells = np.where(self._true > 0, self._true + self._false, 1)
+        self._precision_sum += self._tied_true * self._true / cells
         self._misordered += self._tied_true * (self._false - self._tied_false / 2)
         self._tied_true[:] = self._tied_false[:] = 0
 
@@ -96,27 +104,53 @@ class _AreaSums:
         pooled = ranks | np.uint64(self._topics << 32)
         true_rows, false_rows = np.flatnonzero(cells.is_true), np.flatnonzero(~cells.is_true)
         for keys in (by_topic, pooled):
-            self._add_sorted(np.sort(keys.take(true_rows)), np.sort(keys.take(false_rows)))
+            true, false = (_Sorted(keys, cells.weight, rows) for rows in (true_rows, false_rows))
+            self._add_sorted(true, false)
 
-    def _add_sorted(self, true: Keys, false: Keys) -> None:
+    def _add_sorted(self, true: "_Sorted", false: "_Sorted") -> None:
         """Keys have a topic in their high half, and a falling rank of the score in the low one."""
         edges = np.arange(self._topics + 2, dtype=np.uint64) << 32
-        true_starts, false_starts = true.searchsorted(edges), false.searchsorted(edges)
-        true_cells = np.diff(true_starts)
-        # A place in the sorted keys, plus this, counts the topic's cells in all batches so far.
-        true_before = (self._true - true_starts[:-1]).repeat(true_cells)
-        false_before = (self._false - false_starts[:-1]).repeat(true_cells)
-        true_down_to = true_before + true.searchsorted(true, "right")
-        false_down_to = false_before + false.searchsorted(true, "right")
-        false_above = false_before + false.searchsorted(true, "left")
+        starts = true.keys.searchsorted(edges)
+        true_cells = np.diff(starts)
+        true_at_edges, false_at_edges = true.below(edges), false.below(edges)
+        # An amount below some key, plus this, is that of the topic's cells in all batches so far.
+        true_before = (self._true - true_at_edges[:-1]).repeat(true_cells)
+        false_before = (self._false - false_at_edges[:-1]).repeat(true_cells)
+        true_down_to = true_before + true.up_to(true.keys)
+        false_down_to = false_before + false.up_to(true.keys)
+        false_above = false_before + false.below(true.keys)
 
         gaining = np.flatnonzero(true_cells)
-        precision = true_down_to / (true_down_to + false_down_to)
-        self._precision_sum[gaining] += np.add.reduceat(precision, true_starts[gaining])
-        misordered = (false_above + false_down_to) / 2
-        self._misordered[gaining] += np.add.reduceat(misordered, true_starts[gaining])
-        self._true += true_cells
-        self._false += np.diff(false_starts)
+        true_down_to = true_down_to.clip(true.each)  # rounding may have lost a tiny weight
+        precision = true.each * true_down_to / (true_down_to + false_down_to)
+        self._precision_sum[gaining] += np.add.reduceat(precision, starts[gaining])
+        misordered = true.each * (false_above + false_down_to) / 2
+        self._misordered[gaining] += np.add.reduceat(misordered, starts[gaining])
+        self._true += np.diff(true_at_edges)
+        self._false += np.diff(false_at_edges)
+
+
+class _Sorted:
+    """Some cells in the order of their keys, to tell what amount of them precedes any key."""
+
+    def __init__(self, keys: Keys, weight: Amounts | None, rows: npt.NDArray[np.intp]) -> None:
+        self.each: Amounts | int = 1  # what a cell counts as
+        self._running: Amounts | None = None  # without weights, a place is an amount too
+        if weight is None:
+            self.keys = np.sort(keys.take(rows))
+        else:
+            rows = rows.take(keys.take(rows).argsort())
+            self.keys, self.each = keys.take(rows), weight.take(rows)
+            self._running = np.concatenate([[0], self.each.cumsum()])
+
+    def below(self, keys: Keys) -> Amounts:
+        return self._amounts(self.keys.searchsorted(keys, "left"))
+
+    def up_to(self, keys: Keys) -> Amounts:
+        return self._amounts(self.keys.searchsorted(keys, "right"))
+
+    def _amounts(self, places: npt.NDArray[np.intp]) -> Amounts:
+        return places if self._running is None else self._running.take(places)
 
 
 def _falling_ranks(scores: npt.NDArray[np.floating]) -> Keys:

@@ -8,6 +8,8 @@ from tagscore.metrics.metric import Metric
 
 
 def catalog(config: Config) -> list[Metric]:
+    if config.truth is None:
+        return [metric for metric in sets.METRICS if not metric.needs_truth]
     if config.ranking is None:
         return sets.METRICS
     at_k = [metric for k in sorted(set(config.ranking.k)) for metric in ranking.at_k(k)]

@@ -1,11 +1,14 @@
-"""95% intervals, with articles as the units that are sampled."""
+"""95% intervals, with articles as the units that are sampled.
+
+Weights enter by their squares, so that scaling them all changes nothing.
+"""
 
 import math
 from statistics import NormalDist
 
 import polars as pl
 
-from tagscore.metrics.metric import articles
+from tagscore.metrics.metric import articles, squared
 
 Z = NormalDist().inv_cdf(0.975)
 FEWEST_ARTICLES = 30
@@ -13,19 +16,30 @@ FEWEST_DIFFERING = 10
 _ROUNDING = 1e-30
 
 
+def effective_size(weight: pl.Expr, squares: pl.Expr) -> pl.Expr:
+    """How many equal draws are worth as much as those with this sum of weights and of squares."""
+    return pl.when(squares > 0).then(weight * (weight / squares))
+
+
+def is_at_least(size: pl.Expr, fewest: int) -> pl.Expr:
+    """Thirty weights of 0.1 have an effective size of 30, whatever rounding makes of it."""
+    return size >= fewest - 1e-6
+
+
 def variance(influence: pl.Expr) -> pl.Expr:
     """The delta method, as an aggregate over shapes. Null or NaN where it is not to be trusted."""
-    count = articles.sum()
-    squares = (articles * influence.fill_null(math.nan) ** 2).sum() * count / (count - 1)
-    return pl.when(count >= FEWEST_ARTICLES).then(squares.replace(math.inf, None))
+    size = effective_size(articles.sum(), squared("articles").sum())
+    squares = (squared("articles") * influence.fill_null(math.nan) ** 2).sum() * size / (size - 1)
+    return pl.when(is_at_least(size, FEWEST_ARTICLES)).then(squares.replace(math.inf, None))
 
 
 def paired_variance(gap: pl.Expr) -> pl.Expr:
-    """Null too if a few articles carry it all. The ratio counts the articles where models differ,
+    """Null too if a few articles carry it all. `differing` counts the articles where models differ,
     if they differ alike there and nowhere else, and generalises that count otherwise."""
-    squares = (articles * gap**2).sum()
-    differing = squares**2 / (articles * gap**4).sum()
-    return pl.when(squares > _ROUNDING, differing >= FEWEST_DIFFERING).then(variance(gap))
+    squares = (squared("articles") * gap**2).sum()
+    differing = effective_size(squares, (pl.col("fourth_articles") * gap**4).sum())
+    is_sound = (squares > _ROUNDING) & is_at_least(differing, FEWEST_DIFFERING)
+    return pl.when(is_sound).then(variance(gap))
 
 
 def wilson(share: pl.Expr, trials: pl.Expr) -> tuple[pl.Expr, pl.Expr]:

@@ -6,7 +6,7 @@ import polars as pl
 
 GROUP = ["model", "slice", "slice_value"]
 
-# Columns of the states, as floats.
+# Columns of the states, as floats. In a formula, every sum is weighted.
 tp, fp, fn, articles = pl.col("tp"), pl.col("fp"), pl.col("fn"), pl.col("articles")
 
 # Values of the run. ZERO is what 0/0 counts as, and null for `zero_division: skip`.
@@ -35,6 +35,22 @@ class Metric:
     higher_is_better: bool | None
     formula: Formula
     range: tuple[float, float | None] = (0, 1)
+    needs_truth: bool = True
+
+
+def estimated(name: str) -> pl.Expr:
+    """A state's sum in which each article counts by its weight."""
+    return pl.col(f"estimated_{name}")
+
+
+def squared(name: str) -> pl.Expr:
+    """A state's sum in which each article counts by the square of its weight."""
+    return pl.col(f"squared_{name}")
+
+
+def weighted(*names: str) -> list[pl.Expr]:
+    """Those sums' weighted twins, to take their place."""
+    return [estimated(name).alias(name) for name in names]
 
 
 def ratio(numerator: pl.Expr, denominator: pl.Expr) -> pl.Expr:

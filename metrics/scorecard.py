@@ -9,7 +9,7 @@ import polars.selectors as cs
 from tagscore.configs.model import Config
 from tagscore.metrics import intervals
 from tagscore.metrics.catalog import describe
-from tagscore.metrics.metric import GROUP, Metric
+from tagscore.metrics.metric import GROUP, Metric, estimated, weighted
 from tagscore.metrics.topics import topic_costs
 
 _ROUNDING = 1e-6
@@ -36,7 +36,7 @@ class Scoring:
 
 @dataclass(frozen=True)
 class StateSums:
-    """A state's rows, and how its columns would be for a model that predicts nothing."""
+    """A state's weighted sums, and how its columns would be for a model that predicts nothing."""
 
     rows: pl.LazyFrame
     without_predictions: Mapping[str, pl.Expr | int]
@@ -47,15 +47,19 @@ def score(
 ) -> pl.DataFrame:
     """The rows of `metrics`. A metric appears for each model and slice value in its state.
 
-    `sizes` has the articles of each model and slice value.
+    `sizes` has the articles of each model and slice value, and their weight. Where that is 0,
+    nothing has a value.
     """
-    tables = []
+    tables, weights = [], sizes.lazy().select(*GROUP, N=estimated("articles"))
     for name, state in states.items():
         of_state = [metric for metric in metrics if metric.formula.state == name]
-        rows = state.rows.join(sizes.lazy().rename({"articles": "N"}), on=GROUP)
+        rows = state.rows.join(weights, on=GROUP)
         empty = rows.with_columns(**state.without_predictions)
         tables.append(_score_state(scoring.prepare(rows), scoring.prepare(empty), of_state))
     table = pl.concat(tables, how="diagonal").join(sizes, on=GROUP)
+    table = table.with_columns(
+        pl.when(estimated("articles") > 0).then(pl.col("value", "empty_baseline"))
+    )
     table = _within_range(table.join(describe(metrics).with_row_index("order"), on="metric"))
     return table.with_columns(intervals.around_value()).sort(*GROUP, "order")
 
@@ -85,19 +89,24 @@ def _score_state(rows: pl.LazyFrame, empty: pl.LazyFrame, metrics: list[Metric])
     return table
 
 
+def beside(scores: pl.DataFrame, model: str, reference: str) -> pl.DataFrame:
+    """The model's rows of `score`, each with the `reference_value`."""
+    same = ["slice", "slice_value", "metric"]
+    references = scores.filter(model=reference).select(*same, reference_value="value")
+    return scores.filter(model=model).join(references, on=same)
+
+
 def compare(
-    scores: pl.DataFrame, paired: pl.LazyFrame, metrics: list[Metric], scoring: Scoring
+    pairs: pl.DataFrame, paired: pl.LazyFrame, metrics: list[Metric], scoring: Scoring
 ) -> pl.DataFrame:
-    """The rows of `comparisons`: each model's value less the reference's, on the same articles."""
-    reference, same = scoring.config.reference, ["slice", "slice_value", "metric"]
-    variances = _paired_variances(scoring.prepare(paired).collect(), metrics)
+    """The rows of `comparisons`, from those of `beside` and the same articles' paired shapes."""
+    shapes = scoring.prepare(paired.with_columns(weighted("articles"))).collect()
     return (
-        scores.filter(pl.col("model") != reference)
-        .drop("variance")
-        .join(scores.filter(model=reference).select(*same, reference_value="value"), on=same)
-        .join(variances, on=[*GROUP, "metric"], how="left")
+        pairs.drop("variance")
+        .join(_paired_variances(shapes, metrics), on=[*GROUP, "metric"], how="left")
         .with_columns(
-            compared_to=pl.lit(reference), difference=pl.col("value") - pl.col("reference_value")
+            compared_to=pl.lit(scoring.config.reference),
+            difference=pl.col("value") - pl.col("reference_value"),
         )
         .with_columns(intervals.around_difference())
         .sort(*GROUP, "order")
@@ -112,7 +121,7 @@ def _paired_variances(shapes: pl.DataFrame, metrics: list[Metric]) -> pl.DataFra
     for name, influence in _influences(metrics).items():
         on_model = shapes.select(influence.over(GROUP)).to_series()
         on_reference = as_reference.select(influence.over(GROUP)).to_series()
-        gaps = shapes.select(*GROUP, "articles").with_columns(gap=on_model - on_reference)
+        gaps = shapes.with_columns(gap=on_model - on_reference)
         tables.append(_aggregate(gaps.lazy(), {name: variance}, "variance"))
     return pl.concat(tables)
 

@@ -165,6 +165,7 @@ METRICS = [
         None,
         mean_over_articles(tp + fp),
         range=(0, None),
+        needs_truth=False,
     ),
     Metric(
         "tagged_share",
@@ -172,6 +173,7 @@ METRICS = [
         "Share of articles with at least one predicted topic.",
         True,
         mean_over_articles(tp + fp > 0),
+        needs_truth=False,
     ),
     Metric(
         "topics_never_predicted",

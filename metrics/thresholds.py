@@ -4,9 +4,11 @@ import math
 from dataclasses import dataclass
 
 import polars as pl
+import polars.selectors as cs
 
 from tagscore.configs.model import Config
-from tagscore.metrics.metric import BETA, fn, ratio, tp
+from tagscore.metrics.intervals import effective_size, is_at_least
+from tagscore.metrics.metric import BETA, estimated, fn, ratio, squared, weighted
 from tagscore.metrics.sets import COST, RATIOS
 from tagscore.metrics.topics import topic_costs
 
@@ -14,7 +16,8 @@ FEWEST_POSITIVES = 20  # in the choosing half, for a topic to get a threshold of
 _REAL = 3  # standard errors; cells of one article are not independent, hence more than 2
 _WORTH_IT = 0.002  # as a share of the objective
 
-positives, negatives, step = pl.col("positives"), pl.col("negatives"), pl.col("step")
+positives, negatives, step = estimated("positives"), estimated("negatives"), pl.col("step")
+CELL_SUMS = cs.ends_with("positives", "negatives")
 
 
 @dataclass(frozen=True)
@@ -22,10 +25,10 @@ class Steps:
     """One model's cells by step. A cell at step s passes the grid's first s thresholds."""
 
     # One row per topic number, half (`held_out`), step and present decision (`is_predicted`),
-    # with its true cells (`positives`) and its false ones (`negatives`).
+    # with its true cells (`positives`) and its false ones (`negatives`), plain and weighted.
     cells: pl.DataFrame
     topics: pl.DataFrame  # number and topic; a null topic stands for those without a curve
-    held_out_articles: int
+    held_out_weight: float  # of the articles in that half
 
 
 @dataclass(frozen=True)
@@ -42,19 +45,24 @@ class Advice:
 
 
 def curve(cells: pl.DataFrame, grid: list[float]) -> pl.DataFrame:
-    """One row per topic number and threshold: step, threshold, tp, fp, fn."""
-    counts = cells.group_by("number", "step").agg(positives.sum(), negatives.sum())
-    totals = counts.group_by("number").agg(support=positives.sum())
+    """One row per topic number and threshold: step, threshold, and tp, fp and fn, also weighted."""
+    counts = cells.group_by("number", "step").agg(CELL_SUMS.sum())
+    totals = counts.group_by("number").agg(support=pl.sum("positives"), weight=positives.sum())
     thresholds = pl.DataFrame({"threshold": grid}).with_row_index("step", offset=1)
+    passing = {
+        prefix + name: pl.col(prefix + kind).fill_null(0).cum_sum(reverse=True).over("number")
+        for prefix in ("", "estimated_")
+        for name, kind in (("tp", "positives"), ("fp", "negatives"))
+    }
+    missed_weight = (pl.col("weight") - estimated("tp")).clip(0)
     return (
         totals.join(thresholds.cast({"step": counts["step"].dtype}), how="cross")
         .join(counts, on=["number", "step"], how="left")
         .sort("number", "step")
-        .with_columns(
-            tp=positives.fill_null(0).cum_sum(reverse=True).over("number"),
-            fp=negatives.fill_null(0).cum_sum(reverse=True).over("number"),
-        )
-        .select("number", "step", "threshold", "tp", "fp", fn=pl.col("support") - tp)
+        .select("number", "step", "threshold", "support", "weight", **passing)
+        .with_columns(fn=pl.col("support") - pl.col("tp"))
+        .with_columns(estimated_fn=pl.when(fn > 0).then(missed_weight).otherwise(0))
+        .drop("support", "weight")
     )
 
 
@@ -67,13 +75,14 @@ def advise(
     """
     costs = steps.topics.select("number", *topic_costs(config), beta=pl.lit(config.beta))
     named = steps.topics.drop_nulls("topic")
-    points = curve(_choosing_half(steps.cells), grid).join(costs, on="number")
+    choosing = _choosing_half(steps.cells)
+    points = curve(choosing, grid).with_columns(weighted("tp", "fp", "fn")).join(costs, on="number")
     best_step, threshold = _best_for_all(points, present, config)
-    tunable = named if tune_topics else named.clear()
+    tunable = _common_topics(choosing, named) if tune_topics else named.clear()
     tuned = _best_by_topic(points.join(tunable, on="number", how="semi"), threshold, config)
 
     held_out = steps.cells.filter("held_out").join(costs, on="number")
-    judge = _Judge(held_out.join(tuned, on="number", how="left"), config, steps.held_out_articles)
+    judge = _Judge(held_out.join(tuned, on="number", how="left"), config, steps.held_out_weight)
     present_rule = pl.col("is_predicted")
     global_rule = step >= best_step
     tuned_rule = step >= pl.col("tuned_step").fill_null(best_step)
@@ -101,10 +110,14 @@ def _objective(config: Config) -> str:
 
 def _choosing_half(cells: pl.DataFrame) -> pl.DataFrame:
     """Held-out cells count as none. Their rows stay, so that every topic has a curve."""
-    return cells.with_columns(
-        pl.when("held_out").then(0).otherwise(pl.col(name)).alias(name)
-        for name in ("positives", "negatives")
-    )
+    return cells.with_columns(CELL_SUMS * ~pl.col("held_out"))
+
+
+def _common_topics(cells: pl.DataFrame, topics: pl.DataFrame) -> pl.DataFrame:
+    """Those of the topics that have enough true tags for a threshold of their own."""
+    size = effective_size(positives.sum(), squared("positives").sum())
+    sizes = cells.group_by("number").agg(is_common=is_at_least(size, FEWEST_POSITIVES))
+    return topics.join(sizes.filter("is_common"), on="number", how="semi")
 
 
 def _best_for_all(points: pl.DataFrame, present: float, config: Config) -> tuple[int, float]:
@@ -117,16 +130,15 @@ def _best_for_all(points: pl.DataFrame, present: float, config: Config) -> tuple
 
 
 def _best_by_topic(points: pl.DataFrame, threshold: float, config: Config) -> pl.DataFrame:
-    """One row per topic that is common enough: number, tuned_step, tuned_threshold."""
+    """One row per topic: number, tuned_step, tuned_threshold."""
     merit = -COST if config.costs else ratio(*RATIOS["fbeta"])
-    topics = points.filter(tp + fn >= FEWEST_POSITIVES).group_by("number")
-    best = topics.agg(_best_point(merit, near=threshold))
+    best = points.group_by("number").agg(_best_point(merit, near=threshold))
     return best.select("number", tuned_step="step", tuned_threshold="threshold")
 
 
 def _best_point(merit: pl.Expr, near: float) -> pl.Expr:
     """The step and threshold with the most merit. Of equal ones, that which is the least change."""
-    order = [-merit.round(12).fill_null(0), (pl.col("threshold") - near).abs(), step]
+    order = [-merit.round_sig_figs(12).fill_null(0), (pl.col("threshold") - near).abs(), step]
     return pl.col("step", "threshold").sort_by(order).first()
 
 
@@ -136,7 +148,7 @@ class _Judge:
 
     cells: pl.DataFrame
     config: Config
-    articles: int
+    weight: float  # of its articles
 
     def _counts(self, rule: pl.Expr) -> pl.DataFrame:
         return self.cells.with_columns(
@@ -147,7 +159,7 @@ class _Judge:
         numerator, denominator = RATIOS["fbeta"]
         value = ratio(numerator.sum(), denominator.sum())
         if self.config.costs:
-            value = ratio(COST.sum(), pl.lit(self.articles))
+            value = ratio(COST.sum(), pl.lit(self.weight))
         result: float | None = self._counts(rule).select(value).item()
         return result
 
@@ -157,11 +169,12 @@ class _Judge:
         if new is None or old is None:
             return False
         if self.config.costs:
-            gain, scale = old - new, pl.lit(self.articles)
+            gain, scale = old - new, pl.lit(self.weight)
             per_true, per_false = pl.col("missed_cost"), pl.col("invented_cost")
         else:
             gain, scale = new - old, RATIOS["fbeta"][1].sum()
             per_true, per_false = 1 + BETA**2 - old, pl.lit(old)
-        squares = (positives * per_true**2 + negatives * per_false**2) * (rule != other)
-        noise = math.sqrt(self._counts(rule).select(squares.sum() / scale**2).item())
+        squares = squared("positives") * per_true**2 + squared("negatives") * per_false**2
+        variance = (squares * (rule != other)).sum() / scale**2
+        noise = math.sqrt(self._counts(rule).select(variance).item())
         return gain > max(_REAL * noise, _WORTH_IT * old)

@@ -3,8 +3,8 @@
 import polars as pl
 
 from tagscore.configs.model import Config, Costs
-from tagscore.metrics.intervals import wilson
-from tagscore.metrics.metric import articles, fn, fp, ratio, tp
+from tagscore.metrics.intervals import effective_size, wilson
+from tagscore.metrics.metric import articles, fn, fp, ratio, squared, tp, weighted
 from tagscore.metrics.sets import COST, RATIOS
 
 # What a gate on one topic may use, and whether higher is better.
@@ -32,8 +32,17 @@ def topic_costs(config: Config) -> list[pl.Expr]:
 
 
 def score_topics(counts: pl.LazyFrame) -> pl.LazyFrame:
-    """From tp, fp, fn, the two costs and the slice value's articles."""
-    columns = {name: ratio(*RATIOS[name]) for name in ("precision", "recall", "f1")}
-    for name in ("precision", "recall"):
-        columns[f"{name}_lower"], columns[f"{name}_upper"] = wilson(columns[name], RATIOS[name][1])
-    return counts.with_columns(tn=articles - tp - fp - fn, support=tp + fn, cost=COST, **columns)
+    """From the sums of `topic_counts`, the two costs and the slice value's articles.
+
+    Whole numbers count rows. All others are weighted.
+    """
+    numbers = {name: ratio(*RATIOS[name]) for name in ("precision", "recall", "f1")}
+    for name, errors in (("precision", "fp"), ("recall", "fn")):
+        trials = effective_size(RATIOS[name][1], squared("tp") + squared(errors))
+        numbers[f"{name}_lower"], numbers[f"{name}_upper"] = wilson(numbers[name], trials)
+    return (
+        counts.with_columns(tn=articles - tp - fp - fn, support=tp + fn, rows=pl.struct(tp, fp, fn))
+        .with_columns(weighted("tp", "fp", "fn"))
+        .with_columns(cost=COST, **numbers)
+        .with_columns(pl.col("rows").struct.unnest())
+    )

@@ -79,7 +79,11 @@ class Report:
 
 
 def evaluate(
-    config: PathLike | None = None, *, as_of: date | str | None = None, **settings: Any
+    config: PathLike | None = None,
+    *,
+    as_of: date | str | None = None,
+    sample_weight: Any = None,
+    **settings: Any,
 ) -> Report:
     """Run one evaluation, and return its tables.
 
@@ -90,6 +94,8 @@ def evaluate(
     Args:
         config: The path of a YAML config. docs/config.md describes its keys.
         as_of: The date that the run is for, by default today.
+        sample_weight: A weight for each row, where the tags are lists or matrices. For tags with
+            ids, name a column in `articles.weight`.
         **settings: Keys of the config, which override the file's. Where the config takes a path,
             they also take a table in memory, a list of label sets or an indicator matrix.
 
@@ -105,7 +111,7 @@ def evaluate(
         is_kept = config is not None or settings.get("output") is not None
         if not is_kept:
             settings |= {"output": Path(folder, "output"), "report": False}
-        checked = load_config(config, **frames_as_files(settings, Path(folder)))
+        checked = load_config(config, **frames_as_files(settings, sample_weight, Path(folder)))
         day = _date(as_of) if as_of else checked.date_at(datetime.now(UTC))
         outcome = notifying(checked, day, lambda: run_pipeline(checked, day, Runner(checked.dask)))
         if outcome.load_failure:

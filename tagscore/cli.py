@@ -90,7 +90,7 @@ def evaluate(
         str | None, _path("True (article_id, topic) pairs: a file, folder or glob.")
     ] = None,
     predictions: Annotated[str | None, _path("A model's pairs, with or without a score.")] = None,
-    articles: Annotated[str | None, _path("The population, and columns to slice by.")] = None,
+    articles: Annotated[str | None, _path("The articles, and columns to slice by.")] = None,
     topics: Annotated[str | None, _path("The vocabulary.")] = None,
     output: Annotated[str | None, _path("Where runs are published; by default ./reports.")] = None,
     memory: Annotated[

@@ -68,6 +68,11 @@ class Tags:
             "articles": self.articles,
         }
 
+    def weighted(self, weights):
+        """`tables`, with these weights for the articles."""
+        articles = self.articles.with_columns(stands_for=pl.Series(weights, dtype=pl.Float64))
+        return self.tables | {"articles": {"path": articles, "weight": "stands_for"}}
+
     def write(self, folder):
         """In daily partitions. Returns the settings that name them."""
         for name, table in self.tables.items():

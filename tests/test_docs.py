@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from docs.generate import pages
-from tagscore.configs.inputs import Predictions
+from tagscore.configs.inputs import Articles, Predictions
 from tagscore.configs.model import Config, Gate
 from tagscore.results.checks.finding import LEVELS
 
@@ -14,7 +14,7 @@ def test_the_generated_pages_are_current():
 
 
 def test_every_key_and_finding_is_described():
-    keys = [key for section in (Config, Predictions, Gate) for key in section.model_fields]
+    keys = [key for section in (Config, Articles, Predictions, Gate) for key in section.model_fields]
     for page, names in (("config.md", keys), ("tables.md", LEVELS)):
         text = (DOCS / page).read_text()
         assert [name for name in names if f"`{name}`" not in text] == []

@@ -1,11 +1,11 @@
--- Any state of some settled shards, added up. Having no day puts it in the run and in no window.
+-- Any state of some settled shards, added up. One $day stands for all of theirs.
 -- $keys starts with `day`.
-with undated as (
-    select * replace (null::date as day) from all_days
+with folded as (
+    select * replace ($day as day) from all_days
 )
 
 select
     columns($keys),
     sum(columns($sums))
-from undated
+from folded
 group by all

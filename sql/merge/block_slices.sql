@@ -1,6 +1,6 @@
 -- Like block.sql, for a range of a sliced state's values.
-with undated as (
-    select * replace (null::date as day) from all_days
+with folded as (
+    select * replace ($day as day) from all_days
     where
         slice between $first_slice and $last_slice
         and slice_value between $first_value and $last_value
@@ -9,5 +9,5 @@ with undated as (
 select
     columns($keys),
     sum(columns($sums))
-from undated
+from folded
 group by all

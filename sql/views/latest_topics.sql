@@ -20,7 +20,10 @@ select
     support,
     topic_metrics.precision,
     recall,
-    f1
+    f1,
+    estimated_tp,
+    estimated_fp,
+    estimated_fn
 from topic_metrics
 where run_id in (
     select daily_runs.run_id from daily_runs

@@ -1,34 +1,41 @@
 """Partitions that one input has and another lacks, or that still wait for their marker."""
 
 from collections.abc import Sequence
-from itertools import compress
+from itertools import compress, permutations
 
 import polars as pl
 
 from tagscore.configs.errors import NotReadyError, some
 from tagscore.configs.model import TRUTH, Config, Dates
 from tagscore.inputs.columns import as_date, find_column
-from tagscore.inputs.days import Days
+from tagscore.inputs.days import Calendar, Days
 from tagscore.inputs.listing import File, Partition, partition_name
 from tagscore.inputs.partitions import has_keys, name_by, shared_keys
 from tagscore.inputs.rows import SourceFile
 from tagscore.inputs.sources import Source
 
 
-def check_arrivals(config: Config, days: Days, sources: dict[str, Source]) -> dict[str, list[str]]:
-    """The partitions that each source lacks, newest first, within the days of the run."""
-    arrived, lacking = {}, {}
+def check_arrivals(
+    config: Config, calendar: Calendar, sources: dict[str, Source]
+) -> dict[str, list[str]]:
+    """The partitions that each source lacks, newest first, within the days that it is due for."""
+    due = {name: calendar.watched_for(name) for name in sources} | {TRUTH: calendar.judged}
+    lacking = {}
     for name, source in sources.items():
-        arrived[name] = _partitions_within(source.files, config.dates, days)
-        waiting = _partitions_within(source.waiting, config.dates, days)
+        waiting = _partitions_within(source.waiting, config.dates, due[name])
         lacking[name] = {partition_name(partition) or "a file" for partition in waiting}
 
-    for name, source in sources.items():
-        keys = shared_keys([sources[TRUTH], source])
-        if name != TRUTH and keys and has_keys(source, keys):
-            in_source, in_truth = _names(arrived[name], keys), _names(arrived[TRUTH], keys)
-            lacking[name] |= in_truth - in_source
-            lacking[TRUTH] |= in_source - in_truth
+    truth = [sources[TRUTH]] if config.truth else []
+    is_sampled = config.articles is not None and config.population == TRUTH
+    for source, other in permutations(sources.values(), 2):
+        if source.name == TRUTH and is_sampled:  # nobody need have audited that partition
+            continue
+        keys = shared_keys([*truth, source, other])
+        if keys and has_keys(source, keys) and has_keys(other, keys):
+            days = due[source.name] & due[other.name]
+            arrived = _names(_partitions_within(source.files, config.dates, days), keys)
+            expected = _names(_partitions_within(other.files, config.dates, days), keys)
+            lacking[source.name] |= expected - arrived
 
     missing = {name: sorted(names, reverse=True) for name, names in lacking.items() if names}
     if missing and config.missing_partitions == "error":
@@ -46,7 +53,7 @@ def _names(partitions: list[Partition], keys: list[str]) -> set[str]:
 def _partitions_within(
     files: Sequence[File | SourceFile], dates: Dates | None, days: Days
 ) -> list[Partition]:
-    """The files' partitions, except for those whose key puts them outside the run's days."""
+    """The files' partitions, except for those whose key puts them outside those days."""
     partitions = [file.partition for file in files]
     if dates is None:
         return partitions

@@ -1,28 +1,37 @@
-"""Where an article's attributes come from: its day, its slice values and its examples' columns."""
+"""Where an article's attributes come from: its day, weight, slice values and examples' columns."""
 
 from tagscore.configs.errors import InputError, some
 from tagscore.configs.model import ARTICLES, TRUTH, Config
-from tagscore.inputs.columns import find_column
-from tagscore.inputs.rows import ATTRIBUTE, DAY, Column, SourceFile
+from tagscore.inputs.columns import find_column, require_column
+from tagscore.inputs.rows import ATTRIBUTE, DAY, WEIGHT, Column, SourceFile
 from tagscore.inputs.sources import Source
 
 
 def add_attributes(config: Config, sources: dict[str, Source]) -> None:
-    """Add the day and the columns to slice by to the files that give them."""
+    """Add the day, the weight and the columns to slice by to the files that give them."""
     for cross in config.slices:
         for sliced in cross:
             wanted = Column(name=sliced.column, period=sliced.by)
             _add_attribute(config, sources, ATTRIBUTE + sliced.name, wanted, "slices")
     if config.dates:
         _add_attribute(config, sources, DAY, Column(name=config.dates.column), "dates.column")
+    if config.weight:
+        _add_weight(sources[ARTICLES], config.weight)
+
+
+def _add_weight(articles: Source, name: str) -> None:
+    for file in articles.filled_files:
+        offered = dict.fromkeys([*articles.columns[file.path], *file.partition])
+        found = require_column(name, offered, file.path, "articles.weight")
+        file.columns[WEIGHT] = Column(name=found)
 
 
 def _add_attribute(
     config: Config, sources: dict[str, Source], attribute: str, wanted: Column, key: str
 ) -> None:
-    owner = _find_owner(sources, wanted.name, key)
+    owner = _find_owner(config, sources, wanted.name, key)
     givers = [owner]
-    if owner.name == TRUTH:
+    if owner.name != ARTICLES:
         # An article that only a model mentions takes the value from that model's partition.
         models = [sources[model] for model in config.predictions]
         givers += [model for model in models if not _files_without(model, wanted.name)]
@@ -32,9 +41,13 @@ def _add_attribute(
             file.columns[attribute] = wanted.model_copy(update={"name": found})
 
 
-def _find_owner(sources: dict[str, Source], name: str, key: str) -> Source:
-    """`articles` if it has that column, and else truth. Every file of the owner must have it."""
-    candidates = [sources[source] for source in (ARTICLES, TRUTH) if source in sources]
+def _find_owner(config: Config, sources: dict[str, Source], name: str, key: str) -> Source:
+    """`articles` if it has that column; else truth, or a model in a run without truth.
+
+    Every file of the owner must have it.
+    """
+    partitioned = [TRUTH] if config.truth else list(config.predictions)
+    candidates = [sources[source] for source in (ARTICLES, *partitioned) if source in sources]
     for source in candidates:
         lacking = _files_without(source, name)
         if len(lacking) == len(source.filled_files):
@@ -49,8 +62,9 @@ def _find_owner(sources: dict[str, Source], name: str, key: str) -> Source:
     if ARTICLES in sources:
         offered.update(*sources[ARTICLES].columns.values())
     raise InputError(
-        f'{key}: "{name}" is neither a column of `articles` nor a partition key of truth '
-        f"(there is: {some(sorted(offered), 12) or 'none'}). Name one of those, or set `articles`."
+        f'{key}: "{name}" is neither a column of `articles` nor a partition key of '
+        f"{' or '.join(partitioned)} (there is: {some(sorted(offered), 12) or 'none'}). "
+        "Name one of those, or set `articles`."
     )
 
 

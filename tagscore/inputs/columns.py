@@ -1,4 +1,4 @@
-"""Users' columns, found by name and turned into text, scores and dates."""
+"""Users' columns, found by name and turned into text, numbers and dates."""
 
 import re
 from collections.abc import Collection
@@ -9,6 +9,7 @@ from tagscore.configs.errors import InputError, some
 
 BATCH_CELLS = 400_000  # of a user's file, while it is converted
 UNNAMED = re.compile(r"Unnamed: \d+")  # a column under an empty header cell
+_GROUPED_DIGITS = r"^\s*[1-9]\d{0,2},\d{3}\s*$"
 _PERIODS = {"day": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m", "year": "%Y"}
 
 
@@ -71,6 +72,16 @@ def as_number(column: pl.Series, file: str) -> pl.Series:
     numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     _refuse_unparsed(text, numbers, file, "a number")
     return numbers
+
+
+def as_weight(column: pl.Series, file: str) -> pl.Series:
+    """Unlike a score, a weight may well be in the thousands, so its comma may group digits."""
+    if column.dtype == pl.String and (found := first_match(column, _GROUPED_DIGITS)):
+        raise InputError(
+            f'{file}: the column "{column.name}" holds "{found}", whose comma may mark decimals '
+            "or thousands. Write weights with a decimal point, and without grouped digits."
+        )
+    return as_number(column, file).cast(pl.Float64)
 
 
 def as_flag_or_number(column: pl.Series, file: str) -> pl.Series:

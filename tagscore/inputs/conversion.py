@@ -9,7 +9,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from tagscore.configs.errors import InputError
-from tagscore.configs.inputs import Input, Pairs, Predictions
+from tagscore.configs.inputs import Articles, Input, Pairs, Predictions
 from tagscore.configs.model import ARTICLES, TRUTH, config_key
 from tagscore.inputs import shapes
 from tagscore.inputs.formats import read_file
@@ -23,7 +23,8 @@ from tagscore.runtime.workspace import Workspace
 
 _ROWS = "rows.parquet"
 _NOTES = "notes.json"
-_NOT_ABOUT_CONTENT = {"path", "marker", "threshold", "thresholds", "top_k"}  # keys of an input
+# Keys of an input.
+_NOT_ABOUT_CONTENT = {"path", "marker", "threshold", "thresholds", "top_k", "since", "until"}
 
 
 class Notes(BaseModel):
@@ -46,7 +47,7 @@ class ConvertJob(CachedJob):
     stamp: str
     key: str  # the input's place in the config
     # The input's settings are in the one of these that has their type.
-    articles: Input | None = None
+    articles: Articles | None = None
     truth: Pairs | None = None
     predictions: Predictions | None = None
     scored: bool  # whether a wide file holds scores even if they are all 0 or 1

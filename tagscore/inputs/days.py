@@ -1,12 +1,14 @@
-"""Which days belong to a run."""
+"""Which days a run judges, which it watches, and which of them each model covers."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import Self
 
 import polars as pl
 
-from tagscore.configs.model import Dates
+from tagscore.configs.model import Config
+
+_DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -15,27 +17,71 @@ class Days:
 
     first: date = date.min
     last: date = date.max
-    windows: dict[str, date] = field(default_factory=dict)  # the first day of each `recent` value
 
-    @classmethod
-    def of(cls, dates: Dates | None, as_of: date) -> Self:
-        if dates is None:
-            return cls()
-        return cls(dates.since or date.min, dates.last_day(as_of), dates.windows(as_of))
+    def __and__(self, other: "Days") -> "Days":
+        return Days(max(self.first, other.first), min(self.last, other.last))
 
     @property
-    def first_recent(self) -> date:
-        """The first day of the longest window, or else the last day of the run."""
-        return min([self.last, *self.windows.values()])
+    def is_empty(self) -> bool:
+        return self.first > self.last
 
     @property
-    def cuts(self) -> set[date]:
-        """The days that this run treats otherwise than the day before."""
-        starts = {self.first, *self.windows.values()}
-        if self.last < date.max:
-            starts.add(self.last + timedelta(days=1))
-        return {max(start, self.first) for start in starts}
+    def edges(self) -> set[date]:
+        """The first day, and the one after the last."""
+        return {self.first} if self.last == date.max else {self.first, self.last + _DAY}
 
     def include(self, days: pl.Series) -> pl.Series:
         """True for each of these days, and where there is none. sql/merge/days.sql is its twin."""
         return days.is_between(self.first, self.last).fill_null(True)
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """Every span of days that a run tells apart."""
+
+    watched: Days = Days()
+    judged: Days = Days()  # those that have had the time to get their truth
+    windows: dict[str, date] = field(default_factory=dict)  # the first day of each `recent` value
+    periods: dict[str, Days] = field(default_factory=dict)  # of the models that have one
+
+    @classmethod
+    def of(cls, config: Config, as_of: date) -> Self:
+        dates = config.dates
+        if dates is None:
+            return cls()
+        watched = Days(dates.since or date.min, dates.last_watched_day(as_of))
+        periods = {
+            model: Days(spec.since or date.min, spec.until or date.max)
+            for model, spec in config.predictions.items()
+            if spec.has_period
+        }
+        judged = replace(watched, last=dates.last_judged_day(as_of))
+        return cls(watched, judged, dates.windows(as_of), periods)
+
+    def judged_for(self, *sources: str) -> Days:
+        """The judged days that all of these sources cover."""
+        days = self.judged
+        for source in sources:
+            days &= self.periods.get(source, Days())
+        return days
+
+    def watched_for(self, source: str) -> Days:
+        return self.watched & self.periods.get(source, Days())
+
+    @property
+    def first_recent(self) -> date:
+        """The first day of the longest window, or else the last judged day."""
+        return min([self.judged.last, *self.windows.values()])
+
+    @property
+    def era_starts(self) -> set[date]:
+        """An era is a run of judged days within which no model's period starts or ends."""
+        edges = {edge for period in self.periods.values() for edge in period.edges}
+        first, last = self.judged.first, self.judged.last
+        return {first} | {edge for edge in edges if first < edge <= last}
+
+    @property
+    def cuts(self) -> set[date]:
+        """The days that the sums treat otherwise than the day before."""
+        starts = {*self.judged.edges, *self.era_starts, *self.windows.values()}
+        return {max(start, self.judged.first) for start in starts}

@@ -14,18 +14,18 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tagscore.configs.errors import InputError
-from tagscore.configs.model import TRUTH, config_key, name_models
+from tagscore.configs.model import ARTICLES, TRUTH, config_key, name_models
+from tagscore.inputs.sample_weight import weigh_rows
 from tagscore.runtime.storage import write_batches
 
 _BATCH_CELLS = 1_000_000
 _SIDE_TABLES = ("articles", "topics", "thresholds")
 
 
-def frames_as_files(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
+def frames_as_files(settings: dict[str, Any], sample_weight: Any, folder: Path) -> dict[str, Any]:
     """The settings with a path in place of everything in memory."""
     files, settings = _Files(folder, settings.get("topics")), dict(settings)
-    for key in (TRUTH, "articles"):
-        settings[key] = files.place(key, settings.get(key))
+    settings[TRUTH] = files.place(TRUTH, settings.get(TRUTH))
     if settings.get("predictions") is not None:
         models = name_models(settings["predictions"])
         settings["predictions"] = {
@@ -36,6 +36,9 @@ def frames_as_files(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
             f"{files.with_ids[0]} has article ids, but {next(iter(files.rows))} has only rows in "
             "an order. Give both as tables with ids, or both as matrices or label sets."
         )
+    settings[ARTICLES] = files.place(ARTICLES, settings.get(ARTICLES))
+    if sample_weight is not None:
+        settings[ARTICLES] = weigh_rows(sample_weight, files.rows, settings[ARTICLES], folder)
     settings["topics"] = files.topics if files.lists_topics else files.place("topics", files.topics)
     return settings
 

@@ -8,18 +8,19 @@ import polars as pl
 from tagscore.configs.model import ARTICLES, Config
 from tagscore.inputs.arrivals import check_arrivals
 from tagscore.inputs.attributes import add_attributes, files_with_columns
-from tagscore.inputs.days import Days
+from tagscore.inputs.days import Calendar
 from tagscore.inputs.rows import SourceFile
-from tagscore.inputs.side_tables import Thresholds, read_thresholds, read_vocabulary
 from tagscore.inputs.sources import Source, read_source
+from tagscore.inputs.thresholds import Thresholds, read_thresholds
+from tagscore.inputs.vocabulary import read_vocabulary
 from tagscore.runtime.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class Inputs:
     sources: dict[str, Source]
-    days: Days
-    listed_topics: pl.DataFrame | None  # the config's `topics`: topic, topic_name, parent
+    calendar: Calendar
+    listed_topics: pl.DataFrame | None  # the config's: topic, topic_name, parent, since, until
     thresholds: dict[str, Thresholds]  # by model
     missing_partitions: dict[str, list[str]]  # by the source that lacks them
     example_files: list[SourceFile]  # of `articles`, set to read `examples.columns`
@@ -31,6 +32,15 @@ class Inputs:
             return None
         parents = self.listed_topics.select("topic", "parent").drop_nulls()
         return parents if parents.height else None
+
+    @property
+    def lifespans(self) -> pl.DataFrame | None:
+        """The topics that have a first or a last day: topic, since, until. None if none has."""
+        if self.listed_topics is None:
+            return None
+        is_bounded = pl.col("since").is_not_null() | pl.col("until").is_not_null()
+        lifespans = self.listed_topics.filter(is_bounded).select("topic", "since", "until")
+        return lifespans if lifespans.height else None
 
     @property
     def scored_models(self) -> list[str]:
@@ -51,6 +61,6 @@ def find_inputs(workspace: Workspace, config: Config, as_of: date) -> Inputs:
     example_files = []
     if config.examples and config.examples.columns:
         example_files = files_with_columns(sources[ARTICLES], config.examples.columns)
-    days = Days.of(config.dates, as_of)
-    missing = check_arrivals(config, days, sources)
-    return Inputs(sources, days, listed_topics, thresholds, missing, example_files)
+    calendar = Calendar.of(config, as_of)
+    missing = check_arrivals(config, calendar, sources)
+    return Inputs(sources, calendar, listed_topics, thresholds, missing, example_files)

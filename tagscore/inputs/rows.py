@@ -1,6 +1,6 @@
 """A source's file, streamed as canonical rows: article_id, topic, score and attributes.
 
-An attribute is something that is known of an article: its day, or a column to slice by.
+An attribute is something that is known of an article: its day, its weight, or a column to slice by.
 """
 
 import errno
@@ -15,12 +15,12 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel
 
 from tagscore.configs.errors import InputError
-from tagscore.inputs.columns import as_date, as_name, as_number, as_period, as_text
+from tagscore.inputs.columns import as_date, as_name, as_number, as_period, as_text, as_weight
 from tagscore.inputs.listing import Partition
 from tagscore.runtime import storage
 from tagscore.runtime.storage import BATCH_ROWS
 
-DAY = "day"
+DAY, WEIGHT = "day", "weight"
 ATTRIBUTE = "."  # goes before a user's column name, so that it cannot clash with one of ours
 _BATCH_BYTES = 8_000_000
 _PROBED_ROWS = 64
@@ -196,6 +196,8 @@ def _convert(name: str, column: pl.Series, period: str | None, path: str) -> pl.
         return as_number(column, path)
     if name == DAY:
         return as_date(column, path)
+    if name == WEIGHT:
+        return as_weight(column, path)
     if period:
         return as_period(column, path, period)
     return as_text(column, path).replace("", None)

@@ -2,14 +2,16 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
 
 import polars as pl
 
 from tagscore.configs.model import ALL, RECENT, Config
+from tagscore.metrics.metric import estimated
+from tagscore.outputs.comparison import TOPIC_LABEL, compare_in_words
+from tagscore.outputs.scope import describe_scope
 from tagscore.outputs.store import StoredRun
 from tagscore.results.verdicts import Status
-from tagscore.results.words import count, number, signed
+from tagscore.results.words import count, number
 
 HEADLINES = [
     "micro_f1",
@@ -21,7 +23,12 @@ HEADLINES = [
     "hierarchical_f1",
 ]
 DIRECTIONS = {True: "higher", False: "lower", None: ""}
-TOPIC_LABEL = pl.coalesce("topic_name", "topic")
+# A topic's counts as readers see them: weighted like its other numbers, and so not always whole.
+ESTIMATED_COUNTS = [
+    (estimated("tp") + estimated("fn")).round_sig_figs(12).alias("support"),
+    estimated("fn").round_sig_figs(12).alias("fn"),
+    estimated("fp").round_sig_figs(12).alias("fp"),
+]
 _WORST_TOPICS = 6
 _MOST_GATES = 8
 
@@ -53,8 +60,8 @@ class Note:
 class Summary:
     title: str
     facts: str
-    scorecard: Grid
-    worst_topics: Grid
+    scope: list[str]  # who was judged
+    grids: list[Grid]
     comparisons: list[Note]
     findings: list[Note]
     gates: list[Note]
@@ -62,16 +69,12 @@ class Summary:
     passes: int  # likewise
 
     @property
-    def grids(self) -> list[Grid]:
-        return [grid for grid in (self.scorecard, self.worst_topics) if grid.rows]
-
-    @property
     def notes(self) -> dict[str, list[Note]]:
         sections = {"Comparison": self.comparisons, "Findings": self.findings, "Gates": self.gates}
         return {title: notes for title, notes in sections.items() if notes}
 
     def markdown(self) -> str:
-        blocks = [f"# {_literal(self.title)}", _literal(self.facts)]
+        blocks = [f"# {_literal(self.title)}", *map(_literal, [self.facts, *self.scope])]
         blocks += [grid.markdown() for grid in self.grids]
         for title, notes in self.notes.items():
             blocks += [f"## {title}", "\n".join(f"- {_literal(note.text)}" for note in notes)]
@@ -87,17 +90,20 @@ def summarise(run: StoredRun, config: Config) -> Summary:
     about = run.scan("runs").collect().row(0, named=True)
     gates = run.scan("gates").collect()
     findings = run.scan("findings").collect()
-    comparisons = _comparisons(run, config)
+    comparisons = [Note("info", words) for words in compare_in_words(run, config)]
     if comparisons:  # better thresholds may turn the verdict round, so they stand beside it
         comparisons += _notes(findings.filter(code="better_threshold"))
         findings = findings.remove(code="better_threshold")
     failed = gates.filter(_FAILED).select("gate", "message").rows()
+    grids = [_scorecard(run, config), _worst_topics(run, config)]
+    if not (config.truth and config.predictions):
+        grids.append(describe_tags(run))
     return Summary(
         title=f"{about['name']}, as of {about['as_of']}",
         facts=f"{count(about['articles'], 'article')}, {count(about['topics'], 'topic')}, "
         f"{count(about['shards'], 'shard')} ({about['shards_reused']:,} reused)",
-        scorecard=_scorecard(run, config),
-        worst_topics=_worst_topics(run, config),
+        scope=describe_scope(run, config),
+        grids=[grid for grid in grids if grid.rows],
         comparisons=comparisons,
         findings=_notes(findings),
         gates=_gates(gates),
@@ -112,10 +118,13 @@ def _notes(findings: pl.DataFrame) -> list[Note]:
 
 def _scorecard(run: StoredRun, config: Config) -> Grid:
     titles = dict(run.scan("metric_catalog").select("metric", "title").collect().rows())
-    lines = {titles[name]: (name, ALL) for name in _headlines(run, config) if name in titles}
-    if config.dates:
+    lines = {
+        titles[name]: (name, ALL) for name in _summarised_metrics(run, config) if name in titles
+    }
+    if config.dates and lines:
+        title, (metric, _) = next(iter(lines.items()))
         for window in config.dates.windows(run.as_of):
-            lines[f"Micro F1, {window}"] = "micro_f1", window
+            lines[f"{title}, {window}"] = metric, window
     metrics = run.scan("metrics").filter(pl.col("slice").is_in([ALL, RECENT])).collect()
     rows = []
     for title, (metric, slice_value) in lines.items():
@@ -123,14 +132,22 @@ def _scorecard(run: StoredRun, config: Config) -> Grid:
         if found.is_empty():
             continue
         values = dict(found.select("model", "value").rows())
-        empty, direction = found.select("empty_baseline", "higher_is_better").row(0)
+        widest = found.sort("articles", descending=True, maintain_order=True)
+        empty, direction = widest.select("empty_baseline", "higher_is_better").row(0)
         cells = [number(values.get(model)) for model in config.predictions]
         rows.append([title, *cells, number(empty), DIRECTIONS[direction]])
     return Grid(["Metric", *config.predictions, "Predicting nothing", "Better"], rows)
 
 
-def _headlines(run: StoredRun, config: Config) -> list[str]:
-    names = list(HEADLINES)
+def headlines(config: Config) -> list[str]:
+    """The metrics to show first."""
+    return HEADLINES if config.truth else ["tagged_share", "predicted_cardinality"]
+
+
+def _summarised_metrics(run: StoredRun, config: Config) -> list[str]:
+    names = list(headlines(config))
+    if config.truth is None:
+        return names
     has_unused_topics = run.unsliced("topic_metrics").select(pl.col("f1").has_nulls()).collect()
     if has_unused_topics.item():  # they move macro F1
         names.insert(names.index("macro_f1") + 1, "macro_seen_f1")
@@ -150,58 +167,26 @@ def _worst_topics(run: StoredRun, config: Config) -> Grid:
     for model in models:
         topics = run.unsliced("topic_metrics").filter(pl.col("cost") > 0, model=model)
         worst = topics.sort(-pl.col("cost"), "topic").head(max(2, _WORST_TOPICS // len(models)))
-        shown = worst.select(*texts.values(), "support", "fn", "fp", "f1").collect()
+        shown = worst.select(*texts.values(), *ESTIMATED_COUNTS, "f1").collect()
         for *words, true, missed, invented, f1 in shown.rows():
-            rows.append([*words, f"{true:,}", f"{missed:,}", f"{invented:,}", number(f1)])
+            rows.append([*words, *map(number, (true, missed, invented, f1))])
     return Grid([*texts, "True", "Missed", "Invented", "F1"], rows, text_columns=len(texts))
 
 
-def _comparisons(run: StoredRun, config: Config) -> list[Note]:
-    metric, title = "micro_f1", "micro F1"
-    if config.beta != 1:
-        metric, title = "micro_fbeta", "micro F-beta"
-    rows = run.unsliced("comparisons").collect()
-    costs = dict(rows.filter(metric="cost_per_article").select("model", "difference").rows())
-    notes = []
-    for row in rows.filter(pl.col("difference").is_not_null(), metric=metric).to_dicts():
-        words = _difference(row, title)
-        if config.costs and (cost := costs[row["model"]]):
-            side = "less" if cost < 0 else "more"
-            words += f" By your costs, its errors cost {number(abs(cost))} {side} per article."
-        notes.append(Note("info", words + _movers(run, row["model"], config.reference)))
-    return notes
-
-
-def _difference(row: dict[str, Any], title: str) -> str:
-    model, other, lower, upper = row["model"], row["compared_to"], row["lower"], row["upper"]
-    change = signed(row["difference"])
-    if lower is None:
-        return f"{model} against {other}: {title} {change}, but too few articles differ to judge."
-    change += f" (95% interval {signed(lower)} to {signed(upper)})"
-    if lower <= 0 <= upper:
-        return f"{model} and {other} are within noise of each other in {title}: {change}."
-    side = "higher" if lower > 0 else "lower"
-    return f"{model} has a {side} {title} than {other}, beyond noise: {change}."
-
-
-def topic_gains(run: StoredRun, model: str, reference: str) -> pl.LazyFrame:
-    """What each topic's errors cost less than the reference's: label and gain, best first."""
-    topics = run.unsliced("topic_metrics")
-    before = topics.filter(model=reference).select("topic", before="cost")
-    both = topics.filter(model=model).join(before, on="topic")
-    gains = both.select(label=TOPIC_LABEL, gain=pl.col("before") - pl.col("cost"))
-    return gains.filter(pl.col("gain") != 0).sort(-pl.col("gain"), "label")
-
-
-def _movers(run: StoredRun, model: str, reference: str) -> str:
-    gains = topic_gains(run, model, reference).collect()
-    sides = {
-        "gains": gains.filter(pl.col("gain") > 0)["label"].head(3),
-        "loses": gains.filter(pl.col("gain") < 0)["label"].reverse().head(3),
+def describe_tags(run: StoredRun) -> Grid:
+    titles = {
+        "cardinality": "Topics per article",
+        "empty_articles": "Articles without a topic",
+        "labelsets": "Different sets of topics",
+        "mean_ir": "Mean imbalance (MeanIR)",
+        "max_ir": "Commonest topic over rarest",
+        "scumble": "Rare with common topics (SCUMBLE)",
     }
-    return "".join(
-        f" It {verb} most on {', '.join(topics)}." for verb, topics in sides.items() if len(topics)
-    )
+    table = run.scan("traits").collect()
+    rows = [
+        [title, *map(number, table.filter(trait=name)["value"])] for name, title in titles.items()
+    ]
+    return Grid(["", *table["source"].unique(maintain_order=True)], rows if table.height else [])
 
 
 def _gates(gates: pl.DataFrame) -> list[Note]:

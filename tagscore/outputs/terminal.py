@@ -49,7 +49,8 @@ def show_grid(grid: Grid) -> None:
 
 def show_summary(summary: Summary) -> None:
     say(summary.title, "bold")
-    say(summary.facts)
+    for line in (summary.facts, *summary.scope):
+        say(line)
     for grid in summary.grids:
         say()
         show_grid(grid)

@@ -4,8 +4,8 @@ import polars as pl
 
 from tagscore.configs.model import Config
 from tagscore.inputs.inputs import Inputs
-from tagscore.metrics.metric import fn, tp
-from tagscore.metrics.thresholds import Advice, Steps, advise, curve
+from tagscore.metrics.metric import estimated
+from tagscore.metrics.thresholds import CELL_SUMS, Advice, Steps, advise, curve
 from tagscore.results import columns
 from tagscore.results.columns import NUMBER, TEXT
 from tagscore.results.table import Table, derived_from
@@ -25,14 +25,15 @@ def _steps(
     halves: pl.LazyFrame,
 ) -> dict[str, Steps]:
     """For each ranked model that scores any cell of the run."""
-    held_out, steps = halves.select("held_out").collect().item(), {}
+    steps = {}
     for model in scores:
         if score_range(scores[model]) is None:
             continue
         topics = _topics_with_a_curve(config, totals.topic_counts[model])
         numbered = cells.filter(model=model).join(topics.lazy(), on="topic", how="left")
         keys = pl.col("number").fill_null(0), "held_out", "step", "is_predicted"
-        added = numbered.group_by(keys).agg(pl.sum("positives", "negatives")).collect()
+        added = numbered.group_by(keys).agg(CELL_SUMS.sum()).collect()
+        held_out = halves.filter(model=model).select(estimated("held_out")).collect().item()
         steps[model] = Steps(added, topics, held_out)
     return steps
 
@@ -41,7 +42,8 @@ def _topics_with_a_curve(config: Config, counts: pl.DataFrame) -> pl.DataFrame:
     """Their number and topic. Number 0, with a null topic, stands for all of the others."""
     assert config.ranking
     costed = [config.rename(topic) for topic in config.costs.topics] if config.costs else []
-    by_priority = counts.sort(~pl.col("topic").is_in(costed), -(tp + fn), "topic")
+    support = (estimated("tp") + estimated("fn")).round_sig_figs(12)
+    by_priority = counts.sort(~pl.col("topic").is_in(costed), -support, "topic")
     chosen = by_priority["topic"].head(MOST_CURVE_POINTS // len(config.ranking.thresholds)).sort()
     others = pl.Series("topic", [None], pl.String)
     return pl.concat([others, chosen]).to_frame().with_row_index("number")
@@ -55,7 +57,8 @@ def _draw_curves(
     tables = []
     for model, model_steps in steps.items():
         points = curve(model_steps.cells, config.ranking.thresholds)
-        whole = points.group_by("threshold").agg(pl.sum("tp", "fp", "fn")).sort("threshold")
+        counts = pl.sum(*columns.COUNTS, *columns.ESTIMATES)
+        whole = points.group_by("threshold").agg(counts).sort("threshold")
         topics = points.join(model_steps.topics.drop_nulls(), on="number", maintain_order="left")
         tables.append(pl.concat([whole, topics], how="diagonal").with_columns(model=pl.lit(model)))
     return totals.with_names(pl.concat(tables).lazy())
@@ -68,7 +71,7 @@ THRESHOLD_CURVE = Table(
         "topic": (TEXT, "Null for all topics at once."),
         "threshold": (NUMBER, "A point of the grid."),
     },
-    values=columns.TOPIC_NAME | columns.COUNTS,
+    values=columns.TOPIC_NAME | columns.COUNTS | columns.ESTIMATES,
     nullable_keys=("topic",),
     reads=(Config, Totals, _steps),
     derive=_draw_curves,

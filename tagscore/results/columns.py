@@ -31,6 +31,13 @@ COUNTS: Columns = {
     "fp": (WHOLE, "Invented tags: predicted but not true."),
     "fn": (WHOLE, "Missed tags: true but not predicted."),
 }
+ESTIMATES: Columns = {
+    f"estimated_{name}": (
+        NUMBER,
+        f"`{name}` with each article counted by its weight, if any.",
+    )
+    for name in COUNTS
+}
 
 
 def interval(prefix: str = "") -> Columns:

@@ -5,7 +5,7 @@ from itertools import chain
 
 import polars as pl
 
-from tagscore.results.checks import files, models, rows, scores, topics
+from tagscore.results.checks import coverage, files, models, rows, scores, topics
 from tagscore.results.checks.finding import LEVELS, Finding
 from tagscore.results.columns import TEXT
 from tagscore.results.table import Table
@@ -30,6 +30,13 @@ FINDINGS = Table(
         "message": (TEXT, "What was found, and what to do."),
     },
     nullable_keys=("model",),
-    reads=(*files.CHECKS, *rows.CHECKS, *topics.CHECKS, *models.CHECKS, *scores.CHECKS),
+    reads=(
+        *files.CHECKS,
+        *coverage.CHECKS,
+        *rows.CHECKS,
+        *topics.CHECKS,
+        *models.CHECKS,
+        *scores.CHECKS,
+    ),
     derive=_list_findings,
 )

@@ -8,6 +8,7 @@ from tagscore.configs.errors import InputError, suggest
 from tagscore.configs.model import Config, Gate
 from tagscore.metrics import topics
 from tagscore.metrics.catalog import catalog
+from tagscore.metrics.metric import estimated
 from tagscore.metrics.ranking import AREAS
 from tagscore.results.verdicts import Reading
 
@@ -16,12 +17,20 @@ Readings = dict[tuple[str, str | None], Reading]  # by model and slice value
 
 _KEY = ["model", "slice_value"]
 _COUNTED = ("tp", "fp", "fn", "support", "cost")  # 0 where a topic has no row, unlike a ratio
+# Runs from before there were weights have no estimates.
+_tp, _fp, _fn = (pl.coalesce(estimated(name), name) for name in ("tp", "fp", "fn"))
+_WEIGHTED = {"tp": _tp, "fp": _fp, "fn": _fn, "support": _tp + _fn}
 
 
 def check_gates(config: Config) -> None:
     """Refuse a gate that could never be judged, before any work is done."""
     for position, gate in enumerate(config.gates, 1):
         known = directions(gate, config)
+        if config.truth is None and (gate.topic is not None or gate.metric not in known):
+            raise InputError(
+                f"gates.{position}: without `truth`, a gate can only be on "
+                f"{' or '.join(metric.name for metric in catalog(config))}, of all topics."
+            )
         if gate.metric not in known:
             scope = "" if gate.topic is None else " of one topic"
             raise InputError(
@@ -61,7 +70,8 @@ def _rows_of_topic(gate: Gate, topic: str, scan: Scan) -> pl.LazyFrame:
     places = places.join(of_topic, on="model", how="semi")
     if column in AREAS:  # only ranked models have these
         places = places.join(metrics.filter(metric="lrap"), on="model", how="semi")
-    values = of_topic.filter(slice=gate.slice).select(*_KEY, value=column, articles="support")
+    value = _WEIGHTED.get(column, pl.col(column))
+    values = of_topic.filter(slice=gate.slice).select(*_KEY, value=value, articles="support")
     zero_if_absent = ["articles", "value"] if column in _COUNTED else ["articles"]
     rows = places.join(values, on=_KEY, how="left")
     return rows.with_columns(pl.col(zero_if_absent).fill_null(0))

@@ -5,17 +5,28 @@ from importlib.metadata import version
 
 import polars as pl
 
-from tagscore.configs.model import Config
-from tagscore.results.columns import MOMENT, TEXT, WHOLE
+from tagscore.configs.model import ARTICLES, Config
+from tagscore.inputs.inputs import Inputs
+from tagscore.inputs.rows import DAY
+from tagscore.results.columns import DATE, FLAG, MOMENT, NUMBER, TEXT, WHOLE
 from tagscore.results.table import Table
 from tagscore.runtime.run import Run
 from tagscore.states.stored import CountedShards
 from tagscore.states.totals import Totals
+from tagscore.states.weights import WEIGHTS
 
 FORMAT_VERSION = 1
 
 
-def _describe_run(run: Run, config: Config, counted: CountedShards, totals: Totals) -> pl.DataFrame:
+def _describe_run(
+    run: Run,
+    config: Config,
+    inputs: Inputs,
+    counted: CountedShards,
+    totals: Totals,
+    weights: dict[str, float],
+) -> pl.DataFrame:
+    days = totals.tallies.judged(inputs.calendar.judged).articles_by_day[DAY]
     row = {
         "started_at": run.started_at,
         "finished_at": datetime.now(UTC),
@@ -27,6 +38,11 @@ def _describe_run(run: Run, config: Config, counted: CountedShards, totals: Tota
         "config": config.as_json(),
         "version": version("tagscore"),
         "format_version": FORMAT_VERSION,
+        "watched_articles": totals.tallies.watched(inputs.calendar.watched).articles,
+        "first_day": days.min(),
+        "last_day": days.max(),
+        "weighted": config.weight is not None,
+        "estimated_articles": weights.get(ARTICLES, totals.articles),
     }
     return pl.DataFrame([row])
 
@@ -37,7 +53,7 @@ RUNS = Table(
     values={
         "started_at": (MOMENT, "When the run started."),
         "finished_at": (MOMENT, "When its numbers were ready."),
-        "articles": (WHOLE, "N, the size of the population."),
+        "articles": (WHOLE, "N: the articles that were judged."),
         "topics": (WHOLE, "L, the number of topics."),
         "plan": (
             TEXT,
@@ -48,7 +64,12 @@ RUNS = Table(
         "config": (TEXT, "The settings, as JSON."),
         "version": (TEXT, "The version of tagscore."),
         "format_version": (WHOLE, "The version of these tables."),
+        "watched_articles": (WHOLE, "Those, and the ones that lack truth or still wait for it."),
+        "first_day": (DATE, "Of the earliest judged article; null without `dates`."),
+        "last_day": (DATE, "Of the latest judged article; null without `dates`."),
+        "weighted": (FLAG, "Whether articles count by `articles.weight`."),
+        "estimated_articles": (NUMBER, "The judged articles' summed weight; without weights, N."),
     },
-    reads=(Run, Config, CountedShards, Totals),
+    reads=(Run, Config, Inputs, CountedShards, Totals, WEIGHTS),
     derive=_describe_run,
 )

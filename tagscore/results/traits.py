@@ -14,7 +14,8 @@ def _describe_sources(totals: Totals, labelsets: dict[str, Labelsets]) -> pl.Dat
     rows = [
         (source, trait, value)
         for source, sets in labelsets.items()
-        for trait, value in dataset_traits(sets, totals.articles).items()
+        if totals.articles_of(source)
+        for trait, value in dataset_traits(sets, totals.articles_of(source)).items()
     ]
     return pl.DataFrame(rows, {"source": TEXT, "trait": TEXT, "value": NUMBER}, orient="row")
 
@@ -32,7 +33,11 @@ TRAITS = Table(
 
 
 def _describe_topics(totals: Totals, labelsets: dict[str, Labelsets]) -> pl.LazyFrame | None:
-    tables = [sets.topics.with_columns(source=pl.lit(source)) for source, sets in labelsets.items()]
+    tables = [
+        sets.topics.with_columns(source=pl.lit(source))
+        for source, sets in labelsets.items()
+        if totals.articles_of(source)
+    ]
     return totals.with_names(pl.concat(tables).lazy()) if tables else None
 
 

@@ -14,7 +14,7 @@ class Status(StrEnum):
     PASSED = "passed"
     FAILED = "failed"
     NO_HISTORY = "no_history"  # for `max_drop`; any `min` and `max` are kept
-    NOT_JUDGED = "not_judged"  # under `min_articles`
+    NOT_JUDGED = "not_judged"  # under `min_articles`, or outside a model's period
 
 
 class Reading(NamedTuple):

@@ -85,9 +85,8 @@ class Folds(BaseModel):
     """Which days of a shard are stored as one. See shards/folding.py."""
 
     cuts: list[date] = []
-    spans: list[
-        tuple[date, date]
-    ] = []  # for each stored day, the first and last that it stands for
+    # For each stored day, in order: the first and the last day that it stands for.
+    spans: list[tuple[date, date]] = []
 
 
 class Footer(BaseModel):

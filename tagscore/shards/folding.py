@@ -8,22 +8,24 @@ from datetime import date, timedelta
 
 import polars as pl
 
-from tagscore.inputs.days import Days
+from tagscore.inputs.days import Calendar, Days
 from tagscore.runtime.cache import Folds
 
 _DAY = timedelta(days=1)
 
 
-def plan_folds(days: Days, unfolded_days: int, before: Folds | None) -> Folds:
+def plan_folds(calendar: Calendar, unfolded_days: int, before: Folds | None) -> Folds:
     """How to fold a shard tonight: as before, if that still serves, so that it is not recounted.
 
     Days stay apart for `unfolded_days` beyond the run's windows, which spares recent reruns too.
     """
-    if days.last == date.max:  # there are no dates
+    if calendar.judged.last == date.max:  # there are no dates
         return Folds()
-    first_kept = days.first_recent - timedelta(days=unfolded_days)
-    cuts = sorted({days.first, max(days.first, first_kept)} - {date.min})
-    if before and serves(before, days) and not _has_aged(before, cuts, first_kept):
+    first_kept = calendar.first_recent - timedelta(days=unfolded_days)
+    last_cut = max(calendar.judged.first, first_kept)
+    era_starts = {start for start in calendar.era_starts if start < last_cut}
+    cuts = sorted({*era_starts, last_cut} - {date.min})
+    if before and serves(before, calendar) and not _has_aged(before, cuts, first_kept):
         return before
     # Until the shard is counted, any day may be in it.
     starts = [date.min, *cuts]
@@ -31,14 +33,26 @@ def plan_folds(days: Days, unfolded_days: int, before: Folds | None) -> Folds:
     return Folds(cuts=cuts, spans=[*spans, (date.max, date.max)])
 
 
-def serves(folds: Folds, days: Days) -> bool:
+def serves(folds: Folds, calendar: Calendar) -> bool:
     """Whether all days that are stored as one are alike in this run."""
-    return not any(first < cut <= last for first, last in folds.spans for cut in days.cuts)
+    cuts = calendar.cuts
+    return not any(first < cut <= last for first, last in folds.spans for cut in cuts)
 
 
-def is_settled(folds: Folds, days: Days) -> bool:
-    """Whether all of a shard's days are in the run, and none is recent."""
-    return all(days.first <= first and last < days.first_recent for first, last in folds.spans)
+def settled_era(folds: Folds, calendar: Calendar) -> date | None:
+    """The start of the era that all of a shard's days lie in, unless any of them is recent."""
+    starts = calendar.era_starts
+    if not folds.spans:
+        return min(starts)
+    first, last = folds.spans[0][0], folds.spans[-1][1]
+    if last >= calendar.first_recent or any(first < start <= last for start in starts):
+        return None
+    return max((start for start in starts if start <= first), default=None)
+
+
+def overlaps(folds: Folds, days: Days) -> bool:
+    """Whether a shard may have articles on those days."""
+    return not folds.spans or any(not (Days(*span) & days).is_empty for span in folds.spans)
 
 
 def _has_aged(folds: Folds, cuts: list[date], first_kept: date) -> bool:

@@ -25,14 +25,19 @@ class Lineup:
         self.shard = shard
         self.source = source
         rows = shard.rows.pop(source)
+        untimely: Numbers | int = 0
         if source == ARTICLES:  # an article counts as one row, however often it is listed
             listed = rows.has_each(shard.articles.height).cast(pl.UInt32)
             tally = listed.to_frame("all_rows").with_columns(repeated_rows=0, unknown_rows=0)
             self.pairs = Pairs.none(shard.articles.height)
         else:
+            if shard.lifespans:
+                untimely = shard.lifespans.drop_outside(rows)
             self.pairs, tally = find_pairs(rows, shard.topics.height, shard.is_counted)
         # One row per article: its rows in the source, and what became of them.
-        self.presence = shard.articles.hstack(tally).with_columns(in_truth=shard.in_truth)
+        self.presence = shard.articles.hstack(tally).with_columns(
+            untimely_rows=untimely, in_truth=shard.in_truth
+        )
 
     @property
     def tag_lists(self) -> tuple[Lists, Numbers]:
@@ -168,16 +173,19 @@ class ModelLineup(Lineup):
 
 
 def line_up(shard: NumberedShard, visit: Callable[[Lineup], None]) -> None:
-    """Hand each source's lineup to `visit`. Only one model's is in memory at a time."""
+    """Hand each source's lineup to `visit`. Only one model's is in memory at a time.
+
+    In a run without truth, the models are lined up beside one that has no rows.
+    """
     if ARTICLES in shard.rows:
         visit(Lineup(shard, ARTICLES))
     truth = Lineup(shard, TRUTH)
     visit(truth)
 
-    reference = ModelLineup(shard, shard.rules.reference, truth.pairs, reference=None)
-    visit(reference)
-    reference_outcomes = reference.outcomes
-    del reference
+    reference_outcomes = None
     for model in shard.rules.models:
-        if model != shard.rules.reference:
-            visit(ModelLineup(shard, model, truth.pairs, reference_outcomes))
+        lineup = ModelLineup(shard, model, truth.pairs, reference_outcomes)
+        visit(lineup)
+        if reference_outcomes is None:
+            reference_outcomes = lineup.outcomes
+        del lineup

@@ -8,15 +8,19 @@ import numpy.typing as npt
 import polars as pl
 
 from tagscore.configs.model import ARTICLES, TRUTH
-from tagscore.inputs.rows import DAY
+from tagscore.inputs.rows import DAY, WEIGHT
 from tagscore.runtime.workspace import read_shared
 from tagscore.shards import numbering
 from tagscore.shards.folding import fold_days
 from tagscore.shards.hashing import TextNumbers
+from tagscore.shards.lifespans import Lifespans
 from tagscore.shards.rules import Rules
 from tagscore.shards.segments import COUNTED, find_attributes, find_segments, slice_segments
 from tagscore.shards.shard import Shard
 from tagscore.sql.database import Database
+
+MOST_WEIGHT = 1e50  # so that its fourth power is still a float
+IS_SOUND_WEIGHT = pl.col(WEIGHT).is_between(0, MOST_WEIGHT).fill_null(False)
 
 
 class NumberedShard:
@@ -32,7 +36,7 @@ class NumberedShard:
         # Each source's rows, until its lineup takes them.
         ids, topics = TextNumbers(), TextNumbers()
         sources = [TRUTH, *rules.models]
-        if rules.population == ARTICLES:
+        if rules.only_listed:
             sources.append(ARTICLES)
         self.rows = {name: numbering.load(shard.read(name), ids, topics) for name in sources}
         self.ids, self.hashes = ids.texts.alias("article_id"), ids.hashes
@@ -41,12 +45,37 @@ class NumberedShard:
             list(self.rows.values()), topics.texts, rules.aliases, known
         )
 
-        attributes = find_attributes(self.rows, self.ids, rules)
-        self.day, self.folds = fold_days(attributes[DAY], cuts)
-        self.segment, self.segments = find_segments(attributes.with_columns(self.day))
+        # One row per article. Its day is not folded, and its weight is as given.
+        self.attributes = find_attributes(self.rows, self.ids, rules)
+        self.day, self.folds = fold_days(self.attributes[DAY], cuts)
+        shared_by_segment = self.attributes.with_columns(self.day)
+        if rules.weighted:
+            shared_by_segment = shared_by_segment.with_columns(self.weight)
+        self.segment, self.segments = find_segments(shared_by_segment)
         self.slices = slice_segments(self.segments, rules.slices)
-        self.is_counted = (attributes["status"] == COUNTED).to_numpy(writable=True)
+        self.is_counted = (self.attributes["status"] == COUNTED).to_numpy(writable=True)
         self.in_truth = self.rows[TRUTH].has_each(len(self.ids))
+
+    @cached_property
+    def weight(self) -> pl.Series:
+        """What each article counts as, in a weighted run.
+
+        A faulty weight is 0 here. It stops a run only if that judges the article's day.
+        """
+        counts = IS_SOUND_WEIGHT & (pl.col("status") == COUNTED)
+        return self.attributes.select(pl.when(counts).then(WEIGHT).otherwise(0)).to_series()
+
+    @cached_property
+    def daily_segments(self) -> tuple[pl.Series, pl.DataFrame]:
+        """Like `segment` and `segments`, by nothing but the status and the unfolded day."""
+        return find_segments(self.attributes.select(DAY, "status"))
+
+    @cached_property
+    def lifespans(self) -> Lifespans | None:
+        if self.rules.lifespans is None:
+            return None
+        given = read_shared(self._shared, self.rules.lifespans)
+        return Lifespans(given, self.topic_names, self.attributes[DAY])
 
     @cached_property
     def articles(self) -> pl.DataFrame:

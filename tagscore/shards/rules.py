@@ -1,10 +1,8 @@
 """All that lining up depends on besides a shard's rows. A change here recounts every shard."""
 
-from typing import Literal
-
 from pydantic import BaseModel
 
-from tagscore.configs.model import Config
+from tagscore.configs.model import ARTICLES, TRUTH, Config
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.rows import ATTRIBUTE
 from tagscore.runtime.workspace import Workspace
@@ -20,14 +18,16 @@ class Decision(BaseModel):
 
 
 class Rules(BaseModel):
-    models: dict[str, Decision]
-    reference: str
-    population: Literal["articles", "truth", "union"]
+    models: dict[str, Decision]  # the first is the reference
+    only_listed: bool  # whether an article must be in `articles` to be watched
+    only_labelled: bool  # whether it must have a row in truth to be judged
     dated: bool
+    weighted: bool
     slices: dict[str, list[str]]  # the attributes that make each slice
     aliases: dict[str, str]
     known_topics: str | None  # a shared table; other topics are ignored
     parents: str | None  # a shared table
+    lifespans: str | None  # likewise
     grid: list[float]  # empty if scores are not ranked
 
 
@@ -36,11 +36,13 @@ def make_rules(workspace: Workspace, config: Config, inputs: Inputs) -> Rules:
     known_topics = None
     if inputs.listed_topics is not None and config.unknown_topics == "ignore":
         known_topics = workspace.share(inputs.listed_topics.select("topic"))
+    models = [config.reference, *config.compared_models] if config.predictions else []
     return Rules(
-        models={model: _decision(workspace, config, inputs, model) for model in config.predictions},
-        reference=config.reference,
-        population="articles" if config.articles else config.population,
+        models={model: _decision(workspace, config, inputs, model) for model in models},
+        only_listed=ARTICLES in config.sources,
+        only_labelled=config.population == TRUTH,
         dated=config.dates is not None,
+        weighted=config.weight is not None,
         slices={
             name: [ATTRIBUTE + column.name for column in columns]
             for name, columns in config.crosses.items()
@@ -48,6 +50,7 @@ def make_rules(workspace: Workspace, config: Config, inputs: Inputs) -> Rules:
         aliases=dict(sorted(config.aliases.items())),
         known_topics=known_topics,
         parents=None if inputs.parents is None else workspace.share(inputs.parents),
+        lifespans=None if inputs.lifespans is None else workspace.share(inputs.lifespans),
         grid=config.ranking.thresholds if config.ranking and inputs.scored_models else [],
     )
 

@@ -1,4 +1,4 @@
-"""A segment is those articles of a shard that share a day, a status and every slice value.
+"""A segment is those articles of a shard that share a day, status, weight and every slice value.
 
 Every slice value is a set of segments, so one number for each article serves all slices.
 """
@@ -7,31 +7,36 @@ import polars as pl
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.model import ALL, ARTICLES, TRUTH
-from tagscore.inputs.rows import ATTRIBUTE, DAY
+from tagscore.inputs.rows import ATTRIBUTE, DAY, WEIGHT
 from tagscore.runtime.series import changes, row_numbers, spread
 from tagscore.shards.numbering import Rows
 from tagscore.shards.rules import Rules
 
-# An article's status: in the population, outside it, or left out for want of a date.
-COUNTED, OUTSIDE, UNDATED = "counted", "outside", "undated"
+# An article's status: in the population; only watched, as it has no truth; not in `articles`; or
+# left out for want of a date.
+COUNTED, UNLABELLED, UNLISTED, UNDATED = "counted", "unlabelled", "unlisted", "undated"
 MOST_SLICE_VALUES = 10_000
 NO_VALUE = "(none)"
-_STATUS = pl.Enum([COUNTED, OUTSIDE, UNDATED])
+_TYPES = {DAY: pl.Date, WEIGHT: pl.Float64}  # other attributes are text
+_STATUS = pl.Enum([COUNTED, UNLABELLED, UNLISTED, UNDATED])
 
 
 def find_attributes(sources: dict[str, Rows], ids: pl.Series, rules: Rules) -> pl.DataFrame:
-    """One row per article: its day, the attributes that make its slices, and its status."""
-    in_population = pl.lit(True)
-    if rules.population != "union":
-        in_population = pl.lit(sources[rules.population].has_each(len(ids)))
+    """One row per article: its day, its status, any weight, and the attributes of its slices."""
+    is_listed = sources[ARTICLES].has_each(len(ids)) if rules.only_listed else True
+    is_labelled = sources[TRUTH].has_each(len(ids)) if rules.only_labelled else True
     status = (
-        pl.when(~in_population)
-        .then(pl.lit(OUTSIDE, _STATUS))
+        pl.when(~pl.lit(is_listed))
+        .then(pl.lit(UNLISTED, _STATUS))
+        .when(~pl.lit(is_labelled))
+        .then(pl.lit(UNLABELLED, _STATUS))
         .when(pl.col(DAY).is_null() & rules.dated)
         .then(pl.lit(UNDATED, _STATUS))
         .otherwise(pl.lit(COUNTED, _STATUS))
     )
     names = [DAY, *sorted({name for names in rules.slices.values() for name in names})]
+    if rules.weighted:
+        names.append(WEIGHT)
     articles = pl.DataFrame({name: _attribute(sources, ids, name) for name in names})
     return articles.with_columns(status=status)
 
@@ -60,7 +65,7 @@ def _attribute(sources: dict[str, Rows], ids: pl.Series, name: str) -> pl.Series
     }
     if ARTICLES in heads:
         return _only_value(ARTICLES, heads[ARTICLES], ids)
-    values = pl.repeat(None, len(ids), dtype=pl.Date if name == DAY else pl.String, eager=True)
+    values = pl.repeat(None, len(ids), dtype=_TYPES.get(name, pl.String), eager=True)
     if TRUTH in heads:
         truth = heads.pop(TRUTH)
         values = _least_value(truth, ids) if name == DAY else _only_value(TRUTH, truth, ids)
@@ -88,7 +93,9 @@ def _only_value(source: str, heads: pl.DataFrame, ids: pl.Series) -> pl.Series:
     conflicts = heads.filter(given.ne_missing(values.gather(article)))
     if conflicts.height:
         number, value = conflicts.row(0)
-        first, second = sorted([str(value or NO_VALUE), str(values[number] or NO_VALUE)])
+        first, second = sorted(
+            NO_VALUE if each is None else str(each) for each in (value, values[number])
+        )
         raise InputError(
             f'{source} lists the article "{ids[number]}" twice, with the '
             f'{given.name.removeprefix(ATTRIBUTE)} "{first}" and "{second}". Keep one.'

@@ -1,30 +1,32 @@
 """How the stored rows of any `State` are added up: for a block, and for a run."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from tagscore.inputs.days import Days
 from tagscore.inputs.rows import DAY
 from tagscore.runtime.storage import BATCH_ROWS, scan_file, write_batches
 from tagscore.sql.database import Database
 from tagscore.states.headings import ROW_GROUP, SUM_OF_INTEGERS
 from tagscore.states.state import State
-from tagscore.states.stored import StoredState
+from tagscore.states.stored import Need, StoredState
 
 _SLICE = ("slice", "slice_value")
 _RANGE_ROWS_PER_FILE = 4 * ROW_GROUP  # so that few rows are read for two ranges
 
 
-def write_block(state: State, files: list[Path], database: Database, file: Path) -> None:
+def write_block(
+    state: State, need: Need, files: list[Path], day: date, database: Database, file: Path
+) -> None:
     """Store the sums of settled shards in the form that each of them has."""
     keys = [DAY, *_SLICE, *state.keys] if state.by_slice else [DAY, *state.keys]
     query = "merge/block_slices" if state.by_slice else "merge/block"
+    sums = state.stored_sums(need.is_weighted)
     with database.using(all_days=files):
-        batches = _stream_sums(state, query, database, len(files), keys=keys)
+        batches = _stream_sums(state, query, database, len(files), keys=keys, sums=sums, day=day)
         write_batches(batches, file, ROW_GROUP)
 
 
@@ -34,26 +36,30 @@ def add_up(state: State, stored: StoredState) -> pl.LazyFrame:
         query, keys = "merge/add_up_slices", [*_SLICE, *state.keys]
     elif state.every_article:
         query, keys = "merge/add_up", ["source", DAY, "status", *state.keys]
-        stored = replace(stored, days=Days())
     else:
         query, keys = "merge/add_up", ["source", *state.keys]
     windows = pl.DataFrame(
-        list(stored.days.windows.items()), {"name": pl.String, "first_day": pl.Date}, orient="row"
+        list(stored.windows.items()), {"name": pl.String, "first_day": pl.Date}, orient="row"
     )
-    file = stored.new_file()
+    sums, file = state.stored_sums(stored.is_weighted), stored.new_file()
     with stored.reading(windows=windows) as database:
         batches = _stream_sums(
-            state, query, database, len(stored.files), keys=keys, source=stored.source
+            state, query, database, len(stored.files), keys=keys, sums=sums, source=stored.source
         )
         write_batches((batch.cast({pl.selectors.decimal(): pl.Float64}) for batch in batches), file)
-    return scan_file(file).rename({"source": state.source_column})
+    rows = scan_file(file).rename({"source": state.source_column})
+    if stored.is_weighted:
+        return rows
+    return rows.with_columns(
+        pl.col(plain).cast(pl.Float64).alias(name) for name, plain in state.weighted_sums.items()
+    )
 
 
 def _stream_sums(
     state: State, query: str, database: Database, files: int, **values: Any
 ) -> Iterator[pl.DataFrame]:
     for bounds in _plan_ranges(database, files) if state.by_slice else [{}]:
-        for batch in database.stream(query, BATCH_ROWS, sums=list(state.sums), **values, **bounds):
+        for batch in database.stream(query, BATCH_ROWS, **values, **bounds):
             yield batch.cast({SUM_OF_INTEGERS: pl.Int64})
 
 

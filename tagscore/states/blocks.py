@@ -1,13 +1,16 @@
 """Adds settled shards up in blocks, which are cached. One old correction then redoes one block."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from datetime import date
 
-from tagscore.inputs.days import Days
+from tagscore.inputs.days import Calendar
 from tagscore.runtime import storage
-from tagscore.runtime.cache import digest
+from tagscore.runtime.cache import Entry, digest
 from tagscore.runtime.jobs import CachedJob
 from tagscore.runtime.workspace import Workspace
-from tagscore.shards.folding import is_settled
+from tagscore.shards.folding import settled_era
 from tagscore.sql.database import connect
 from tagscore.states import adding_up
 from tagscore.states.catalog import STATES
@@ -17,22 +20,23 @@ from tagscore.states.stored import Block, CountedShards, Need
 
 class BlockJob(CachedJob):
     shards: list[str]  # their entries
+    day: date  # that stands for all of theirs
     needs: list[Need]
     database_memory: int
 
 
-def add_up_blocks(workspace: Workspace, counted: CountedShards, days: Days) -> CountedShards:
+def add_up_blocks(
+    workspace: Workspace, counted: CountedShards, calendar: Calendar
+) -> CountedShards:
     """The shards, with a block for each full run of settled ones."""
-    settled = [shard.entry for shard in counted.shards if is_settled(shard.folds, days)]
     needs = [need for need in counted.needs if _goes_in_blocks(need)]
-    size = workspace.budget.sizes.block_shards
     members, jobs = {}, {}
-    for start in range(0, len(settled) - size + 1, size):
-        entries = settled[start : start + size]
-        key = digest("block", [entry.name for entry in entries])
+    for era, entries in _plan_blocks(counted, calendar, workspace.budget.sizes.block_shards):
+        key = digest("block", era, [entry.name for entry in entries])
         members[key] = entries
         jobs[key] = BlockJob(
             shards=[entry.path for entry in entries],
+            day=era,
             needs=needs,
             database_memory=workspace.budget.per_worker * 2 // 3,
         )
@@ -40,6 +44,19 @@ def add_up_blocks(workspace: Workspace, counted: CountedShards, days: Days) -> C
     states = {need.state for need in needs}
     blocks = [Block(entry, members[key], states) for key, entry in entries_by_key.items()]
     return replace(counted, blocks=blocks)
+
+
+def _plan_blocks(
+    counted: CountedShards, calendar: Calendar, size: int
+) -> Iterator[tuple[date, list[Entry]]]:
+    """A block's shards lie in one era, so each model covers all of it or none."""
+    by_era = defaultdict(list)
+    for shard in counted.shards:
+        if era := settled_era(shard.folds, calendar):
+            by_era[era].append(shard.entry)
+    for era, settled in by_era.items():
+        for start in range(0, len(settled) - size + 1, size):
+            yield era, settled[start : start + size]
 
 
 def _goes_in_blocks(need: Need) -> bool:
@@ -58,4 +75,4 @@ def add_up_block(path: str) -> None:
             assert isinstance(state, State)
             for name in map(need.file_name, need.sources):
                 files = [storage.local_copy(f"{shard}/{name}", scratch) for shard in job.shards]
-                adding_up.write_block(state, files, database, folder / name)
+                adding_up.write_block(state, need, files, job.day, database, folder / name)

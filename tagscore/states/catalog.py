@@ -2,30 +2,49 @@
 
 import polars as pl
 
-from tagscore.configs.model import TRUTH, Config
-from tagscore.inputs.inputs import Inputs
+from tagscore.configs.model import TRUTH
 from tagscore.metrics.metric import articles, fn, tp
 from tagscore.metrics.ranking import n_true, position
 from tagscore.states.first_ids import FIRST_IDS
 from tagscore.states.labelsets import LABELSETS
 from tagscore.states.scores import SCORES
-from tagscore.states.state import AnyState, State, every_source, ranked_models
+from tagscore.states.state import (
+    AnyState,
+    State,
+    all_days,
+    every_model,
+    every_source,
+    judged_models,
+    ranked_models,
+)
+from tagscore.states.weights import WEIGHTS
 from tagscore.states.worst_errors import WORST_ERRORS
 
 _ALL_MISSED: dict[str, pl.Expr | int] = {"tp": 0, "fp": 0, "fn": tp + fn}
-
-
-def _compared_models(config: Config, inputs: Inputs) -> list[str]:
-    return [model for model in config.predictions if model != config.reference]
-
 
 TALLIES = State(
     name="tallies",
     query="states/tallies",
     reads=("presence",),
-    sums=("all_rows", "repeated_rows", "unknown_rows", "articles", "labelled_articles"),
+    sums=(
+        *("all_rows", "repeated_rows", "unknown_rows", "untimely_rows"),
+        *("articles", "labelled_articles", "known_articles"),
+    ),
+    weightings=(),
     needed_for=every_source,
+    days=all_days,
     every_article=True,
+    source_column="source",
+)
+
+TRUE_TAGS = State(
+    name="true_tags",
+    query="states/true_tags",
+    reads=("tags",),
+    keys=("topic",),
+    sums=("articles",),
+    weightings=(),
+    needed_for=lambda config, inputs: [TRUTH] if config.truth else [],
     source_column="source",
 )
 
@@ -35,6 +54,8 @@ SHAPES = State(
     reads=("outcomes",),
     keys=("tp", "fp", "fn"),
     sums=("articles",),
+    weightings=("estimated", "squared"),
+    needed_for=every_model,
     by_slice=True,
     without_predictions=_ALL_MISSED | {"articles": articles},
 )
@@ -45,7 +66,9 @@ PAIRED_SHAPES = State(
     reads=("paired_outcomes",),
     keys=("tp", "fp", "fn", "reference_tp", "reference_fp", "reference_fn"),
     sums=("articles",),
-    needed_for=_compared_models,
+    weightings=("estimated", "squared", "fourth"),
+    needed_for=lambda config, inputs: config.compared_models,
+    days=lambda config, calendar, model: calendar.judged_for(model, config.reference),
     by_slice=True,
 )
 
@@ -55,6 +78,8 @@ TOPIC_COUNTS = State(
     reads=("cells",),
     keys=("topic",),
     sums=("tp", "fp", "fn"),
+    weightings=("estimated", "squared"),
+    needed_for=every_model,
     by_slice=True,
     without_predictions=_ALL_MISSED,
 )
@@ -64,7 +89,9 @@ HIERARCHY = State(
     query="states/hierarchy",
     reads=("cells", "ancestors"),
     sums=("tp", "fp", "fn"),
-    needed_for=lambda config, inputs: [] if inputs.parents is None else list(config.predictions),
+    needed_for=lambda config, inputs: (
+        [] if inputs.parents is None else judged_models(config, inputs)
+    ),
     by_slice=True,
     without_predictions=_ALL_MISSED,
 )
@@ -76,7 +103,8 @@ ERROR_PAIRS = State(
     keys=("missed", "invented"),
     sums=("articles",),
     other_topic_keys=("missed", "invented"),
-    needed_for=lambda config, inputs: list(config.predictions) if config.confusions else [],
+    weightings=(),
+    needed_for=lambda config, inputs: judged_models(config, inputs) if config.confusions else [],
 )
 
 _RANK_SUMS = ("scored_true", "precision_sum", "misordered", "complete", "complete_depth")
@@ -109,6 +137,7 @@ SCORE_STEPS = State(
     reads=("stepped_cells",),
     keys=("topic", "held_out", "step", "is_predicted"),
     sums=("positives", "negatives"),
+    weightings=("estimated", "squared"),
     needed_for=ranked_models,
 )
 
@@ -117,12 +146,13 @@ HALVES = State(
     query="states/halves",
     reads=("halves",),
     sums=("held_out",),
-    needed_for=lambda config, inputs: [TRUTH] if ranked_models(config, inputs) else [],
-    source_column="source",
+    needed_for=ranked_models,
 )
 
 _DECLARED: list[AnyState] = [
     TALLIES,
+    WEIGHTS,
+    TRUE_TAGS,
     FIRST_IDS,
     LABELSETS,
     SHAPES,

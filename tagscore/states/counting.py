@@ -70,7 +70,7 @@ def _count(
     by_key = {digest(settings, shard.key): shard for shard in shards}
     jobs = {}
     for key, shard in by_key.items():
-        planned = plan_folds(inputs.days, unfolded_days, manifest.folds.get(key))
+        planned = plan_folds(inputs.calendar, unfolded_days, manifest.folds.get(key))
         manifest.folds[key] = planned  # so that a run after a crash finds what this one counted
         jobs[digest(key, planned.cuts)] = CountJob(
             shard=shard,
@@ -86,14 +86,19 @@ def _count(
     counted = []
     for (key, shard), entry in zip(by_key.items(), entries.values(), strict=True):
         folds = Folds.model_validate_json((entry.folder / _FOLDS).read_bytes())
-        assert serves(folds, inputs.days), "A shard folds days that this run tells apart."
+        assert serves(folds, inputs.calendar), "A shard folds days that this run tells apart."
         counted.append(CountedShard(key, shard, entry, folds))
     return CountedShards(needs, counted)
 
 
 def _find_needs(config: Config, inputs: Inputs) -> list[Need]:
     return [
-        Need(state=name, sources=sources, settings=state.settings(config))
+        Need(
+            state=name,
+            sources=sources,
+            settings=state.settings(config),
+            is_weighted=config.weight is not None,
+        )
         for name, state in STATES.items()
         if (sources := state.needed_for(config, inputs))
     ]

@@ -5,10 +5,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from tagscore.configs.model import TRUTH
 from tagscore.shards.lineup import Lineup
 from tagscore.sql.database import Database
-from tagscore.states.state import CustomState
+from tagscore.states.state import CustomState, all_days
 from tagscore.states.stored import Settings, StoredState
 from tagscore.states.totals import Totals
 
@@ -33,5 +32,6 @@ FIRST_IDS = CustomState(
     name="first_ids",
     count=_count,
     merge=_merge,
-    needed_for=lambda config, inputs: [TRUTH, *config.predictions],
+    needed_for=lambda config, inputs: list(config.tag_sources),
+    days=all_days,
 )

@@ -12,7 +12,7 @@ from pathlib import Path
 import polars as pl
 import polars.selectors as cs
 
-from tagscore.inputs.rows import DAY
+from tagscore.inputs.rows import DAY, WEIGHT
 from tagscore.runtime.series import row_numbers, spread
 from tagscore.runtime.storage import BATCH_ROWS, write_batches
 from tagscore.shards.lineup import Lineup
@@ -32,7 +32,7 @@ def count(state: State, lineup: Lineup, settings: Settings, database: Database, 
     tables = {name: getattr(lineup, name) for name in state.reads}
     query = _Query(state, shard, tables, settings, database)
     if state.every_article:
-        batches = query.by_heading(shard.segments.select("segment", DAY, "status"))
+        batches = query.by_day_and_status()
     elif not state.by_slice:
         batches = query.by_heading(shard.segments.filter(status=COUNTED).select("segment", DAY))
     elif len(state.reads) > 1 and shard.rules.slices:  # a join is too slow to repeat for each slice
@@ -55,6 +55,8 @@ class _Query:
 
     def by_heading(self, segments: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """For segments with one heading each. The query takes each heading for a segment."""
+        if self._is_weighted:  # then segments have to stay apart
+            return self.rolled_up(segments)
         headings, links = _number_headings(segments)
         heading = spread(links["segment"], links["heading"], self.shard.segments.height)
         tables = {name: _replace_segments(table, heading) for name, table in self.tables.items()}
@@ -63,13 +65,31 @@ class _Query:
     def rolled_up(self, segments: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """For segments with several headings each. The query's rows are added up under those."""
         headings, links = _number_headings(segments)
-        return self._run("states/roll_up", self.tables | {"headings": links}, headings)
+        outer = "states/roll_up"
+        if self._is_weighted:
+            outer = "states/roll_up_weighted"
+            links = links.with_columns(self.shard.segments[WEIGHT].gather(links["segment"]))
+        return self._run(outer, self.tables | {"headings": links}, headings)
+
+    def by_day_and_status(self) -> Iterator[pl.DataFrame]:
+        """For all articles, counted or not."""
+        segment, headings = self.shard.daily_segments
+        tables = {name: table.with_columns(segment) for name, table in self.tables.items()}
+        return self._run("states/by_heading", tables, headings.drop("segment"))
+
+    @property
+    def _is_weighted(self) -> bool:
+        return self.shard.rules.weighted and bool(self.state.weightings)
 
     def _run(
         self, outer: str, tables: dict[str, pl.DataFrame], headings: pl.DataFrame
     ) -> Iterator[pl.DataFrame]:
         state, names = self.state, self.shard.topic_names
-        values = self.settings | {"keys": ["heading", *state.keys], "sums": list(state.sums)}
+        values = self.settings | {
+            "keys": ["heading", *state.keys],
+            "sums": list(state.sums),
+            "stored_sums": state.stored_sums(self._is_weighted),
+        }
         whole_sums = cs.by_name(state.sums) & (cs.integer() | cs.by_dtype(SUM_OF_INTEGERS))
         with self.database.using(**tables):
             for rows in self.database.stream_nested(outer, state.query, BATCH_ROWS, **values):

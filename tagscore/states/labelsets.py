@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from tagscore.configs.model import TRUTH
 from tagscore.inputs.days import Days
-from tagscore.metrics.metric import articles, fn, fp, ratio, tp
+from tagscore.metrics.metric import articles, fp, ratio, tp
 from tagscore.metrics.traits import IRLBL, Labelsets, Moments, scumble
 from tagscore.shards.lineup import Lineup
 from tagscore.shards.lists import Lists
@@ -55,8 +55,7 @@ def _merge(stored: StoredState, totals: Totals) -> Labelsets:
 def _topic_frequencies(source: str, totals: Totals) -> pl.DataFrame:
     """Every topic in text order: topic, the articles that the source gives it, and irlbl."""
     if source == TRUTH:
-        any_model = next(iter(totals.topic_counts.values()))
-        topics = any_model.select("topic", articles=tp + fn)
+        topics = totals.true_tags
     else:
         topics = totals.topic_counts[source].select("topic", articles=tp + fp)
     return topics.with_columns(irlbl=IRLBL)
@@ -82,5 +81,5 @@ LABELSETS = CustomState(
     name="labelsets",
     count=_count,
     merge=_merge,
-    needed_for=lambda config, inputs: [TRUTH, *config.predictions] if config.traits else [],
+    needed_for=lambda config, inputs: list(config.tag_sources) if config.traits else [],
 )

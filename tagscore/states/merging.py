@@ -2,24 +2,26 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeVar
 
 import polars as pl
 
-from tagscore.configs.model import Config
-from tagscore.inputs.days import Days
+from tagscore.configs.model import TRUTH, Config
+from tagscore.inputs.days import Calendar, Days
 from tagscore.inputs.inputs import Inputs
 from tagscore.runtime.log import log
 from tagscore.runtime.workspace import Workspace
 from tagscore.sql.database import Database
 from tagscore.states.adding_up import add_up
-from tagscore.states.catalog import SHAPES, STATES, TALLIES, TOPIC_COUNTS
+from tagscore.states.catalog import SHAPES, STATES, TALLIES, TOPIC_COUNTS, TRUE_TAGS
 from tagscore.states.state import AnyState, CustomState, State
 from tagscore.states.stored import CountedShards, Need, StoredState
-from tagscore.states.totals import Totals, find_totals
+from tagscore.states.tallies import Tallies
+from tagscore.states.totals import Totals, find_totals, for_every_topic, slice_sizes, whole_counts
 
 S = TypeVar("S", bound=AnyState)
+Merged = dict[str, dict[str, Any]]  # by state and source
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,10 @@ class Sums:
     """Every state, merged over all shards."""
 
     totals: Totals
-    _merged: dict[str, dict[str, Any]]  # by state and source
+    _merged: Merged
+    # For two models that are compared though their periods differ: the states that metrics read,
+    # over the days that both cover.
+    shared: dict[frozenset[str], "Sums"] = field(default_factory=dict)
 
     def rows(self, state: State) -> pl.LazyFrame | None:
         """The state's sums for all of its sources. None if it is off in this run."""
@@ -47,42 +52,98 @@ def merge_states(
     """Additive states come first, since the other merges use the totals that follow from them."""
     log.info("Adding up")
     with workspace.database() as database:
-        merger = _Merger(workspace, database, counted, inputs.days)
-        sums = merger.merge_all(State, add_up)
-        tallies, shapes, topic_counts = (
-            pl.concat(sums[state.name].values()) for state in (TALLIES, SHAPES, TOPIC_COUNTS)
+        merger = _Merger(workspace, database, counted, inputs.calendar)
+        wanted = [
+            _Wanted(need, source, STATES[need.state].days(config, inputs.calendar, source))
+            for need in counted.needs
+            for source in need.sources
+        ]
+        added = merger.add_up(wanted)
+        totals = find_totals(
+            config,
+            inputs,
+            Tallies(pl.concat(added[TALLIES.name].values()).collect()),
+            added[TRUE_TAGS.name].get(TRUTH),
+            added[SHAPES.name],
+            added[TOPIC_COUNTS.name],
         )
-        totals = find_totals(config, inputs, tallies, shapes, topic_counts)
-        others = merger.merge_all(CustomState, lambda state, stored: state.merge(stored, totals))
-    return Sums(totals, sums | others)
+        merged = added | merger.merge_others(wanted, totals)
+        shared = {
+            pair: _merge_shared_days(merger, pair, totals)
+            for pair in config.model_pairs
+            if len({inputs.calendar.judged_for(model) for model in pair}) > 1
+        }
+    return Sums(totals, merged, shared)
+
+
+def _merge_shared_days(merger: "_Merger", pair: frozenset[str], totals: Totals) -> Sums:
+    days = merger.calendar.judged_for(*pair)
+    wanted = [
+        _Wanted(need, model, days)
+        for need in merger.counted.needs
+        for model in need.sources
+        if model in pair and STATES[need.state].without_predictions is not None
+    ]
+    added = merger.add_up(wanted)
+    counts = whole_counts(added[TOPIC_COUNTS.name])
+    by_model = {model: for_every_topic(rows, totals.vocabulary) for model, rows in counts.items()}
+    totals = replace(totals, topic_counts=by_model, sizes=slice_sizes(added[SHAPES.name]))
+    return Sums(totals, added | merger.merge_others(wanted, totals))
+
+
+class _Wanted(NamedTuple):
+    need: Need
+    source: str
+    days: Days
 
 
 @dataclass(frozen=True)
 class _Merger:
+    """Merges states side by side, and each only once for the same source and days."""
+
     workspace: Workspace
     database: Database
     counted: CountedShards
-    days: Days
+    calendar: Calendar
+    _done: dict[tuple[str, str, Days], Any] = field(default_factory=dict)
 
-    def merge_all(
-        self, kind: type[S], merge: Callable[[S, StoredState], Any]
-    ) -> dict[str, dict[str, Any]]:
-        """Every state of that kind, by name and source. They are merged side by side."""
+    def add_up(self, wanted: list[_Wanted]) -> Merged:
+        return self._merge_all(wanted, State, add_up)
+
+    def merge_others(self, wanted: list[_Wanted], totals: Totals) -> Merged:
+        return self._merge_all(
+            wanted, CustomState, lambda state, stored: state.merge(stored, totals)
+        )
+
+    def _merge_all(
+        self, wanted: list[_Wanted], kind: type[S], merge: Callable[[S, StoredState], Any]
+    ) -> Merged:
+        """Every state of that kind is in the result, even if it is not wanted for any source."""
         states = {name: state for name, state in STATES.items() if isinstance(state, kind)}
-        needs = [need for need in self.counted.needs if need.state in states]
-        wanted = [(need, source) for need in needs for source in need.sources]
+        wanted = [each for each in wanted if each.need.state in states]
 
-        def merge_one(need: Need, source: str) -> Any:
-            files = self.counted.files(need, source)
-            with self.database.another() as database:
-                stored = StoredState(
-                    source, files, need.settings, self.days, database, self.workspace
-                )
-                return merge(states[need.state], stored)
+        def merge_one(each: _Wanted) -> Any:
+            key = each.need.state, each.source, each.days
+            if key not in self._done:
+                with self.database.another() as database:
+                    self._done[key] = merge(states[each.need.state], self._stored(each, database))
+            return self._done[key]
 
-        merged: dict[str, dict[str, Any]] = {name: {} for name in states}
+        merged: Merged = {name: {} for name in states}
         with ThreadPoolExecutor(self.workspace.budget.workers) as threads:
-            results = threads.map(merge_one, *zip(*wanted, strict=True))
-            for (need, source), result in zip(wanted, results, strict=True):
-                merged[need.state][source] = result
+            for each, result in zip(wanted, threads.map(merge_one, wanted), strict=True):
+                merged[each.need.state][each.source] = result
         return merged
+
+    def _stored(self, wanted: _Wanted, database: Database) -> StoredState:
+        need, source, days = wanted
+        return StoredState(
+            source=source,
+            files=self.counted.files(need, source, days),
+            settings=need.settings,
+            is_weighted=need.is_weighted,
+            days=days,
+            windows=self.calendar.windows,
+            database=database,
+            workspace=self.workspace,
+        )

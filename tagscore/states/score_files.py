@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from tagscore.inputs.days import Days
+from tagscore.inputs.rows import WEIGHT
 from tagscore.metrics.areas import ScoredCells
 from tagscore.runtime.storage import write_batches
 from tagscore.states.topic_numbers import narrow, read_run_numbers, write_names
@@ -20,7 +21,7 @@ BATCH_ROWS = 250_000
 
 
 def write_scores(cells: pl.DataFrame, names: pl.Series, file: Path) -> None:
-    """`cells` has day, topic, is_true and score. Sorted scores take little space."""
+    """`cells` has day, topic, is_true, score and any weight. Sorted scores take little space."""
     topic = narrow(cells["topic"].to_numpy(), len(names))
     ordered = cells.with_columns(topic=topic).sort("score", descending=True)
     pq.write_table(
@@ -28,7 +29,7 @@ def write_scores(cells: pl.DataFrame, names: pl.Series, file: Path) -> None:
         file,
         row_group_size=GROUP_ROWS,
         compression="zstd",
-        use_dictionary=["day", "topic"],
+        use_dictionary=["day", "topic", WEIGHT],
         use_byte_stream_split=["score"],
         write_statistics=["score"],
     )
@@ -40,6 +41,8 @@ def join_files(files: list[Path], days: Days, vocabulary: pl.Series, joined: Pat
 
     def as_stored(cells: ScoredCells) -> pl.DataFrame:
         rows = {"topic": cells.topic, "is_true": cells.is_true, "score": cells.score.astype(float)}
+        if cells.weight is not None:
+            rows[WEIGHT] = cells.weight
         undated = pl.DataFrame(rows).with_columns(day=pl.lit(None, pl.Date))
         return undated.sort("score", descending=True)
 
@@ -75,9 +78,7 @@ class _Reader:
         self._metadata = pq.read_metadata(file)
         groups = range(self._metadata.num_row_groups)
         self._unread = deque(group for group in groups if self._metadata.row_group(group).num_rows)
-        self._held = [
-            ScoredCells(self._numbers[:0], np.empty(0, np.float32), np.empty(0, np.bool_))
-        ]
+        self._held = [self._as_cells(self._metadata.schema.to_arrow_schema().empty_table())]
 
     @property
     def highest_scores(self) -> list[float]:
@@ -91,11 +92,16 @@ class _Reader:
         with pq.ParquetFile(self._file, metadata=self._metadata) as stored:
             rows = stored.read_row_group(self._unread.popleft(), use_threads=False)
         rows = self._within_days(rows)
-        numbers = self._numbers.take(rows["topic"].to_numpy())
-        self._held.append(
-            ScoredCells(numbers, rows["score"].to_numpy(), rows["is_true"].to_numpy())
+        self._held.append(self._as_cells(rows))
+        return len(rows)
+
+    def _as_cells(self, rows: pa.Table) -> ScoredCells:
+        return ScoredCells(
+            self._numbers.take(rows["topic"].to_numpy()),
+            rows["score"].to_numpy(),
+            rows["is_true"].to_numpy(),
+            rows[WEIGHT].to_numpy() if WEIGHT in rows.column_names else None,
         )
-        return len(numbers)
 
     def _within_days(self, rows: pa.Table) -> pa.Table:
         first, last = pc.min_max(rows["day"]).as_py().values()

@@ -6,14 +6,17 @@ from typing import NamedTuple
 import polars as pl
 
 from tagscore.configs.model import ALL
+from tagscore.inputs.rows import WEIGHT
 from tagscore.metrics.areas import AREA_SUMS, sum_areas
-from tagscore.metrics.metric import fn, tp
+from tagscore.metrics.metric import estimated, fn, tp
 from tagscore.shards.lineup import Lineup, ModelLineup
 from tagscore.sql.database import Database
 from tagscore.states.score_files import join_files, read_in_order, write_scores
 from tagscore.states.state import CustomState, ranked_models
 from tagscore.states.stored import Settings, StoredState
 from tagscore.states.totals import Totals
+
+_ROUNDING = 1e-12
 
 
 def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
@@ -23,18 +26,23 @@ def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -
     shard, cells = lineup.shard, lineup.scored_cells.drop_nulls("score")
     width = pl.Float64 if (lineup.pairs.bits > 32).any() else pl.Float32
     day = shard.day.gather(cells["article"])
-    write_scores(
-        cells.select(day, "topic", "is_true", pl.col("score").cast(width)), shard.topic_names, file
-    )
+    stored = cells.select(day, "topic", "is_true", pl.col("score").cast(width))
+    if shard.rules.weighted:
+        stored = stored.with_columns(shard.weight.gather(cells["article"]))
+        stored = stored.filter(pl.col(WEIGHT) > 0)
+    write_scores(stored, shard.topic_names, file)
 
 
 def _merge(stored: StoredState, totals: Totals) -> pl.LazyFrame:
     """One row per topic, and one with a null topic for all cells at once.
 
-    Each has its true and false cells, the sums behind its areas, and the model's range of scores.
+    Each has its true tags, the weight of its true and of its false cells, the sums behind its
+    areas, and the model's range of scores.
     """
+    weight, positives = totals.weight_of(stored.source), estimated("tp") + estimated("fn")
+    negatives = pl.when(positives < weight * (1 - _ROUNDING)).then(weight - positives).otherwise(0)
     topics = totals.topic_counts[stored.source].select(
-        "topic", positives=tp + fn, negatives=totals.articles - tp - fn
+        "topic", true_tags=tp + fn, positives=positives, negatives=negatives
     )
     cells = read_in_order(_few_files(stored, topics["topic"]), stored.days, topics["topic"])
     sums = sum_areas(cells, topics.height)
@@ -59,7 +67,7 @@ def _few_files(stored: StoredState, vocabulary: pl.Series) -> list[Path]:
 class ScoreRange(NamedTuple):
     lowest: float
     highest: float
-    unscored_true: int  # true tags that have no score at all
+    unscored_true: int  # true tags that have no score at all; with weights, their share of the rows
 
 
 def score_range(merged: pl.LazyFrame) -> ScoreRange | None:
@@ -67,7 +75,8 @@ def score_range(merged: pl.LazyFrame) -> ScoreRange | None:
     whole = merged.filter(pl.col("topic").is_null()).collect().row(0, named=True)
     if whole["lowest_score"] is None:
         return None
-    unscored_true = int(whole["positives"] - whole["scored_true"])
+    scored_share = whole["scored_true"] / whole["positives"] if whole["positives"] else 1
+    unscored_true = round(whole["true_tags"] * (1 - scored_share))
     return ScoreRange(whole["lowest_score"], whole["highest_score"], unscored_true)
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 import polars as pl
 
 from tagscore.configs.model import Config
+from tagscore.inputs.days import Calendar, Days
 from tagscore.inputs.inputs import Inputs
 from tagscore.shards.lineup import Lineup
 from tagscore.sql.database import Database, query_text
@@ -21,13 +22,27 @@ def every_model(config: Config, inputs: Inputs) -> list[str]:
     return list(config.predictions)
 
 
+def judged_models(config: Config, inputs: Inputs) -> list[str]:
+    """All, unless there is no truth to hold them against."""
+    return list(config.predictions) if config.truth else []
+
+
 def ranked_models(config: Config, inputs: Inputs) -> list[str]:
-    """Those with scores, unless `ranking` is off."""
-    return inputs.scored_models if config.ranking else []
+    """Those with scores, unless `ranking` is off or there is no truth."""
+    return inputs.scored_models if config.ranking and config.truth else []
 
 
 def every_source(config: Config, inputs: Inputs) -> list[str]:
     return list(config.sources)
+
+
+def own_days(config: Config, calendar: Calendar, source: str) -> Days:
+    """The judged days, within the source's period if it has one."""
+    return calendar.judged_for(source)
+
+
+def all_days(config: Config, calendar: Calendar, source: str) -> Days:
+    return Days()
 
 
 def no_settings(config: Config) -> Settings:
@@ -40,7 +55,9 @@ class Declaration:
 
     name: str
     # The sources that it is counted for. With none, it is off in that run.
-    needed_for: Callable[[Config, Inputs], list[str]] = every_model
+    needed_for: Callable[[Config, Inputs], list[str]] = judged_models
+    # The days that a source's stored rows are merged over.
+    days: Callable[[Config, Calendar, str], Days] = own_days
     # The values that its count depends on, which a query takes as $parameters.
     settings: Callable[[Config], Settings] = no_settings
     # Each of its keys and sums, topics aside, for a model that predicts and scores nothing.
@@ -53,27 +70,32 @@ class State(Declaration):
     """Counts that add up over articles.
 
     The query reads tables of a lineup, and gives the sums for each `segment` and value of the
-    keys. These are added up over segments, days and shards.
+    keys. These are added up over segments, days and shards. They count rows: `weightings` says
+    which weighted sums come with each, such as `estimated_tp` with `tp`.
     """
 
     query: str  # its path in sql/, without ".sql"
     reads: tuple[str, ...]  # attributes of the classes in shards/lineup.py
     keys: tuple[str, ...] = ()
     sums: tuple[str, ...]
+    # Its articles count by their weight if `estimated`, by its square if `squared`, and by its
+    # fourth power if `fourth`. In a run without weights, these sums equal the plain one.
+    weightings: tuple[Literal["estimated", "squared", "fourth"], ...] = ("estimated",)
     # Topic numbers hold in one shard only. These keys become names, as the key `topic` always does.
     other_topic_keys: tuple[str, ...] = ()
     by_slice: bool = False  # whether it has the keys `slice` and `slice_value` too
-    # Whether articles that the run leaves out count too. It then has the keys `day` and `status`.
+    # Whether articles that the run leaves out count too. It then has the keys `status` and `day`,
+    # which is never folded.
     every_article: bool = False
     source_column: str = "model"  # the column of its sums that names the source
 
     def __post_init__(self) -> None:
         if not set(self.other_topic_keys) <= set(self.keys):
             raise ValueError(f"other_topic_keys of the state {self.name} must be among its keys.")
-        if self.every_article and (self.by_slice or self.reads != ("presence",)):
+        if self.every_article and (self.by_slice or self.weightings or self.reads != ("presence",)):
             raise ValueError(
                 f"The state {self.name} counts every article. Those that the run leaves out have "
-                "no slices, and only the table `presence` has their rows."
+                "no slices or weights, and only the table `presence` has their rows."
             )
         if self.without_predictions is None:
             return
@@ -85,10 +107,19 @@ class State(Declaration):
     def topic_keys(self) -> list[str]:
         return [key for key in self.keys if key == "topic" or key in self.other_topic_keys]
 
+    @property
+    def weighted_sums(self) -> dict[str, str]:
+        """Their names, each with that of its plain sum."""
+        return {f"{kind}_{name}": name for kind in self.weightings for name in self.sums}
+
+    def stored_sums(self, is_weighted: bool) -> list[str]:
+        """The sums in the files of a run with weights, or of one without."""
+        return [*self.sums, *self.weighted_sums] if is_weighted else list(self.sums)
+
     def definition(self) -> Any:
         """All that its stored rows depend on, besides the shard and the settings."""
-        columns = self.keys, self.sums, self.topic_keys, self.by_slice, self.every_article
-        return query_text(self.query), self.reads, columns
+        columns = self.keys, self.sums, self.weightings, self.topic_keys
+        return query_text(self.query), self.reads, columns, self.by_slice, self.every_article
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from pydantic import BaseModel
 from tagscore.inputs.days import Days
 from tagscore.runtime.cache import Entry, Folds
 from tagscore.runtime.workspace import Workspace
+from tagscore.shards.folding import overlaps
 from tagscore.shards.shard import Shard
 from tagscore.sql.database import Database
 
@@ -25,6 +27,7 @@ class Need(BaseModel):
     state: str
     sources: list[str]
     settings: Settings
+    is_weighted: bool
 
     def file_name(self, source: str) -> str:
         """Sources go by position, since a model's name may be any text."""
@@ -67,13 +70,20 @@ class CountedShards:
         new = [counted.shard for counted in self.shards if not counted.entry.is_reused]
         return sum(shard.dealt_rows for shard in new) > sum(shard.rows for shard in new) / 2
 
-    def files(self, need: Need, source: str) -> list[Path]:
-        """One for each block that has the state, and one for each shard in no such block."""
-        blocks = [block for block in self.blocks if need.state in block.states]
-        in_blocks = {shard.name for block in blocks for shard in block.shards}
-        entries = [block.entry for block in blocks]
-        entries += [shard.entry for shard in self.shards if shard.entry.name not in in_blocks]
-        return [entry.folder / need.file_name(source) for entry in entries]
+    def files(self, need: Need, source: str, days: Days) -> list[Path]:
+        """Those that may have rows of these days: of blocks, and of the shards that are in none.
+
+        There is always one, which gives a merge its columns.
+        """
+        shards = [shard for shard in self.shards if overlaps(shard.folds, days)] or self.shards[:1]
+        entries = {shard.entry.name: shard.entry for shard in shards}
+        for block in self.blocks:
+            if need.state in block.states:
+                entries |= {
+                    shard.name: block.entry for shard in block.shards if shard.name in entries
+                }
+        folders = dict.fromkeys(entry.folder for entry in entries.values())
+        return [folder / need.file_name(source) for folder in folders]
 
 
 @dataclass(frozen=True)
@@ -83,7 +93,9 @@ class StoredState:
     source: str
     files: list[Path]  # of shards or blocks, with a column `day`
     settings: Settings
+    is_weighted: bool
     days: Days
+    windows: dict[str, date]  # the first day of each `recent` value
     database: Database
     workspace: Workspace
 

@@ -1,4 +1,4 @@
-"""What only the whole run knows: its number of articles, and its topics."""
+"""What only the whole run knows: its articles, and its topics."""
 
 from dataclasses import dataclass
 
@@ -6,17 +6,32 @@ import polars as pl
 
 from tagscore.configs.errors import InputError, some
 from tagscore.configs.model import ALL, TRUTH, Config
+from tagscore.inputs.days import Calendar
 from tagscore.inputs.inputs import Inputs
-from tagscore.inputs.rows import DAY
-from tagscore.metrics.metric import articles, fn, tp
+from tagscore.metrics.metric import GROUP, fn, tp
 from tagscore.shards.segments import UNDATED, require_few_values
+from tagscore.states.tallies import Tallies
+
+ByModel = dict[str, pl.LazyFrame]
 
 
 @dataclass(frozen=True)
 class Totals:
-    articles: int  # N
+    tallies: Tallies
+    articles: int  # N: all that are judged
     vocabulary: pl.DataFrame  # the L topics in text order: topic, topic_name
-    topic_counts: dict[str, pl.DataFrame]  # by model, in the same order: topic, tp, fp, fn
+    true_tags: pl.DataFrame  # in the same order: topic, articles
+    # These two are of the articles that each model is judged on.
+    topic_counts: dict[str, pl.DataFrame]  # by model, in the same order: the sums of that state
+    sizes: pl.DataFrame  # by model and slice value that has any: articles, estimated_articles
+
+    def articles_of(self, source: str) -> int:
+        if source == TRUTH:
+            return self.articles
+        return int(self.sizes.filter(model=source, slice=ALL)["articles"].sum())
+
+    def weight_of(self, model: str) -> float:
+        return float(self.sizes.filter(model=model, slice=ALL)["estimated_articles"].sum())
 
     def with_names(self, rows: pl.LazyFrame, column: str = "topic") -> pl.LazyFrame:
         """The rows with the name of the topic in that column, as COLUMN_name."""
@@ -28,55 +43,85 @@ class Totals:
 def find_totals(
     config: Config,
     inputs: Inputs,
-    tallies: pl.LazyFrame,
-    shapes: pl.LazyFrame,
-    topic_counts: pl.LazyFrame,
+    tallies: Tallies,
+    true_tags: pl.LazyFrame | None,
+    shapes: ByModel,
+    topic_counts: ByModel,
 ) -> Totals:
-    """From the sums of those three states. Refuses what only shows once all shards are added up."""
-    slices = shapes.filter(model=config.reference).group_by("slice")
-    sizes = slices.agg(articles.sum(), values=pl.col("slice_value").n_unique()).collect()
-    if sizes.is_empty():
-        cause = _why_no_articles(config, inputs, tallies.collect())
+    """From the sums of those states. Refuses what only shows once all shards are added up."""
+    articles = tallies.judged(inputs.calendar.judged).articles
+    if not articles:
+        cause = _why_no_articles(config, inputs.calendar, tallies)
         raise InputError(f"There are no articles to evaluate: {cause}.")
-    for name, values in sizes.select("slice", "values").rows():
+    sizes = slice_sizes(shapes)
+    if config.predictions and sizes.is_empty():
+        raise InputError(
+            f"There are no articles to evaluate: none up to {inputs.calendar.judged.last} lies in "
+            "the period of a model. Check `since` and `until` in `predictions`, and --as-of."
+        )
+    for name, values in sizes.group_by("slice").agg(pl.col("slice_value").n_unique()).rows():
         require_few_values(name, values)
 
-    whole = topic_counts.filter(slice=ALL).drop("slice", "slice_value").collect()
-    vocabulary = _vocabulary(config, inputs, whole)
-    by_model = {
-        model: vocabulary.select("topic")
-        .join(whole.filter(model=model), on="topic", how="left", maintain_order="left")
-        .select("topic", pl.col("tp", "fp", "fn").fill_null(0))
-        for model in config.predictions
+    true = pl.DataFrame(schema={"topic": pl.String, "articles": pl.Int64})
+    if true_tags is not None:
+        true = true_tags.select("topic", "articles").collect()
+    counts = whole_counts(topic_counts)
+    vocabulary = _vocabulary(config, inputs, true["topic"], counts)
+    by_model = {model: for_every_topic(rows, vocabulary) for model, rows in counts.items()}
+    return Totals(tallies, articles, vocabulary, for_every_topic(true, vocabulary), by_model, sizes)
+
+
+def slice_sizes(shapes: ByModel) -> pl.DataFrame:
+    sums = {"articles": pl.Int64, "estimated_articles": pl.Float64}
+    no_rows = pl.LazyFrame(schema=dict.fromkeys(GROUP, pl.String) | sums)
+    rows = pl.concat([no_rows, *(rows.select(*GROUP, *sums) for rows in shapes.values())])
+    return rows.group_by(GROUP).sum().collect()
+
+
+def whole_counts(topic_counts: ByModel) -> dict[str, pl.DataFrame]:
+    """Each model's counts in the slice `all`."""
+    return {
+        model: rows.filter(slice=ALL).drop(GROUP).collect() for model, rows in topic_counts.items()
     }
-    return Totals(sizes.filter(slice=ALL)["articles"].item(), vocabulary, by_model)
 
 
-def _why_no_articles(config: Config, inputs: Inputs, tallies: pl.DataFrame) -> str:
-    has_other_days = not inputs.days.include(tallies[DAY]).all()
-    if config.dates and (has_other_days or UNDATED in tallies["status"]):
+def for_every_topic(sums: pl.DataFrame, vocabulary: pl.DataFrame) -> pl.DataFrame:
+    """In the vocabulary's order, with zeros for the topics that had no row."""
+    topics = vocabulary.select("topic")
+    return topics.join(sums, on="topic", how="left", maintain_order="left").fill_null(0)
+
+
+def _why_no_articles(config: Config, calendar: Calendar, tallies: Tallies) -> str:
+    if config.population == TRUTH and config.articles and tallies.watched(calendar.judged).articles:
+        return f"truth has no row for any that {config.articles.path} lists. Check ids and dates"
+    has_other_days = tallies.within(calendar.judged).articles < tallies.articles
+    if config.dates and (has_other_days or tallies.with_status(UNDATED).articles):
         return (
             f'none has a "{config.dates.column}" from {config.dates.since or "the beginning"} to '
-            f"{inputs.days.last}. Check `dates` and --as-of"
+            f"{calendar.judged.last}. Check `dates` and --as-of"
         )
-    return f"{(config.articles or config.truth).path} has no rows. Check the path"
+    spec = config.articles or next(iter(config.tag_sources.values()))
+    return f"{spec.path} has no rows. Check the path"
 
 
-def _vocabulary(config: Config, inputs: Inputs, counts: pl.DataFrame) -> pl.DataFrame:
+def _vocabulary(
+    config: Config, inputs: Inputs, true: pl.Series, counts: dict[str, pl.DataFrame]
+) -> pl.DataFrame:
     """The config's `topics`, or else all that are mentioned or that name a wide table's column."""
+    mentioned = {TRUTH: true}
+    mentioned |= {model: rows.filter(tp + fn == 0)["topic"] for model, rows in counts.items()}
     if inputs.listed_topics is None:
         columns = [topic for source in inputs.sources.values() for topic in source.topics]
         renamed = pl.Series("topic", [config.rename(topic) for topic in columns], pl.String)
-        topics = pl.concat([counts["topic"], renamed]).unique().sort()
+        topics = pl.concat([*mentioned.values(), renamed]).unique().sort()
         return topics.to_frame().with_columns(topic_name=pl.lit(None, pl.String))
 
-    unknown = counts.join(inputs.listed_topics, on="topic", how="anti")
-    if unknown.height:
-        owner = pl.when(tp + fn > 0).then(pl.lit(TRUTH)).otherwise("model")
-        owners = unknown.select(owner.unique().sort()).to_series()
+    listed = inputs.listed_topics["topic"].implode()
+    unknown = {source: topics.filter(~topics.is_in(listed)) for source, topics in mentioned.items()}
+    if owners := sorted(source for source, topics in unknown.items() if len(topics)):
         raise InputError(
             f"There are topics in {' and '.join(owners)} that `topics` does not list: "
-            f"{some(unknown['topic'].unique().sort())}.\nAdd them to `topics`, rename them with "
-            "`aliases`, or set unknown_topics: ignore."
+            f"{some(pl.concat(unknown.values()).unique().sort())}.\nAdd them to `topics`, rename "
+            "them with `aliases`, or set unknown_topics: ignore."
         )
     return inputs.listed_topics.select("topic", "topic_name")

@@ -8,7 +8,7 @@ from tagscore.runtime.series import arg_sort
 from tagscore.runtime.storage import scan_file
 from tagscore.shards.lineup import Lineup, ModelLineup
 from tagscore.sql.database import Database
-from tagscore.states.state import CustomState
+from tagscore.states.state import CustomState, judged_models
 from tagscore.states.stored import Settings, StoredState
 from tagscore.states.totals import Totals
 
@@ -54,6 +54,6 @@ WORST_ERRORS = CustomState(
     name="worst_errors",
     count=_count,
     merge=_merge,
-    needed_for=lambda config, inputs: list(config.predictions) if config.examples else [],
+    needed_for=lambda config, inputs: judged_models(config, inputs) if config.examples else [],
     settings=lambda config: {"most": config.examples.per_topic} if config.examples else {},
 )

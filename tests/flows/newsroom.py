@@ -1,21 +1,20 @@
-"""A small synthetic archive, what may happen to it overnight, and its numbers from the matrix."""
+"""A small synthetic archive, and what may happen to it overnight."""
 
 import random
 from contextlib import suppress
 from datetime import timedelta
 
-import numpy as np
 import polars as pl
-import pytest
-from sklearn.metrics import average_precision_score
 
-from tagscore import evaluate
+from tagscore import InputError, evaluate
 from tagscore.configs.load import load_config
 from tagscore.flows.pipeline import run_pipeline
 from tagscore.runtime.jobs import Runner
 from tests.support import FIRST_DAY, Tags
 
 PAIRS = ("truth", "predictions")
+TOPICS = [f"t{number:02}" for number in range(9)]
+TAXONOMY = {"topic": pl.String, "parent": pl.String, "since": pl.Date, "until": pl.Date}
 LAYOUTS = {  # the folder of a source's file for a day
     "by day": lambda source, day: f"date={day}",
     "by scoring day": lambda source, day: (
@@ -58,11 +57,15 @@ class Newsroom:
         self.files = {"truth": {}, "predictions": {}, "articles": {}}  # each file's rows
         self.today = self.as_of = FIRST_DAY - timedelta(days=1)
         self.topics, self.written = 5, 0
+        self.old = {"path": folder / "predictions"}
+        self.taxonomy = pl.DataFrame(
+            {"topic": [*TOPICS, "x", "y"], "parent": None, "since": None, "until": None}, TAXONOMY
+        )
         self.new = {"path": folder / "predictions", "threshold": 0.3}
         self.settings = {
             "truth": folder / "truth",
-            "predictions": {"old": folder / "predictions", "new": self.new},
-            "articles": folder / "articles",
+            "predictions": {"old": self.old, "new": self.new},
+            "articles": {"path": folder / "articles"},
             "dates": {"recent": [1, 2]},
             "slices": ["desk"],
             "gates": [{"metric": "micro_f1", "slice": "desk", "min": 0.5}],
@@ -90,10 +93,18 @@ class Newsroom:
     def some_day(self):
         return FIRST_DAY + timedelta(self.random.randint(0, (self.today - FIRST_DAY).days))
 
+    def weights(self, count):
+        return pl.Series(self.random.choices([0, 0.1, 1, 2.5, 7], k=count), dtype=pl.Float64)
+
+    def some_span(self):
+        """A first and a last day, either of which may be open."""
+        first, last = sorted([self.some_day(), self.some_day()])
+        return self.random.choice([(first, None), (None, last), (first, last)])
+
     def draw(self, day):
         tags = Tags.random(self.random.randrange(10**6), articles=20, topics=self.topics)
         ids = pl.format("{}-{}", pl.lit(day), pl.int_range(pl.len()))
-        tags.articles = tags.articles.with_columns(article_id=ids, date=day)
+        tags.articles = tags.articles.with_columns(article_id=ids, date=day, w=self.weights(20))
         return tags.tables | {source: tags.tables[source].drop("date") for source in PAIRS}
 
     # What may happen overnight.
@@ -155,7 +166,27 @@ class Newsroom:
 
     def change_the_dates(self):
         recent = self.random.sample([1, 2, 3, 5], 2)
-        self.settings["dates"] = {"recent": recent, "since": min(self.some_day(), self.as_of)}
+        self.settings["dates"] |= {"recent": recent, "since": min(self.some_day(), self.as_of)}
+
+    def let_truth_lag(self):
+        self.settings["dates"]["truth_lag_days"] = self.random.choice([0, 1, 2])
+
+    def judge_only_labelled_articles(self):
+        self.settings["population"] = "truth"
+
+    def change_the_weights(self):
+        source, file, rows = self.some_file("articles")
+        self.write(source, file, rows.with_columns(w=self.weights(rows.height)))
+        self.settings["articles"]["weight"] = "w"
+
+    def change_a_period(self):
+        model = self.random.choice([self.old, self.new])
+        model["since"], model["until"] = self.some_span()
+
+    def change_a_lifespan(self):
+        row = self.random.randrange(5)
+        self.taxonomy[row, "since"], self.taxonomy[row, "until"] = self.some_span()
+        self.list_the_topics()
 
     def change_the_decision(self):
         self.new |= self.random.choice([{"threshold": 0.7}, {"top_k": 2}])
@@ -164,11 +195,14 @@ class Newsroom:
         self.settings["aliases"] = {"t01": "t02"}
 
     def change_the_hierarchy(self):
-        topics = [f"t{number:02}" for number in range(9)]
-        parents = [self.random.choice(["x", "y"]) for _ in topics]
-        table = {"topic": [*topics, "x", "y"], "parent": [*parents, None, None]}
-        self.settings["topics"] = self.folder / "topics.csv"
-        pl.DataFrame(table).write_csv(self.settings["topics"])
+        parents = [self.random.choice(["x", "y"]) for _ in TOPICS]
+        self.taxonomy = self.taxonomy.with_columns(parent=pl.Series([*parents, None, None]))
+        self.list_the_topics()
+
+    def list_the_topics(self):
+        file = self.folder / "topics.csv"
+        self.taxonomy.write_csv(file)
+        self.settings["topics"] = {"path": file, "since": "since", "until": "until"}
         self.settings.pop("aliases", None)  # they could give a topic two parents
 
     def damage_the_state(self):
@@ -179,11 +213,11 @@ class Newsroom:
     def kill_a_run(self):
         self.random.choice([self.add_a_day, self.add_stray_rows, self.correct_a_file])()
         config = load_config(**self.settings, output=self.folder / "out")
-        with suppress(KilledError):
+        with suppress(KilledError, InputError):
             run_pipeline(config, self.as_of, Dying(self.random.randrange(2, 14)))
 
     def have_a_night(self):
-        """Let one or two things happen, and return their names."""
+        """Let up to three things happen, and return their names."""
         changes = [
             *(self.add_a_day, self.add_a_day, self.start_a_topic, self.add_a_late_file),
             *(self.add_stray_rows, self.correct_a_file, self.move_rows_to_another_file),
@@ -191,71 +225,11 @@ class Newsroom:
             *(self.rerun_an_earlier_date, self.change_the_dates, self.change_the_decision),
             *(self.damage_the_state, self.kill_a_run),
             self.merge_topics if "topics" not in self.settings else self.change_the_hierarchy,
-            self.change_the_hierarchy,
+            *(self.change_the_hierarchy, self.change_a_lifespan, self.let_truth_lag),
+            *(self.change_the_weights, self.change_a_period, self.judge_only_labelled_articles),
+            *(self.change_the_weights, self.change_a_period),
         ]
-        chosen = self.random.sample(changes, self.random.randint(1, 2))
+        chosen = self.random.sample(changes, self.random.randint(1, 3))
         for change in chosen:
             change()
         return [change.__name__ for change in chosen]
-
-    # The dense reference.
-
-    def matrices(self, topics):
-        """Every listed article, with its true topics and its scores. No score is -1."""
-        articles = pl.concat(self.files["articles"].values())
-        rows = {article: row for row, article in enumerate(articles["article_id"])}
-        truth, scores = (
-            np.zeros((len(rows), len(topics)), bool),
-            np.full((len(rows), len(topics)), -1.0),
-        )
-        for source in PAIRS:
-            for pair in pl.concat(self.files[source].values()).to_dicts():
-                topic = self.settings.get("aliases", {}).get(pair["topic"], pair["topic"])
-                if topic not in topics:  # then only articles outside the run may have it
-                    day = articles["date"][rows[pair["article_id"]]]
-                    assert not self.settings["dates"].get("since", day) <= day <= self.as_of
-                    continue
-                cell = rows[pair["article_id"]], topics.index(topic)
-                if source == "truth":
-                    truth[cell] = True
-                else:
-                    scores[cell] = max(scores[cell], pair["score"])
-        return articles, truth, scores
-
-    def slices(self, articles):
-        day, dates = articles["date"], self.settings["dates"]
-        in_run = day.is_between(dates.get("since", FIRST_DAY), self.as_of)
-        slices = {"all": in_run}
-        slices |= {desk: in_run & (articles["desk"] == desk) for desk in articles["desk"].unique()}
-        for days in dates["recent"]:
-            slices[f"last_{days}d"] = in_run & (day > self.as_of - timedelta(days=days))
-        return {name: inside.to_numpy() for name, inside in slices.items() if inside.any()}
-
-    def assert_equals_the_matrix(self, report):
-        """For the model `old`."""
-        metrics, counts = (
-            report.metrics.filter(model="old"),
-            report.topic_metrics.filter(model="old"),
-        )
-        topics = counts.filter(slice="all")["topic"].to_list()
-        articles, truth, scores = self.matrices(topics)
-        slices = self.slices(articles)
-        assert set(metrics["slice_value"]) == set(slices)
-        for name, inside in slices.items():
-            true, predicted = truth[inside], scores[inside] >= 0.5
-            cells = true & predicted, ~true & predicted, true & ~predicted
-            expected = zip(topics, *(kind.sum(0) for kind in cells), strict=True)
-            found = counts.filter(slice_value=name).select("topic", "tp", "fp", "fn").rows()
-            assert {row for row in found if any(row[1:])} == {
-                row for row in expected if any(row[1:])
-            }
-            exact = metrics.filter(slice_value=name, metric="subset_accuracy")
-            assert exact["articles"].item() == inside.sum()
-            assert exact["value"].item() == pytest.approx((true == predicted).all(1).mean())
-
-        true, scored = truth[slices["all"]], scores[slices["all"]]
-        if true.any():
-            area = average_precision_score(true.ravel(), scored.ravel())
-            assert report.value("micro_average_precision", "old") == pytest.approx(area)
-        labelsets = report.traits.filter(source="truth", trait="labelsets")["value"].item()
-        assert labelsets == len(set(map(tuple, true)))

@@ -7,8 +7,10 @@ import random
 
 import pytest
 
+from tagscore import InputError
 from tagscore.runtime import budget
 from tagscore.shards import hashing
+from tests.flows.matrix import Matrix
 from tests.flows.newsroom import LAYOUTS, Newsroom
 from tests.support import assert_same_numbers
 
@@ -34,8 +36,13 @@ def test_a_night_equals_a_run_from_scratch_and_the_matrix(
     room.evaluate()
     for night in range(NIGHTS):
         print(night, room.have_a_night())
+        matrix = Matrix(room)
+        if not matrix.has_articles:
+            with pytest.raises(InputError, match="no articles to evaluate"):
+                room.evaluate()
+            continue
         report = room.evaluate()
-        room.assert_equals_the_matrix(report)
+        matrix.assert_equals(report)
         with pytest.MonkeyPatch.context() as patch:  # from scratch, and with the usual sizes
             patch.setattr(budget, "SIZES", budget.Sizes())
             fresh = room.evaluate(f"fresh-{night}")

@@ -13,6 +13,7 @@ from tagscore.flows.pipeline import run_pipeline
 from tagscore.inputs.rows import read_rows
 from tagscore.runtime.jobs import Runner
 from tagscore.shards import shard
+from tests.flows.matrix import Matrix
 from tests.flows.newsroom import Newsroom
 from tests.support import FIRST_DAY, assert_same_numbers, codes, pairs
 
@@ -84,7 +85,7 @@ def test_old_days_fold_and_a_rerun_among_them_recounts_only_their_shard(tmp_path
     room.as_of = FIRST_DAY + timedelta(days=4)
     report = room.evaluate()
     assert recounted(report) == 1
-    room.assert_equals_the_matrix(report)
+    Matrix(room).assert_equals(report)
 
 
 def test_a_shard_is_folded_once_all_of_its_days_are_old(tmp_path, set_sizes):
@@ -110,5 +111,5 @@ def test_a_correction_redoes_one_block(tmp_path, set_sizes):
     room.evaluate()
     before = blocks()
     room.add_file("truth", FIRST_DAY, pairs(f"{FIRST_DAY}-0 t04"))
-    room.assert_equals_the_matrix(room.evaluate())
+    Matrix(room).assert_equals(room.evaluate())
     assert (len(before), len(blocks()), len(blocks() - before)) == (3, 3, 1)

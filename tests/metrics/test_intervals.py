@@ -18,23 +18,32 @@ def measure(articles):
     config = load_config(truth="-", predictions={"reference": "-", "new": "-"})
     scoring = scorecard.Scoring(config, TOPICS)
     metrics = [metric for metric in METRICS if metric.formula.influence is not None]
-    paired = articles.group_by(pl.all()).len("articles")
+    weight = pl.col("weight")
+    paired = articles.group_by(pl.exclude("weight")).agg(
+        articles=weight.sum(),
+        estimated_articles=weight.sum(),
+        squared_articles=(weight**2).sum(),
+        fourth_articles=(weight**4).sum(),
+    )
     paired = paired.with_columns(model=pl.lit("new"), slice=pl.lit("sample"))
     old = paired.with_columns(
         model=pl.lit("reference"), **{name: f"reference_{name}" for name in COUNTS}
     )
-    shapes = pl.concat([paired, old]).group_by(*GROUP, *COUNTS).agg(pl.sum("articles"))
+    sums = pl.selectors.ends_with("articles").sum()
+    shapes = pl.concat([paired, old]).group_by(*GROUP, *COUNTS).agg(sums)
     states = {"shapes": scorecard.StateSums(shapes.lazy(), without_predictions={})}
-    scores = scorecard.score(
-        states, shapes.group_by(GROUP).agg(pl.sum("articles")), metrics, scoring
-    )
-    return scores.filter(model="new"), scorecard.compare(scores, paired.lazy(), metrics, scoring)
+    scores = scorecard.score(states, shapes.group_by(GROUP).agg(sums), metrics, scoring)
+    pairs = scorecard.beside(scores, "new", "reference")
+    return scores.filter(model="new"), scorecard.compare(pairs, paired.lazy(), metrics, scoring)
 
 
-def test_intervals_cover_the_true_value_in_93_to_97_percent_of_samples():
-    random, shape = np.random.default_rng(0), (50_000, TOPICS)
+@pytest.mark.parametrize("is_stratified", [False, True])
+def test_intervals_cover_the_true_value_in_93_to_97_percent_of_samples(is_stratified):
+    """The stratified samples have half of their articles from a desk with a tenth of them all."""
+    random, shape, small_desk = np.random.default_rng(0), (50_000, TOPICS), 5_000
     truth = random.random(shape) < np.linspace(0.5, 0.05, TOPICS)
     hardness = random.random((shape[0], 1))  # so that an article's errors go together
+    hardness[:small_desk] *= 2
     old = truth ^ (random.random(shape) < 0.25 * hardness)
     new = np.where(random.random(shape) < 0.3, truth ^ (random.random(shape) < 0.08), old)
     population = pl.DataFrame(
@@ -44,10 +53,16 @@ def test_intervals_cover_the_true_value_in_93_to_97_percent_of_samples():
             for name, cells in zip(COUNTS, (truth & p, ~truth & p, truth & ~p), strict=True)
         }
     )
+    strata = [population[:small_desk], population[small_desk:]] if is_stratified else [population]
     samples, size = 2000, 400
-    drawn = population[random.integers(shape[0], size=samples * size)]
-    drawn = drawn.with_columns(slice_value=(pl.int_range(pl.len()) // size).cast(pl.String))
-    whole = measure(population.with_columns(slice_value=pl.lit("all")))
+    drawn = pl.concat(
+        stratum[random.integers(stratum.height, size=samples * size)].with_columns(
+            slice_value=(pl.int_range(pl.len()) // size).cast(pl.String),
+            weight=stratum.height / size,
+        )
+        for stratum in strata
+    )
+    whole = measure(population.with_columns(slice_value=pl.lit("all"), weight=1.0))
     for exact, sampled, column in zip(whole, measure(drawn), ("value", "difference"), strict=True):
         rows = sampled.join(exact.select("metric", exact=column), on="metric")
         if column == "difference":  # on these the models differ never or too seldom

@@ -7,7 +7,7 @@ import polars as pl
 
 from tagscore.configs.model import Config
 from tagscore.outputs.store import REPORT, StoredRun
-from tagscore.outputs.summary import DIRECTIONS, HEADLINES, Summary
+from tagscore.outputs.summary import DIRECTIONS, Summary, describe_tags, headlines
 from tagscore.results.history import History
 from tagscore.results.words import number
 from tagscore.runtime.log import log
@@ -34,7 +34,7 @@ def write_report(run: StoredRun, config: Config, summary: Summary, history: Hist
         config=config,
         summary=summary,
         metrics=_metrics(run),
-        headlines=HEADLINES,
+        headlines=headlines(config),
         directions=DIRECTIONS,
         trends=sections.trends(run, config, history),
         comparisons=sections.comparisons(run, config),
@@ -45,15 +45,19 @@ def write_report(run: StoredRun, config: Config, summary: Summary, history: Hist
         slices=sections.slices(run, config),
         curves=sections.threshold_curves(run),
         imbalance=sections.imbalance(run),
-        traits=sections.traits(run),
+        traits=describe_tags(run),
         most_models=sections.MOST_MODELS,
     )
     Path(run.folder, REPORT).write_text(page, encoding="utf-8")
 
 
 def _metrics(run: StoredRun) -> dict[str, dict[str, Any]]:
-    """The catalog's rows by metric, each with its rows of the whole population by model."""
-    values = run.unsliced("metrics").collect().rows_by_key("metric", named=True)
+    """The catalog's rows by metric, each with its rows of the whole population by model.
+
+    The model that covers most articles comes first.
+    """
+    rows = run.unsliced("metrics").sort("articles", descending=True, maintain_order=True)
+    values = rows.collect().rows_by_key("metric", named=True)
     metrics = {}
     for metric in run.scan("metric_catalog").collect().to_dicts():
         models = {row["model"]: row for row in values[metric["metric"]]}

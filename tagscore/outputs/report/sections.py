@@ -5,14 +5,14 @@ from itertools import islice
 import polars as pl
 
 from tagscore.configs.model import ALL, RECENT, TRUTH, Config
-from tagscore.metrics.metric import ratio
+from tagscore.metrics.metric import ratio, weighted
 from tagscore.metrics.sets import RATIOS
+from tagscore.outputs.comparison import TOPIC_LABEL, models_judged_alike, topic_gains
 from tagscore.outputs.report import charts
 from tagscore.outputs.report.charts import Chart
 from tagscore.outputs.store import StoredRun
-from tagscore.outputs.summary import HEADLINES, TOPIC_LABEL, Grid, topic_gains
+from tagscore.outputs.summary import ESTIMATED_COUNTS, HEADLINES, Grid
 from tagscore.results.history import History, PastRun
-from tagscore.results.words import number
 
 MOST_MODELS = 3  # with charts of their own
 MOST_SLICES = 4
@@ -28,6 +28,8 @@ def _short(text: pl.Expr) -> pl.Expr:
 
 
 def trends(run: StoredRun, config: Config, history: History) -> list[Chart]:
+    if config.truth is None:
+        return []
     models, titles = list(config.predictions), {}
     if config.dates and config.dates.recent:
         days = min(config.dates.recent)
@@ -47,17 +49,19 @@ def trends(run: StoredRun, config: Config, history: History) -> list[Chart]:
 
 
 def comparisons(run: StoredRun, config: Config) -> list[Chart]:
-    models, reference = list(config.predictions), config.reference
-    others = [model for model in models if model != reference]
-    if not others:
-        return []
     titles = run.scan("metric_catalog").select("metric", label="title")
     shown = pl.col("metric").is_in([*HEADLINES, "samples_f1"]) & pl.col("higher_is_better")
-    rows = run.unsliced("comparisons").filter(shown).join(titles, on="metric").sort("label")
+    rows = run.unsliced("comparisons").filter(shown, pl.col("doubt").is_null())
+    rows = rows.join(titles, on="metric").sort("label")
     differences = rows.select("label", "model", "lower", "upper", value="difference").collect()
+    if differences.is_empty():
+        return []
+    models, reference, alike = list(config.predictions), config.reference, models_judged_alike(run)
     note = "Right of the line is better. Where the 95% interval crosses it, the gap may be noise."
+    if set(differences["model"]) - alike:
+        note += " Two models are compared on the articles that both cover."
     drawn = [charts.intervals(f"Difference from {reference}", differences, models, note, zero=True)]
-    for model in others[:MOST_MODELS]:
+    for model in [model for model in models if model in alike][:MOST_MODELS]:
         gains = topic_gains(run, model, reference).with_columns(_short(pl.col("label"))).collect()
         if gains.height:
             ends = gains if gains.height <= 10 else pl.concat([gains.head(5), gains.tail(5)])
@@ -71,7 +75,11 @@ def precision_recall(run: StoredRun, config: Config) -> list[Chart]:
     total = topics.select(pl.len()).collect().item()
     if not total:
         return []
-    rows = topics.sort(-pl.col("support"), "topic", "model").head(_POINTS)
+    rows = (
+        topics.with_columns(ESTIMATED_COUNTS)
+        .sort(-pl.col("support"), "topic", "model")
+        .head(_POINTS)
+    )
     rows = rows.select("model", "precision", "recall", "support", label=_short(TOPIC_LABEL))
     note = "A circle is a topic that is both true and predicted somewhere, sized by its true tags."
     if total > _POINTS:
@@ -83,7 +91,9 @@ def slices(run: StoredRun, config: Config) -> list[Chart]:
     models, drawn = list(config.predictions), []
     for name in islice(config.crosses, MOST_SLICES):
         rows = run.scan("metrics").filter(slice=name, metric="micro_f1").collect()
-        sizes = rows.group_by("slice_value").agg(pl.col("articles").first())
+        if rows.is_empty():
+            continue
+        sizes = rows.group_by("slice_value").agg(pl.col("articles").max())
         kept = sizes.sort(-pl.col("articles"), "slice_value")["slice_value"].head(_SLICE_VALUES)
         rows = rows.filter(pl.col("slice_value").is_in(kept.implode())).sort("slice_value", "model")
         note = "Lines are 95% intervals; a value with few articles has none."
@@ -101,6 +111,7 @@ def threshold_curves(run: StoredRun) -> list[Chart]:
     drawn = []
     for model, threshold in advice.head(MOST_MODELS).rows():
         points = run.scan("threshold_curve").filter(overall, model=model)
+        points = points.with_columns(weighted("tp", "fp", "fn"))
         rows = points.select("threshold", **lines).unpivot(
             index="threshold", variable_name="metric"
         )
@@ -115,22 +126,6 @@ def imbalance(run: StoredRun) -> list[Chart]:
     if rows.height < 2:
         return []
     return [charts.frequencies(rows.gather_every(rows.height // _POINTS + 1))]
-
-
-def traits(run: StoredRun) -> Grid:
-    titles = {
-        "cardinality": "Topics per article",
-        "empty_articles": "Articles without a topic",
-        "labelsets": "Different sets of topics",
-        "mean_ir": "Mean imbalance (MeanIR)",
-        "max_ir": "Commonest topic over rarest",
-        "scumble": "Rare with common topics (SCUMBLE)",
-    }
-    table = run.scan("traits").collect()
-    rows = [
-        [title, *map(number, table.filter(trait=name)["value"])] for name, title in titles.items()
-    ]
-    return Grid(["", *table["source"].unique(maintain_order=True)], rows if table.height else [])
 
 
 def confusions(run: StoredRun) -> Grid:

@@ -6,6 +6,7 @@ import polars as pl
 from jinja2.utils import htmlsafe_json_dumps
 
 from tagscore.outputs.store import StoredRun
+from tagscore.outputs.summary import ESTIMATED_COUNTS
 from tagscore.results.errors import EXAMPLES
 
 _MOST_ROWS = 3000
@@ -18,6 +19,7 @@ def topic_rows(run: StoredRun) -> list[dict[str, Any]]:
     numbers = ["support", "fn", "fp", "precision", "recall", "f1", "cost"]
     topics = (
         run.unsliced("topic_metrics")
+        .with_columns(ESTIMATED_COUNTS)
         .select("model", "topic", "topic_name", *numbers)
         .sort(-pl.col("cost"), -pl.col("support"), "topic", "model")
         .head(_MOST_ROWS)

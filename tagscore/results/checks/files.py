@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterator
 
-import polars as pl
-
 from tagscore.configs.errors import some
-from tagscore.configs.model import ARTICLES, RECENT, Config, config_key
+from tagscore.configs.model import ARTICLES, Config, config_key
+from tagscore.inputs.days import Days
 from tagscore.inputs.inputs import Inputs
 from tagscore.results.checks.finding import Finding
-from tagscore.results.metric_tables import slice_sizes
 from tagscore.results.table import derived_from
 from tagscore.states.stored import CountedShards
+from tagscore.states.totals import Totals
 
 _SCORE_LIKE = re.compile(
     r"(^|[_ ])(p|score|conf|confidence|prob|proba|probability|logit)s?($|[_ ])", re.I
@@ -35,16 +34,22 @@ def _missing_partitions(inputs: Inputs) -> Iterator[Finding]:
     )
 
 
-@derived_from(Inputs, slice_sizes)
-def _empty_windows(inputs: Inputs, sizes: pl.DataFrame) -> Iterator[Finding]:
-    filled = set(sizes.filter(slice=RECENT)["slice_value"])
-    if empty := [window for window in inputs.days.windows if window not in filled]:
-        yield Finding(
-            None,
-            "no_recent_articles",
-            f"There are no articles in {', '.join(empty)}, counted back from {inputs.days.last}. "
-            "Check that they arrived, or set dates.lag_days.",
-        )
+@derived_from(Inputs, Totals)
+def _empty_windows(inputs: Inputs, totals: Totals) -> Iterator[Finding]:
+    calendar = inputs.calendar
+    windows = {name: calendar.judged & Days(first) for name, first in calendar.windows.items()}
+    empty = [name for name, days in windows.items() if not totals.tallies.judged(days).articles]
+    if not empty:
+        return
+    which, remedy = "articles", "Check that they arrived, or set dates.lag_days."
+    if all(totals.tallies.watched(windows[name]).articles for name in empty):
+        which, remedy = "articles with truth", "If it takes days, set dates.truth_lag_days."
+    yield Finding(
+        None,
+        "no_recent_articles",
+        f"There are no {which} in {', '.join(empty)}, counted back from {calendar.judged.last}. "
+        + remedy,
+    )
 
 
 @derived_from(Config, Inputs)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 # Every code with its level, in the order of the report: what spoils the numbers comes first.
 LEVELS = {
     "missing_partition": "warning",
+    "partial_model": "warning",
     "no_recent_articles": "warning",
     "undated_articles": "warning",
     "few_shared_ids": "warning",

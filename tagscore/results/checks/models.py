@@ -11,6 +11,7 @@ from tagscore.metrics.metric import fn, fp, tp
 from tagscore.metrics.thresholds import Advice
 from tagscore.results.advice import advice_by_model
 from tagscore.results.checks.finding import Finding
+from tagscore.results.doubts import doubts_by_model
 from tagscore.results.metric_tables import METRICS
 from tagscore.results.table import derived_from
 from tagscore.results.words import count, number
@@ -21,15 +22,20 @@ _ROUNDING = 1e-12
 
 
 def _by_model(metrics: pl.LazyFrame, metric: str, column: str = "value") -> dict[str, float]:
-    """A metric of the whole population."""
-    return dict(metrics.filter(slice=ALL, metric=metric).select("model", column).collect().rows())
+    """A metric of the whole population, for the models that have a value."""
+    values = metrics.filter(slice=ALL, metric=metric).select("model", column).drop_nulls()
+    return dict(values.collect().rows())
 
 
-@derived_from(Config, METRICS)
-def _sparsity_trap(config: Config, metrics: pl.LazyFrame) -> Iterator[Finding]:
+@derived_from(Config, METRICS, doubts_by_model)
+def _sparsity_trap(
+    config: Config, metrics: pl.LazyFrame, doubts: dict[str, str]
+) -> Iterator[Finding]:
     losses = _by_model(metrics, "hamming_loss")
     empty_losses = _by_model(metrics, "hamming_loss", "empty_baseline")
     for model in config.predictions:
+        if model in doubts or model not in losses:
+            continue
         loss, empty = losses[model], empty_losses[model]
         if loss > 0 and loss >= empty * (1 - _ROUNDING):
             yield Finding(
@@ -41,13 +47,19 @@ def _sparsity_trap(config: Config, metrics: pl.LazyFrame) -> Iterator[Finding]:
             )
 
 
-@derived_from(Config, Inputs, METRICS, advice_by_model)
+@derived_from(Config, Inputs, METRICS, advice_by_model, doubts_by_model)
 def _cardinality(
-    config: Config, inputs: Inputs, metrics: pl.LazyFrame, advice: dict[str, Advice]
+    config: Config,
+    inputs: Inputs,
+    metrics: pl.LazyFrame,
+    advice: dict[str, Advice],
+    doubts: dict[str, str],
 ) -> Iterator[Finding]:
     true_by_model = _by_model(metrics, "true_cardinality")
     predicted_by_model = _by_model(metrics, "predicted_cardinality")
     for model, spec in config.predictions.items():
+        if model in doubts or model not in true_by_model:
+            continue
         true, predicted = true_by_model[model], predicted_by_model[model]
         if abs(predicted - true) <= _CARDINALITY_OFF * true * (1 + _ROUNDING):
             continue
@@ -81,10 +93,13 @@ def _never_predicted(totals: Totals) -> Iterator[Finding]:
             )
 
 
-@derived_from(Totals)
-def _never_true(totals: Totals) -> Iterator[Finding]:
+@derived_from(Config, Totals)
+def _never_true(config: Config, totals: Totals) -> Iterator[Finding]:
+    if config.truth is None:
+        return
+    is_never_true = totals.true_tags["articles"] == 0
     for model, counts in totals.topic_counts.items():
-        topics = counts.filter(tp + fn == 0, fp > totals.articles / 2)["topic"]
+        topics = counts.filter(is_never_true, fp > totals.articles_of(model) / 2)["topic"]
         if len(topics):
             yield Finding(
                 model,

@@ -1,51 +1,28 @@
 """Checks of what became of the inputs' rows: those that repeat, are left out or match nothing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-
-import polars as pl
 
 from tagscore.configs.model import ARTICLES, TRUTH, Config
 from tagscore.inputs.inputs import Inputs
-from tagscore.inputs.rows import DAY
 from tagscore.results.checks.finding import Finding
 from tagscore.results.table import derived_from
 from tagscore.results.words import count
-from tagscore.shards.segments import COUNTED, OUTSIDE, UNDATED
-from tagscore.states.catalog import TALLIES
+from tagscore.shards.segments import COUNTED, UNDATED, UNLABELLED, UNLISTED
 from tagscore.states.first_ids import FIRST_IDS
+from tagscore.states.totals import Totals
 
 _FEW_SHARED = 0.05  # of the smaller side's ids
-
-
-@dataclass(frozen=True)
-class _Tallies:
-    all_days: pl.DataFrame
-    run_days: pl.DataFrame
-
-    def total(self, source: str, column: str) -> int:
-        """Over all of the source's articles, on any day."""
-        return int(self.all_days.filter(source=source)[column].sum())
-
-    def in_run(self, source: str, column: str, status: str = COUNTED) -> int:
-        """Over its articles with that status, unless their day is outside the run."""
-        return int(self.run_days.filter(source=source, status=status)[column].sum())
-
-
-@derived_from(Inputs, TALLIES)
-def _tallies(inputs: Inputs, sums: pl.LazyFrame) -> _Tallies:
-    all_days = sums.collect()
-    return _Tallies(all_days, all_days.filter(inputs.days.include(all_days[DAY])))
 
 
 def _as_model(source: str) -> str | None:
     return None if source == TRUTH else source
 
 
-@derived_from(Config, _tallies)
-def _repeated_rows(config: Config, tallies: _Tallies) -> Iterator[Finding]:
-    for source in [TRUTH, *config.predictions]:
-        if repeated := tallies.in_run(source, "repeated_rows"):
+@derived_from(Config, Inputs, Totals)
+def _repeated_rows(config: Config, inputs: Inputs, totals: Totals) -> Iterator[Finding]:
+    for source in config.tag_sources:
+        judged = totals.tallies.judged(inputs.calendar.judged_for(source))
+        if repeated := judged.total(source, "repeated_rows"):
             yield Finding(
                 _as_model(source),
                 "duplicate_pairs",
@@ -55,18 +32,22 @@ def _repeated_rows(config: Config, tallies: _Tallies) -> Iterator[Finding]:
             )
 
 
-@derived_from(Config, _tallies)
-def _rows_left_out(config: Config, tallies: _Tallies) -> Iterator[Finding]:
-    population = "`articles`" if config.articles else "truth"
-    for source in [TRUTH, *config.predictions]:
-        causes = {
-            f"for articles that are not in {population}": tallies.in_run(
-                source, "all_rows", OUTSIDE
-            ),
-            "for articles without a date": tallies.in_run(source, "all_rows", UNDATED),
-            "with topics outside `topics`": tallies.in_run(source, "unknown_rows"),
-        }
-        if left_out := [f"{count(rows, 'row')} {cause}" for cause, rows in causes.items() if rows]:
+@derived_from(Config, Inputs, Totals)
+def _rows_left_out(config: Config, inputs: Inputs, totals: Totals) -> Iterator[Finding]:
+    causes = {
+        "for articles that are not in `articles`": (UNLISTED, "all_rows"),
+        "for articles that are not in truth": (UNLABELLED, "all_rows"),
+        "for articles without a date": (UNDATED, "all_rows"),
+        "with topics outside `topics`": (COUNTED, "unknown_rows"),
+        "dated outside their topic's lifespan": (COUNTED, "untimely_rows"),
+    }
+    for source in config.tag_sources:
+        tallies, left_out = totals.tallies.within(inputs.calendar.judged_for(source)), []
+        for cause, (status, column) in causes.items():
+            is_expected = status == UNLABELLED and config.articles  # of a sampled audit
+            if not is_expected and (rows := tallies.with_status(status).total(source, column)):
+                left_out.append(f"{count(rows, 'row')} {cause}")
+        if left_out:
             yield Finding(
                 _as_model(source),
                 "rows_left_out",
@@ -74,9 +55,9 @@ def _rows_left_out(config: Config, tallies: _Tallies) -> Iterator[Finding]:
             )
 
 
-@derived_from(Config, _tallies)
-def _undated_articles(config: Config, tallies: _Tallies) -> Iterator[Finding]:
-    undated = tallies.in_run(ARTICLES, "articles", UNDATED)
+@derived_from(Config, Totals)
+def _undated_articles(config: Config, totals: Totals) -> Iterator[Finding]:
+    undated = totals.tallies.with_status(UNDATED).total(ARTICLES, "articles")
     if config.dates and undated:
         yield Finding(
             None,
@@ -86,10 +67,15 @@ def _undated_articles(config: Config, tallies: _Tallies) -> Iterator[Finding]:
         )
 
 
-@derived_from(Config, _tallies, FIRST_IDS)
-def _few_shared_ids(config: Config, tallies: _Tallies, ids: dict[str, str]) -> Iterator[Finding]:
+@derived_from(Config, Inputs, Totals, FIRST_IDS)
+def _few_shared_ids(
+    config: Config, inputs: Inputs, totals: Totals, ids: dict[str, str]
+) -> Iterator[Finding]:
+    """Ids that match nothing may have no day, or a wrong one, so a model's count on any day."""
+    tallies = totals.tallies
     for model in config.predictions:
-        fewest = min(tallies.total(TRUTH, "articles"), tallies.total(model, "articles"))
+        labelled = tallies.within(inputs.calendar.judged_for(model)).total(TRUTH, "articles")
+        fewest = min(labelled, tallies.total(model, "articles"))
         shared = tallies.total(model, "labelled_articles")
         if shared < _FEW_SHARED * fewest:
             yield Finding(
@@ -101,18 +87,4 @@ def _few_shared_ids(config: Config, tallies: _Tallies, ids: dict[str, str]) -> I
             )
 
 
-@derived_from(Config, _tallies)
-def _unlabelled_articles(config: Config, tallies: _Tallies) -> Iterator[Finding]:
-    for model in config.predictions:
-        unlabelled = tallies.in_run(model, "articles") - tallies.in_run(model, "labelled_articles")
-        if unlabelled and not config.articles:
-            yield Finding(
-                model,
-                "unlabelled_articles",
-                f"{model} has {count(unlabelled, 'article')} with no row in truth, where every "
-                "predicted tag counts as invented. If nobody labelled them, set population: "
-                "truth; if they have no topics, list the population in `articles`.",
-            )
-
-
-CHECKS = (_repeated_rows, _rows_left_out, _undated_articles, _few_shared_ids, _unlabelled_articles)
+CHECKS = (_repeated_rows, _rows_left_out, _undated_articles, _few_shared_ids)

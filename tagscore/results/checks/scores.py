@@ -10,6 +10,7 @@ from tagscore.metrics.catalog import catalog
 from tagscore.metrics.thresholds import FEWEST_POSITIVES, Advice
 from tagscore.results.advice import advice_by_model
 from tagscore.results.checks.finding import Finding
+from tagscore.results.doubts import doubts_by_model
 from tagscore.results.table import derived_from
 from tagscore.results.words import number
 from tagscore.states.scores import SCORES, ScoreRange, score_range
@@ -31,12 +32,17 @@ def _outside_grid(config: Config, scores: dict[str, pl.LazyFrame]) -> Iterator[F
             )
 
 
-@derived_from(Config, SCORES, advice_by_model)
+@derived_from(Config, SCORES, advice_by_model, doubts_by_model)
 def _better_threshold(
-    config: Config, scores: dict[str, pl.LazyFrame], advice: dict[str, Advice]
+    config: Config,
+    scores: dict[str, pl.LazyFrame],
+    advice: dict[str, Advice],
+    doubts: dict[str, str],
 ) -> Iterator[Finding]:
     titles = {metric.name: metric.title for metric in catalog(config)}
     for model, advised in advice.items():
+        if model in doubts:
+            continue
         found = score_range(scores[model])
         assert config.ranking and found
         remark = ""

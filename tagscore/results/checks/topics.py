@@ -76,7 +76,11 @@ def _changed_topics(totals: Totals, history: History) -> Iterator[Finding]:
     previous = next(history.earlier_dates(), None) or history.same_date()
     if previous is None:
         return
-    before = previous.scan("topic_metrics").filter(slice=ALL).select("topic").unique().collect()
+    # A run without truth or without predictions names its topics only in its traits, if at all.
+    tables = previous.scan("topic_metrics").filter(slice=ALL), previous.scan("topic_traits")
+    before = pl.concat(table.select("topic") for table in tables).unique().collect()
+    if before.is_empty():
+        return
     changes = {
         "new": totals.vocabulary.join(before, on="topic", how="anti")["topic"],
         "gone": before.join(totals.vocabulary, on="topic", how="anti")["topic"],

@@ -1,0 +1,43 @@
+"""In words: how many articles of how many were judged, from when, and by what weight."""
+
+from typing import Any
+
+from tagscore.configs.inputs import Predictions
+from tagscore.configs.model import Config
+from tagscore.outputs.store import StoredRun
+from tagscore.results.words import count, number
+
+
+def articles_by_model(run: StoredRun) -> dict[str, int]:
+    """A model that was judged on none is absent."""
+    return dict(run.unsliced("metrics").select("model", "articles").unique().collect().rows())
+
+
+def describe_scope(run: StoredRun, config: Config) -> list[str]:
+    """A line for the run, and one for each model with a period."""
+    about = run.scan("runs").collect().row(0, named=True)
+    lines, articles = [_describe_run(about, config)], articles_by_model(run)
+    if not (config.truth and config.predictions):
+        absent = "is no truth" if config.predictions else "are no predictions"
+        lines.append(f"There {absent}, so this run says what the tags are like, not how good.")
+    for model, spec in config.predictions.items():
+        if spec.has_period:
+            lines.append(f"{model} covers {articles.get(model, 0):,} of them, {_period(spec)}.")
+    return lines
+
+
+def _describe_run(about: dict[str, Any], config: Config) -> str:
+    verb = "Judged" if config.truth and config.predictions else "Described"
+    words = f"{verb} {about['articles']:,} of {count(about['watched_articles'], 'article')}"
+    first, last = about["first_day"], about["last_day"]
+    if first:
+        words += f", dated {first}" if first == last else f", dated {first} to {last}"
+    if not about["weighted"]:
+        return f"{words}, unweighted."
+    total = number(float(f"{about['estimated_articles']:.12g}"))
+    return f'{words}, weighted by "{config.weight}" to stand for {total}.'
+
+
+def _period(spec: Predictions) -> str:
+    ends = {"since": spec.since, "until": spec.until}
+    return " and ".join(f"{word} {day}" for word, day in ends.items() if day)

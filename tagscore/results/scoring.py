@@ -1,0 +1,99 @@
+"""From sums to metrics: for each model's own articles, and for those that two models share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from tagscore.configs.model import ALL, Config
+from tagscore.metrics import scorecard
+from tagscore.metrics.catalog import catalog
+from tagscore.metrics.metric import GROUP, fn, fp, tp, weighted
+from tagscore.metrics.ranking import AREAS
+from tagscore.metrics.scorecard import Scoring, StateSums
+from tagscore.metrics.topics import score_topics, topic_costs
+from tagscore.results.columns import NUMBER
+from tagscore.results.table import derived_from
+from tagscore.states.catalog import STATES, TOPIC_COUNTS
+from tagscore.states.merging import Sums
+from tagscore.states.scores import SCORES
+from tagscore.states.state import State
+
+
+@dataclass(frozen=True)
+class Scored:
+    """The numbers of some sums, in a run that has models."""
+
+    scoring: Scoring
+    sums: Sums
+
+    @cached_property
+    def metrics(self) -> pl.DataFrame:
+        """One row per model, slice value and metric. Each metric names the state that it reads."""
+        metrics, sizes, states = catalog(self.scoring.config), self.sums.totals.sizes, {}
+        for name in dict.fromkeys(metric.formula.state for metric in metrics):
+            state = STATES[name]
+            if state.without_predictions is None:
+                raise LookupError(
+                    f"A metric reads the state {name}: give it `without_predictions`."
+                )
+            if by_model := self.sums.by_source(state):
+                rows = pl.concat(by_model.values())
+                if isinstance(state, State):
+                    rows = _for_formulas(
+                        state, rows, sizes.filter(pl.col("model").is_in([*by_model]))
+                    )
+                states[name] = StateSums(rows, state.without_predictions)
+        return scorecard.score(states, sizes, metrics, self.scoring)
+
+    @property
+    def topics(self) -> pl.LazyFrame:
+        """The whole population has all L topics. A slice value has those that it has tags of."""
+        totals, counts = self.sums.totals, self.sums.by_source(TOPIC_COUNTS)
+        tables = []
+        for model in sorted(counts):
+            sliced = counts[model].filter(pl.col("slice") != ALL, tp + fp + fn > 0)
+            tables += [self._every_topic(model), sliced]
+        rows = pl.concat(tables, how="diagonal").with_columns(topic_costs(self.scoring.config))
+        rows = rows.join(totals.sizes.lazy(), on=GROUP, maintain_order="left")
+        return totals.with_names(score_topics(rows))
+
+    def _every_topic(self, model: str) -> pl.LazyFrame:
+        """A model's counts and areas in the slice `all`."""
+        rows, scores = self.sums.totals.topic_counts[model].lazy(), self.sums.by_source(SCORES)
+        rows = rows.with_columns(model=pl.lit(model), slice=pl.lit(ALL), slice_value=pl.lit(ALL))
+        if model not in scores:
+            return rows.with_columns(pl.lit(None, NUMBER).alias(name) for name in AREAS)
+        areas = self.scoring.prepare(scores[model]).select("topic", **AREAS)
+        return rows.join(areas, on="topic", how="left", maintain_order="left")
+
+    def shared_by(self, model: str, other: str) -> "Scored":
+        """Of the articles that both models cover."""
+        return self._shared.get(frozenset((model, other)), self)
+
+    @cached_property
+    def _shared(self) -> dict[frozenset[str], "Scored"]:
+        return {pair: Scored(self.scoring, sums) for pair, sums in self.sums.shared.items()}
+
+
+def _for_formulas(state: State, rows: pl.LazyFrame, sizes: pl.DataFrame) -> pl.LazyFrame:
+    """With weighted sums in place of the plain ones, so that no formula can forget the weights.
+
+    A slice value in which the state counted nothing gets a row of zeros, and so its metrics.
+    """
+    if not (state.by_slice and "estimated" in state.weightings):
+        raise LookupError(
+            f"A metric reads the state {state.name}: give it `by_slice`, and `estimated` sums."
+        )
+    absent = sizes.lazy().select(GROUP).join(rows.select(GROUP).unique(), on=GROUP, how="anti")
+    zeros = absent.with_columns(pl.lit(0.0).alias(name) for name in state.weighted_sums)
+    rows = pl.concat([rows, zeros.collect().lazy()], how="diagonal")
+    return rows.with_columns(weighted(*state.sums))
+
+
+@derived_from(Config, Sums)
+def scored_sums(config: Config, sums: Sums) -> Scored | None:
+    """None in a run without predictions."""
+    if not config.predictions:
+        return None
+    return Scored(Scoring(config, sums.totals.vocabulary.height), sums)

@@ -1,0 +1,107 @@
+"""What a run on a `Newsroom` must give, worked out on the dense matrices."""
+
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.metrics import average_precision_score
+
+from tests.flows.newsroom import PAIRS, TOPICS
+
+
+class Matrix:
+    """Every listed article, with its true topics and its scores. No score is -1."""
+
+    def __init__(self, room):
+        self.room, self.dates = room, room.settings["dates"]
+        self.last_day = room.as_of - timedelta(days=self.dates.get("truth_lag_days", 0))
+        self.articles = pl.concat(room.files["articles"].values())
+        self.weights = np.ones(self.articles.height)
+        if "weight" in room.settings["articles"]:
+            self.weights = self.articles["w"].to_numpy()
+
+        shape = self.articles.height, len(TOPICS)
+        self.truth, self.scores = np.zeros(shape, bool), np.full(shape, -1.0)
+        self.is_labelled = np.zeros(self.articles.height, bool)
+        rows = {article: row for row, article in enumerate(self.articles["article_id"])}
+        for source in PAIRS:
+            for pair in pl.concat(room.files[source].values()).to_dicts():
+                self.enter(source, pair, rows[pair["article_id"]])
+
+    def enter(self, source, pair, row):
+        topic = self.room.settings.get("aliases", {}).get(pair["topic"], pair["topic"])
+        cell, day = (row, TOPICS.index(topic)), self.articles["date"][row]
+        self.is_labelled[row] |= source == "truth"
+        since, until = self.room.taxonomy.select("since", "until").row(cell[1])
+        if not (since or day) <= day <= (until or day):
+            return
+        if source == "truth":
+            self.truth[cell] = True
+        else:
+            self.scores[cell] = max(self.scores[cell], pair["score"])
+
+    def between(self, first, last):
+        return self.articles["date"].is_between(first or date.min, last or date.max).to_numpy()
+
+    def judged(self, *models):
+        """The articles that all of those models are judged on."""
+        inside = self.between(self.dates.get("since"), self.last_day)
+        if self.room.settings.get("population") == "truth":
+            inside = inside & self.is_labelled
+        for model in models:
+            inside = inside & self.between(model.get("since"), model.get("until"))
+        return inside
+
+    @property
+    def has_articles(self):
+        return (self.judged(self.room.old) | self.judged(self.room.new)).any()
+
+    def slices(self):
+        judged, desk = self.judged(self.room.old), self.articles["desk"].to_numpy()
+        slices = {"all": judged} | {name: judged & (desk == name) for name in set(desk)}
+        for days in self.dates["recent"]:
+            first = self.last_day - timedelta(days=days - 1)
+            slices[f"last_{days}d"] = judged & self.between(first, None)
+        return {name: inside for name, inside in slices.items() if inside.any()}
+
+    def assert_equals(self, report):
+        """For truth, the model `old`, and the articles that it shares with `new`."""
+        labelsets = report.traits.filter(source="truth", trait="labelsets")["value"].item()
+        assert labelsets == len(set(map(tuple, self.truth[self.judged()])))
+        shared = self.judged(self.room.old, self.room.new).sum()
+        assert set(report.comparisons.filter(slice="all")["articles"]) == {shared} - {0}
+
+        slices = self.slices()
+        assert set(report.metrics.filter(model="old")["slice_value"]) == set(slices)
+        for name, inside in slices.items():
+            self.assert_slice_equals(report, name, inside)
+        if "all" in slices:
+            self.assert_area_equals(report, slices["all"])
+
+    def assert_slice_equals(self, report, name, inside):
+        true, predicted, w = self.truth[inside], self.scores[inside] >= 0.5, self.weights[inside]
+        counts = report.topic_metrics.filter(model="old", slice_value=name)
+        for kind, cells in {
+            "tp": true & predicted,
+            "fp": ~true & predicted,
+            "fn": true & ~predicted,
+        }.items():
+            for column, sums in ((kind, cells.sum(0)), (f"estimated_{kind}", w @ cells)):
+                found = dict(counts.filter(pl.col(column) > 0).select("topic", column).rows())
+                expected = {topic: each for topic, each in zip(TOPICS, sums, strict=True) if each}
+                assert found == pytest.approx(expected)
+        exact = report.metrics.filter(model="old", slice_value=name, metric="subset_accuracy")
+        share = pytest.approx(w @ (true == predicted).all(1) / w.sum()) if w.any() else None
+        assert exact.select("articles", "value").row(0) == (inside.sum(), share)
+
+    def assert_area_equals(self, report, inside):
+        """A topic of the run that the matrix lacks is neither true nor scored anywhere."""
+        in_run = report.topic_metrics.filter(model="old", slice="all")["topic"]
+        columns = [TOPICS.index(topic) if topic in TOPICS else -1 for topic in in_run]
+        true = np.pad(self.truth[inside], [(0, 0), (0, 1)])[:, columns]
+        scores = np.pad(self.scores[inside], [(0, 0), (0, 1)], constant_values=-1)[:, columns]
+        w = self.weights[inside]
+        if (w @ true).any():
+            area = average_precision_score(true, scores, average="micro", sample_weight=w)
+            assert report.value("micro_average_precision", "old") == pytest.approx(area)
