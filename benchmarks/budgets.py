@@ -50,6 +50,15 @@ def long_score_lists(folder: Path) -> None:
     rows.with_row_index("article_id").write_parquet(folder / "predictions")
 
 
+def different_weights(folder: Path) -> None:
+    """Then no two articles share a segment."""
+    archive, random = Archive(days=2), np.random.default_rng(0)
+    archive.write(folder, *SIDES)
+    for day in range(archive.days):
+        articles = archive.table("articles", day).with_columns(w=random.random(archive.articles))
+        articles.write_parquet(partition(folder / "articles", day) / "0.parquet", mkdir=True)
+
+
 WIDE = {side: {"path": f"{side}.csv", "layout": "wide"} for side in SIDES}
 CASES: dict[str, tuple[Callable[[Path], None], int, dict[str, Any]]] = {  # with the budget in MB
     "a slice with 10,000 values, 3M articles": (
@@ -67,6 +76,11 @@ CASES: dict[str, tuple[Callable[[Path], None], int, dict[str, Any]]] = {  # with
         {"articles": "truth", "examples": {"columns": ["body"]}},
     ),
     "5,000 lists of 1,400 scores": (long_score_lists, 650, {}),
+    "1M articles with a different weight each, two slices": (
+        different_weights,
+        650,
+        {"articles": {"path": "articles", "weight": "w"}, "slices": ["desk", "author"]},
+    ),
 }
 
 

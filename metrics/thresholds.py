@@ -44,11 +44,11 @@ class Advice:
     is_better: bool  # whether the advice beats the present decisions
 
 
-def curve(cells: pl.DataFrame, grid: list[float]) -> pl.DataFrame:
+def curve(cells: pl.DataFrame, grid: list[float]) -> pl.LazyFrame:
     """One row per topic number and threshold: step, threshold, and tp, fp and fn, also weighted."""
-    counts = cells.group_by("number", "step").agg(CELL_SUMS.sum())
+    counts = cells.lazy().group_by("number", "step").agg(CELL_SUMS.sum())
     totals = counts.group_by("number").agg(support=pl.sum("positives"), weight=positives.sum())
-    thresholds = pl.DataFrame({"threshold": grid}).with_row_index("step", offset=1)
+    thresholds = pl.LazyFrame({"threshold": grid}).with_row_index("step", offset=1)
     passing = {
         prefix + name: pl.col(prefix + kind).fill_null(0).cum_sum(reverse=True).over("number")
         for prefix in ("", "estimated_")
@@ -56,7 +56,7 @@ def curve(cells: pl.DataFrame, grid: list[float]) -> pl.DataFrame:
     }
     missed_weight = (pl.col("weight") - estimated("tp")).clip(0)
     return (
-        totals.join(thresholds.cast({"step": counts["step"].dtype}), how="cross")
+        totals.join(thresholds.cast({"step": cells["step"].dtype}), how="cross")
         .join(counts, on=["number", "step"], how="left")
         .sort("number", "step")
         .select("number", "step", "threshold", "support", "weight", **passing)
@@ -76,7 +76,9 @@ def advise(
     costs = steps.topics.select("number", *topic_costs(config), beta=pl.lit(config.beta))
     named = steps.topics.drop_nulls("topic")
     choosing = _choosing_half(steps.cells)
-    points = curve(choosing, grid).with_columns(weighted("tp", "fp", "fn")).join(costs, on="number")
+    counts = weighted("tp", "fp", "fn")
+    points = curve(choosing, grid).select("number", "step", "threshold", *counts).collect()
+    points = points.join(costs, on="number")
     best_step, threshold = _best_for_all(points, present, config)
     tunable = _common_topics(choosing, named) if tune_topics else named.clear()
     tuned = _best_by_topic(points.join(tunable, on="number", how="semi"), threshold, config)

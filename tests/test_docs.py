@@ -14,7 +14,9 @@ def test_the_generated_pages_are_current():
 
 
 def test_every_key_and_finding_is_described():
-    keys = [key for section in (Config, Articles, Predictions, Gate) for key in section.model_fields]
+    keys = [
+        key for section in (Config, Articles, Predictions, Gate) for key in section.model_fields
+    ]
     for page, names in (("config.md", keys), ("tables.md", LEVELS)):
         text = (DOCS / page).read_text()
         assert [name for name in names if f"`{name}`" not in text] == []

@@ -59,9 +59,11 @@ def _draw_curves(
         points = curve(model_steps.cells, config.ranking.thresholds)
         counts = pl.sum(*columns.COUNTS, *columns.ESTIMATES)
         whole = points.group_by("threshold").agg(counts).sort("threshold")
-        topics = points.join(model_steps.topics.drop_nulls(), on="number", maintain_order="left")
+        topics = points.join(
+            model_steps.topics.drop_nulls().lazy(), on="number", maintain_order="left"
+        )
         tables.append(pl.concat([whole, topics], how="diagonal").with_columns(model=pl.lit(model)))
-    return totals.with_names(pl.concat(tables).lazy())
+    return totals.with_names(pl.concat(tables))
 
 
 THRESHOLD_CURVE = Table(

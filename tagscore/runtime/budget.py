@@ -32,6 +32,7 @@ class Sizes:
     per_waiting_row: int = 20  # of any other source
     per_article: int = 50  # for each run of rows with one id
     per_id_byte: float = 1.5  # likewise
+    per_weight: int = 800  # for each weighted article, which may have a segment to itself
     per_hash: int = 48  # peak bytes while shards' hashes are compared
     per_score_file: int = MB  # peak bytes while shards' scores are merged
 

@@ -53,7 +53,7 @@ def find_segments(articles: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
             segments, on=varying, how="left", nulls_equal=True, maintain_order="left"
         )
         segment = numbered["segment"].rechunk()
-    return segment.alias("segment"), segments.cast({"status": pl.String})
+    return segment.alias("segment"), segments.cast({_STATUS: pl.String})
 
 
 def _attribute(sources: dict[str, Rows], ids: pl.Series, name: str) -> pl.Series:

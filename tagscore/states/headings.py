@@ -17,7 +17,7 @@ from tagscore.runtime.series import row_numbers, spread
 from tagscore.runtime.storage import BATCH_ROWS, write_batches
 from tagscore.shards.lineup import Lineup
 from tagscore.shards.numbered import NumberedShard
-from tagscore.shards.segments import COUNTED
+from tagscore.shards.segments import COUNTED, find_segments
 from tagscore.sql.database import Database
 from tagscore.states.state import State
 from tagscore.states.stored import Settings
@@ -55,20 +55,21 @@ class _Query:
 
     def by_heading(self, segments: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """For segments with one heading each. The query takes each heading for a segment."""
-        if self._is_weighted:  # then segments have to stay apart
-            return self.rolled_up(segments)
         headings, links = _number_headings(segments)
-        heading = spread(links["segment"], links["heading"], self.shard.segments.height)
-        tables = {name: _replace_segments(table, heading) for name, table in self.tables.items()}
-        return self._run("states/by_heading", tables, headings)
+        if not self._is_weighted:
+            return self._run("states/by_heading", self._joined(links, "heading"), headings)
+        # Only segments of the same weight can be taken as one.
+        links = self._with_weights(links)
+        joint, joint_links = find_segments(links.select("heading", WEIGHT))
+        tables = self._joined(links.with_columns(joint=joint), "joint")
+        return self._run("states/roll_up_weighted", tables | {"headings": joint_links}, headings)
 
     def rolled_up(self, segments: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """For segments with several headings each. The query's rows are added up under those."""
         headings, links = _number_headings(segments)
         outer = "states/roll_up"
         if self._is_weighted:
-            outer = "states/roll_up_weighted"
-            links = links.with_columns(self.shard.segments[WEIGHT].gather(links["segment"]))
+            outer, links = "states/roll_up_weighted", self._with_weights(links)
         return self._run(outer, self.tables | {"headings": links}, headings)
 
     def by_day_and_status(self) -> Iterator[pl.DataFrame]:
@@ -80,6 +81,14 @@ class _Query:
     @property
     def _is_weighted(self) -> bool:
         return self.shard.rules.weighted and bool(self.state.weightings)
+
+    def _with_weights(self, links: pl.DataFrame) -> pl.DataFrame:
+        return links.with_columns(self.shard.segments[WEIGHT].gather(links["segment"]))
+
+    def _joined(self, links: pl.DataFrame, column: str) -> dict[str, pl.DataFrame]:
+        """The tables with that column's numbers in place of the linked segments, and else null."""
+        numbers = spread(links["segment"], links[column], self.shard.segments.height)
+        return {name: _replace_segments(table, numbers) for name, table in self.tables.items()}
 
     def _run(
         self, outer: str, tables: dict[str, pl.DataFrame], headings: pl.DataFrame

@@ -217,7 +217,7 @@ class Newsroom:
             run_pipeline(config, self.as_of, Dying(self.random.randrange(2, 14)))
 
     def have_a_night(self):
-        """Let up to three things happen, and return their names."""
+        """Let a few things happen, and return their names."""
         changes = [
             *(self.add_a_day, self.add_a_day, self.start_a_topic, self.add_a_late_file),
             *(self.add_stray_rows, self.correct_a_file, self.move_rows_to_another_file),
@@ -229,7 +229,7 @@ class Newsroom:
             *(self.change_the_weights, self.change_a_period, self.judge_only_labelled_articles),
             *(self.change_the_weights, self.change_a_period),
         ]
-        chosen = self.random.sample(changes, self.random.randint(1, 3))
+        chosen = self.random.sample(changes, self.random.randint(2, 4))
         for change in chosen:
             change()
         return [change.__name__ for change in chosen]

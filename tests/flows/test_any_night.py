@@ -14,7 +14,7 @@ from tests.flows.matrix import Matrix
 from tests.flows.newsroom import LAYOUTS, Newsroom
 from tests.support import assert_same_numbers
 
-NIGHTS = 5
+NIGHTS = 3
 SIZES = [
     {"group_rows": 1},  # a shard a day
     {"group_rows": 300, "small_groups": 2},  # days share shards, and new ones are soon regrouped
