@@ -37,7 +37,8 @@ def paired_variance(gap: pl.Expr) -> pl.Expr:
     """Null too if a few articles carry it all. `differing` counts the articles where models differ,
     if they differ alike there and nowhere else, and generalises that count otherwise."""
     squares = (squared("articles") * gap**2).sum()
-    differing = effective_size(squares, (pl.col("fourth_articles") * gap**4).sum())
+    fourth_powers = (pl.col("fourth_articles") * gap**4).sum()  # of weight times gap
+    differing = effective_size(squares, fourth_powers)
     is_sound = (squares > _ROUNDING) & is_at_least(differing, FEWEST_DIFFERING)
     return pl.when(is_sound).then(variance(gap))
 

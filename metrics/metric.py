@@ -48,6 +48,9 @@ def squared(name: str) -> pl.Expr:
     return pl.col(f"squared_{name}")
 
 
+estimated_support = estimated("tp") + estimated("fn")
+
+
 def weighted(*names: str) -> list[pl.Expr]:
     """Those sums' weighted twins, to take their place."""
     return [estimated(name).alias(name) for name in names]

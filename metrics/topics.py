@@ -34,7 +34,7 @@ def topic_costs(config: Config) -> list[pl.Expr]:
 def score_topics(counts: pl.LazyFrame) -> pl.LazyFrame:
     """From the sums of `topic_counts`, the two costs and the slice value's articles.
 
-    Whole numbers count rows. All others are weighted.
+    Whole numbers count rows, so they are set aside while the others are worked out with weights.
     """
     numbers = {name: ratio(*RATIOS[name]) for name in ("precision", "recall", "f1")}
     for name, errors in (("precision", "fp"), ("recall", "fn")):

@@ -68,8 +68,10 @@ class Report:
         """
         rows = self.metrics.filter(slice="all")
         models = rows["model"].unique(maintain_order=True).to_list()
+        if not models:
+            raise InputError("This run has no predictions, and so no metrics.")
         if model not in models and (model is not None or len(models) > 1):
-            raise InputError(f"Name a model of this run. {suggest(model or '', models)}")
+            raise InputError(f"Name a model that this run judged. {suggest(model or '', models)}")
         values: dict[str, float | None] = dict(
             rows.filter(model=model or models[0]).select("metric", "value").rows()
         )

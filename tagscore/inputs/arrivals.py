@@ -6,7 +6,7 @@ from itertools import compress, permutations
 import polars as pl
 
 from tagscore.configs.errors import NotReadyError, some
-from tagscore.configs.model import TRUTH, Config, Dates
+from tagscore.configs.model import ARTICLES, TRUTH, Config, Dates
 from tagscore.inputs.columns import as_date, find_column
 from tagscore.inputs.days import Calendar, Days
 from tagscore.inputs.listing import File, Partition, partition_name
@@ -30,7 +30,10 @@ def check_arrivals(
     for source, other in permutations(sources.values(), 2):
         if source.name == TRUTH and is_sampled:  # nobody need have audited that partition
             continue
+        # A key that only models have, like the date of scoring, says nothing of their articles.
         keys = shared_keys([*truth, source, other])
+        if not keys and ARTICLES in (source.name, other.name):  # truth may be one file
+            keys = shared_keys([source, other])
         if keys and has_keys(source, keys) and has_keys(other, keys):
             days = due[source.name] & due[other.name]
             arrived = _names(_partitions_within(source.files, config.dates, days), keys)

@@ -9,7 +9,6 @@ from tagscore.configs.errors import InputError, some
 
 BATCH_CELLS = 400_000  # of a user's file, while it is converted
 UNNAMED = re.compile(r"Unnamed: \d+")  # a column under an empty header cell
-_GROUPED_DIGITS = r"^\s*[1-9]\d{0,2},\d{3}\s*$"
 _PERIODS = {"day": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m", "year": "%Y"}
 
 
@@ -75,12 +74,17 @@ def as_number(column: pl.Series, file: str) -> pl.Series:
 
 
 def as_weight(column: pl.Series, file: str) -> pl.Series:
-    """Unlike a score, a weight may well be in the thousands, so its comma may group digits."""
-    if column.dtype == pl.String and (found := first_match(column, _GROUPED_DIGITS)):
-        raise InputError(
-            f'{file}: the column "{column.name}" holds "{found}", whose comma may mark decimals '
-            "or thousands. Write weights with a decimal point, and without grouped digits."
-        )
+    """Unlike a score, a weight may well be in the thousands, and have its digits grouped.
+
+    A point is taken for the decimal one, unless there are decimal commas beside it.
+    """
+    if column.dtype == pl.String:
+        marks = ",." if first_match(column, ",") else ","
+        if found := first_match(column, rf"^\s*[1-9]\d{{0,2}}[{marks}]\d{{3}}\s*$"):
+            raise InputError(
+                f'{file}: the column "{column.name}" holds "{found}", which may have decimals or '
+                "be in the thousands. Write weights with a decimal point and no grouped digits."
+            )
     return as_number(column, file).cast(pl.Float64)
 
 

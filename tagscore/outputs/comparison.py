@@ -10,10 +10,6 @@ from tagscore.outputs.store import StoredRun
 from tagscore.results.words import count, number, signed
 
 TOPIC_LABEL = pl.coalesce("topic_name", "topic")
-_DOUBTS = {
-    "partial_model": "one of them has no rows for part of the archive",
-    "unlabelled_articles": "most articles have no truth",
-}
 
 
 def compare_in_words(run: StoredRun, config: Config) -> list[str]:
@@ -35,7 +31,7 @@ def compare_in_words(run: StoredRun, config: Config) -> list[str]:
         if row is None:
             verdicts.append(f"{no_verdict}: their periods share no judged article.")
         elif row["doubt"]:
-            verdicts.append(f"{no_verdict}: {_DOUBTS[row['doubt']]}. See the findings.")
+            verdicts.append(f"{no_verdict}: {_name_the_doubt(run, row)}. See the findings.")
         elif row["difference"] is not None:
             words = _difference(row, title)
             if config.costs and (cost := costs[model]):
@@ -48,6 +44,14 @@ def compare_in_words(run: StoredRun, config: Config) -> list[str]:
                     f"On the {count(row['articles'], 'article')} that both cover, {words}"
                 )
     return verdicts
+
+
+def _name_the_doubt(run: StoredRun, row: dict[str, Any]) -> str:
+    if row["doubt"] == "unlabelled_articles":
+        return "most articles have no truth"
+    partial = run.scan("findings").filter(code="partial_model").collect()["model"]
+    model = row["model"] if row["model"] in partial else row["compared_to"]
+    return f"{model} has no rows for some of the articles"
 
 
 def models_judged_alike(run: StoredRun) -> set[str]:

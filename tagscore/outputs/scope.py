@@ -17,12 +17,16 @@ def describe_scope(run: StoredRun, config: Config) -> list[str]:
     """A line for the run, and one for each model with a period."""
     about = run.scan("runs").collect().row(0, named=True)
     lines, articles = [_describe_run(about, config)], articles_by_model(run)
+    if config.dates and config.dates.truth_lag_days:
+        last_judged = config.dates.last_judged_day(run.as_of)
+        lines.append(f"Those after {last_judged} still wait for their truth.")
     if not (config.truth and config.predictions):
         absent = "is no truth" if config.predictions else "are no predictions"
         lines.append(f"There {absent}, so this run says what the tags are like, not how good.")
     for model, spec in config.predictions.items():
         if spec.has_period:
-            lines.append(f"{model} covers {articles.get(model, 0):,} of them, {_period(spec)}.")
+            share = f"{articles.get(model, 0):,} of the {about['articles']:,}"
+            lines.append(f"{model} covers {share}, {_period(spec)}.")
     return lines
 
 

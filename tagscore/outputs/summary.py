@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from tagscore.configs.model import ALL, RECENT, Config
-from tagscore.metrics.metric import estimated
+from tagscore.metrics.metric import estimated, estimated_support
 from tagscore.outputs.comparison import TOPIC_LABEL, compare_in_words
 from tagscore.outputs.scope import describe_scope
 from tagscore.outputs.store import StoredRun
@@ -25,7 +25,7 @@ HEADLINES = [
 DIRECTIONS = {True: "higher", False: "lower", None: ""}
 # A topic's counts as readers see them: weighted like its other numbers, and so not always whole.
 ESTIMATED_COUNTS = [
-    (estimated("tp") + estimated("fn")).round_sig_figs(12).alias("support"),
+    estimated_support.round_sig_figs(12).alias("support"),
     estimated("fn").round_sig_figs(12).alias("fn"),
     estimated("fp").round_sig_figs(12).alias("fp"),
 ]
@@ -132,6 +132,7 @@ def _scorecard(run: StoredRun, config: Config) -> Grid:
         if found.is_empty():
             continue
         values = dict(found.select("model", "value").rows())
+        # Each period has a baseline of its own, and that of the longest is shown.
         widest = found.sort("articles", descending=True, maintain_order=True)
         empty, direction = widest.select("empty_baseline", "higher_is_better").row(0)
         cells = [number(values.get(model)) for model in config.predictions]

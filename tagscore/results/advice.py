@@ -4,7 +4,7 @@ import polars as pl
 
 from tagscore.configs.model import Config
 from tagscore.inputs.inputs import Inputs
-from tagscore.metrics.metric import estimated
+from tagscore.metrics.metric import estimated, estimated_support
 from tagscore.metrics.thresholds import CELL_SUMS, Advice, Steps, advise, curve
 from tagscore.results import columns
 from tagscore.results.columns import NUMBER, TEXT
@@ -42,7 +42,7 @@ def _topics_with_a_curve(config: Config, counts: pl.DataFrame) -> pl.DataFrame:
     """Their number and topic. Number 0, with a null topic, stands for all of the others."""
     assert config.ranking
     costed = [config.rename(topic) for topic in config.costs.topics] if config.costs else []
-    support = (estimated("tp") + estimated("fn")).round_sig_figs(12)
+    support = estimated_support.round_sig_figs(12)
     by_priority = counts.sort(~pl.col("topic").is_in(costed), -support, "topic")
     chosen = by_priority["topic"].head(MOST_CURVE_POINTS // len(config.ranking.thresholds)).sort()
     others = pl.Series("topic", [None], pl.String)

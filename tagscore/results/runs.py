@@ -64,7 +64,7 @@ RUNS = Table(
         "config": (TEXT, "The settings, as JSON."),
         "version": (TEXT, "The version of tagscore."),
         "format_version": (WHOLE, "The version of these tables."),
-        "watched_articles": (WHOLE, "Those, and the ones that lack truth or still wait for it."),
+        "watched_articles": (WHOLE, "The judged ones, and those that lack truth or wait for it."),
         "first_day": (DATE, "Of the earliest judged article; null without `dates`."),
         "last_day": (DATE, "Of the latest judged article; null without `dates`."),
         "weighted": (FLAG, "Whether articles count by `articles.weight`."),

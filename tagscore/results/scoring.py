@@ -20,7 +20,7 @@ from tagscore.states.scores import SCORES
 from tagscore.states.state import State
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scored:
     """The numbers of some sums, in a run that has models."""
 
@@ -67,9 +67,9 @@ class Scored:
         areas = self.scoring.prepare(scores[model]).select("topic", **AREAS)
         return rows.join(areas, on="topic", how="left", maintain_order="left")
 
-    def shared_by(self, model: str, other: str) -> "Scored":
-        """Of the articles that both models cover."""
-        return self._shared.get(frozenset((model, other)), self)
+    def shared_by(self, model: str, other: str | None) -> "Scored":
+        """Of the articles that both models cover. It is this one, unless their periods differ."""
+        return self._shared.get(frozenset((model, other)), self) if other else self
 
     @cached_property
     def _shared(self) -> dict[frozenset[str], "Scored"]:

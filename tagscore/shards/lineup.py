@@ -183,7 +183,7 @@ def line_up(shard: NumberedShard, visit: Callable[[Lineup], None]) -> None:
     visit(truth)
 
     reference_outcomes = None
-    for model in shard.rules.models:
+    for model in shard.rules.models:  # the reference comes first
         lineup = ModelLineup(shard, model, truth.pairs, reference_outcomes)
         visit(lineup)
         if reference_outcomes is None:

@@ -14,11 +14,11 @@ from tagscore.shards.rules import Rules
 
 # An article's status: in the population; only watched, as it has no truth; not in `articles`; or
 # left out for want of a date.
-COUNTED, UNLABELLED, UNLISTED, UNDATED = "counted", "unlabelled", "unlisted", "undated"
+COUNTED, UNJUDGED, UNLISTED, UNDATED = "counted", "unjudged", "unlisted", "undated"
 MOST_SLICE_VALUES = 10_000
 NO_VALUE = "(none)"
 _TYPES = {DAY: pl.Date, WEIGHT: pl.Float64}  # other attributes are text
-_STATUS = pl.Enum([COUNTED, UNLABELLED, UNLISTED, UNDATED])
+_STATUS = pl.Enum([COUNTED, UNJUDGED, UNLISTED, UNDATED])
 
 
 def find_attributes(sources: dict[str, Rows], ids: pl.Series, rules: Rules) -> pl.DataFrame:
@@ -29,7 +29,7 @@ def find_attributes(sources: dict[str, Rows], ids: pl.Series, rules: Rules) -> p
         pl.when(~pl.lit(is_listed))
         .then(pl.lit(UNLISTED, _STATUS))
         .when(~pl.lit(is_labelled))
-        .then(pl.lit(UNLABELLED, _STATUS))
+        .then(pl.lit(UNJUDGED, _STATUS))
         .when(pl.col(DAY).is_null() & rules.dated)
         .then(pl.lit(UNDATED, _STATUS))
         .otherwise(pl.lit(COUNTED, _STATUS))

@@ -82,7 +82,7 @@ def _merge_shared_days(merger: "_Merger", pair: frozenset[str], totals: Totals) 
         _Wanted(need, model, days)
         for need in merger.counted.needs
         for model in need.sources
-        if model in pair and STATES[need.state].without_predictions is not None
+        if model in pair and STATES[need.state].serves_metrics
     ]
     added = merger.add_up(wanted)
     counts = whole_counts(added[TOPIC_COUNTS.name])

@@ -8,7 +8,7 @@ import polars as pl
 from tagscore.configs.model import ALL
 from tagscore.inputs.rows import WEIGHT
 from tagscore.metrics.areas import AREA_SUMS, sum_areas
-from tagscore.metrics.metric import estimated, fn, tp
+from tagscore.metrics.metric import estimated_support, fn, tp
 from tagscore.shards.lineup import Lineup, ModelLineup
 from tagscore.sql.database import Database
 from tagscore.states.score_files import join_files, read_in_order, write_scores
@@ -39,7 +39,7 @@ def _merge(stored: StoredState, totals: Totals) -> pl.LazyFrame:
     Each has its true tags, the weight of its true and of its false cells, the sums behind its
     areas, and the model's range of scores.
     """
-    weight, positives = totals.weight_of(stored.source), estimated("tp") + estimated("fn")
+    weight, positives = totals.weight_of(stored.source), estimated_support
     negatives = pl.when(positives < weight * (1 - _ROUNDING)).then(weight - positives).otherwise(0)
     topics = totals.topic_counts[stored.source].select(
         "topic", true_tags=tp + fn, positives=positives, negatives=negatives

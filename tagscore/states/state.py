@@ -64,6 +64,10 @@ class Declaration:
     # A metric's empty baseline needs it.
     without_predictions: Mapping[str, pl.Expr | int] | None = None
 
+    @property
+    def serves_metrics(self) -> bool:
+        return self.without_predictions is not None
+
 
 @dataclass(frozen=True, kw_only=True)
 class State(Declaration):

@@ -96,9 +96,10 @@ def _why_no_articles(config: Config, calendar: Calendar, tallies: Tallies) -> st
         return f"truth has no row for any that {config.articles.path} lists. Check ids and dates"
     has_other_days = tallies.within(calendar.judged).articles < tallies.articles
     if config.dates and (has_other_days or tallies.with_status(UNDATED).articles):
+        lag = ", with its truth_lag_days," if config.dates.truth_lag_days else ""
         return (
             f'none has a "{config.dates.column}" from {config.dates.since or "the beginning"} to '
-            f"{calendar.judged.last}. Check `dates` and --as-of"
+            f"{calendar.judged.last}. Check `dates`{lag} and --as-of"
         )
     spec = config.articles or next(iter(config.tag_sources.values()))
     return f"{spec.path} has no rows. Check the path"

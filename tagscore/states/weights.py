@@ -42,7 +42,7 @@ def _merge(stored: StoredState, totals: Totals) -> float:
         )
         others = f" ({faults:,} judged articles have such a fault)" if faults > 1 else ""
         remedy = f"Give each judged article a weight from 0 to {MOST_WEIGHT:g}"
-        if weight is None:
+        if weight is None and totals.true_tags["articles"].sum():
             remedy += ". If only a sample was audited, set population: truth"
         raise InputError(
             f'{path}: the "{column}" of the article "{article}" is '

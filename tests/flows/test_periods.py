@@ -86,6 +86,27 @@ def test_a_gate_passes_over_a_window_outside_a_period_unless_it_judges_nothing(n
     ]
 
 
+def test_a_bound_is_held_on_a_models_own_days_even_beside_a_retired_rival(newsroom):
+    live, shadow = newsroom["predictions"].values()
+    newsroom["predictions"] = {"live": live, "shadow": {"path": shadow["path"], "until": DAYS[4]}}
+    gate = {"metric": "micro_f1", "slice": "recent", "against": "shadow", "max_drop": 1}
+    gates = [gate | {"min": 0}, gate | {"min": 0.99, "model": "live"}]
+    report = evaluate(**newsroom | {"dates": {"recent": [1, 2]}}, as_of=DAYS[5], gates=gates)
+    assert report.gates["status"].to_list() == [*["not_judged", "passed"] * 2, "failed", "failed"]
+    own = report.metrics.filter(model="live", slice="recent", metric="micro_f1")["value"]
+    assert report.gates.filter(gate=2)["value"].to_list() == own.to_list()
+
+
+def test_a_gate_fails_if_the_model_that_it_compares_has_not_started(newsroom):
+    gates = [{"metric": "micro_f1", "against": "live", "max_drop": 1, "min": 0}]
+    report = evaluate(**newsroom, as_of=DAYS[3], gates=gates)
+    assert report.gates.select("model", "status").rows() == [
+        ("live", "passed"),
+        ("shadow", "failed"),
+    ]
+    assert "period leaves it no articles" in report.gates["message"][1]
+
+
 def summary(tmp_path, settings, as_of=DAYS[5]):
     result = command(
         "evaluate", write_config(tmp_path, **settings), "--no-prefect", "--as-of", as_of
@@ -97,11 +118,11 @@ def test_the_summary_and_the_report_say_what_each_model_covers(newsroom, tmp_pat
     said = summary(tmp_path, newsroom)
     for text in (said, (tmp_path / "reports/latest/report.html").read_text()):
         assert "Judged 360 of 360 articles, dated 2026-03-01 to 2026-03-06, unweighted." in text
-        assert "shadow covers 120 of them, since 2026-03-05." in text
+        assert "shadow covers 120 of the 360, since 2026-03-05." in text
         assert "On the 120 articles that both cover, shadow has a higher micro F1" in text
         assert "gains most" not in text  # the topics' counts are of different articles
     said = summary(tmp_path, newsroom, as_of=DAYS[3])
-    assert "shadow covers 0 of them" in said and "share no judged article" in said
+    assert "shadow covers 0 of the 240" in said and "share no judged article" in said
 
 
 def test_a_period_that_nobody_declared_gets_no_verdict_and_no_advice(newsroom, tmp_path):
@@ -109,7 +130,8 @@ def test_a_period_that_nobody_declared_gets_no_verdict_and_no_advice(newsroom, t
     said = summary(tmp_path, newsroom | {"report": False})
     assert "shadow has no row before 2026-03-05, so 67% of its articles count as untagged" in said
     assert "set predictions.shadow.since: 2026-03-05" in said
-    assert "No verdict between shadow and live" in said and "beyond noise" not in said
+    assert "No verdict between shadow and live: shadow has no rows" in said
+    assert "beyond noise" not in said
     assert "shadow gives an article" not in said
 
 

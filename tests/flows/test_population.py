@@ -54,6 +54,19 @@ def test_a_late_audit_recounts_only_its_own_shard(audit, tmp_path):
     assert about.select("shards", "shards_reused", "estimated_articles").row(0) == (4, 3, 250)
 
 
+def test_a_models_partition_is_missed_though_the_audit_is_one_file(audit, tmp_path):
+    shutil.rmtree(tmp_path / f"predictions/date={DAYS[1]}")
+    report = evaluate(**audit | {"truth": TAGS.tables["truth"].filter(AUDITED)}, as_of=DAYS[3])
+    assert codes(report)["missing_partition"].startswith("model lacks date=2026-03-02.")
+
+
+def test_truth_that_ends_before_the_articles_is_reported():
+    truth = TAGS.tables["truth"].filter(pl.col("date") < DAYS[3])
+    found = codes(evaluate(**TAGS.tables | {"truth": truth}, dates={}, as_of=DAYS[3]))
+    assert "the 50 later articles" in found["late_truth"]
+    assert found["late_truth"].endswith("dates.truth_lag_days: 1")
+
+
 def test_a_window_that_nobody_audited_is_named(audit):
     assert (
         "no articles with truth in last_1d"
@@ -113,6 +126,8 @@ def test_a_run_with_one_side_has_the_numbers_that_need_no_other(absent, present,
     assert_frame_equal(report.metrics.drop("run_id", "name"), expected)
     for name in ("topic_metrics", "threshold_curve", "confusions", "examples", "findings"):
         assert getattr(report, name).is_empty(), name
+    with pytest.raises(InputError, match="no metric"):
+        report.value("micro_f1")
     assert "What the tags are like" in (tmp_path / "reports/latest/report.html").read_text()
 
 

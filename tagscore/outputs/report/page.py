@@ -54,7 +54,7 @@ def write_report(run: StoredRun, config: Config, summary: Summary, history: Hist
 def _metrics(run: StoredRun) -> dict[str, dict[str, Any]]:
     """The catalog's rows by metric, each with its rows of the whole population by model.
 
-    The model that covers most articles comes first.
+    The model that covers most articles comes first, since the page shows its empty baseline.
     """
     rows = run.unsliced("metrics").sort("articles", descending=True, maintain_order=True)
     values = rows.collect().rows_by_key("metric", named=True)

@@ -1,15 +1,23 @@
 """Checks of whether truth and each model have rows for the articles that they are judged on."""
 
+import re
 from collections.abc import Iterator
+from datetime import timedelta
 
-from tagscore.configs.model import Config, config_key
+import polars as pl
+
+from tagscore.configs.model import TRUTH, Config, config_key
+from tagscore.inputs.days import Days
 from tagscore.inputs.inputs import Inputs
+from tagscore.inputs.rows import DAY
 from tagscore.results.checks.finding import Finding
 from tagscore.results.doubts import Unlabelled
 from tagscore.results.gaps import Gap, gaps_by_model
 from tagscore.results.table import derived_from
 from tagscore.results.words import count
 from tagscore.states.totals import Totals
+
+_FEWEST_WAITING = 20  # fewer articles in a row may well have no topics
 
 
 @derived_from(Config, gaps_by_model)
@@ -19,7 +27,7 @@ def _partial_models(config: Config, gaps: dict[str, Gap]) -> Iterator[Finding]:
         if gap.starts:
             sides.append(f"before {gap.starts}")
             remedies.append(
-                f"If it started then, set {_setting(config, model, 'since', gap.starts)}."
+                f"If it started late, set {_setting(config, model, 'since', gap.starts)}."
             )
         if gap.ends:
             sides.append(f"after {gap.ends}")
@@ -38,7 +46,10 @@ def _partial_models(config: Config, gaps: dict[str, Gap]) -> Iterator[Finding]:
 
 def _setting(config: Config, model: str, end: str, place: str) -> str:
     key = f"{config_key(model)}.{end}"
-    return f"{key}: {place}" if config.dates else f"`dates`, and {key} to the date of {place}"
+    if config.dates:
+        return f"{key}: {place}"
+    day = re.search(r"\d{4}-\d\d-\d\d", place)
+    return f"`dates` and {key}: {day[0]}" if day else f"`dates` and {key}"
 
 
 @derived_from(Config, Inputs, Totals)
@@ -82,8 +93,28 @@ def _predicted_but_unlabelled(config: Config, inputs: Inputs, totals: Totals) ->
             )
 
 
+@derived_from(Config, Inputs, Totals)
+def _late_truth(config: Config, inputs: Inputs, totals: Totals) -> Iterator[Finding]:
+    """However few they are in the archive, the last days are all that `recent` shows."""
+    if not (config.truth and config.articles and config.dates and config.population == "union"):
+        return
+    judged = totals.tallies.judged(inputs.calendar.judged)
+    last = judged.rows.filter(pl.col("articles") > 0, source=TRUTH).select(pl.max(DAY)).item()
+    if last is None:
+        return
+    waiting = judged.within(Days(last + timedelta(days=1))).articles
+    if waiting >= _FEWEST_WAITING:
+        lag = (inputs.calendar.watched.last - last).days
+        yield Finding(
+            None,
+            "late_truth",
+            f"Truth has no row after {last}, so every tag of the {waiting:,} later articles counts "
+            f"as invented. If it always takes this long, set dates.truth_lag_days: {lag}",
+        )
+
+
 def _if_late(config: Config) -> str:
     return "if their truth is yet to come, set dates.truth_lag_days; " if config.dates else ""
 
 
-CHECKS = (_partial_models, _mostly_unlabelled, _predicted_but_unlabelled)
+CHECKS = (_partial_models, _late_truth, _mostly_unlabelled, _predicted_but_unlabelled)

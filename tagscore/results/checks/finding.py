@@ -6,6 +6,7 @@ from typing import NamedTuple
 LEVELS = {
     "missing_partition": "warning",
     "partial_model": "warning",
+    "late_truth": "warning",
     "no_recent_articles": "warning",
     "undated_articles": "warning",
     "few_shared_ids": "warning",

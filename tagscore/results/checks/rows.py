@@ -7,7 +7,7 @@ from tagscore.inputs.inputs import Inputs
 from tagscore.results.checks.finding import Finding
 from tagscore.results.table import derived_from
 from tagscore.results.words import count
-from tagscore.shards.segments import COUNTED, UNDATED, UNLABELLED, UNLISTED
+from tagscore.shards.segments import COUNTED, UNDATED, UNJUDGED, UNLISTED
 from tagscore.states.first_ids import FIRST_IDS
 from tagscore.states.totals import Totals
 
@@ -36,7 +36,7 @@ def _repeated_rows(config: Config, inputs: Inputs, totals: Totals) -> Iterator[F
 def _rows_left_out(config: Config, inputs: Inputs, totals: Totals) -> Iterator[Finding]:
     causes = {
         "for articles that are not in `articles`": (UNLISTED, "all_rows"),
-        "for articles that are not in truth": (UNLABELLED, "all_rows"),
+        "for articles that are not in truth": (UNJUDGED, "all_rows"),
         "for articles without a date": (UNDATED, "all_rows"),
         "with topics outside `topics`": (COUNTED, "unknown_rows"),
         "dated outside their topic's lifespan": (COUNTED, "untimely_rows"),
@@ -44,7 +44,7 @@ def _rows_left_out(config: Config, inputs: Inputs, totals: Totals) -> Iterator[F
     for source in config.tag_sources:
         tallies, left_out = totals.tallies.within(inputs.calendar.judged_for(source)), []
         for cause, (status, column) in causes.items():
-            is_expected = status == UNLABELLED and config.articles  # of a sampled audit
+            is_expected = status == UNJUDGED and config.articles  # of a sampled audit
             if not is_expected and (rows := tallies.with_status(status).total(source, column)):
                 left_out.append(f"{count(rows, 'row')} {cause}")
         if left_out:
