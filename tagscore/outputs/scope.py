@@ -5,7 +5,7 @@ from typing import Any
 from tagscore.configs.inputs import Predictions
 from tagscore.configs.model import Config
 from tagscore.outputs.store import StoredRun
-from tagscore.results.words import count, number
+from tagscore.results.words import count
 
 
 def articles_by_model(run: StoredRun) -> dict[str, int]:
@@ -14,7 +14,7 @@ def articles_by_model(run: StoredRun) -> dict[str, int]:
 
 
 def describe_scope(run: StoredRun, config: Config) -> list[str]:
-    """A line for the run, and one for each model with a period."""
+    """A line for the run, and one for each thing that narrows it."""
     about = run.scan("runs").collect().row(0, named=True)
     lines, articles = [_describe_run(about, config)], articles_by_model(run)
     if config.dates and config.dates.truth_lag_days:
@@ -38,8 +38,9 @@ def _describe_run(about: dict[str, Any], config: Config) -> str:
         words += f", dated {first}" if first == last else f", dated {first} to {last}"
     if not about["weighted"]:
         return f"{words}, unweighted."
-    total = number(float(f"{about['estimated_articles']:.12g}"))
-    return f'{words}, weighted by "{config.weight}" to stand for {total}.'
+    total = about["estimated_articles"]
+    shown = f"{total:,.0f}" if total >= 100 else f"{total:.3g}"
+    return f'{words}, weighted by "{config.weight}" to stand for {shown}.'
 
 
 def _period(spec: Predictions) -> str:

@@ -123,9 +123,8 @@ class GateJudge:
             return [ALL]
         if gate.slice == RECENT and self._calendar.windows:
             return list(self._calendar.windows)
-        return sorted({slice_value for _, slice_value in self._read(self._scored)}, key=str) or [
-            None
-        ]
+        present = {slice_value for _, slice_value in self._read(self._scored)}
+        return sorted(present, key=str) or [None]
 
     def _drop(self, readings: Readings, model: str, slice_value: str | None) -> Drop | None:
         if model == self._rival:

@@ -76,13 +76,10 @@ class CountedShards:
         There is always one, which gives a merge its columns.
         """
         shards = [shard for shard in self.shards if overlaps(shard.folds, days)] or self.shards[:1]
-        entries = {shard.entry.name: shard.entry for shard in shards}
-        for block in self.blocks:
-            if need.state in block.states:
-                entries |= {
-                    shard.name: block.entry for shard in block.shards if shard.name in entries
-                }
-        folders = dict.fromkeys(entry.folder for entry in entries.values())
+        blocks = [block for block in self.blocks if need.state in block.states]
+        block_of = {member.name: block.entry for block in blocks for member in block.shards}
+        entries = [block_of.get(shard.entry.name, shard.entry) for shard in shards]
+        folders = dict.fromkeys(entry.folder for entry in entries)
         return [folder / need.file_name(source) for folder in folders]
 
 

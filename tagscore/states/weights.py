@@ -37,9 +37,8 @@ def _merge(stored: StoredState, totals: Totals) -> float:
     days = days.filter(stored.days.include(days[DAY]))
     path, column = stored.settings["path"], stored.settings["column"]
     if faults := days["faults"].sum():
-        article, weight = (
-            days.sort("article_id", nulls_last=True).select("article_id", WEIGHT).row(0)
-        )
+        first = days.drop_nulls("article_id").sort("article_id")
+        article, weight = first.select("article_id", WEIGHT).row(0)
         others = f" ({faults:,} judged articles have such a fault)" if faults > 1 else ""
         remedy = f"Give each judged article a weight from 0 to {MOST_WEIGHT:g}"
         if weight is None and totals.true_tags["articles"].sum():

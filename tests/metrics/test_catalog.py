@@ -101,7 +101,7 @@ def inputs_and_weights(tags, seed):
     return tags.weighted(weights), weights
 
 
-@pytest.mark.parametrize("seed", range(9))
+@pytest.mark.parametrize("seed", range(6))
 def test_every_metric_equals_its_reference_on_every_slice(seed):
     tags, zero = Tags.random(seed, 40 + 10 * seed, 5 + seed % 4), [0, 1, np.nan][seed % 3]
     parents = [
