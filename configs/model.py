@@ -18,6 +18,7 @@ from pydantic import (
 )
 
 from tagscore.configs.errors import suggest
+from tagscore.configs.gates import Gate
 from tagscore.configs.inputs import Articles, Input, Pairs, Predictions, Topics
 from tagscore.configs.section import Location, Name, Section
 
@@ -102,41 +103,15 @@ def _switch(given: Any) -> Any:
     return {} if given is None else given
 
 
+def _off_if_false(given: Any) -> Any:
+    """A section that is off by default. `false` turns it off again, as an override must."""
+    return None if given is None else _switch(given)
+
+
 class Postgres(Section):
     namespace: Annotated[str, Field(alias="schema", pattern=r"^[a-z_][a-z0-9_]{0,62}$")] = (
         "tagscore"
     )
-
-
-class Gate(Section):
-    metric: Name
-    min: float | None = None
-    max: float | None = None
-    max_drop: NonNegativeFloat | None = None
-    against: Name = "previous"
-    model: Name | None = None
-    topic: Name | None = None
-    slice: Name = ALL
-    slice_value: str | None = None
-    min_articles: NonNegativeInt = 0
-
-    @model_validator(mode="after")
-    def _have_a_bound(self) -> Self:
-        if self.min is None and self.max is None and self.max_drop is None:
-            raise ValueError("needs a bound: min, max or max_drop")
-        if self.against != "previous" and self.max_drop is None:
-            raise ValueError("against needs max_drop")
-        return self
-
-    @property
-    def earlier_runs(self) -> int:
-        """How many earlier dates `against` stands for. See `Config.rival` for a model's name."""
-        if self.max_drop is None:
-            return 0
-        kind, _, count = self.against.rpartition("_")
-        if kind == "median_of" and count.isdecimal():
-            return int(count)
-        return int(self.against == "previous")
 
 
 class Schedule(Section):
@@ -149,6 +124,14 @@ class Schedule(Section):
 class Notify(Section):
     service: Literal["webhook", "slack"] = "webhook"
     url_env: Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")] = "TAGSCORE_NOTIFY_URL"
+    report_url: str | None = None
+
+    @field_validator("report_url")
+    @classmethod
+    def _be_a_web_address(cls, url: str | None) -> str | None:
+        if url is not None and not url.startswith(("http://", "https://")):
+            raise ValueError("should be the http(s) address at which `output` is served")
+        return url
 
 
 class Config(Section):
@@ -171,9 +154,11 @@ class Config(Section):
     examples: Annotated[Examples | None, BeforeValidator(_switch)] = Examples()
     confusions: bool = True
     dates: Dates | None = None
+    timeline: bool = True
+    shifts: bool = True
     gates: list[Gate] = Field(default_factory=list)
     schedule: Schedule | None = None
-    notify: Notify | None = None
+    notify: Annotated[Notify | None, BeforeValidator(_off_if_false)] = None
     output: Location = Field(default="reports", validate_default=True)
     memory: ByteSize | None = None
     dask: Name | None = None
@@ -255,11 +240,28 @@ class Config(Section):
         if gate.max_drop is not None and not gate.earlier_runs:
             allowed = [*self._possible_rivals(gate), "previous", "median_of_7"]
             _require(f"{place}.against", gate.against, allowed)
+        if gate.min_gain is not None and self.rival(gate) != self.reference:
+            raise ValueError(
+                f"{place}: min_gain needs a model in `against`, and that must be the one in "
+                f'`compare_to`, now "{self.reference}". Name the same model in both'
+            )
+        self._check_history(place, gate)
         if gate.slice == ALL:
             _require(f"{place}.slice_value", gate.slice_value, [ALL])
         if gate.slice == RECENT and self.dates:
             windows = list(self.dates.windows(date.today()))
             _require(f"{place}.slice_value", gate.slice_value, windows)
+
+    def _check_history(self, place: str, gate: Gate) -> None:
+        if gate.finding == "shift":
+            if not self.has_shifts:
+                raise ValueError(
+                    f"{place}: no shift can be found without `dates`, or with shifts: false"
+                )
+        elif gate.max_drop is None or self.rival(gate):
+            for key in ("skip_failed", "history_since", "require_history"):
+                if getattr(gate, key):
+                    raise ValueError(f"{place}: {key} needs a max_drop against earlier dates")
 
     @property
     def tag_sources(self) -> dict[str, Pairs]:
@@ -277,6 +279,14 @@ class Config(Section):
     def weight(self) -> str | None:
         """The column of `articles` that weights them."""
         return self.articles.weight if self.articles else None
+
+    @property
+    def has_timeline(self) -> bool:
+        return bool(self.timeline and self.dates and self.predictions)
+
+    @property
+    def has_shifts(self) -> bool:
+        return bool(self.shifts and self.dates and self.predictions)
 
     @property
     def slice_names(self) -> list[str]:
@@ -307,11 +317,11 @@ class Config(Section):
         return pairs
 
     def rival(self, gate: Gate) -> str | None:
-        """The model that a gate's `max_drop` is held against. None if it is earlier runs.
+        """The model that a gate is held against. None if it is earlier runs, or nothing.
 
         A model may be named `previous`. Writing that name then means the model.
         """
-        is_named = gate.max_drop is not None and "against" in gate.model_fields_set
+        is_named = gate.is_relative and "against" in gate.model_fields_set
         return gate.against if is_named and gate.against in self._possible_rivals(gate) else None
 
     def as_json(self) -> str:

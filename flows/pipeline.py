@@ -12,7 +12,7 @@ from tagscore.outputs.report.page import write_report
 from tagscore.outputs.store import check_output, list_runs, publish, write_draft
 from tagscore.outputs.summary import summarise
 from tagscore.results.deriving import derive_tables
-from tagscore.results.gate_metrics import check_gates
+from tagscore.results.gates.validation import check_gates
 from tagscore.results.history import History
 from tagscore.runtime.jobs import Runner
 from tagscore.runtime.run import start_run

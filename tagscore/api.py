@@ -41,6 +41,8 @@ class Report:
         comparisons: Each model's difference from the reference model.
         confusions: Pairs of a missed and an invented topic.
         examples: The worst errors of each topic.
+        timeline: A few metrics for each day, week and month of the articles' dates.
+        shifts: What broke on the last day, with the likeliest cause first.
     """
 
     path: str | None
@@ -59,6 +61,8 @@ class Report:
     comparisons: pl.DataFrame = field(repr=False)
     confusions: pl.DataFrame = field(repr=False)
     examples: pl.DataFrame = field(repr=False)
+    timeline: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
+    shifts: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
 
     def value(self, metric: str, model: str | None = None) -> float | None:
         """A metric on the whole population, such as `report.value("micro_f1")`.

@@ -100,12 +100,13 @@ def evaluate(
         datetime | None,
         Option(formats=["%Y-%m-%d"], metavar="DATE", help="The run's date; by default today."),
     ] = None,
+    no_notify: Annotated[bool, Option("--no-notify", help="Send no notification.")] = False,
     no_prefect: NoPrefect = False,
     verbose: Verbose = False,
 ) -> None:
     """Run one evaluation and publish its tables."""
     inputs = {"truth": truth, "predictions": predictions, "articles": articles, "topics": topics}
-    flags = inputs | {"output": output, "memory": memory}
+    flags = inputs | {"output": output, "memory": memory, "notify": "false" if no_notify else None}
     overrides = {key: value for key, value in flags.items() if value is not None}
     _evaluate(config, overrides, as_of.date() if as_of else None, no_prefect, verbose)
 
@@ -121,7 +122,6 @@ def _evaluate(
     from tagscore.flows.pipeline import run_pipeline
     from tagscore.outputs.notify import notifying, notifying_failure
     from tagscore.outputs.outcome import PublishedWithFaultsError
-    from tagscore.outputs.store import REPORT
     from tagscore.outputs.terminal import say, show_summary
     from tagscore.runtime.jobs import Runner
 
@@ -141,10 +141,10 @@ def _evaluate(
             except PublishedWithFaultsError as error:
                 outcome = error.outcome
     show_summary(outcome.summary)
-    folder = outcome.stored.folder.removeprefix(f"{Path.cwd()}/")
-    say(f"\nTables  {folder}")
+    here = f"{Path.cwd()}/"
+    say(f"\nTables  {outcome.stored.folder.removeprefix(here)}")
     if config.report:
-        say(f"Report  {folder}/{REPORT}")
+        say(f"Report  {outcome.report(config).removeprefix(here)}")
     for fault in outcome.faults[:10]:
         say(fault, "red", aside=True)
     if outcome.faults:

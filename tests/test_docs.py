@@ -1,8 +1,9 @@
 from pathlib import Path
 
 from docs.generate import pages
+from tagscore.configs.gates import Gate
 from tagscore.configs.inputs import Articles, Predictions
-from tagscore.configs.model import Config, Gate
+from tagscore.configs.model import Config
 from tagscore.results.checks.finding import LEVELS
 
 DOCS = Path(__file__).parents[1] / "docs"

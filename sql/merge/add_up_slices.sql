@@ -1,5 +1,6 @@
 -- Any sliced state, added up over its shards and days, for a range of its slice values.
 -- The last days form the slice `recent` too, which follows `all` however the ranges fall.
+-- A slice that is crossed with `recent` has only those days, and its values name their window.
 with in_range as not materialized (
     select * from stored
     where
@@ -9,11 +10,16 @@ with in_range as not materialized (
 
 sliced as (
     select * from in_range
+    where slice = 'all' or slice not in (select windows.slice from windows)
     union all
-    select in_range.* replace ('recent' as slice, windows.name as slice_value)
+    select
+        in_range.* replace (
+            windows.windowed as slice,
+            printf(if(in_range.slice = 'all', '%s', in_range.slice_value), windows.name)
+                as slice_value
+        )
     from in_range
-    inner join windows on in_range.day >= windows.first_day
-    where in_range.slice = 'all'
+    inner join windows on in_range.slice = windows.slice and in_range.day >= windows.first_day
 ),
 
 summed as (

@@ -1,18 +1,41 @@
 """Where an article's attributes come from: its day, weight, slice values and examples' columns."""
 
 from tagscore.configs.errors import InputError, some
-from tagscore.configs.model import ARTICLES, TRUTH, Config
+from tagscore.configs.model import ARTICLES, RECENT, TRUTH, Config, SliceColumn
 from tagscore.inputs.columns import find_column, require_column
 from tagscore.inputs.rows import ATTRIBUTE, DAY, WEIGHT, Column, SourceFile
 from tagscore.inputs.sources import Source
 
+# By a slice's name, the attributes that make it. RECENT stands for the window, which none gives.
+Slices = dict[str, list[str]]
 
-def add_attributes(config: Config, sources: dict[str, Source]) -> None:
-    """Add the day, the weight and the columns to slice by to the files that give them."""
-    for cross in config.slices:
-        for sliced in cross:
-            wanted = Column(name=sliced.column, period=sliced.by)
-            _add_attribute(config, sources, ATTRIBUTE + sliced.name, wanted, "slices")
+
+def add_slices(config: Config, sources: dict[str, Source]) -> Slices:
+    """Add the columns to slice by to the files that give them."""
+    return {
+        name: [_add_slice_column(config, sources, column) for column in columns]
+        for name, columns in config.crosses.items()
+    }
+
+
+def _add_slice_column(config: Config, sources: dict[str, Source], column: SliceColumn) -> str:
+    """`recent` means the windows of `dates`, unless an input has a column of that name."""
+    if column.name == RECENT and not any(
+        _has_column(source, RECENT) for source in _possible_owners(config, sources)
+    ):
+        if config.dates and config.dates.recent:
+            return RECENT
+        raise InputError(
+            'slices: "recent" means the last days, and so needs the articles\' dates. Name their '
+            "column, as in dates: {column: date, recent: [1, 7]}"
+        )
+    attribute, wanted = ATTRIBUTE + column.name, Column(name=column.column, period=column.by)
+    _add_attribute(config, sources, attribute, wanted, "slices")
+    return attribute
+
+
+def add_day_and_weight(config: Config, sources: dict[str, Source]) -> None:
+    """Add them to the files that give them."""
     if config.dates:
         _add_attribute(config, sources, DAY, Column(name=config.dates.column), "dates.column")
     if config.weight:
@@ -46,13 +69,11 @@ def _find_owner(config: Config, sources: dict[str, Source], name: str, key: str)
 
     Every file of the owner must have it.
     """
-    partitioned = [TRUTH] if config.truth else list(config.predictions)
-    candidates = [sources[source] for source in (ARTICLES, *partitioned) if source in sources]
+    candidates = _possible_owners(config, sources)
     for source in candidates:
-        lacking = _files_without(source, name)
-        if len(lacking) == len(source.filled_files):
+        if not _has_column(source, name):
             continue
-        if lacking:
+        if lacking := _files_without(source, name):
             raise InputError(
                 f'{key}: {lacking[0].path} has no "{name}", which other files of '
                 f"{source.name} have. Add it there."
@@ -61,11 +82,22 @@ def _find_owner(config: Config, sources: dict[str, Source], name: str, key: str)
     offered = {other for source in candidates for file in source.files for other in file.partition}
     if ARTICLES in sources:
         offered.update(*sources[ARTICLES].columns.values())
+    partitioned = [source.name for source in candidates if source.name != ARTICLES]
     raise InputError(
         f'{key}: "{name}" is neither a column of `articles` nor a partition key of '
         f"{' or '.join(partitioned)} (there is: {some(sorted(offered), 12) or 'none'}). "
         "Name one of those, or set `articles`."
     )
+
+
+def _possible_owners(config: Config, sources: dict[str, Source]) -> list[Source]:
+    partitioned = [TRUTH] if config.truth else list(config.predictions)
+    return [sources[source] for source in (ARTICLES, *partitioned) if source in sources]
+
+
+def _has_column(source: Source, name: str) -> bool:
+    """Whether any of its files has."""
+    return len(_files_without(source, name)) < len(source.filled_files)
 
 
 def _files_without(source: Source, name: str) -> list[SourceFile]:

@@ -9,6 +9,8 @@ import polars as pl
 from tagscore.configs.model import Config
 
 _DAY = timedelta(days=1)
+BASELINE_DAYS = 28  # that a day is held against, to find shifts
+BASELINE_GAP = timedelta(days=7)  # so that a fault that lasts is not at once its own baseline
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,9 @@ class Days:
 
     def __and__(self, other: "Days") -> "Days":
         return Days(max(self.first, other.first), min(self.last, other.last))
+
+    def __contains__(self, day: date) -> bool:
+        return self.first <= day <= self.last
 
     @property
     def is_empty(self) -> bool:
@@ -35,6 +40,12 @@ class Days:
         return days.is_between(self.first, self.last).fill_null(True)
 
 
+def baseline_of(day: date) -> Days:
+    """The days that show what is usual for that one."""
+    last = day - BASELINE_GAP
+    return Days(last - (BASELINE_DAYS - 1) * _DAY, last)
+
+
 @dataclass(frozen=True)
 class Calendar:
     """Every span of days that a run tells apart."""
@@ -43,6 +54,7 @@ class Calendar:
     judged: Days = Days()  # those that have had the time to get their truth
     windows: dict[str, date] = field(default_factory=dict)  # the first day of each `recent` value
     periods: dict[str, Days] = field(default_factory=dict)  # of the models that have one
+    monitored: Days | None = None  # all that shifts are found from, unless those are off
 
     @classmethod
     def of(cls, config: Config, as_of: date) -> Self:
@@ -56,7 +68,8 @@ class Calendar:
             if spec.has_period
         }
         judged = replace(watched, last=dates.last_judged_day(as_of))
-        return cls(watched, judged, dates.windows(as_of), periods)
+        monitored = watched & Days(baseline_of(judged.last).first) if config.has_shifts else None
+        return cls(watched, judged, dates.windows(as_of), periods, monitored)
 
     def judged_for(self, *sources: str) -> Days:
         """The judged days that all of these sources cover."""
@@ -70,8 +83,9 @@ class Calendar:
 
     @property
     def first_recent(self) -> date:
-        """The first day of the longest window, or else the last judged day."""
-        return min([self.judged.last, *self.windows.values()])
+        """From this day on, a window or the search for shifts needs days apart."""
+        monitored = [self.monitored.first] if self.monitored else []
+        return min([self.judged.last, *self.windows.values(), *monitored])
 
     @property
     def era_starts(self) -> set[date]:

@@ -5,9 +5,9 @@ from datetime import date
 
 import polars as pl
 
-from tagscore.configs.model import ARTICLES, Config
+from tagscore.configs.model import ARTICLES, RECENT, Config
 from tagscore.inputs.arrivals import check_arrivals
-from tagscore.inputs.attributes import add_attributes, files_with_columns
+from tagscore.inputs.attributes import Slices, add_day_and_weight, add_slices, files_with_columns
 from tagscore.inputs.days import Calendar
 from tagscore.inputs.rows import SourceFile
 from tagscore.inputs.sources import Source, read_source
@@ -20,6 +20,7 @@ from tagscore.runtime.workspace import Workspace
 class Inputs:
     sources: dict[str, Source]
     calendar: Calendar
+    slices: Slices
     listed_topics: pl.DataFrame | None  # the config's: topic, topic_name, parent, since, until
     thresholds: dict[str, Thresholds]  # by model
     missing_partitions: dict[str, list[str]]  # by the source that lacks them
@@ -43,6 +44,11 @@ class Inputs:
         return lifespans if lifespans.height else None
 
     @property
+    def windowed_slices(self) -> list[str]:
+        """Those that cross `recent` with a column."""
+        return [name for name, attributes in self.slices.items() if RECENT in attributes]
+
+    @property
     def scored_models(self) -> list[str]:
         return [name for name, source in self.sources.items() if source.scored]
 
@@ -50,7 +56,8 @@ class Inputs:
 def find_inputs(workspace: Workspace, config: Config, as_of: date) -> Inputs:
     """List and check every input. Only files that need converting, and small tables, are read."""
     sources = {name: read_source(workspace, name, spec) for name, spec in config.sources.items()}
-    add_attributes(config, sources)
+    slices = add_slices(config, sources)
+    add_day_and_weight(config, sources)
     thresholds = {
         model: read_thresholds(model, spec, config.aliases, workspace.scratch)
         for model, spec in config.predictions.items()
@@ -63,4 +70,4 @@ def find_inputs(workspace: Workspace, config: Config, as_of: date) -> Inputs:
         example_files = files_with_columns(sources[ARTICLES], config.examples.columns)
     calendar = Calendar.of(config, as_of)
     missing = check_arrivals(config, calendar, sources)
-    return Inputs(sources, calendar, listed_topics, thresholds, missing, example_files)
+    return Inputs(sources, calendar, slices, listed_topics, thresholds, missing, example_files)

@@ -1,4 +1,7 @@
-"""A message when a gate or a run fails. Its URL is a secret, so no error text may pass through."""
+"""A message when a gate or a run fails, and when all is well again.
+
+The webhook's URL is a secret, so no error text may pass through.
+"""
 
 import logging
 import os
@@ -8,6 +11,7 @@ from datetime import date
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.model import Config, Notify
+from tagscore.outputs.alerts import OpenAlert
 from tagscore.outputs.outcome import Outcome
 from tagscore.runtime.log import log
 
@@ -15,13 +19,29 @@ _MOST_LINES = 20
 
 
 def notifying(config: Config, as_of: date, attempt: Callable[[], Outcome]) -> Outcome:
-    """The attempt's outcome. A message goes out if it has faults, or if there is none."""
+    """The attempt's outcome. A message goes out if it has faults, or ends earlier ones."""
     with notifying_failure(config, as_of):
         outcome = attempt()
-    if config.notify and outcome.faults:
-        lines = [*outcome.faults[:_MOST_LINES], f"Published in {outcome.stored.folder}"]
-        _send(config.notify, f"{_subject(config, as_of)}: needs a look", "\n".join(lines))
+    if config.notify:
+        _tell_outcome(config, config.notify, as_of, outcome)
     return outcome
+
+
+def _tell_outcome(config: Config, notify: Notify, as_of: date, outcome: Outcome) -> None:
+    subject, alert = _subject(config, as_of), OpenAlert(config)
+    link = (
+        f"Report: {outcome.report(config)}" if config.report else f"Tables: {outcome.stored.folder}"
+    )
+    if outcome.faults:
+        alert.open(as_of)
+        lines = outcome.faults[:_MOST_LINES]
+        if untold := len(outcome.faults) - len(lines):
+            lines.append(f"And {untold:,} more.")
+        _send(notify, f"{subject}: needs a look", "\n".join([*lines, link]))
+    elif (failed_on := alert.failed_on()) and failed_on <= as_of:
+        body = f"This run is published, and no gate failed. The last alert was for {failed_on}."
+        if _send(notify, f"{subject}: all clear", f"{body}\n{link}"):
+            alert.close()
 
 
 @contextmanager
@@ -33,6 +53,7 @@ def notifying_failure(config: Config, as_of: date) -> Iterator[None]:
         yield
     except (Exception, SystemExit) as error:
         if notify:
+            OpenAlert(config).open(as_of)
             _send(notify, f"{_subject(config, as_of)}: the run failed", str(error) or repr(error))
         raise
 
@@ -41,7 +62,8 @@ def _subject(config: Config, as_of: date) -> str:
     return f"tagscore: {config.name}, as of {as_of}"
 
 
-def _send(notify: Notify, subject: str, body: str) -> None:
+def _send(notify: Notify, subject: str, body: str) -> bool:
+    """Returns whether it was delivered."""
     from prefect.blocks.notifications import CustomWebhookNotificationBlock, SlackWebhook
     from pydantic import SecretStr
 
@@ -62,3 +84,5 @@ def _send(notify: Notify, subject: str, body: str) -> None:
             type(error).__name__,
             notify.url_env,
         )
+        return False
+    return True

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from tagscore.outputs.store import StoredRun
+from tagscore.configs.model import Config
+from tagscore.outputs.store import REPORT, StoredRun
 from tagscore.outputs.summary import Summary
 
 
@@ -18,6 +19,12 @@ class Outcome:
         if self.load_failure:
             return [*self.summary.failures, self.load_failure]
         return self.summary.failures
+
+    def report(self, config: Config) -> str:
+        """Where to open the run's report: its web address if the config has one, else its path."""
+        if config.notify and config.notify.report_url:
+            return f"{config.notify.report_url.rstrip('/')}/runs/{self.stored.id}/{REPORT}"
+        return f"{self.stored.folder}/{REPORT}"
 
 
 class PublishedWithFaultsError(Exception):

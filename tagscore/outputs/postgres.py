@@ -11,12 +11,12 @@ import polars as pl
 from tagscore.configs.errors import InputError
 from tagscore.configs.model import Config
 from tagscore.outputs.store import LONG_TEXT_ROWS, StoredRun, published_runs
-from tagscore.results.catalog import TABLES, VIEWS
+from tagscore.results.catalog import TABLES
 from tagscore.results.columns import DATE, FLAG, MOMENT, NUMBER, TEXT, WHOLE, Columns
 from tagscore.results.table import Table
+from tagscore.results.views import VIEWS
 from tagscore.runtime.cache import digest
 from tagscore.runtime.log import log
-from tagscore.sql.database import query_text
 
 URL = "TAGSCORE_POSTGRES_URL"
 _TYPES = {
@@ -130,21 +130,28 @@ def _create_table(cursor: Any, table: Table) -> None:
 
 def _prepare_view(cursor: Any, name: str) -> None:
     """Its comment ends with a digest of its text, which shows whether it is up to date."""
-    sql = query_text(f"views/{name}")
+    sql = VIEWS[name]
     comment = f"{sql.splitlines()[0].removeprefix('-- ')} [{digest(sql)[:8]}]"
     [(present,)] = _rows(cursor, "select obj_description(to_regclass($1), 'pg_class')", name)
     if present != comment:
-        cursor.execute(f"create or replace view {name} as\n{sql}")
+        _replace_view(cursor, name)
         cursor.execute(f"comment on view {name} is {_text(comment)}")
 
 
-def _add_columns(cursor: Any, table: str, columns: Columns) -> None:
+def _replace_view(cursor: Any, name: str) -> None:
+    cursor.execute(f"create or replace view {name} as\n{VIEWS[name]}")
+
+
+def _add_columns(cursor: Any, table: str, columns: Columns) -> list[str]:
+    """Returns those that the table lacked."""
     sql = "select attname::text from pg_attribute where attrelid = to_regclass($1)"
     present = {name for (name,) in _rows(cursor, sql, table)}
-    for name, (kind, comment) in columns.items():
-        if name not in present:
-            cursor.execute(f"alter table {table} add column {_name(name)} {_TYPES[kind]}")
-            cursor.execute(f"comment on column {table}.{_name(name)} is {_text(comment)}")
+    added = [name for name in columns if name not in present]
+    for name in added:
+        kind, comment = columns[name]
+        cursor.execute(f"alter table {table} add column {_name(name)} {_TYPES[kind]}")
+        cursor.execute(f"comment on column {table}.{_name(name)} is {_text(comment)}")
+    return added
 
 
 def _load(cursor: Any, namespace: str, run: StoredRun) -> None:
@@ -152,7 +159,10 @@ def _load(cursor: Any, namespace: str, run: StoredRun) -> None:
         return  # another loader was quicker
     for name, table in TABLES.items():
         rows = run.scan(name).with_columns(pl.col(pl.String).str.replace_all("\x00", "\ufffd"))
-        if users := table.users_columns(rows):
-            _add_columns(cursor, name, dict.fromkeys(users, (TEXT, "From `articles`.")))
+        users = table.users_columns(rows)
+        if users and _add_columns(cursor, name, dict.fromkeys(users, (TEXT, "From `articles`."))):
+            _replace_view(
+                cursor, f"latest_{name}"
+            )  # a view keeps the columns that it was made with
         for batch in rows.collect_batches(chunk_size=LONG_TEXT_ROWS if users else _BATCH_ROWS):
             cursor.adbc_ingest(name, batch.to_arrow(), "append", db_schema_name=namespace)

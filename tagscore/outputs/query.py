@@ -9,10 +9,11 @@ import polars as pl
 
 from tagscore.configs.errors import InputError
 from tagscore.outputs.store import published_files
-from tagscore.results.catalog import TABLES, VIEWS
+from tagscore.results.catalog import TABLES
+from tagscore.results.views import VIEWS
 from tagscore.runtime import storage
 from tagscore.runtime.budget import Budget
-from tagscore.sql.database import connect, query_text
+from tagscore.sql.database import connect
 
 
 def query_runs(output: str, sql: str) -> Iterator[pl.DataFrame]:
@@ -31,8 +32,8 @@ def query_runs(output: str, sql: str) -> Iterator[pl.DataFrame]:
             # The users' own columns take a look at every file to find, so only if need be.
             open_ended = table.open_ended and name in sql.lower()
             database.add_runs(name, files[name], table.schema, open_ended)
-        for name in VIEWS:
-            database.add_view(name, query_text(f"views/{name}"))
+        for name, text in VIEWS.items():
+            database.add_view(name, text)
         try:
             yield from database.ask(sql)
         except (duckdb.Error, OSError) as error:

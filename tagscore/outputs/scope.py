@@ -27,6 +27,8 @@ def describe_scope(run: StoredRun, config: Config) -> list[str]:
         if spec.has_period:
             share = f"{articles.get(model, 0):,} of the {about['articles']:,}"
             lines.append(f"{model} covers {share}, {_period(spec)}.")
+    if about["shifts_note"]:
+        lines.append(about["shifts_note"])
     return lines
 
 

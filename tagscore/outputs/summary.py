@@ -10,7 +10,7 @@ from tagscore.metrics.metric import estimated, estimated_support
 from tagscore.outputs.comparison import TOPIC_LABEL, compare_in_words
 from tagscore.outputs.scope import describe_scope
 from tagscore.outputs.store import StoredRun
-from tagscore.results.verdicts import Status
+from tagscore.results.gates.verdicts import Status
 from tagscore.results.words import count, number
 
 HEADLINES = [
@@ -35,7 +35,9 @@ _MOST_GATES = 8
 _FAILED = pl.col("status") == Status.FAILED
 _UNDECIDED = pl.col("status").is_in([Status.NO_HISTORY, Status.NOT_JUDGED])
 # A gate without history has still kept its `min` or `max`, if it has one.
-_HELD = pl.col("status").is_in([Status.PASSED, Status.NO_HISTORY]) & pl.col("bound").is_not_null()
+_HELD = (pl.col("status") == Status.PASSED) | (
+    (pl.col("status") == Status.NO_HISTORY) & pl.col("bound").is_not_null()
+)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
-"""Every published table and view."""
+"""Every published table."""
 
 from tagscore.results.advice import THRESHOLD_CURVE, THRESHOLDS
 from tagscore.results.changes import INPUTS
 from tagscore.results.errors import CONFUSIONS, EXAMPLES
 from tagscore.results.findings import FINDINGS
-from tagscore.results.gates import GATES
+from tagscore.results.gates.table import GATES
 from tagscore.results.metric_tables import COMPARISONS, METRIC_CATALOG, METRICS, TOPIC_METRICS
 from tagscore.results.runs import RUNS
+from tagscore.results.shifts.table import SHIFTS
+from tagscore.results.timeline import TIMELINE
 from tagscore.results.traits import TOPIC_TRAITS, TRAITS
 
 _DECLARED = [
@@ -24,8 +26,7 @@ _DECLARED = [
     COMPARISONS,
     CONFUSIONS,
     EXAMPLES,
+    TIMELINE,
+    SHIFTS,
 ]
 TABLES = {table.name: table for table in _DECLARED}
-
-# In sql/views. Each may use those before it.
-VIEWS = ["daily_runs", "metric_history", "latest_metrics", "latest_topics", "topic_changes"]

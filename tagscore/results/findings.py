@@ -8,6 +8,7 @@ import polars as pl
 from tagscore.results.checks import coverage, files, models, rows, scores, topics
 from tagscore.results.checks.finding import LEVELS, Finding
 from tagscore.results.columns import TEXT
+from tagscore.results.shifts.table import shift_findings
 from tagscore.results.table import Table
 
 
@@ -37,6 +38,7 @@ FINDINGS = Table(
         *topics.CHECKS,
         *models.CHECKS,
         *scores.CHECKS,
+        shift_findings,
     ),
     derive=_list_findings,
 )

@@ -9,6 +9,7 @@ from tagscore.configs.model import ARTICLES, Config
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.rows import DAY
 from tagscore.results.columns import DATE, FLAG, MOMENT, NUMBER, TEXT, WHOLE
+from tagscore.results.shifts.readiness import Readiness, shift_readiness
 from tagscore.results.table import Table
 from tagscore.runtime.run import Run
 from tagscore.states.stored import CountedShards
@@ -25,6 +26,7 @@ def _describe_run(
     counted: CountedShards,
     totals: Totals,
     weights: dict[str, float],
+    readiness: Readiness,
 ) -> pl.DataFrame:
     days = totals.tallies.judged(inputs.calendar.judged).articles_by_day[DAY]
     row = {
@@ -43,6 +45,7 @@ def _describe_run(
         "last_day": days.max(),
         "weighted": config.weight is not None,
         "estimated_articles": weights.get(ARTICLES, totals.articles),
+        "shifts_note": readiness.note,
     }
     return pl.DataFrame([row])
 
@@ -69,7 +72,8 @@ RUNS = Table(
         "last_day": (DATE, "Of the latest judged article; null without `dates`."),
         "weighted": (FLAG, "Whether articles count by `articles.weight`."),
         "estimated_articles": (NUMBER, "The judged articles' summed weight; without weights, N."),
+        "shifts_note": (TEXT, "Why some shifts could not be looked for; null if all could."),
     },
-    reads=(Run, Config, Inputs, CountedShards, Totals, WEIGHTS),
+    reads=(Run, Config, Inputs, CountedShards, Totals, WEIGHTS, shift_readiness),
     derive=_describe_run,
 )

@@ -1,4 +1,7 @@
-"""Numbers in sentences."""
+"""Numbers, days and lists in sentences."""
+
+from collections.abc import Sequence
+from datetime import date
 
 
 def number(value: float | None) -> str:
@@ -10,8 +13,39 @@ def number(value: float | None) -> str:
     return f"{value:.3f}" if 0.1 <= abs(value) <= 1 else f"{value:#.3g}".rstrip(".")
 
 
+def distinct_numbers(*values: float) -> list[str]:
+    """Like `number`, with as many more digits as it takes for different values to look so."""
+    wanted = len({f"{value:.12g}" for value in values})
+    words = [number(value) for value in values]
+    for digits in range(4, 13):
+        if len(set(words)) == wanted:
+            break
+        words = [f"{value:,.{digits}g}" for value in values]
+    return words
+
+
 def signed(value: float) -> str:
     return ("+" if value > 0 else "") + number(value)
+
+
+def percent(share: float) -> str:
+    """86%, 4.2%, 0.031%."""
+    return f"{share:.0%}" if share >= 0.1 else f"{share * 100:.2g}%"
+
+
+def day_in_words(day: date) -> str:
+    return f"{day.day} {day:%B}"
+
+
+def in_a_sentence(title: str) -> str:
+    """Without its capital, unless that belongs to a name or an abbreviation."""
+    keeps_capital = title.startswith("Hamming") or not title[1].islower()
+    return title if keeps_capital else title[0].lower() + title[1:]
+
+
+def listed(names: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def count(amount: int, noun: str) -> str:

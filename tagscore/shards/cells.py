@@ -37,13 +37,6 @@ def match(truth: Pairs, model: Pairs) -> Cells:
     return Cells(Lists(starts), *columns)
 
 
-def rank(pairs: Pairs) -> Numbers:
-    """The pairs' numbers, with each article's by falling score and then by topic."""
-    order = np.arange(len(pairs.topic), dtype=np.uint32)
-    pairs.lists.sort(-pairs.score, order)
-    return order
-
-
 def passes(pairs: Pairs, thresholds: npt.NDArray[np.float64]) -> Flags:
     """Whether each pair's score reaches the threshold of its topic."""
     passed = np.zeros(len(pairs.topic), np.bool_)
@@ -53,8 +46,9 @@ def passes(pairs: Pairs, thresholds: npt.NDArray[np.float64]) -> Flags:
     return passed
 
 
-def among_best(pairs: Pairs, ranked: Numbers, is_candidate: Flags, most: int) -> Flags:
+def among_best(pairs: Pairs, is_candidate: Flags, most: int) -> Flags:
     """Whether each pair is a candidate, and among that many best ones of its article."""
+    ranked = pairs.ranked
     in_order = is_candidate.take(ranked)
     is_best = np.zeros(len(ranked), np.bool_)
     is_best[ranked[in_order]] = pairs.lists.only(in_order).places() <= most
@@ -80,13 +74,13 @@ def _narrowed(thresholds: npt.NDArray[np.float64], bits: int) -> npt.NDArray[np.
         return thresholds.astype(_WIDTHS[bits]).astype(np.float64)
 
 
-def true_ranks(pairs: Pairs, ranked: Numbers, is_true: Flags) -> pl.DataFrame:
+def true_ranks(pairs: Pairs, is_true: Flags) -> pl.DataFrame:
     """One row per true one of the pairs, with where it stands among those of its article.
 
     `position` is its place among all of them, and `hit` among the true ones. `depth` counts those
     that score at least as high, and `true_above` the true ones of these.
     """
-    score, is_true = pairs.score.take(ranked), is_true.take(ranked)
+    score, is_true = pairs.score.take(pairs.ranked), is_true.take(pairs.ranked)
     rows = np.flatnonzero(is_true)
     true_lists = pairs.lists.only(is_true)
     article = true_lists.articles()

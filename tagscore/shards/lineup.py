@@ -26,6 +26,7 @@ class Lineup:
         self.source = source
         rows = shard.rows.pop(source)
         untimely: Numbers | int = 0
+        self._unjudged_pairs = None  # a model's, for articles that are only watched
         if source == ARTICLES:  # an article counts as one row, however often it is listed
             listed = rows.has_each(shard.articles.height).cast(pl.UInt32)
             tally = listed.to_frame("all_rows").with_columns(repeated_rows=0, unknown_rows=0)
@@ -34,6 +35,8 @@ class Lineup:
             if shard.lifespans:
                 untimely = shard.lifespans.drop_outside(rows)
             self.pairs, tally = find_pairs(rows, shard.topics.height, shard.is_counted)
+            if source != TRUTH and shard.rules.watches and shard.is_unjudged.any():
+                self._unjudged_pairs, _ = find_pairs(rows, shard.topics.height, shard.is_unjudged)
         # One row per article: its rows in the source, and what became of them.
         self.presence = shard.articles.hstack(tally).with_columns(
             untimely_rows=untimely, in_truth=shard.in_truth
@@ -84,17 +87,25 @@ class ModelLineup(Lineup):
 
         self._is_predicted = self._cells.is_mentioned
         if self._decision.scored:
-            passed = self._within_top_k(cells.passes(self.pairs, shard.thresholds(model)))
-            self._is_predicted = self._cells.spread(passed)
+            self._is_predicted = self._cells.spread(self._decide(self.pairs))
 
-    @cached_property
-    def _ranked(self) -> Numbers:
-        return cells.rank(self.pairs)
+    def _decide(self, pairs: Pairs) -> Flags:
+        """Whether each of these scored pairs is predicted."""
+        return self._within_top_k(pairs, cells.passes(pairs, self.shard.thresholds(self.source)))
 
-    def _within_top_k(self, is_candidate: Flags) -> Flags:
+    def _within_top_k(self, pairs: Pairs, is_candidate: Flags) -> Flags:
         if self._decision.top_k is None:
             return is_candidate
-        return cells.among_best(self.pairs, self._ranked, is_candidate, self._decision.top_k)
+        return cells.among_best(pairs, is_candidate, self._decision.top_k)
+
+    @cached_property
+    def _unjudged_tags(self) -> tuple[Lists, Numbers]:
+        """Like `tag_lists`, for the articles that are only watched."""
+        pairs = self._unjudged_pairs or Pairs.none(self.shard.articles.height)
+        if not self._decision.scored:
+            return pairs.lists, pairs.topic
+        is_predicted = self._decide(pairs)
+        return pairs.lists.only(is_predicted), pairs.topic[is_predicted]
 
     @cached_property
     def tag_lists(self) -> tuple[Lists, Numbers]:
@@ -104,9 +115,10 @@ class ModelLineup(Lineup):
 
     @cached_property
     def outcomes(self) -> pl.DataFrame:
-        """One row per article: article, tp, fp, fn."""
+        """One row per article: article, tp, fp, fn. One that is only watched has no true tags."""
         tp = self._cells.lists.only(self._cells.is_true & self._is_predicted).sizes
-        predicted, true = self.tag_lists[0].sizes, self._truth.lists.sizes
+        predicted = self.tag_lists[0].sizes + self._unjudged_tags[0].sizes
+        true = self._truth.lists.sizes
         return self.shard.articles.with_columns(tp=tp, fp=predicted - tp, fn=true - tp)
 
     @property
@@ -127,6 +139,15 @@ class ModelLineup(Lineup):
             is_predicted=self._is_predicted,
         )
 
+    @property
+    def watched_cells(self) -> pl.DataFrame:
+        """The `cells` that are true or predicted, with the tags of articles that are not judged."""
+        lists, topic = self._unjudged_tags
+        unjudged = self._table(article=lists.articles(), topic=topic)
+        unjudged = unjudged.with_columns(is_true=False, is_predicted=True)
+        judged = self.cells.filter(pl.col("is_true") | pl.col("is_predicted"))
+        return pl.concat([judged, unjudged.select(judged.columns)])
+
     @cached_property
     def scored_cells(self) -> pl.DataFrame:
         """`cells` with their `score`, which is null where the model gives none."""
@@ -142,7 +163,7 @@ class ModelLineup(Lineup):
         """A ranked model's `cells` with `held_out`, and `step`: at how many of the grid's
         thresholds each would be predicted."""
         steps = cells.grid_steps(self.pairs, self.shard.rules.grid)
-        steps[~self._within_top_k(np.ones(len(steps), np.bool_))] = 0
+        steps[~self._within_top_k(self.pairs, np.ones(len(steps), np.bool_))] = 0
         held_out = self.shard.held_out.gather(self.cells["article"])
         return self.cells.with_columns(held_out, step=self._cells.spread(steps))
 
@@ -167,7 +188,7 @@ class ModelLineup(Lineup):
     def true_ranks(self) -> pl.DataFrame:
         """One row per scored true tag: article, n_true, position, hit, depth, true_above."""
         is_true = self._cells.is_true[self._cells.is_mentioned]
-        ranks = cells.true_ranks(self.pairs, self._ranked, is_true)
+        ranks = cells.true_ranks(self.pairs, is_true)
         n_true = pl.Series(self._truth.lists.sizes).gather(ranks["article"])
         return self.shard.with_segment(ranks.with_columns(n_true=n_true))
 

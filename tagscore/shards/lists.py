@@ -76,6 +76,13 @@ class Pairs:
         lists = Lists(np.zeros(articles + 1, np.uint32))
         return cls(lists, np.empty(0, np.uint32), np.empty(0, np.float64), np.empty(0, np.uint8))
 
+    @cached_property
+    def ranked(self) -> Numbers:
+        """The pairs' numbers, with each article's by falling score and then by topic."""
+        order = np.arange(len(self.topic), dtype=np.uint32)
+        self.lists.sort(-self.score, order)
+        return order
+
 
 def find_pairs(rows: Rows, topics: int, is_counted: Flags) -> tuple[Pairs, pl.DataFrame]:
     """The pairs, and for each article its all_rows, repeated_rows and unknown_rows.

@@ -15,7 +15,15 @@ from tagscore.shards.folding import fold_days
 from tagscore.shards.hashing import TextNumbers
 from tagscore.shards.lifespans import Lifespans
 from tagscore.shards.rules import Rules
-from tagscore.shards.segments import COUNTED, find_attributes, find_segments, slice_segments
+from tagscore.shards.segments import (
+    COUNTED,
+    IS_WATCHED,
+    UNJUDGED,
+    find_attributes,
+    find_segments,
+    require_few_values,
+    slice_segments,
+)
 from tagscore.shards.shard import Shard
 from tagscore.sql.database import Database
 
@@ -52,8 +60,12 @@ class NumberedShard:
         if rules.weighted:
             shared_by_segment = shared_by_segment.with_columns(self.weight)
         self.segment, self.segments = find_segments(shared_by_segment)
-        self.slices = slice_segments(self.segments, rules.slices)
+        self.slices = slice_segments(self.segments.filter(status=COUNTED), rules.slices)
+        self.slices = self.slices.drop("status")
+        for name, values in self.slices.group_by("slice").agg(pl.n_unique("slice_value")).rows():
+            require_few_values(name, values)
         self.is_counted = (self.attributes["status"] == COUNTED).to_numpy(writable=True)
+        self.is_unjudged = (self.attributes["status"] == UNJUDGED).to_numpy(writable=True)
         self.in_truth = self.rows[TRUTH].has_each(len(self.ids))
 
     @cached_property
@@ -67,8 +79,15 @@ class NumberedShard:
 
     @cached_property
     def daily_segments(self) -> tuple[pl.Series, pl.DataFrame]:
-        """Like `segment` and `segments`, by nothing but the status and the unfolded day."""
-        return find_segments(self.attributes.select(DAY, "status"))
+        """Like `segment` and `segments`, but without slices, and by the unfolded day."""
+        weight = [self.weight] if self.rules.weighted and self.rules.watches else []
+        return find_segments(self.attributes.select(DAY, "status", *weight))
+
+    @cached_property
+    def watched_slices(self) -> pl.DataFrame:
+        """Like `slices`, with `status`, for the watched segments whose days are not folded."""
+        unfolded = self.segments.filter(IS_WATCHED, pl.col(DAY) >= self.folds.cuts[-1])
+        return slice_segments(unfolded, self.rules.watched_slices)
 
     @cached_property
     def lifespans(self) -> Lifespans | None:

@@ -2,9 +2,9 @@
 
 from pydantic import BaseModel
 
-from tagscore.configs.model import ARTICLES, TRUTH, Config
+from tagscore.configs.model import ARTICLES, RECENT, TRUTH, Config
+from tagscore.inputs.attributes import Slices
 from tagscore.inputs.inputs import Inputs
-from tagscore.inputs.rows import ATTRIBUTE
 from tagscore.runtime.workspace import Workspace
 
 
@@ -23,7 +23,9 @@ class Rules(BaseModel):
     only_labelled: bool  # whether it must have a row in truth to be judged
     dated: bool
     weighted: bool
-    slices: dict[str, list[str]]  # the attributes that make each slice
+    watches: bool  # whether the predictions for articles that are not judged are needed too
+    slices: Slices
+    watched_slices: Slices  # those in which shifts are looked for
     aliases: dict[str, str]
     known_topics: str | None  # a shared table; other topics are ignored
     parents: str | None  # a shared table
@@ -43,16 +45,29 @@ def make_rules(workspace: Workspace, config: Config, inputs: Inputs) -> Rules:
         only_labelled=config.population == TRUTH,
         dated=config.dates is not None,
         weighted=config.weight is not None,
-        slices={
-            name: [ATTRIBUTE + column.name for column in columns]
-            for name, columns in config.crosses.items()
-        },
+        watches=config.has_timeline or config.has_shifts,
+        slices=inputs.slices,
+        watched_slices=_watched_slices(config, inputs.slices) if config.has_shifts else {},
         aliases=dict(sorted(config.aliases.items())),
         known_topics=known_topics,
         parents=None if inputs.parents is None else workspace.share(inputs.parents),
         lifespans=None if inputs.lifespans is None else workspace.share(inputs.lifespans),
         grid=config.ranking.thresholds if config.ranking and inputs.scored_models else [],
     )
+
+
+def _watched_slices(config: Config, slices: Slices) -> Slices:
+    """A shift is of one day. So a cross loses its window, and a slice by date is left out."""
+    watched = {}
+    for name, columns in config.crosses.items():
+        kept = {
+            column.name: attribute
+            for column, attribute in zip(columns, slices[name], strict=True)
+            if attribute != RECENT
+        }
+        if kept and not any(column.by for column in columns):
+            watched["/".join(kept)] = list(kept.values())
+    return watched
 
 
 def _decision(workspace: Workspace, config: Config, inputs: Inputs, model: str) -> Decision:

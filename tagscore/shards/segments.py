@@ -6,7 +6,8 @@ Every slice value is a set of segments, so one number for each article serves al
 import polars as pl
 
 from tagscore.configs.errors import InputError
-from tagscore.configs.model import ALL, ARTICLES, TRUTH
+from tagscore.configs.model import ALL, ARTICLES, RECENT, TRUTH
+from tagscore.inputs.attributes import Slices
 from tagscore.inputs.rows import ATTRIBUTE, DAY, WEIGHT
 from tagscore.runtime.series import changes, row_numbers, spread
 from tagscore.shards.numbering import Rows
@@ -15,6 +16,7 @@ from tagscore.shards.rules import Rules
 # An article's status: in the population; only watched, as it has no truth; not in `articles`; or
 # left out for want of a date.
 COUNTED, UNJUDGED, UNLISTED, UNDATED = "counted", "unjudged", "unlisted", "undated"
+IS_WATCHED = pl.col("status").is_in([COUNTED, UNJUDGED]) & pl.col(DAY).is_not_null()  # with `dates`
 MOST_SLICE_VALUES = 10_000
 NO_VALUE = "(none)"
 _TYPES = {DAY: pl.Date, WEIGHT: pl.Float64}  # other attributes are text
@@ -34,7 +36,7 @@ def find_attributes(sources: dict[str, Rows], ids: pl.Series, rules: Rules) -> p
         .then(pl.lit(UNDATED, _STATUS))
         .otherwise(pl.lit(COUNTED, _STATUS))
     )
-    names = [DAY, *sorted({name for names in rules.slices.values() for name in names})]
+    names = [DAY, *sorted({name for names in rules.slices.values() for name in names} - {RECENT})]
     if rules.weighted:
         names.append(WEIGHT)
     articles = pl.DataFrame({name: _attribute(sources, ids, name) for name in names})
@@ -103,19 +105,37 @@ def _only_value(source: str, heads: pl.DataFrame, ids: pl.Series) -> pl.Series:
     return values
 
 
-def slice_segments(segments: pl.DataFrame, slices: dict[str, list[str]]) -> pl.DataFrame:
-    """One row per counted segment and slice: segment, day, slice, slice_value."""
-    counted = segments.filter(status=COUNTED)
-    tables = [counted.select("segment", DAY, slice=pl.lit(ALL), slice_value=pl.lit(ALL))]
-    for name, attributes in slices.items():
-        values = [counted[attribute].fill_null(NO_VALUE) for attribute in attributes]
-        if len(values) > 1:  # the separator within a value is escaped
-            values = [value.str.replace_many(["\\", "/"], ["\\\\", "\\/"]) for value in values]
-        joined = pl.concat_str(values, separator="/")
-        table = counted.select("segment", DAY, slice=pl.lit(name), slice_value=joined)
-        require_few_values(name, table["slice_value"].n_unique())
-        tables.append(table)
-    return pl.concat(tables)
+def slice_segments(segments: pl.DataFrame, slices: Slices) -> pl.DataFrame:
+    """One row per segment and slice: segment, day, slice, slice_value, status."""
+    values = {ALL: pl.lit(ALL)} | {name: _slice_value(names) for name, names in slices.items()}
+    return pl.concat(
+        segments.with_columns(slice=pl.lit(name), slice_value=value).select(
+            "segment", DAY, "slice", "slice_value", "status"
+        )
+        for name, value in values.items()
+    )
+
+
+def _slice_value(attributes: list[str]) -> pl.Expr:
+    """In a cross, the separator within a value is escaped.
+
+    Which windows a day lies in changes every night. So a cross with `recent` gives a pattern for
+    printf, like "%s/sport", which sql/merge/add_up_slices.sql fills in.
+    """
+    if len(attributes) == 1:
+        return _value_of(attributes[0])
+    escapes = {"\\": "\\\\", "/": "\\/"}
+    if RECENT in attributes:
+        escapes["%"] = "%%"
+    parts = [
+        pl.lit("%s") if name == RECENT else _value_of(name).str.replace_many(escapes)
+        for name in attributes
+    ]
+    return pl.concat_str(parts, separator="/")
+
+
+def _value_of(attribute: str) -> pl.Expr:
+    return pl.col(attribute).fill_null(NO_VALUE)
 
 
 def require_few_values(name: str, count: int) -> None:

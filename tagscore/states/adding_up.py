@@ -14,7 +14,6 @@ from tagscore.states.headings import ROW_GROUP, SUM_OF_INTEGERS
 from tagscore.states.state import State
 from tagscore.states.stored import Need, StoredState
 
-_SLICE = ("slice", "slice_value")
 _RANGE_ROWS_PER_FILE = 4 * ROW_GROUP  # so that few rows are read for two ranges
 
 
@@ -22,7 +21,7 @@ def write_block(
     state: State, need: Need, files: list[Path], day: date, database: Database, file: Path
 ) -> None:
     """Store the sums of settled shards in the form that each of them has."""
-    keys = [DAY, *_SLICE, *state.keys] if state.by_slice else [DAY, *state.keys]
+    keys = [DAY, *state.heading, *state.keys]
     query = "merge/block_slices" if state.by_slice else "merge/block"
     sums = state.stored_sums(need.is_weighted)
     with database.using(all_days=files):
@@ -32,15 +31,11 @@ def write_block(
 
 def add_up(state: State, stored: StoredState) -> pl.LazyFrame:
     """One source's sums over all shards. They lie in scratch space, so they may be many."""
-    if state.by_slice:
-        query, keys = "merge/add_up_slices", [*_SLICE, *state.keys]
-    elif state.every_article:
-        query, keys = "merge/add_up", ["source", DAY, "status", *state.keys]
-    else:
-        query, keys = "merge/add_up", ["source", *state.keys]
-    windows = pl.DataFrame(
-        list(stored.windows.items()), {"name": pl.String, "first_day": pl.Date}, orient="row"
+    query = "merge/add_up_slices" if state.by_slice else "merge/add_up"
+    keys = (
+        [*state.heading, *state.keys] if state.by_slice else ["source", *state.heading, *state.keys]
     )
+    windows = stored.windows.clear() if state.by_day else stored.windows
     sums, file = state.stored_sums(stored.is_weighted), stored.new_file()
     with stored.reading(windows=windows) as database:
         batches = _stream_sums(

@@ -61,7 +61,7 @@ def _plan_blocks(
 
 def _goes_in_blocks(need: Need) -> bool:
     state = STATES[need.state]
-    return isinstance(state, State) and not state.every_article
+    return isinstance(state, State) and not state.keeps_days
 
 
 def add_up_block(path: str) -> None:

@@ -15,6 +15,8 @@ from tagscore.states.state import (
     every_model,
     every_source,
     judged_models,
+    monitored_days,
+    monitored_models,
     ranked_models,
 )
 from tagscore.states.weights import WEIGHTS
@@ -149,6 +151,42 @@ HALVES = State(
     needed_for=ranked_models,
 )
 
+DAILY_SHAPES = State(
+    name="daily_shapes",
+    query=SHAPES.query,
+    reads=SHAPES.reads,
+    keys=SHAPES.keys,
+    sums=SHAPES.sums,
+    weightings=SHAPES.weightings,
+    needed_for=lambda config, inputs: list(config.predictions) if config.has_timeline else [],
+    days=lambda config, calendar, model: calendar.watched_for(model),
+    by_day=True,
+)
+
+DAILY_TAGS = State(
+    name="daily_tags",
+    query="states/daily_tags",
+    reads=("watched_cells",),
+    keys=("topic",),
+    sums=("tp", "fp", "fn"),
+    weightings=("estimated", "squared"),
+    needed_for=monitored_models,
+    days=monitored_days,
+    by_slice=True,
+    by_day=True,
+)
+
+DAILY_SIZES = State(
+    name="daily_sizes",
+    query="states/daily_sizes",
+    reads=("presence",),
+    sums=("articles",),
+    needed_for=monitored_models,
+    days=monitored_days,
+    by_slice=True,
+    by_day=True,
+)
+
 _DECLARED: list[AnyState] = [
     TALLIES,
     WEIGHTS,
@@ -166,5 +204,8 @@ _DECLARED: list[AnyState] = [
     HIERARCHY,
     ERROR_PAIRS,
     WORST_ERRORS,
+    DAILY_SHAPES,
+    DAILY_TAGS,
+    DAILY_SIZES,
 ]
 STATES = {state.name: state for state in _DECLARED}

@@ -17,7 +17,7 @@ from tagscore.runtime.series import row_numbers, spread
 from tagscore.runtime.storage import BATCH_ROWS, write_batches
 from tagscore.shards.lineup import Lineup
 from tagscore.shards.numbered import NumberedShard
-from tagscore.shards.segments import COUNTED, find_segments
+from tagscore.shards.segments import COUNTED, IS_WATCHED, find_segments
 from tagscore.sql.database import Database
 from tagscore.states.state import State
 from tagscore.states.stored import Settings
@@ -30,17 +30,30 @@ def count(state: State, lineup: Lineup, settings: Settings, database: Database, 
     """Store the state's rows, in order of slice value."""
     shard = lineup.shard
     tables = {name: getattr(lineup, name) for name in state.reads}
-    query = _Query(state, shard, tables, settings, database)
-    if state.every_article:
-        batches = query.by_day_and_status()
-    elif not state.by_slice:
-        batches = query.by_heading(shard.segments.filter(status=COUNTED).select("segment", DAY))
+    segments = shard.segments
+    if state.keeps_days and not state.by_slice:
+        segment, segments = shard.daily_segments
+        tables = {name: _by_article(table, segment) for name, table in tables.items()}
+    query = _Query(state, shard, segments, tables, settings, database)
+    headed = _with_headings(state, shard, segments)
+    if not state.by_slice or headed.is_empty():
+        batches = query.by_heading(headed)
     elif len(state.reads) > 1 and shard.rules.slices:  # a join is too slow to repeat for each slice
-        batches = query.rolled_up(shard.slices)
+        batches = query.rolled_up(headed)
     else:
-        slices = shard.slices.partition_by("slice") or [shard.slices]
-        batches = chain.from_iterable(map(query.by_heading, slices))
+        batches = chain.from_iterable(map(query.by_heading, headed.partition_by("slice")))
     write_batches(batches, file, ROW_GROUP)
+
+
+def _with_headings(state: State, shard: NumberedShard, segments: pl.DataFrame) -> pl.DataFrame:
+    """The segments that count for the state: one row for each heading that they are under."""
+    if state.by_slice:
+        return shard.watched_slices if state.by_day else shard.slices
+    if state.every_article:
+        return segments.select("segment", DAY, "status")
+    if state.by_day:
+        return segments.filter(IS_WATCHED).select("segment", DAY, "status")
+    return segments.filter(status=COUNTED).select("segment", DAY)
 
 
 @dataclass(frozen=True)
@@ -49,6 +62,7 @@ class _Query:
 
     state: State
     shard: NumberedShard
+    segments: pl.DataFrame  # all that the tables have
     tables: dict[str, pl.DataFrame]
     settings: Settings
     database: Database
@@ -72,22 +86,18 @@ class _Query:
             outer, links = "states/roll_up_weighted", self._with_weights(links)
         return self._run(outer, self.tables | {"headings": links}, headings)
 
-    def by_day_and_status(self) -> Iterator[pl.DataFrame]:
-        """For all articles, counted or not."""
-        segment, headings = self.shard.daily_segments
-        tables = {name: table.with_columns(segment) for name, table in self.tables.items()}
-        return self._run("states/by_heading", tables, headings.drop("segment"))
-
     @property
     def _is_weighted(self) -> bool:
         return self.shard.rules.weighted and bool(self.state.weightings)
 
     def _with_weights(self, links: pl.DataFrame) -> pl.DataFrame:
-        return links.with_columns(self.shard.segments[WEIGHT].gather(links["segment"]))
+        return links.with_columns(self.segments[WEIGHT].gather(links["segment"]))
 
     def _joined(self, links: pl.DataFrame, column: str) -> dict[str, pl.DataFrame]:
         """The tables with that column's numbers in place of the linked segments, and else null."""
-        numbers = spread(links["segment"], links[column], self.shard.segments.height)
+        if links.is_empty():
+            return {name: table.clear() for name, table in self.tables.items()}
+        numbers = spread(links["segment"], links[column], self.segments.height)
         return {name: _replace_segments(table, numbers) for name, table in self.tables.items()}
 
     def _run(
@@ -112,6 +122,13 @@ def _number_headings(segments: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame
     headings = segments.drop("segment").unique().sort(pl.all().exclude(DAY), DAY)
     links = segments.join(headings.with_row_index("heading"), headings.columns, nulls_equal=True)
     return headings, links.select("segment", "heading")
+
+
+def _by_article(table: pl.DataFrame, segment: pl.Series) -> pl.DataFrame:
+    """The table with those segments for its articles."""
+    if "article" not in table.columns:
+        return table
+    return table.with_columns(segment.gather(table["article"]))
 
 
 def _replace_segments(table: pl.DataFrame, by_segment: pl.Series) -> pl.DataFrame:

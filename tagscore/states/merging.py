@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import polars as pl
 
-from tagscore.configs.model import TRUTH, Config
+from tagscore.configs.model import ALL, RECENT, TRUTH, Config
 from tagscore.inputs.days import Calendar, Days
 from tagscore.inputs.inputs import Inputs
 from tagscore.runtime.log import log
@@ -52,7 +52,7 @@ def merge_states(
     """Additive states come first, since the other merges use the totals that follow from them."""
     log.info("Adding up")
     with workspace.database() as database:
-        merger = _Merger(workspace, database, counted, inputs.calendar)
+        merger = _Merger(workspace, database, counted, inputs.calendar, _list_windows(inputs))
         wanted = [
             _Wanted(need, source, STATES[need.state].days(config, inputs.calendar, source))
             for need in counted.needs
@@ -76,6 +76,18 @@ def merge_states(
     return Sums(totals, merged, shared)
 
 
+def _list_windows(inputs: Inputs) -> pl.DataFrame:
+    """The rows that are stored under `slice`, from `first_day` on, form a value of `windowed`."""
+    slices = {ALL: RECENT} | {name: name for name in inputs.windowed_slices}
+    rows = [
+        (stored, windowed, name, first_day)
+        for stored, windowed in slices.items()
+        for name, first_day in inputs.calendar.windows.items()
+    ]
+    schema = dict.fromkeys(["slice", "windowed", "name"], pl.String) | {"first_day": pl.Date}
+    return pl.DataFrame(rows, schema, orient="row")
+
+
 def _merge_shared_days(merger: "_Merger", pair: frozenset[str], totals: Totals) -> Sums:
     days = merger.calendar.judged_for(*pair)
     wanted = [
@@ -87,7 +99,7 @@ def _merge_shared_days(merger: "_Merger", pair: frozenset[str], totals: Totals) 
     added = merger.add_up(wanted)
     counts = whole_counts(added[TOPIC_COUNTS.name])
     by_model = {model: for_every_topic(rows, totals.vocabulary) for model, rows in counts.items()}
-    totals = replace(totals, topic_counts=by_model, sizes=slice_sizes(added[SHAPES.name]))
+    totals = replace(totals, topic_counts=by_model, sizes=slice_sizes(added[SHAPES.name].values()))
     return Sums(totals, added | merger.merge_others(wanted, totals))
 
 
@@ -105,6 +117,7 @@ class _Merger:
     database: Database
     counted: CountedShards
     calendar: Calendar
+    windows: pl.DataFrame
     _done: dict[tuple[str, str, Days], Any] = field(default_factory=dict)
 
     def add_up(self, wanted: list[_Wanted]) -> Merged:
@@ -143,7 +156,7 @@ class _Merger:
             settings=need.settings,
             is_weighted=need.is_weighted,
             days=days,
-            windows=self.calendar.windows,
+            windows=self.windows,
             database=database,
             workspace=self.workspace,
         )

@@ -10,6 +10,7 @@ import polars as pl
 from tagscore.configs.model import Config
 from tagscore.inputs.days import Calendar, Days
 from tagscore.inputs.inputs import Inputs
+from tagscore.inputs.rows import DAY
 from tagscore.shards.lineup import Lineup
 from tagscore.sql.database import Database, query_text
 from tagscore.states.stored import Settings, StoredState
@@ -32,6 +33,10 @@ def ranked_models(config: Config, inputs: Inputs) -> list[str]:
     return inputs.scored_models if config.ranking and config.truth else []
 
 
+def monitored_models(config: Config, inputs: Inputs) -> list[str]:
+    return list(config.predictions) if config.has_shifts else []
+
+
 def every_source(config: Config, inputs: Inputs) -> list[str]:
     return list(config.sources)
 
@@ -39,6 +44,11 @@ def every_source(config: Config, inputs: Inputs) -> list[str]:
 def own_days(config: Config, calendar: Calendar, source: str) -> Days:
     """The judged days, within the source's period if it has one."""
     return calendar.judged_for(source)
+
+
+def monitored_days(config: Config, calendar: Calendar, model: str) -> Days:
+    assert calendar.monitored
+    return calendar.monitored & calendar.watched_for(model)
 
 
 def all_days(config: Config, calendar: Calendar, source: str) -> Days:
@@ -91,6 +101,9 @@ class State(Declaration):
     # Whether articles that the run leaves out count too. It then has the keys `status` and `day`,
     # which is never folded.
     every_article: bool = False
+    # Whether it is of all watched articles, and keeps the keys `status` and `day` when it is added
+    # up. With slices, it has only the days that are not folded; without, it has all.
+    by_day: bool = False
     source_column: str = "model"  # the column of its sums that names the source
 
     def __post_init__(self) -> None:
@@ -112,6 +125,16 @@ class State(Declaration):
         return [key for key in self.keys if key == "topic" or key in self.other_topic_keys]
 
     @property
+    def heading(self) -> list[str]:
+        """The keys that its sums have before its own."""
+        sliced = ["slice", "slice_value"] if self.by_slice else []
+        return [*sliced, DAY, "status"] if self.keeps_days else sliced
+
+    @property
+    def keeps_days(self) -> bool:
+        return self.by_day or self.every_article
+
+    @property
     def weighted_sums(self) -> dict[str, str]:
         """Their names, each with that of its plain sum."""
         return {f"{kind}_{name}": name for kind in self.weightings for name in self.sums}
@@ -123,7 +146,7 @@ class State(Declaration):
     def definition(self) -> Any:
         """All that its stored rows depend on, besides the shard and the settings."""
         columns = self.keys, self.sums, self.weightings, self.topic_keys
-        return query_text(self.query), self.reads, columns, self.by_slice, self.every_article
+        return query_text(self.query), self.reads, columns, self.heading, self.every_article
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,6 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +91,7 @@ class StoredState:
     settings: Settings
     is_weighted: bool
     days: Days
-    windows: dict[str, date]  # the first day of each `recent` value
+    windows: pl.DataFrame  # one row per window and slice that it applies to: see merging.py
     database: Database
     workspace: Workspace
 

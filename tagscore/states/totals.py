@@ -1,5 +1,6 @@
 """What only the whole run knows: its articles, and its topics."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import polars as pl
@@ -53,7 +54,7 @@ def find_totals(
     if not articles:
         cause = _why_no_articles(config, inputs.calendar, tallies)
         raise InputError(f"There are no articles to evaluate: {cause}.")
-    sizes = slice_sizes(shapes)
+    sizes = slice_sizes(shapes.values())
     if config.predictions and sizes.is_empty():
         raise InputError(
             f"There are no articles to evaluate: none up to {inputs.calendar.judged.last} lies in "
@@ -71,10 +72,10 @@ def find_totals(
     return Totals(tallies, articles, vocabulary, for_every_topic(true, vocabulary), by_model, sizes)
 
 
-def slice_sizes(shapes: ByModel) -> pl.DataFrame:
+def slice_sizes(shapes: Iterable[pl.LazyFrame]) -> pl.DataFrame:
     sums = {"articles": pl.Int64, "estimated_articles": pl.Float64}
     no_rows = pl.LazyFrame(schema=dict.fromkeys(GROUP, pl.String) | sums)
-    rows = pl.concat([no_rows, *(rows.select(*GROUP, *sums) for rows in shapes.values())])
+    rows = pl.concat([no_rows, *(rows.select(*GROUP, *sums) for rows in shapes)])
     return rows.group_by(GROUP).sum().collect()
 
 

@@ -17,6 +17,7 @@ LEVELS = {
     "unlabelled_articles": "warning",
     "unmatched_topics": "warning",
     "scores_outside_grid": "warning",
+    "shift": "warning",
     "sparsity_trap": "warning",
     "better_threshold": "warning",
     "under_tagging": "warning",

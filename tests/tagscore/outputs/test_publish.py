@@ -8,7 +8,8 @@ import pytest
 from tagscore import evaluate
 from tagscore.configs.load import load_config
 from tagscore.outputs.postgres import URL, load_postgres
-from tagscore.results.catalog import TABLES, VIEWS
+from tagscore.results.catalog import TABLES
+from tagscore.results.views import VIEWS
 from tests.support import command, free_port, pairs, query, write_config
 
 TRUTH = pairs("1 a", "2 a", "3 a", "4 b")

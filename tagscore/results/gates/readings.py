@@ -1,47 +1,43 @@
-"""The metric that a gate names: whether there is one, and its values in a run's tables."""
+"""The metric that a gate names: its direction, and its values in a run's tables."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import polars as pl
 
-from tagscore.configs.errors import InputError, suggest
-from tagscore.configs.model import Config, Gate
+from tagscore.configs.gates import Gate
+from tagscore.configs.model import Config
 from tagscore.metrics import topics
 from tagscore.metrics.catalog import catalog
 from tagscore.metrics.metric import estimated
 from tagscore.metrics.ranking import AREAS
-from tagscore.results.verdicts import Reading
+
+
+class Place(NamedTuple):
+    """What a gate is judged for, once each."""
+
+    model: str
+    slice_value: str | None  # None in a slice without any value
+
+
+class Reading(NamedTuple):
+    """A metric's value in one place, and the articles that it rests on."""
+
+    value: float | None = None
+    articles: int | None = None
+
+    def has_fewer_than(self, articles: int) -> bool:
+        return self.articles is not None and self.articles < articles
+
 
 Scan = Callable[[str], pl.LazyFrame]  # gives a run's table of that name
-Readings = dict[tuple[str, str | None], Reading]  # by model and slice value
+Readings = dict[Place, Reading]
 
 _KEY = ["model", "slice_value"]
 _COUNTED = ("tp", "fp", "fn", "support", "cost")  # 0 where a topic has no row, unlike a ratio
 # Runs from before there were weights have no estimates.
 _tp, _fp, _fn = (pl.coalesce(estimated(name), name) for name in ("tp", "fp", "fn"))
 _WEIGHTED = {"tp": _tp, "fp": _fp, "fn": _fn, "support": _tp + _fn}
-
-
-def check_gates(config: Config) -> None:
-    """Refuse a gate that could never be judged, before any work is done."""
-    for position, gate in enumerate(config.gates, 1):
-        known = directions(gate, config)
-        if config.truth is None and (gate.topic is not None or gate.metric not in known):
-            raise InputError(
-                f"gates.{position}: without `truth`, a gate can only be on "
-                f"{' or '.join(metric.name for metric in catalog(config))}, of all topics."
-            )
-        if gate.metric not in known:
-            scope = "" if gate.topic is None else " of one topic"
-            raise InputError(
-                f'gates.{position}.metric: "{gate.metric}" is no metric{scope}. '
-                + suggest(gate.metric, known)
-            )
-        if gate.max_drop is not None and known[gate.metric] is None:
-            raise InputError(
-                f"gates.{position}: {gate.metric} is neither better nor worse when it falls, so "
-                "max_drop does not apply. Use min and max."
-            )
 
 
 def directions(gate: Gate, config: Config) -> dict[str, bool | None]:
@@ -59,11 +55,12 @@ def read_metric(gate: Gate, config: Config, scan: Scan) -> Readings:
     else:
         rows = _rows_of_topic(gate, config.rename(gate.topic), scan)
     found = rows.select(*_KEY, "value", "articles").collect().rows()
-    return {(model, slice_value): Reading(*reading) for model, slice_value, *reading in found}
+    return {Place(model, slice_value): Reading(*reading) for model, slice_value, *reading in found}
 
 
 def _rows_of_topic(gate: Gate, topic: str, scan: Scan) -> pl.LazyFrame:
     """A row for each slice value, even without a tag of the topic, if the run has that topic."""
+    assert gate.metric
     column = gate.metric.removeprefix("micro_")
     metrics, of_topic = scan("metrics"), scan("topic_metrics").filter(topic=topic)
     places = metrics.filter(slice=gate.slice).select(_KEY).unique()

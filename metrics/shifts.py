@@ -1,0 +1,167 @@
+"""How far a day's counts lie from those of its baseline. docs/monitoring.md explains the method."""
+
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+
+import numpy as np
+import numpy.typing as npt
+
+Values = npt.NDArray[np.float64]  # one for each cell
+Flags = npt.NDArray[np.bool_]  # likewise
+Counts = npt.NDArray[np.float64]  # a row for each cell; a column for each day, the tested one last
+
+FEWEST_DAYS = 14  # of a baseline
+FEWEST_TAGS = 8  # that a cell must have on some day to be tested
+_FALSE_ALARMS = 0.01  # of nights
+_LEAST_CHANGE = 0.1  # as a share of the usual value
+_ODD_DAYS = 2  # of a baseline, which may have had faults of their own
+_NEWS_DEVIATIONS = 7  # how far news is taken to move a topic, in its usual ups and downs
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Daily counts of some cells. A cell is a slice value with one topic, or with all topics.
+
+    A day on which a cell does not exist has no articles.
+    """
+
+    is_sliced: Flags  # else its slice is `all`
+    has_topic: Flags
+    watched: Counts  # articles
+    tags: Counts  # predicted for those
+    overall_rate: Counts  # the topic's tags per watched article, in all slice values together
+    judged: Counts  # articles
+    true: Counts  # tags of those
+    # These four are weighted, and scaled to the number of tags that they are worth.
+    weight: Counts  # of the judged articles
+    tp: Counts
+    fp: Counts
+    fn: Counts
+
+
+@dataclass(frozen=True)
+class Change:
+    """Of one signal, in each cell."""
+
+    is_tested: Flags
+    value: Values
+    usual: Values
+    exposure: Values  # what the day's count was divided by
+    deviance: Values  # from the usual value, if tags were drawn independently
+    strength: Values  # in standard deviations, allowing for the baseline's own; 0 if it is no shift
+
+    def only(self, is_shift: Flags) -> "Change":
+        return replace(self, strength=np.where(is_shift, self.strength, 0))
+
+    def backed_by(self, other: "Change", is_alike: Flags) -> "Change":
+        """No stronger than the other, and no shift unless they are alike."""
+        return replace(self, strength=np.minimum(self.strength, other.strength)).only(is_alike)
+
+    @property
+    def rose(self) -> Flags:
+        return self.value > self.usual
+
+
+def least_strength(tests: int) -> float:
+    """What only one night in a hundred reaches by chance, in any of that many one-sided tests."""
+    return -NormalDist().inv_cdf(_FALSE_ALARMS / max(tests, 1))
+
+
+def tagging(cells: Cells) -> Change:
+    """Tags per article. News moves those too, and is told apart in three ways."""
+    change = _rate(cells.tags, cells.watched)
+    # News moves a topic in all slice values alike.
+    relative = _rate(cells.tags, cells.watched * cells.overall_rate)
+    in_slices = change.backed_by(relative, relative.rose == change.rose)
+    change = replace(
+        change, strength=np.where(cells.is_sliced, in_slices.strength, change.strength)
+    )
+    # It moves a topic's total about as far as it did during the baseline.
+    is_total = cells.has_topic & ~cells.is_sliced
+    change = change.only(~is_total | _is_beyond_news(cells.tags, cells.watched, change.usual))
+    # And truth shares it.
+    return change.only(~_is_shared(cells, change))
+
+
+def recall(cells: Cells) -> Change:
+    change = _share(cells.tp, cells.fn, cells.judged)
+    return change.only(~change.rose)
+
+
+def precision(cells: Cells) -> Change:
+    """Precision also falls when a topic leaves the news. So invented tags must have risen too."""
+    change, invented = _share(cells.tp, cells.fp, cells.judged), _rate(cells.fp, cells.weight)
+    return change.backed_by(invented, invented.rose & ~change.rose)
+
+
+def _rate(count: Counts, exposure: Counts) -> Change:
+    """A count that goes with its exposure, as tags do with articles."""
+    return _compare([count], exposure, is_present=exposure > 0)
+
+
+def _share(hits: Counts, errors: Counts, articles: Counts) -> Change:
+    return _compare([hits, errors], hits + errors, is_present=articles > 0)
+
+
+def _compare(outcomes: list[Counts], exposure: Counts, is_present: Flags) -> Change:
+    """Tests the rate of the first outcome. Hits and errors together give the binomial test."""
+    today, before = exposure[:, -1], exposure[:, :-1].sum(1)
+    is_tested = (is_present[:, :-1].sum(1) >= FEWEST_DAYS) & (today > 0) & (before > 0)
+    value = _ratio(outcomes[0][:, -1], today)
+    usual = _ratio(outcomes[0][:, :-1].sum(1), before)
+    deviance = np.sum([_deviance(count, exposure) for count in outcomes], axis=0).clip(0)
+    strength = np.sqrt(deviance / _dispersion(outcomes, exposure))
+    is_large = np.abs(value - usual) >= _LEAST_CHANGE * usual
+    change = Change(is_tested, value, usual, today, deviance, strength)
+    return change.only(is_tested & is_large)
+
+
+def _deviance(count: Counts, exposure: Counts) -> Values:
+    """Of two Poisson samples, the day and its baseline, from the rate that they would share."""
+    rate = _ratio(count.sum(1), exposure.sum(1))
+    deviance = np.zeros(len(count))
+    for days in (slice(-1, None), slice(-1)):
+        seen, expected = count[:, days].sum(1), rate * exposure[:, days].sum(1)
+        deviance += 2 * seen * np.log(np.where(seen > 0, _ratio(seen, expected), 1))
+    return deviance
+
+
+def _dispersion(outcomes: list[Counts], exposure: Counts) -> Values:
+    """How many times more the baseline's days vary than independent draws would.
+
+    Four weeks give only a rough estimate, so its excess counts twice.
+    """
+    before, misfit = exposure[:, :-1], np.zeros_like(exposure[:, :-1])
+    for count in outcomes:
+        expected = before * _ratio(count[:, :-1].sum(1), before.sum(1))[:, None]
+        misfit += _ratio((count[:, :-1] - expected) ** 2, expected)
+    excess: Values = (_usual_square(misfit, before > 0) - 1).clip(0)
+    return 1 + 2 * excess
+
+
+def _usual_square(squares: Counts, is_present: Flags) -> Values:
+    """Their mean over a baseline, in which the oddest days count no more than the next one."""
+    most = np.sort(squares, axis=1)[:, -1 - _ODD_DAYS, None]
+    days = is_present.sum(1) - 1 - _ODD_DAYS
+    return _ratio(np.minimum(squares, most).sum(1), days.astype(np.float64))
+
+
+def _is_beyond_news(tags: Counts, articles: Counts, usual: Values) -> Flags:
+    """News multiplies a topic's tags, so this goes by logarithms."""
+    squares: Counts = np.log((tags + 0.5) / (usual[:, None] * articles + 0.5)) ** 2
+    usual_square = _usual_square(squares[:, :-1], articles[:, :-1] > 0)
+    return squares[:, -1] > _NEWS_DEVIATIONS**2 * usual_square
+
+
+def _is_shared(cells: Cells, change: Change) -> Flags:
+    """Whether the day's true tags are clearly likelier if they changed like the predicted ones."""
+    factor = (cells.tags[:, -1] + 0.5) / (change.usual * change.exposure + 0.5)
+    usual = _ratio(cells.true[:, :-1].sum(1) + 0.5, cells.judged[:, :-1].sum(1))
+    expected = usual * cells.judged[:, -1]
+    log_likelihood_ratio = cells.true[:, -1] * np.log(factor) - expected * (factor - 1)
+    return (expected > 0) & (log_likelihood_ratio > 1)
+
+
+def _ratio(numerator: Values, denominator: Values) -> Values:
+    """0 where there is nothing to divide by."""
+    return np.divide(numerator, denominator, out=np.zeros_like(numerator), where=denominator > 0)

@@ -1,0 +1,33 @@
+"""Remembers that an alert went out, so that the next good run can send an all-clear."""
+
+from contextlib import suppress
+from datetime import date
+
+from tagscore.configs.model import Config
+from tagscore.runtime import storage
+from tagscore.runtime.cache import digest
+
+
+class OpenAlert:
+    """A file for each name in OUTPUT/alerts, with the latest date that failed.
+
+    The published runs cannot tell, since one that failed outright left none.
+    """
+
+    def __init__(self, config: Config) -> None:
+        self._path = f"{config.output}/alerts/{digest(config.name)}"
+
+    def failed_on(self) -> date | None:
+        with suppress(OSError, ValueError):
+            return date.fromisoformat(storage.read_bytes(self._path).decode())
+        return None
+
+    def open(self, as_of: date) -> None:
+        """The output itself may be what failed, and that must not hold the alert up."""
+        latest = max(as_of, self.failed_on() or as_of)
+        with suppress(OSError):
+            storage.write_bytes(self._path, latest.isoformat().encode())
+
+    def close(self) -> None:
+        with suppress(OSError):
+            storage.remove(self._path)

@@ -1,0 +1,97 @@
+"""The likeliest cause of a failed gate: an absent input, else a misread one, else a shift."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+import polars as pl
+
+from tagscore.configs.errors import some
+from tagscore.configs.model import ARTICLES, TRUTH, Config
+from tagscore.inputs.days import Days
+from tagscore.inputs.inputs import Inputs
+from tagscore.inputs.rows import DAY
+from tagscore.results.findings import FINDINGS
+from tagscore.results.shifts.echoes import Scope
+from tagscore.results.shifts.table import SHIFTS
+from tagscore.results.table import derived_from
+from tagscore.results.words import count, day_in_words
+from tagscore.states.totals import Totals
+
+_MISREAD = ("few_shared_ids", "ignored_score_column", "joined_topics", "topics_never_true")
+
+
+@dataclass(frozen=True)
+class Causes:
+    config: Config
+    inputs: Inputs
+    totals: Totals
+    findings: pl.DataFrame
+    shifts: pl.DataFrame
+
+    def in_the_inputs(self, model: str, days: Days) -> str | None:
+        """For a gate on the articles of those days."""
+        sources = [name for name in (model, TRUTH, ARTICLES) if name in self.config.sources]
+        for causes in (
+            self._missing_partitions(sources, days),
+            self._empty_sources(sources, days),
+            self._findings(model, days),
+        ):
+            if cause := next(causes, None):
+                return cause
+        return None
+
+    def first_shift(self, model: str, scope: Scope) -> str | None:
+        """Of those that can have moved the gate's value."""
+        rows = self.shifts.filter(model=model).select(*Scope._fields, "message").rows()
+        return next((message for *of, message in rows if Scope(*of).overlaps(scope)), None)
+
+    def _missing_partitions(self, sources: list[str], days: Days) -> Iterator[str]:
+        for source in sources:
+            missing = self.inputs.missing_partitions.get(source, [])
+            if names := [name for name in missing if _may_lie_in(name, days)]:
+                yield f"{source} lacks {some(names, 3)}. Rerun when it has arrived."
+
+    def _empty_sources(self, sources: list[str], days: Days) -> Iterator[str]:
+        """Goes by the last of those days that has articles, whose input is the one to be late."""
+        tallies = self.totals.tallies
+        watched = tallies.watched(days)
+        if not watched.articles:
+            yield f"no articles have arrived for {_span(days)}."
+            return
+        last_day = watched.articles_by_day[DAY][-1]
+        latest = watched.within(Days(last_day)) if last_day else watched
+        is_sampled = self.config.population == TRUTH and tallies.judged(days).articles > 0
+        if is_sampled or days.last > self.inputs.calendar.judged.last:  # then no truth is due
+            sources = [source for source in sources if source != TRUTH]
+        for source in sources:
+            if not latest.total(source, "articles"):
+                when = f" of {day_in_words(last_day)}" if last_day else ""
+                articles = count(latest.articles, "article")
+                yield f"{source} has no rows for the {articles}{when}. Its input is late or empty."
+
+    def _findings(self, model: str, days: Days) -> Iterator[str]:
+        is_all_days = days.first <= self.inputs.calendar.judged_for(model).first
+        about_it = self.findings.filter(pl.col("model").fill_null(model) == model)
+        for code in ("partial_model", *_MISREAD) if is_all_days else _MISREAD:
+            yield from about_it.filter(code=code)["message"]
+
+
+def _may_lie_in(partition: str, days: Days) -> bool:
+    day = re.search(r"\d{4}-\d\d-\d\d", partition)
+    return day is None or days.first.isoformat() <= day[0] <= days.last.isoformat()
+
+
+def _span(days: Days) -> str:
+    last = day_in_words(days.last)
+    if days.first == date.min:
+        return f"the days up to {last}"
+    return last if days.first == days.last else f"{day_in_words(days.first)} to {last}"
+
+
+@derived_from(Config, Inputs, Totals, FINDINGS, SHIFTS)
+def likely_causes(
+    config: Config, inputs: Inputs, totals: Totals, findings: pl.LazyFrame, shifts: pl.LazyFrame
+) -> Causes:
+    return Causes(config, inputs, totals, findings.collect(), shifts.collect())

@@ -1,0 +1,38 @@
+"""Judges a gate on a finding."""
+
+import polars as pl
+
+from tagscore.configs.gates import Gate
+from tagscore.inputs.days import Days
+from tagscore.results.checks.finding import Finding
+from tagscore.results.gates.causes import Causes
+from tagscore.results.gates.verdicts import Status
+from tagscore.results.shifts.readiness import Readiness
+
+
+def judge_finding(gate: Gate, causes: Causes, readiness: Readiness) -> tuple[Status, str]:
+    """Its status and its message. A finding about the whole run is about each model."""
+    found = causes.findings.filter(code=gate.finding)
+    if gate.model:
+        found = found.filter(pl.col("model").fill_null(gate.model) == gate.model)
+    if found.height:
+        messages = [
+            _with_cause(Finding(*row), causes) for row in found.select(Finding._fields).rows()
+        ]
+        return Status.FAILED, " ".join(messages)
+
+    models = {gate.model} if gate.model else set(causes.config.predictions)
+    if gate.finding == "shift" and not models & readiness.models:
+        note = readiness.note or "No shift was looked for, since no model's period has this day."
+        return Status.FAILED if gate.require_history else Status.NO_HISTORY, note
+    return Status.PASSED, f"{gate.model or 'The run'} has no finding `{gate.finding}`."
+
+
+def _with_cause(finding: Finding, causes: Causes) -> str:
+    """A shift may come from an input that is absent. Other findings state their own cause."""
+    model, code, message = finding
+    if code != "shift" or model is None:
+        return message
+    calendar = causes.inputs.calendar
+    cause = causes.in_the_inputs(model, Days(calendar.judged.last, calendar.watched.last))
+    return f"{message} Likeliest cause: {cause}" if cause else message

@@ -1,0 +1,46 @@
+"""Refuses a gate that could never be judged, before any work is done."""
+
+from tagscore.configs.errors import InputError, suggest
+from tagscore.configs.gates import Gate
+from tagscore.configs.model import Config
+from tagscore.metrics.catalog import catalog
+from tagscore.results.checks.finding import LEVELS
+from tagscore.results.gates.readings import directions
+
+
+def check_gates(config: Config) -> None:
+    for position, gate in enumerate(config.gates, 1):
+        if gate.metric:
+            _check_metric(f"gates.{position}", gate, gate.metric, config)
+        elif gate.finding not in LEVELS:
+            raise InputError(
+                f'gates.{position}.finding: there is no "{gate.finding}". '
+                + suggest(gate.finding or "", LEVELS)
+            )
+
+
+def _check_metric(place: str, gate: Gate, metric: str, config: Config) -> None:
+    known = directions(gate, config)
+    if config.truth is None and (gate.topic is not None or metric not in known):
+        raise InputError(
+            f"{place}: without `truth`, a gate can only be on a finding, or on "
+            f"{' or '.join(each.name for each in catalog(config))}, of all topics."
+        )
+    if metric not in known:
+        scope = "" if gate.topic is None else " of one topic"
+        raise InputError(
+            f'{place}.metric: "{metric}" is no metric{scope}. {suggest(metric, known)}'
+        )
+    if gate.is_relative and known[metric] is None:
+        key = "min_gain" if gate.max_drop is None else "max_drop"
+        raise InputError(
+            f"{place}: {metric} is neither better nor worse when it falls, so {key} does not "
+            "apply. Use min and max."
+        )
+    with_interval = [each.name for each in catalog(config) if each.formula.influence is not None]
+    if gate.min_gain is not None and (gate.topic is not None or metric not in with_interval):
+        subject = metric if gate.topic is None else "a metric of one topic"
+        raise InputError(
+            f"{place}: min_gain needs an interval, and {subject} never has one. Use max_drop, or "
+            "a metric such as micro_f1."
+        )
