@@ -10,7 +10,11 @@ import polars as pl
 from benchmarks.archive import FIRST_DAY, Numbers
 
 MODELS = {"live": 1.0, "candidate": 1.4}  # the mean logit of a true tag
-SLICES = {"desk": 6, "language": 5, "source": 12}  # how many values each has
+SLICES = {  # each value's share of the articles
+    "desk": [1 / 6] * 6,
+    "language": [0.5, 0.25, 0.15, 0.07, 0.03],
+    "source": [1 / 12] * 12,
+}
 SETTINGS = {
     "predictions": {model: model for model in MODELS},
     "articles": "articles",
@@ -31,6 +35,7 @@ class Newsroom:
     folder: Path
     by_scoring_date: bool = False  # a third of each day's articles are then scored the day after
     articles: int = 2000  # on an average day
+    seed: int = 0
 
     def write_day(self, day: int) -> None:
         for source, rows in self.tables(day).items():
@@ -45,20 +50,21 @@ class Newsroom:
         rows.write_parquet(self.folder / source / partition / f"part-{day}.parquet", mkdir=True)
 
     def tables(self, day: int) -> dict[str, pl.DataFrame]:
-        random = np.random.default_rng(day)
+        random = np.random.default_rng([self.seed, day])
         is_weekend = date_of(day).weekday() >= 5
         count = random.poisson(self.articles * (0.6 if is_weekend else 1.16))
         ids = "urn:news:" + pl.Series(random.integers(2**64, size=count, dtype="u8")).cast(
             pl.String
         )
-        in_the_news = np.random.default_rng([day // 7, 0]).lognormal(0, 0.25, _TOPICS)
+        in_the_news = np.random.default_rng([self.seed, day // 7, 1]).lognormal(0, 0.25, _TOPICS)
         in_the_news *= random.lognormal(0, 0.25, _TOPICS)
-        shares = in_the_news * np.arange(1, _TOPICS + 1) ** -1.05
+        popularity = in_the_news * np.arange(1, _TOPICS + 1) ** -1.05
+        popularity /= popularity.sum()
 
         def draw(per_article: Numbers | int) -> Numbers:
             """Cells, each as article * topics + topic."""
             article = np.arange(count).repeat(per_article)
-            return article * _TOPICS + random.choice(_TOPICS, len(article), p=shares / shares.sum())
+            return article * _TOPICS + random.choice(_TOPICS, len(article), p=popularity)
 
         def as_rows(cells: Numbers) -> pl.DataFrame:
             article, topic = np.divmod(cells, _TOPICS)
@@ -72,7 +78,8 @@ class Newsroom:
             score = pl.Series(1 / (1 + np.exp(-logits)), dtype=pl.Float32)
             tables[model] = as_rows(cells).with_columns(score=score)
         slices = {
-            name: f"{name} " + pl.Series(random.integers(values, size=count)).cast(pl.String)
-            for name, values in SLICES.items()
+            name: f"{name} "
+            + pl.Series(random.choice(len(shares), count, p=shares)).cast(pl.String)
+            for name, shares in SLICES.items()
         }
         return tables | {"articles": pl.DataFrame({"article_id": ids, **slices})}

@@ -16,6 +16,7 @@ _FALSE_ALARMS = 0.01  # of nights
 _LEAST_CHANGE = 0.1  # as a share of the usual value
 _ODD_DAYS = 2  # of a baseline, which may have had faults of their own
 _NEWS_DEVIATIONS = 7  # how far news is taken to move a topic, in its usual ups and downs
+_LEAST_SQUARE = 1e-6  # for a baseline without any
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,8 @@ class Change:
     def only(self, is_shift: Flags) -> "Change":
         return replace(self, strength=np.where(is_shift, self.strength, 0))
 
-    def backed_by(self, other: "Change", is_alike: Flags) -> "Change":
-        """No stronger than the other, and no shift unless they are alike."""
-        return replace(self, strength=np.minimum(self.strength, other.strength)).only(is_alike)
+    def at_most(self, strength: Values) -> "Change":
+        return replace(self, strength=np.minimum(self.strength, strength))
 
     @property
     def rose(self) -> Flags:
@@ -72,15 +72,16 @@ def tagging(cells: Cells) -> Change:
     change = _rate(cells.tags, cells.watched)
     # News moves a topic in all slice values alike.
     relative = _rate(cells.tags, cells.watched * cells.overall_rate)
-    in_slices = change.backed_by(relative, relative.rose == change.rose)
-    change = replace(
-        change, strength=np.where(cells.is_sliced, in_slices.strength, change.strength)
-    )
+    in_slice = relative.only(relative.rose == change.rose).strength
     # It moves a topic's total about as far as it did during the baseline.
-    is_total = cells.has_topic & ~cells.is_sliced
-    change = change.only(~is_total | _is_beyond_news(cells.tags, cells.watched, change.usual))
+    deviations = _log_deviations(cells.tags, cells.watched, change.usual)
+    in_total = np.where(deviations >= _NEWS_DEVIATIONS, deviations, 0)
+    beyond_news = np.select(
+        [cells.is_sliced, cells.has_topic], [in_slice, in_total], change.strength
+    )
     # And truth shares it.
-    return change.only(~_is_shared(cells, change))
+    is_shift = (change.strength > 0) & ~_is_shared(cells, change)
+    return replace(change, strength=beyond_news).at_most(np.sqrt(change.deviance)).only(is_shift)
 
 
 def recall(cells: Cells) -> Change:
@@ -91,7 +92,7 @@ def recall(cells: Cells) -> Change:
 def precision(cells: Cells) -> Change:
     """Precision also falls when a topic leaves the news. So invented tags must have risen too."""
     change, invented = _share(cells.tp, cells.fp, cells.judged), _rate(cells.fp, cells.weight)
-    return change.backed_by(invented, invented.rose & ~change.rose)
+    return change.at_most(np.sqrt(invented.deviance)).only(invented.rose & ~change.rose)
 
 
 def _rate(count: Counts, exposure: Counts) -> Change:
@@ -146,11 +147,12 @@ def _usual_square(squares: Counts, is_present: Flags) -> Values:
     return _ratio(np.minimum(squares, most).sum(1), days.astype(np.float64))
 
 
-def _is_beyond_news(tags: Counts, articles: Counts, usual: Values) -> Flags:
-    """News multiplies a topic's tags, so this goes by logarithms."""
-    squares: Counts = np.log((tags + 0.5) / (usual[:, None] * articles + 0.5)) ** 2
+def _log_deviations(tags: Counts, articles: Counts, usual: Values) -> Values:
+    """The day's distance from the usual, in those of the baseline's days. News multiplies a
+    topic's tags, so this goes by logarithms."""
+    squares = np.log((tags + 0.5) / (usual[:, None] * articles + 0.5)) ** 2
     usual_square = _usual_square(squares[:, :-1], articles[:, :-1] > 0)
-    return squares[:, -1] > _NEWS_DEVIATIONS**2 * usual_square
+    return np.sqrt(_ratio(squares[:, -1], usual_square.clip(_LEAST_SQUARE)))
 
 
 def _is_shared(cells: Cells, change: Change) -> Flags:
