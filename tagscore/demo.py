@@ -35,8 +35,9 @@ _HEADLINES = [
     "Five questions on {}",
     "Why {} matters",
 ]
-_DAYS, _NIGHTS, _ARTICLES_A_DAY = 28, 10, 1200
+_DAYS, _NIGHTS, _ARTICLES_A_DAY = 42, 10, 1200
 _BAD_NIGHT = 3  # days ago, when the candidate's job lost a part of its articles' text
+_LOCAL_FAULT = 2  # the last days, on which live gives no German article the topic "football"
 
 Matrix = npt.NDArray[np.float64]
 
@@ -82,6 +83,8 @@ def _make_day(day: date, age: int) -> dict[str, pl.DataFrame]:
     candidate = shared + random.normal(0, 0.7, shape) + 0.4 - 1.5 * truth * (_DESK_OF == "culture")
     if age == _BAD_NIGHT:
         candidate -= 4 * (random.random(shape[0]) < 0.4)[:, None]
+    if age < _LOCAL_FAULT:
+        live[np.ix_(language == "German", _TOPICS == "football")] -= 20
 
     headlines = [random.choice(_HEADLINES).format(topic) for topic in _TOPICS[lead]]
     attributes = {"desk": _DESK_OF[lead], "language": language, "headline": headlines}

@@ -100,6 +100,8 @@ def assert_same_numbers(left, right, but_for=()):
         table = getattr(report, name).drop("run_id", "name")
         if name == "findings":
             table = table.remove(pl.col("code").is_in(but_for))
+        if name == "gates":
+            table = table.drop("message")  # it may quote an earlier run
         return table.sort(pl.exclude(pl.Float64), pl.col(pl.Float64))
 
     for name in NUMBERS:

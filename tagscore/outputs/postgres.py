@@ -161,8 +161,7 @@ def _load(cursor: Any, namespace: str, run: StoredRun) -> None:
         rows = run.scan(name).with_columns(pl.col(pl.String).str.replace_all("\x00", "\ufffd"))
         users = table.users_columns(rows)
         if users and _add_columns(cursor, name, dict.fromkeys(users, (TEXT, "From `articles`."))):
-            _replace_view(
-                cursor, f"latest_{name}"
-            )  # a view keeps the columns that it was made with
+            # A view keeps the columns that it was made with.
+            _replace_view(cursor, f"latest_{name}")
         for batch in rows.collect_batches(chunk_size=LONG_TEXT_ROWS if users else _BATCH_ROWS):
             cursor.adbc_ingest(name, batch.to_arrow(), "append", db_schema_name=namespace)

@@ -61,8 +61,9 @@ class Matrix:
         judged, desk = self.judged(self.room.old), self.articles["desk"].to_numpy()
         slices = {"all": judged} | {name: judged & (desk == name) for name in set(desk)}
         for days in self.dates["recent"]:
-            first = self.last_day - timedelta(days=days - 1)
-            slices[f"last_{days}d"] = judged & self.between(first, None)
+            recent = judged & self.between(self.last_day - timedelta(days=days - 1), None)
+            slices[f"last_{days}d"] = recent
+            slices |= {f"last_{days}d/{name}": recent & (desk == name) for name in set(desk)}
         return {name: inside for name, inside in slices.items() if inside.any()}
 
     def assert_equals(self, report):
@@ -78,6 +79,22 @@ class Matrix:
             self.assert_slice_equals(report, name, inside)
         if "all" in slices:
             self.assert_area_equals(report, slices["all"])
+        self.assert_timeline_equals(report)
+
+    def assert_timeline_equals(self, report):
+        old, tags = self.room.old, (self.scores >= 0.5).sum(1)
+        watched = self.between(self.dates.get("since"), self.room.as_of)
+        watched = watched & self.between(old.get("since"), old.get("until"))
+        rows = report.timeline.filter(pl.col("articles") > 0, model="old", period="day")
+        for metric, inside, values, weights in (
+            ("true_cardinality", self.judged(old), self.truth.sum(1), self.weights),
+            ("predicted_cardinality", watched, tags, np.ones(len(tags))),
+        ):
+            expected = {}
+            for day in set(self.articles["date"].filter(inside)):
+                w = weights * (inside & self.between(day, day))
+                expected[day] = pytest.approx(w @ values / w.sum()) if w.any() else None
+            assert dict(rows.filter(metric=metric).select("first_day", "value").rows()) == expected
 
     def assert_slice_equals(self, report, name, inside):
         true, predicted, w = self.truth[inside], self.scores[inside] >= 0.5, self.weights[inside]

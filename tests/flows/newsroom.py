@@ -67,8 +67,9 @@ class Newsroom:
             "predictions": {"old": self.old, "new": self.new},
             "articles": {"path": folder / "articles"},
             "dates": {"recent": [1, 2]},
-            "slices": ["desk"],
+            "slices": ["desk", ["recent", "desk"]],
             "gates": [{"metric": "micro_f1", "slice": "desk", "min": 0.5}],
+            "shifts": False,  # they would keep all of these days from being folded
             "report": False,
         }
         for _ in range(days):
@@ -168,6 +169,9 @@ class Newsroom:
         recent = self.random.sample([1, 2, 3, 5], 2)
         self.settings["dates"] |= {"recent": recent, "since": min(self.some_day(), self.as_of)}
 
+    def look_for_shifts(self):
+        self.settings["shifts"] = True
+
     def let_truth_lag(self):
         self.settings["dates"]["truth_lag_days"] = self.random.choice([0, 1, 2])
 
@@ -227,7 +231,7 @@ class Newsroom:
             self.merge_topics if "topics" not in self.settings else self.change_the_hierarchy,
             *(self.change_the_hierarchy, self.change_a_lifespan, self.let_truth_lag),
             *(self.change_the_weights, self.change_a_period, self.judge_only_labelled_articles),
-            *(self.change_the_weights, self.change_a_period),
+            *(self.change_the_weights, self.change_a_period, self.look_for_shifts),
         ]
         chosen = self.random.sample(changes, self.random.randint(2, 4))
         for change in chosen:

@@ -30,6 +30,7 @@ def newsroom(tmp_path, set_sizes):
         "topics": TAGS.topics,
         "slices": ["desk"],
         "dates": {"recent": [1]},
+        "shifts": False,  # so that days are folded
     }
 
 
@@ -64,7 +65,14 @@ def test_a_retired_model_is_judged_on_its_own_days(newsroom):
     newsroom["predictions"]["live"] = {"path": path, "since": DAYS[1], "until": DAYS[2]}
     report = evaluate(**newsroom | {"dates": {"recent": []}}, as_of=DAYS[5])
     alone = evaluate(**newsroom | {"dates": {"recent": [], "since": DAYS[1]}}, as_of=DAYS[2])
-    for table in set(OF_A_MODEL) - {"findings", "gates", "inputs", "comparisons"}:
+    for table in set(OF_A_MODEL) - {
+        "findings",
+        "gates",
+        "inputs",
+        "comparisons",
+        "timeline",
+        "shifts",
+    }:
         assert_same_rows(rows(report, table, "live"), rows(alone, table, "live"))
     for table in ("traits", "topic_traits"):  # truth has days that no model covers
         assert_same_rows(rows(report, table, "truth"), rows(whole, table, "truth"))

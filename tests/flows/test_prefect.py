@@ -1,7 +1,6 @@
 """The real flows under a Prefect server."""
 
 import json
-import shutil
 import threading
 from datetime import UTC, date, datetime
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -71,19 +70,30 @@ def test_a_failed_gate_fails_the_flow_and_notifies(archive, tmp_path, messages, 
     assert state.is_failed()
     [message] = messages
     for text in (state.message, message):
-        assert "below the minimum 0.99" in text
+        assert "(allowed: at least 0.990)" in text
     stored = pl.read_parquet(f"{archive['output']}/latest/runs.parquet")["config"].item()
     assert "hunter2" not in stored + caplog.text
 
 
-def test_only_trouble_notifies(archive, tmp_path, messages):
-    config = str(write_config(tmp_path, **archive, notify={}))
-    evaluate(config)
-    assert not messages
-    shutil.rmtree(archive["truth"])
+def test_only_trouble_and_its_end_notify(archive, tmp_path, messages):
+    notify = {"report_url": "https://reports.example/tags/"}
+    config = write_config(tmp_path, **archive | {"report": True}, notify=notify)
     with pytest.raises(InputError):
-        evaluate(config)
-    assert "the run failed" in messages[0]
+        evaluate(str(config), overrides={"truth": str(tmp_path / "absent")})
+    for day in ("2026-03-03", date.today(), date.today()):  # redoing an old date ends no trouble
+        command("evaluate", config, "--no-prefect", "--as-of", day)
+    failure, all_clear = messages
+    assert "the run failed" in failure
+    assert "all clear" in all_clear
+    run = all_clear.partition("Report: https://reports.example/tags/")[2]
+    assert f"-for-{date.today()}" in run
+    assert Path(archive["output"], run).is_file()
+
+
+def test_no_notify_needs_no_url(archive, tmp_path, monkeypatch):
+    monkeypatch.delenv("TAGSCORE_NOTIFY_URL", raising=False)
+    line = "evaluate", write_config(tmp_path, **archive, notify={}), "--no-prefect"
+    assert (command(*line).exit_code, command(*line, "--no-notify").exit_code) == (2, 0)
 
 
 def test_a_scheduled_run_takes_its_zones_date_and_waits_for_input(archive, tmp_path, client):

@@ -17,6 +17,7 @@ TAGS = Tags.random(0, articles=400)
 WEIGHTS = np.random.default_rng(0).integers(0, 4, 400)
 AMOUNTS = ["estimated_tp", "estimated_fp", "estimated_fn", "cost"]  # which scale with the weights
 OF_THE_SAMPLE = ["traits", "topic_traits", "confusions", "examples"]
+TAKES_NO_WEIGHT = pl.col("metric").is_in(["tagged_share", "predicted_cardinality"])
 
 
 def with_everything(inputs, gates=()):
@@ -63,8 +64,10 @@ def test_whole_weights_equal_repeated_articles():
     copied = with_everything(repeated(TAGS, WEIGHTS).tables, gates)
     # Copies are more draws than there were, which intervals and a topic's own threshold go by.
     by_draws = pl.selectors.ends_with("lower", "upper") | pl.selectors.contains("tuned")
-    for name in TABLES.keys() - {"runs", "inputs", "findings", *OF_THE_SAMPLE}:
+    for name in TABLES.keys() - {"runs", "inputs", "findings", "shifts", *OF_THE_SAMPLE}:
         left, right = (numbers(report, name).drop(by_draws) for report in (weighted, copied))
+        if name == "timeline":
+            left, right = (rows.remove(TAKES_NO_WEIGHT) for rows in (left, right))
         assert left.height, name
         assert_frame_equal(left, right, rel_tol=1e-10, abs_tol=1e-10)
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 import inspect
-import json
 import typing
 from importlib import import_module
 from typing import Literal
@@ -14,10 +13,12 @@ from pydantic import BaseModel
 import tagscore
 from tagscore.cli import app
 from tagscore.configs.model import Config
-from tests.support import command
+from tests.support import query
 
 FLOW = "tagscore.flows.evaluate.evaluate"
-VIEWS = "select view_name from duckdb_views() where not internal"
+COLUMNS = """
+    select table_name, column_index, column_name, data_type from duckdb_columns() where not internal
+"""
 
 
 def arguments(name, function):
@@ -89,17 +90,13 @@ def config_keys(section=Config, prefix=""):
 
 def tables(output):
     """As a run's files have them, and as `tagscore query` has the views."""
-
-    def ask(sql):
-        return json.loads(command("query", output, sql, "--format", "json").stdout)
-
     stored = {file.stem: file for file in output.glob("latest/*.parquet")}
     for name, file in sorted(stored.items()):
         for place, (column, kind) in enumerate(pl.read_parquet_schema(file).items(), 1):
             yield f"table {name}: column {place} {column} {kind}"
-    for name in sorted({row["view_name"] for row in ask(VIEWS)} - stored.keys()):
-        for place, row in enumerate(ask(f"describe {name}"), 1):
-            yield f"view {name}: column {place} {row['column_name']} {row['column_type']}"
+    for name, place, column, kind in query(output, COLUMNS):
+        if name not in stored:
+            yield f"view {name}: column {place} {column} {kind}"
 
 
 def describe(output):

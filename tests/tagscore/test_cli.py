@@ -1,6 +1,5 @@
 import csv
 import io
-import json
 import subprocess
 import sys
 from pathlib import Path
@@ -8,17 +7,20 @@ from pathlib import Path
 import polars as pl
 
 from tagscore import evaluate
-from tests.support import command, pairs, write_config
+from tests.support import command, pairs, query, write_config
 
 
-def test_the_demo_shows_two_models_and_one_bad_night(tmp_path):
+def test_the_demo_shows_two_models_one_bad_night_and_a_local_fault(tmp_path):
     shown = command("demo", tmp_path, "--no-prefect")
     assert shown.exit_code == 0
     for words in ("Predicting nothing", "beyond noise", "Topics with most errors", "report.html"):
         assert words in shown.stdout
-    failed = "select model from gates where not passed"
-    found = command("query", tmp_path / "reports", failed, "--format", "json").stdout
-    assert json.loads(found) == [{"model": "candidate"}]
+    assert query(tmp_path / "reports", "select model from gates where not passed") == [
+        ("candidate",)
+    ]
+    causes = "select model, slice_value, topic from latest_shifts where not is_echo"
+    assert query(tmp_path / "reports", causes) == [("live", "German", "football")]
+    assert '"football" is no longer given' in " ".join(shown.stdout.split())
 
 
 def test_bad_input_exits_2_and_publishes_nothing(archive, tmp_path):
@@ -32,7 +34,7 @@ def test_a_failed_gate_publishes_and_exits_3(archive, tmp_path):
     config = write_config(tmp_path, **archive, gates=[{"metric": "micro_f1", "min": 0.99}])
     shown = command("evaluate", config, "--no-prefect", "--as-of", "2026-03-05")
     assert shown.exit_code == 3
-    assert "below the minimum 0.99" in shown.stderr
+    assert "(allowed: at least 0.990)" in shown.stderr
     assert pl.read_parquet(f"{archive['output']}/latest/gates.parquet")["passed"].item() is False
 
 

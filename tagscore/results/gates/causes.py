@@ -17,6 +17,7 @@ from tagscore.results.shifts.echoes import Scope
 from tagscore.results.shifts.table import SHIFTS
 from tagscore.results.table import derived_from
 from tagscore.results.words import count, day_in_words
+from tagscore.shards.segments import UNLISTED
 from tagscore.states.totals import Totals
 
 _MISREAD = ("few_shared_ids", "ignored_score_column", "joined_topics", "topics_never_true")
@@ -44,7 +45,8 @@ class Causes:
 
     def first_shift(self, model: str, scope: Scope) -> str | None:
         """Of those that can have moved the gate's value."""
-        rows = self.shifts.filter(model=model).select(*Scope._fields, "message").rows()
+        causes = self.shifts.filter(model=model, is_echo=False)
+        rows = causes.select(*Scope._fields, "message").rows()
         return next((message for *of, message in rows if Scope(*of).overlaps(scope)), None)
 
     def _missing_partitions(self, sources: list[str], days: Days) -> Iterator[str]:
@@ -67,9 +69,17 @@ class Causes:
             sources = [source for source in sources if source != TRUTH]
         for source in sources:
             if not latest.total(source, "articles"):
-                when = f" of {day_in_words(last_day)}" if last_day else ""
                 articles = count(latest.articles, "article")
-                yield f"{source} has no rows for the {articles}{when}. Its input is late or empty."
+                articles += f" of {day_in_words(last_day)}" if last_day else ""
+                yield f"{source} has no rows for the {articles}. {self._why_empty(source, last_day)}"
+
+    def _why_empty(self, source: str, day: date | None) -> str:
+        """Rows whose ids match nothing look like none."""
+        of_that_day = self.totals.tallies.within(Days(day, day) if day else Days())
+        if unlisted := of_that_day.with_status(UNLISTED).total(source, "articles"):
+            ids = count(unlisted, "id")
+            return f"Its input is late, or has other ids: `articles` lacks {ids} of it."
+        return "Its input is late or empty."
 
     def _findings(self, model: str, days: Days) -> Iterator[str]:
         is_all_days = days.first <= self.inputs.calendar.judged_for(model).first

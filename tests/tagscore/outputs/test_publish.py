@@ -32,6 +32,8 @@ ANSWERS = {
         *((0.5,), (1,), (0.25,))
     ],
     "select value from latest_metrics where metric = 'micro_recall'": [(0.25,)],
+    "select topic, tp from latest_topic_metrics order by topic": [("a", 1), ("b", 0)],
+    "select count(*) from latest_runs": [(1,)],
     "select topic, f1 from latest_topics order by cost_rank": [("a", 0.5), ("b", 0)],
     "select topic, f1_change, cost_change from topic_changes order by topic": [
         *(("a", -0.5, 2), ("b", -1, 1))
@@ -81,9 +83,18 @@ def test_postgres_holds_the_same_tables_and_views_after_two_loads(database, load
 
 def test_a_table_gains_a_column_and_keeps_its_rows(database, load):
     load()
-    database.ask("alter table traits drop column value")
+    database.ask("alter table traits drop column value cascade")
     assert load() is None
     assert database.ask("select count(*), count(value) from traits") == [(4 * 2 * 13, 0)]
+    assert database.ask("select count(*), count(value) from latest_traits") == [(2 * 13, 0)]
+
+
+def test_a_latest_view_gains_the_columns_that_examples_do(database, archive):
+    for columns in ([], ["desk"]):
+        evaluate(**archive, examples={"columns": columns}, postgres={"schema": database.schema})
+    assert database.ask("select distinct desk from latest_examples order by 1") == [
+        *(("city",), ("sport",))
+    ]
 
 
 def test_a_load_neither_waits_for_readers_nor_shows_half_a_run(database, load):

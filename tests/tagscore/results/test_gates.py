@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from tagscore import InputError, evaluate
-from tests.support import command, pairs, write_config
+from tests.support import Tags, command, pairs, write_config
 
 TRUTH = pairs(*(f"{number} a" for number in range(10)))
 
@@ -50,12 +50,70 @@ def test_history_is_the_last_run_of_each_earlier_date_with_the_same_name(tmp_pat
     ]
     judged = night(4, 5, gates=gates).gates
     assert judged["bound"].to_list() == pytest.approx([0.1, 0.7])
-    assert "is 0.5, below the bound 0.7" in judged.filter(~pl.col("passed"))["message"].item()
+    assert "fell from a usual 0.800 to 0.500" in judged.filter(passed=False)["message"].item()
 
 
-def test_an_unknown_metric_is_refused_with_a_suggestion():
-    with pytest.raises(InputError, match='Did you mean "micro_f1"'):
-        evaluate(truth=TRUTH, predictions=TRUTH, gates=[{"metric": "micro_f", "min": 0}])
+@pytest.mark.parametrize(
+    ("gate", "words"),
+    [
+        ({"metric": "micro_f", "min": 0}, 'Did you mean "micro_f1"'),
+        ({"min": 0}, "needs a metric or a finding"),
+        ({"finding": "shifts"}, 'Did you mean "shift"'),
+        ({"finding": "shift"}, "no shift can be found without `dates`"),
+        ({"finding": "duplicate_pairs", "min": 0}, "min does not go with finding"),
+        ({"metric": "micro_f1", "min": 0, "skip_failed": True}, "skip_failed needs a max_drop"),
+        ({"metric": "micro_f1", "min_gain": 0}, "min_gain needs a model in `against`"),
+        ({"metric": "micro_f1", "min_gain": 0, "against": "new"}, "the one in `compare_to`"),
+        ({"metric": "f1", "topic": "a", "min_gain": 0, "against": "old"}, "never has one"),
+    ],
+)
+def test_a_gate_that_makes_no_sense_is_refused(gate, words):
+    with pytest.raises(InputError, match=words):
+        evaluate(truth=TRUTH, predictions={"old": TRUTH, "new": TRUTH}, gates=[gate])
+
+
+def test_a_gain_must_hold_at_the_worse_end_of_its_interval():
+    tags = Tags.random(0, articles=400)
+    rows = tags.tables["predictions"]
+    models = {
+        "old": rows,
+        "new": pl.concat([rows, tags.pairs(tags.truth)[:150].with_columns(score=1.0)]),
+    }
+    settings = tags.tables | {"predictions": models}
+    gaps = evaluate(**settings).comparisons
+    gain = gaps.filter(metric="micro_f1")["lower"].item()
+    saving = -gaps.filter(metric="hamming_loss")["upper"].item()
+    gates = [
+        {"metric": metric, "against": "old", "min_gain": worse_end + more}
+        for metric, worse_end in (("micro_f1", gain), ("hamming_loss", saving))
+        for more in (-1e-6, 1e-6)
+    ]
+    assert evaluate(**settings, gates=gates).gates["passed"].to_list() == [True, False] * 2
+
+
+def test_a_gain_without_an_interval_may_be_noise():
+    gate = {"metric": "micro_recall", "against": "old", "min_gain": -0.5}
+    report = evaluate(truth=TRUTH, predictions={"old": finding(8), "new": TRUTH}, gates=[gate])
+    assert not report.passed
+    assert "has no interval" in report.gates["message"].item()
+
+
+def test_a_model_without_scores_is_not_judged_on_ranking_unless_it_is_named():
+    models = {"scored": TRUTH.with_columns(score=0.9), "plain": TRUTH}
+    gates = [{"metric": "lrap", "min": 0.5}, {"metric": "lrap", "min": 0.5, "model": "plain"}]
+    judged = evaluate(truth=TRUTH, predictions=models, gates=gates).gates
+    assert judged["status"].to_list() == ["passed", "not_judged", "failed"]
+    assert "it needs scores, and plain has none" in judged["message"][1]
+
+
+def test_a_gate_on_a_finding_has_one_row():
+    models = {"clean": TRUTH, "repeats": pl.concat([TRUTH, TRUTH])}
+    gates = [{"finding": "duplicate_pairs", "model": model} for model in (None, "clean")]
+    judged = evaluate(truth=TRUTH, predictions=models, gates=gates).gates
+    assert judged.select("finding", "model", "metric", "status").rows() == [
+        ("duplicate_pairs", None, None, "failed"),
+        ("duplicate_pairs", "clean", None, "passed"),
+    ]
 
 
 def test_a_night_too_small_to_judge_is_passed_over(tmp_path):

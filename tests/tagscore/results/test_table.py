@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 import polars as pl
@@ -35,12 +36,13 @@ def test_a_column_that_a_stored_run_lacks_is_null():
 
 
 def test_every_table_has_one_row_per_key():
-    tables = Tags.random(0).tables
+    tables = Tags.random(0, articles=22 * 60, days=22).tables
+    tables["predictions"] = tables["predictions"].remove(date=date(2026, 3, 22))  # for shifts
     report = evaluate(
         **tables | {"predictions": dict.fromkeys(["old", "new"], tables["predictions"])},
         slices=["desk"],
         dates={},
-        as_of="2026-03-03",
+        as_of="2026-03-22",
         gates=[{"metric": "micro_f1", "slice": "desk", "min": 0}],
     )
     for name, table in TABLES.items():

@@ -99,7 +99,7 @@ def test_rows_become_sorted_pairs_cells_and_ranks(seed):
         (*cell, cell in true, cell in expected) for cell in sorted(true | expected)
     ]
     by_score = sorted(expected, key=lambda cell: (cell[0], -expected[cell], cell[1]))
-    assert [keys[row] for row in cells.rank(pairs)] == by_score
+    assert [keys[row] for row in pairs.ranked] == by_score
 
 
 def test_lists_are_summed():

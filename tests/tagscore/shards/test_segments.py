@@ -25,6 +25,31 @@ def test_slices_cross_and_cut_dates():
     }
 
 
+def test_recent_crosses_with_values_of_any_text():
+    facts = {"article_id": [1, 2], "desk": ["5%s", "a/b"], "date": ["2026-03-02", "2026-03-01"]}
+    report = evaluate(
+        truth=pairs("1 a", "2 a"),
+        predictions=pairs("1 a"),
+        articles=pl.DataFrame(facts),
+        slices=[["desk", "recent"]],
+        dates={"recent": [1, 7]},
+        as_of="2026-03-02",
+    )
+    rows = report.metrics.filter(slice="desk/recent", metric="micro_recall")
+    assert dict(rows.select("slice_value", "value").rows()) == {
+        "5%s/last_1d": 1,
+        "5%s/last_7d": 1,
+        "a\\/b/last_7d": 0,
+    }
+
+
+def test_a_column_named_recent_crosses_like_any_other():
+    articles = pl.DataFrame({"article_id": [1], "desk": "city", "recent": "yes"})
+    tags = {"truth": pairs("1 a"), "predictions": pairs("1 a")}
+    report = evaluate(**tags, articles=articles, slices=[["recent", "desk"]])
+    assert set(report.metrics["slice_value"]) == {"all", "yes/city"}
+
+
 @pytest.mark.parametrize(
     ("ids", "message"), [(range(10_001), "limit is 10,000"), ([1, 1], 'article "1" twice')]
 )
