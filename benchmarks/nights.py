@@ -12,10 +12,12 @@ from benchmarks.newsroom import SETTINGS, Newsroom, date_of
 NIGHTS = 3  # in a row, for each case
 TIDY, YOUNG, OLD = "300 days", "100 days", "1,000 days"
 LATE, CORRECTED = "300 days, predictions by scoring date", "300 days, a row for an old article"
+UNWATCHED = "300 days, without timeline and shifts"
 CASES = {  # the days before the first measured night, and the case to hold it against
     YOUNG: (100, None),
     OLD: (1000, YOUNG),
-    TIDY: (300, None),
+    UNWATCHED: (300, None),
+    TIDY: (300, UNWATCHED),
     LATE: (300, TIDY),
     CORRECTED: (300, TIDY),
 }
@@ -38,7 +40,8 @@ def write_correction(case: str, day: int, night: int) -> None:
 
 
 def run_night(case: str, day: int) -> Result:
-    return tagscore(newsroom(case).folder, fresh=False, as_of=date_of(day), **SETTINGS)
+    settings = SETTINGS | dict.fromkeys(["timeline", "shifts"], case != UNWATCHED)
+    return tagscore(newsroom(case).folder, fresh=False, as_of=date_of(day), **settings)
 
 
 def size_of(*folders: Path) -> int:

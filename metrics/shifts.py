@@ -15,7 +15,7 @@ FEWEST_TAGS = 8  # that a cell must have on some day to be tested
 _FALSE_ALARMS = 0.01  # of nights
 _LEAST_CHANGE = 0.1  # as a share of the usual value
 _ODD_DAYS = 2  # of a baseline, which may have had faults of their own
-_NEWS_DEVIATIONS = 7  # how far news is taken to move a topic, in its usual ups and downs
+_NEWS_DEVIATIONS = 6.5  # how far news is taken to move a topic, in its usual ups and downs
 _LEAST_SQUARE = 1e-6  # for a baseline without any
 
 
@@ -150,7 +150,7 @@ def _usual_square(squares: Counts, is_present: Flags) -> Values:
 def _log_deviations(tags: Counts, articles: Counts, usual: Values) -> Values:
     """The day's distance from the usual, in those of the baseline's days. News multiplies a
     topic's tags, so this goes by logarithms."""
-    squares = np.log((tags + 0.5) / (usual[:, None] * articles + 0.5)) ** 2
+    squares = (np.log1p(tags) - np.log1p(usual[:, None] * articles)) ** 2
     usual_square = _usual_square(squares[:, :-1], articles[:, :-1] > 0)
     return np.sqrt(_ratio(squares[:, -1], usual_square.clip(_LEAST_SQUARE)))
 

@@ -20,7 +20,7 @@ def test_the_demo_shows_two_models_one_bad_night_and_a_local_fault(tmp_path):
     ]
     causes = "select model, slice_value, topic from latest_shifts where not is_echo"
     assert query(tmp_path / "reports", causes) == [("live", "German", "football")]
-    assert '"football" is no longer given' in " ".join(shown.stdout.split())
+    assert '"football" is no longer found' in " ".join(shown.stdout.split())
 
 
 def test_bad_input_exits_2_and_publishes_nothing(archive, tmp_path):

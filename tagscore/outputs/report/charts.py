@@ -71,9 +71,14 @@ def _label(field: str) -> Spec:
 
 
 def trend(title: str, rows: pl.DataFrame, models: list[str]) -> Chart:
-    """From as_of, model, value, lower and upper."""
-    axis = {"format": "%d %b", "grid": False, "tickCount": min(5, rows["as_of"].n_unique() - 1)}
-    day = {"field": "as_of", "type": "temporal", "title": None, "scale": {"type": "utc"}}
+    """From day, model, value, lower and upper."""
+    spans_years = rows["day"].dt.year().n_unique() > 1
+    axis = {
+        "format": "%d %b %Y" if spans_years else "%d %b",
+        "grid": False,
+        "tickCount": min(5, rows["day"].n_unique() - 1),
+    }
+    day = {"field": "day", "type": "temporal", "title": None, "scale": {"type": "utc"}}
     band = {"y": _amount("lower", zero=False), "y2": {"field": "upper"}}
     spec = {
         "encoding": {"x": day | {"axis": axis}, "color": _models(models)},
@@ -82,7 +87,7 @@ def trend(title: str, rows: pl.DataFrame, models: list[str]) -> Chart:
             {"mark": {"type": "line", "point": True}, "encoding": {"y": _amount("value")}},
         ],
     }
-    return _draw(title, rows.cast({"as_of": pl.String}), spec, "Bands are 95% intervals.")
+    return _draw(title, rows.cast({"day": pl.String}), spec, "Bands are 95% intervals.")
 
 
 def intervals(title: str, rows: pl.DataFrame, models: list[str], note: str, zero: bool) -> Chart:

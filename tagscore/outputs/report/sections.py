@@ -4,7 +4,7 @@ from itertools import islice
 
 import polars as pl
 
-from tagscore.configs.model import ALL, RECENT, TRUTH, Config
+from tagscore.configs.model import ALL, TRUTH, Config
 from tagscore.metrics.metric import ratio, weighted
 from tagscore.metrics.sets import RATIOS
 from tagscore.outputs.comparison import TOPIC_LABEL, models_judged_alike, topic_gains
@@ -17,6 +17,7 @@ from tagscore.results.history import History, PastRun
 MOST_MODELS = 3  # with charts of their own
 MOST_SLICES = 4
 _DATES = 60
+_MONTHS_OF_DAYS = 4  # that the timeline's days may reach into
 _POINTS = 400
 _SLICE_VALUES = 15
 _CONFUSIONS = 8
@@ -28,24 +29,24 @@ def _short(text: pl.Expr) -> pl.Expr:
 
 
 def trends(run: StoredRun, config: Config, history: History) -> list[Chart]:
-    if config.truth is None:
-        return []
-    models, titles = list(config.predictions), {}
-    if config.dates and config.dates.recent:
-        days = min(config.dates.recent)
-        span = "the last day" if days == 1 else f"the last {days} days"
-        titles[RECENT, f"last_{days}d"] = f"Micro F1 on {span}"
-    titles[ALL, ALL] = "Micro F1 on the whole archive"
-    wanted = pl.col("slice").is_in([ALL, RECENT]) & pl.col("model").is_in(models)
+    """By the articles' own dates, and from run to run."""
+    models = list(config.predictions)
+    rows = run.scan("timeline").filter(metric="micro_f1").drop_nulls("value")
+    timeline = rows.select("period", "model", *_BAND, day="first_day").collect()
+    lines = {"Micro F1 by the articles' day": timeline.filter(period="day")}
+    months = timeline.filter(period="month")
+    if months["day"].n_unique() > _MONTHS_OF_DAYS:
+        lines["Micro F1 by the articles' month"] = months
+
     runs: list[PastRun] = [run, *islice(history.earlier_dates(), _DATES - 1)]
-    rows = pl.concat(past.scan("metrics").filter(wanted, metric="micro_f1") for past in runs)
-    collected = rows.select("as_of", "model", "slice", "slice_value", *_BAND).collect()
-    drawn = []
-    for (name, slice_value), title in titles.items():
-        points = collected.filter(slice=name, slice_value=slice_value)
-        if points["as_of"].n_unique() > 1:
-            drawn.append(charts.trend(title, points, models))
-    return drawn
+    totals = pl.concat(past.scan("metrics").filter(slice=ALL, metric="micro_f1") for past in runs)
+    totals = totals.filter(pl.col("model").is_in(models)).select("model", *_BAND, day="as_of")
+    lines["Micro F1 on the whole archive, run by run"] = totals.collect()
+    return [
+        charts.trend(title, points, models)
+        for title, points in lines.items()
+        if config.truth and points["day"].n_unique() > 1
+    ]
 
 
 def comparisons(run: StoredRun, config: Config) -> list[Chart]:

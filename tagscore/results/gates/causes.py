@@ -71,7 +71,8 @@ class Causes:
             if not latest.total(source, "articles"):
                 articles = count(latest.articles, "article")
                 articles += f" of {day_in_words(last_day)}" if last_day else ""
-                yield f"{source} has no rows for the {articles}. {self._why_empty(source, last_day)}"
+                why = self._why_empty(source, last_day)
+                yield f"{source} has no rows for the {articles}. {why}"
 
     def _why_empty(self, source: str, day: date | None) -> str:
         """Rows whose ids match nothing look like none."""

@@ -33,6 +33,14 @@ def browse():
     assert not faults
 
 
+def test_a_first_run_draws_the_trend_of_the_articles_dates(browse, tmp_path):
+    tables = Tags.random(0, articles=300, days=150).tables
+    page = browse(evaluate(**tables, dates={}, as_of="2026-07-28", output=tmp_path))
+    for period in ("day", "month"):
+        assert page.get_by_text(f"Micro F1 by the articles' {period}").count() == 1
+    assert page.get_by_text("run by run").count() == 0
+
+
 def test_a_full_report_searches_sorts_and_fits_a_phone(browse, tmp_path):
     tags = Tags.random(0)
     tags.topics[0] = HOSTILE
