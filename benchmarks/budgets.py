@@ -12,12 +12,13 @@ import polars as pl
 
 from benchmarks.archive import Archive, partition
 from benchmarks.measure import DATA, apart, tagscore
+from benchmarks.newsroom import date_of
 
 SIDES = ("truth", "predictions")
 
 
-def many_slice_values(folder: Path) -> None:
-    archive, random = Archive(days=6), np.random.default_rng(0)
+def many_slice_values(days: int, folder: Path) -> None:
+    archive, random = Archive(days, articles=3_000_000 // days), np.random.default_rng(0)
     archive.write(folder, *SIDES)
     for day in range(archive.days):
         source = "source-" + pl.Series(random.integers(10_000, size=archive.articles)).cast(str)
@@ -62,9 +63,14 @@ def different_weights(folder: Path) -> None:
 WIDE = {side: {"path": f"{side}.csv", "layout": "wide"} for side in SIDES}
 CASES: dict[str, tuple[Callable[[Path], None], int, dict[str, Any]]] = {  # with the budget in MB
     "a slice with 10,000 values, 3M articles": (
-        many_slice_values,
+        partial(many_slice_values, 6),
         1000,
         {"articles": "articles", "slices": ["source"]},
+    ),
+    "those over 36 days, with `dates` and so with shifts": (
+        partial(many_slice_values, 36),
+        1000,
+        {"articles": "articles", "slices": ["source"], "dates": {}, "as_of": date_of(35)},
     ),
     "wide CSV, 2 rows of 5,000 columns": (partial(wide_csv, 2, 5000), 650, WIDE),
     "wide CSV, 2,000 rows of 200 columns": (partial(wide_csv, 2000, 200), 650, WIDE),
