@@ -77,13 +77,18 @@ def try_nights(room: Newsroom) -> Iterator[Trial]:
         tables, tonight = room.tables(day), range(day, day + 1)
         make = KINDS[(day + room.seed) % len(KINDS)]  # so that each kind meets weekends
         fault = make(tables, random)
-        for has_truth in (True, False):
-            yield try_fault(room, make.__name__.replace("_", " "), fault, tonight, has_truth)
-        fewest = int(random.integers(6, 30))
-        slight = topic_lost_in_a_slice(tables, random, tags=(fewest, 2 * fewest))
-        yield try_fault(room, SLIGHT, slight, tonight, has_truth=bool(day % 2))
-        if day in NIGHTS[-3:]:
-            yield try_fault(room, WEEK_OLD, fault, range(day - 7, day + 1), has_truth=True)
+        kind = make.__name__.replace("_", " ")
+        yield try_fault(room, kind, fault, tonight, has_truth=True)
+        # One harder trial a night. Each sort gets a round of all the kinds.
+        match (day - NIGHTS[0]) // len(KINDS):
+            case 0:
+                yield try_fault(room, kind, fault, tonight, has_truth=False)
+            case 1:
+                fewest = int(random.integers(6, 20))
+                slight = topic_lost_in_a_slice(tables, random, tags=(fewest, 2 * fewest))
+                yield try_fault(room, SLIGHT, slight, tonight, has_truth=True)
+            case _:
+                yield try_fault(room, WEEK_OLD, fault, range(day - 7, day + 1), has_truth=True)
 
 
 def try_newsroom(articles: int, seed: int) -> list[Trial]:
@@ -102,9 +107,9 @@ def print_results(trials: pl.DataFrame) -> None:
     outcomes = pl.len().alias("planted"), pl.sum("alarm", "found", "first")
     faults = trials.filter(~pl.col("kind").is_in([CLEAN, SLIGHT]))
     print_table(faults.group_by("has_truth", "kind").agg(*outcomes).sort("has_truth", "kind"))
-    at_least = (pl.col("tags_lost") // 5 * 5).clip(upper_bound=25)
-    slight = trials.filter(kind=SLIGHT).group_by("has_truth", at_least)
-    print_table(slight.agg(*outcomes).sort("has_truth", "tags_lost"))
+    at_least = (pl.col("tags_lost") // 5 * 5).clip(upper_bound=15)
+    slight = trials.filter(kind=SLIGHT).group_by(at_least)
+    print_table(slight.agg(*outcomes).sort("tags_lost"))
 
 
 def main(first_seed: int = 0) -> None:

@@ -74,7 +74,7 @@ def tagging(cells: Cells) -> Change:
     relative = _rate(cells.tags, cells.watched * cells.overall_rate)
     in_slice = relative.only(relative.rose == change.rose).strength
     # It moves a topic's total about as far as it did during the baseline.
-    deviations = _log_deviations(cells.tags, cells.watched, change.usual)
+    deviations = _log_deviations(cells.tags, cells.watched)
     in_total = np.where(deviations >= _NEWS_DEVIATIONS, deviations, 0)
     beyond_news = np.select(
         [cells.is_sliced, cells.has_topic], [in_slice, in_total], change.strength
@@ -134,22 +134,39 @@ def _dispersion(outcomes: list[Counts], exposure: Counts) -> Values:
     """
     before, misfit = exposure[:, :-1], np.zeros_like(exposure[:, :-1])
     for count in outcomes:
-        expected = before * _ratio(count[:, :-1].sum(1), before.sum(1))[:, None]
-        misfit += _ratio((count[:, :-1] - expected) ** 2, expected)
+        misfit += _misfit(count[:, :-1], before, _steady_rate(count[:, :-1], before))
     excess: Values = (_usual_square(misfit, before > 0) - 1).clip(0)
     return 1 + 2 * excess
 
 
+def _misfit(count: Counts, exposure: Counts, rate: Values) -> Counts:
+    """Pearson's, of each day from that rate."""
+    expected = exposure * rate[:, None]
+    return _ratio((count - expected) ** 2, expected)
+
+
+def _steady_rate(count: Counts, exposure: Counts) -> Values:
+    """Of a baseline without its oddest days. One flood in a mean makes all days look odd."""
+    misfit = _misfit(count, exposure, _ratio(count.sum(1), exposure.sum(1)))
+    is_steady = misfit <= _most_usual(misfit)
+    return _ratio((count * is_steady).sum(1), (exposure * is_steady).sum(1))
+
+
+def _most_usual(squares: Counts) -> Counts:
+    """The largest of each cell's, but for the oddest days."""
+    return np.sort(squares, axis=1)[:, -1 - _ODD_DAYS, None]
+
+
 def _usual_square(squares: Counts, is_present: Flags) -> Values:
     """Their mean over a baseline, in which the oddest days count no more than the next one."""
-    most = np.sort(squares, axis=1)[:, -1 - _ODD_DAYS, None]
     days = is_present.sum(1) - 1 - _ODD_DAYS
-    return _ratio(np.minimum(squares, most).sum(1), days.astype(np.float64))
+    return _ratio(np.minimum(squares, _most_usual(squares)).sum(1), days.astype(np.float64))
 
 
-def _log_deviations(tags: Counts, articles: Counts, usual: Values) -> Values:
+def _log_deviations(tags: Counts, articles: Counts) -> Values:
     """The day's distance from the usual, in those of the baseline's days. News multiplies a
     topic's tags, so this goes by logarithms."""
+    usual = _steady_rate(tags[:, :-1], articles[:, :-1])
     squares = (np.log1p(tags) - np.log1p(usual[:, None] * articles)) ** 2
     usual_square = _usual_square(squares[:, :-1], articles[:, :-1] > 0)
     return np.sqrt(_ratio(squares[:, -1], usual_square.clip(_LEAST_SQUARE)))

@@ -15,7 +15,8 @@ def cells(is_sliced=False, **counts):
     counts = {name: np.atleast_2d(each).astype(float) for name, each in counts.items()}
     ones = np.ones_like(next(iter(counts.values())))
     given = {field.name: 0 * ones for field in fields(Cells)}
-    given |= dict.fromkeys(["watched", "judged", "weight"], 1000 * ones) | counts
+    given |= dict.fromkeys(["watched", "judged", "weight"], 1000 * ones)
+    given |= {"overall_rate": ones} | counts
     flags = {"is_sliced": np.full(len(ones), is_sliced), "has_topic": np.full(len(ones), True)}
     return Cells(**given | flags)
 
@@ -47,6 +48,13 @@ def test_a_restless_baseline_weakens_a_fall_but_one_bad_day_in_it_hardly_does():
     steady = strength(75)
     assert strength([60, 90]) < steady / 3
     assert strength([0] + [78] * 27) > 0.9 * steady
+
+
+def test_a_flood_in_the_baseline_does_not_hide_the_next():
+    fp = days([500] + [1, 3, 2] * 9, 500)
+    flooded = cells(tp=days(8, 8), fp=fp, tags=np.add(fp, 8))
+    assert shifts.precision(flooded).strength[0] > 10
+    assert shifts.tagging(flooded).strength[0] > 10
 
 
 def test_precision_that_falls_because_a_topic_left_the_news_is_no_shift():
