@@ -79,9 +79,11 @@ def tagging(cells: Cells) -> Change:
     beyond_news = np.select(
         [cells.is_sliced, cells.has_topic], [in_slice, in_total], change.strength
     )
-    # And truth shares it.
+    # Neither measure may make a change stronger than its own counts allow.
+    strength = np.minimum(beyond_news, np.sqrt(change.deviance))
+    # And truth shares news.
     is_shift = (change.strength > 0) & ~_is_shared(cells, change)
-    return replace(change, strength=beyond_news).at_most(np.sqrt(change.deviance)).only(is_shift)
+    return replace(change, strength=strength).only(is_shift)
 
 
 def recall(cells: Cells) -> Change:

@@ -39,9 +39,17 @@ def _tell_outcome(config: Config, notify: Notify, as_of: date, outcome: Outcome)
             lines.append(f"And {untold:,} more.")
         _send(notify, f"{subject}: needs a look", "\n".join([*lines, link]))
     elif (failed_on := alert.failed_on()) and failed_on <= as_of:
-        body = f"This run is published, and no gate failed. The last alert was for {failed_on}."
-        if _send(notify, f"{subject}: all clear", f"{body}\n{link}"):
+        body = "\n".join([*_all_clear(config, outcome, failed_on), link])
+        if _send(notify, f"{subject}: all clear", body):
             alert.close()
+
+
+def _all_clear(config: Config, outcome: Outcome, failed_on: date) -> Iterator[str]:
+    """A gate also stops failing when it can no longer see the fault, so this says what was seen."""
+    yield f"This run is published, and no gate failed. The last alert was for {failed_on}."
+    yield from (note.text for note in outcome.summary.gates)
+    if any(gate.finding == "shift" for gate in config.gates):
+        yield "A shift that lasts over a week stops being reported, even if it is not mended."
 
 
 @contextmanager

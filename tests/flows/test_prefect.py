@@ -77,7 +77,8 @@ def test_a_failed_gate_fails_the_flow_and_notifies(archive, tmp_path, messages, 
 
 def test_only_trouble_and_its_end_notify(archive, tmp_path, messages):
     notify = {"report_url": "https://reports.example/tags/"}
-    config = write_config(tmp_path, **archive | {"report": True}, notify=notify)
+    gates = [{"metric": "micro_f1", "min": 0, "min_articles": 1000}]
+    config = write_config(tmp_path, **archive | {"report": True}, notify=notify, gates=gates)
     with pytest.raises(InputError):
         evaluate(str(config), overrides={"truth": str(tmp_path / "absent")})
     for day in ("2026-03-03", date.today(), date.today()):  # redoing an old date ends no trouble
@@ -85,6 +86,7 @@ def test_only_trouble_and_its_end_notify(archive, tmp_path, messages):
     failure, all_clear = messages
     assert "the run failed" in failure
     assert "all clear" in all_clear
+    assert "micro F1 is not judged" in all_clear
     run = all_clear.partition("Report: https://reports.example/tags/")[2]
     assert f"-for-{date.today()}" in run
     assert Path(archive["output"], run).is_file()

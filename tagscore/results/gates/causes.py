@@ -43,9 +43,9 @@ class Causes:
                 return cause
         return None
 
-    def first_shift(self, model: str, scope: Scope) -> str | None:
+    def first_shift(self, model: str, scope: Scope, days: Days) -> str | None:
         """Of those that can have moved the gate's value."""
-        causes = self.shifts.filter(model=model, is_echo=False)
+        causes = self.shifts.filter(days.include(self.shifts["day"]), model=model, is_echo=False)
         rows = causes.select(*Scope._fields, "message").rows()
         return next((message for *of, message in rows if Scope(*of).overlaps(scope)), None)
 

@@ -51,11 +51,11 @@ class GateJudge:
     def checks(self) -> list[Check]:
         """Where a model's period or its kind leaves nothing to judge, the gate passes it over.
 
-        If that is so everywhere, the gate guards nothing, and fails.
+        If that is so for every model but the rival, the gate guards nothing, and fails.
         """
         checks = [self._check(place) for place in self._places]
         judged = [check for check in checks if not self._can_pass_over(check)]
-        if all(check.place.model == self._rival for check in judged):
+        if not {check.place.model for check in judged} - {self._rival}:
             return checks
         return [_passed_over(check) if self._can_pass_over(check) else check for check in checks]
 

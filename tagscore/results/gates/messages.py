@@ -144,10 +144,10 @@ class Messages:
         """On a value that could not be held against `against`."""
         match check.verdict.lack:
             case Lack.HISTORY if self.gate.require_history:
-                return (
-                    " There is no earlier date to compare it with, and require_history is set. "
-                    "Check that `output` is kept from run to run."
-                )
+                lack = " There is no earlier date to compare it with, and require_history is set."
+                if since := self.gate.history_since:
+                    return f"{lack} history_since leaves out those before {since}."
+                return f"{lack} Check that `output` is kept from run to run."
             case Lack.HISTORY:
                 return " There is no earlier date to compare it with yet."
             case Lack.RIVAL:
@@ -196,8 +196,9 @@ class Messages:
         (model, slice_value), verdict, gate = check.place, check.verdict, self.gate
         if verdict.status != Status.FAILED or verdict.lack in (Lack.PERIOD, Lack.HISTORY):
             return None
-        cause = self.causes.in_the_inputs(model, self._days(check))
+        days = self._days(check)
+        cause = self.causes.in_the_inputs(model, days)
         if cause or verdict.lack:
             return cause
         topic = gate.topic and self.config.rename(gate.topic)
-        return self.causes.first_shift(model, Scope(gate.slice, slice_value, topic))
+        return self.causes.first_shift(model, Scope(gate.slice, slice_value, topic), days)

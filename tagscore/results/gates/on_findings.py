@@ -21,11 +21,15 @@ def judge_finding(gate: Gate, causes: Causes, readiness: Readiness) -> tuple[Sta
         ]
         return Status.FAILED, " ".join(messages)
 
-    models = {gate.model} if gate.model else set(causes.config.predictions)
-    if gate.finding == "shift" and not models & readiness.models:
-        note = readiness.note or "No shift was looked for, since no model's period has this day."
-        return Status.FAILED if gate.require_history else Status.NO_HISTORY, note
-    return Status.PASSED, f"{gate.model or 'The run'} has no finding `{gate.finding}`."
+    message = f"{gate.model or 'The run'} has no finding `{gate.finding}`."
+    if gate.finding != "shift":
+        return Status.PASSED, message
+    tested = [ready for model, ready in readiness.is_ready.items() if gate.model in (None, model)]
+    if not tested:
+        return Status.NOT_JUDGED, "No shift was looked for, since the day is outside a period."
+    if all(tested):
+        return Status.PASSED, f"{message} {readiness.note or ''}".strip()
+    return Status.FAILED if gate.require_history else Status.NO_HISTORY, str(readiness.note)
 
 
 def _with_cause(finding: Finding, causes: Causes) -> str:

@@ -79,6 +79,7 @@ class DailyCounts:
         sizes = _add_up(self._sizes, keys, PLACE, list(_SIZE_SUMS))
         overall = _add_up(self._overall, keys, ["topic"], ["tags"])["tags"]
 
+        # Scaled by this, a cell's weighted tags add up to their effective sample size.
         weights = ((tags["tp"] + tags["fp"] + tags["fn"]) * is_judged).sum(1, keepdims=True)
         squares = (tags["squares"] * is_judged).sum(1, keepdims=True)
         worth = is_judged * np.divide(

@@ -1,5 +1,6 @@
 """One fault shows in many cells: a topic lost in one language is rarer on every desk too."""
 
+import re
 from typing import NamedTuple
 
 from tagscore.configs.model import ALL
@@ -16,8 +17,17 @@ class Scope(NamedTuple):
     topic: str | None
 
     def overlaps(self, other: "Scope") -> bool:
-        shares_articles = self.slice != other.slice or self.slice_value == other.slice_value
+        own, others = self._attributes(), other._attributes()
+        shares_articles = all(own[name] == others[name] for name in own.keys() & others.keys())
         return shares_articles and (None in (self.topic, other.topic) or self.topic == other.topic)
+
+    def _attributes(self) -> dict[str, str | None]:
+        """What its articles have in common. A cross is taken apart, and its escapes undone."""
+        names = self.slice.split("/")
+        if len(names) == 1:
+            return {self.slice: self.slice_value}
+        parts = re.findall(r"((?:\\.|[^/])*)/", f"{self.slice_value}/")
+        return dict(zip(names, (re.sub(r"\\(.)", r"\1", part) for part in parts), strict=False))
 
 
 def separate_echoes(shifts: list[Shift]) -> tuple[list[Shift], list[Shift]]:

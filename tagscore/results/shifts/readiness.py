@@ -18,15 +18,15 @@ from tagscore.states.totals import Totals
 
 
 class Readiness(NamedTuple):
-    models: set[str]  # for which some signal was tested
+    is_ready: dict[str, bool]  # whether any signal was tested, for each model within its period
     note: str | None  # on what was not
 
 
 @derived_from(Config, Inputs, Totals)
 def shift_readiness(config: Config, inputs: Inputs, totals: Totals) -> Readiness:
     if not config.has_shifts:
-        return Readiness(set(), None)
-    ready = set()
+        return Readiness({}, None)
+    is_ready = {}
     waiting: dict[tuple[str, str], list[str]] = defaultdict(list)  # models, by signals and reason
     for model in config.predictions:
         watched = totals.tallies.watched(inputs.calendar.watched_for(model))
@@ -38,8 +38,8 @@ def shift_readiness(config: Config, inputs: Inputs, totals: Totals) -> Readiness
                 if signal.needs_truth and not reason:
                     reason = _why_not(labelled[DAY], day, "articles with truth")
                 reasons[signal.name] = reason
-        if None in reasons.values():
-            ready.add(model)
+        if reasons:
+            is_ready[model] = None in reasons.values()
         for reason in dict.fromkeys(filter(None, reasons.values())):
             names = [name for name in reasons if reasons[name] == reason]
             waiting["" if names == list(reasons) else f" in {listed(names)}", reason].append(model)
@@ -48,7 +48,7 @@ def shift_readiness(config: Config, inputs: Inputs, totals: Totals) -> Readiness
     for (which, reason), models in waiting.items():
         whose = "" if models == list(config.predictions) else f" for {listed(models)}"
         sentences.append(f"Shifts{which}{whose} {reason}.")
-    return Readiness(ready, " ".join(sentences) or None)
+    return Readiness(is_ready, " ".join(sentences) or None)
 
 
 def _why_not(days_with_articles: pl.Series, day: date, articles: str) -> str | None:

@@ -45,6 +45,7 @@ class Shift:
     strength: float
     deviance: float
     trials: float  # what the value is a share of: true tags, predicted tags or articles
+    has_true_tags: bool  # on that day, in that cell
 
     @property
     def moved(self) -> float:
@@ -68,6 +69,7 @@ def found_shifts(
                 for signal in signals:
                     change = signal.test(cells)
                     tests += signal.sides * int(change.is_tested.sum())
+                    # What is too weak already is dropped at once, to save memory.
                     change = change.only(change.strength >= shifts.least_strength(tests))
                     candidates += _list_shifts(model, day, signal, keys, cells, change)
     return [shift for shift in candidates if shift.strength >= shifts.least_strength(tests)]
@@ -100,4 +102,5 @@ def _list_shifts(
             strength=float(change.strength[cell]),
             deviance=float(change.deviance[cell]),
             trials=float(change.exposure[cell]),
+            has_true_tags=bool(cells.true[cell, -1]),
         )

@@ -12,7 +12,7 @@ def describe(shift: Shift, topic_name: str | None, is_weighted: bool) -> str:
     if shift.signal == "tagging":
         what, figures = _tagging(shift, topic, where or "articles")
     else:
-        what = _recall(shift, topic) if shift.signal == "recall" else _precision(topic)
+        what = _recall(shift, topic) if shift.signal == "recall" else _precision(shift, topic)
         what += f" for {where}" if where else ""
         figures = _share(shift, is_weighted)
     return f"{what} ({figures} on {day_in_words(shift.day)}, usually {_usual(shift)})."
@@ -38,8 +38,10 @@ def _recall(shift: Shift, topic: str | None) -> str:
     return f"{subject} missed more often" if shift.value else f"{subject} no longer found"
 
 
-def _precision(topic: str | None) -> str:
-    return f"{topic} is wrong more often" if topic else "tags are wrong more often"
+def _precision(shift: Shift, topic: str | None) -> str:
+    if topic:
+        return f"{topic} is wrong more often"
+    return "tags are wrong more often" if shift.has_true_tags else "truth has no tags at all"
 
 
 def _share(shift: Shift, is_weighted: bool) -> str:

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from tagscore import evaluate
+from tagscore.results.shifts.echoes import Scope
 from tests.support import FIRST_DAY, Tags, assert_same_numbers, codes, write_days
 
 DAYS, A_DAY = 36, 400
@@ -22,7 +23,7 @@ TRUTH, HEALTHY = (
 SETTINGS = {
     "truth": TRUTH,
     "articles": ARTICLES,
-    "slices": ["desk", "language"],
+    "slices": ["desk", "language", ["recent", "desk"]],
     "dates": {"recent": [1]},
     "as_of": TODAY,
     **dict.fromkeys(["ranking", "traits", "examples", "confusions", "report"], False),
@@ -60,6 +61,8 @@ def night():
         {"finding": "shift", "model": "flood"},
         {"metric": "micro_recall", "slice": "recent", "min": 0.45, "model": "untagged desk"},
         {"metric": "recall", "topic": "t03", "min": 0.99, "model": "lost everywhere"},
+        {"metric": "micro_recall", "min": 0.99, "model": "untagged desk"}
+        | {"slice": "recent/desk", "slice_value": "last_1d/city"},
     ]
     return evaluate(**SETTINGS, predictions=models, gates=gates)
 
@@ -105,11 +108,13 @@ def test_a_gate_on_shifts_fails_for_the_model_that_has_one(night):
 
 
 def test_a_failed_gate_names_a_shift_only_if_that_can_have_moved_it(night):
-    related, unrelated = night.gates.filter(pl.col("gate") > 2, passed=False)["message"]
+    related, other_topic, other_desk = night.gates.filter(pl.col("gate") > 2, passed=False)[
+        "message"
+    ]
     assert related.startswith("untagged desk: micro recall fell from 0.")
     assert "on 5 April, over 400 articles (allowed: at least 0.450)" in related
     assert "Likeliest cause: articles with desk sport get no tags" in related
-    assert "cause" not in unrelated
+    assert "cause" not in other_topic + other_desk
 
 
 @pytest.mark.parametrize(
@@ -129,6 +134,27 @@ def test_tagging_is_watched_on_articles_without_truth(settings):
     assert report.shifts.select("signal", "day", "articles").row(0) == ("tagging", TODAY, german)
 
 
+def test_a_shift_after_a_gates_days_is_not_its_cause():
+    rows, _ = FAULTS["untagged desk"]
+    gates = [{"metric": "micro_recall", "min": 0.99}]
+    report = evaluate(**SETTINGS | {"dates": {"truth_lag_days": 2}}, predictions=rows, gates=gates)
+    assert "shift" in codes(report)
+    assert "cause" not in report.gates["message"].item()
+
+
+def test_truth_that_lacks_a_slice_value_is_named():
+    truth = TRUTH.remove(date=TODAY, language="de")
+    report = evaluate(**SETTINGS | {"truth": truth}, predictions=HEALTHY)
+    assert "truth has no tags at all for articles with language de" in codes(report)["shift"]
+
+
+@pytest.mark.parametrize(
+    ("slice_value", "overlaps"), [("a\\/b/de", True), ("a/de", False), ("a\\\\/b", False)]
+)
+def test_a_cross_shares_articles_with_the_values_that_it_is_made_of(slice_value, overlaps):
+    assert Scope("desk/language", slice_value, None).overlaps(Scope("desk", "a/b", "t")) == overlaps
+
+
 def test_a_change_that_truth_shares_is_news():
     news = {"truth": flooded(TRUTH, "t04").drop("score"), "predictions": flooded(HEALTHY, "t04")}
     assert evaluate(**SETTINGS | news).shifts.is_empty()
@@ -145,7 +171,9 @@ def test_a_planned_retirement_or_start_is_no_shift():
         "new": {"path": HEALTHY.filter(in_the_last(5)), "since": TODAY - timedelta(days=4)},
     }
     lifespans = {"path": topics, "since": "since", "until": "until"}
-    report = evaluate(**SETTINGS, predictions=models, topics=lifespans)
+    gates = [{"finding": "shift", "model": model} for model in (None, *models)]
+    report = evaluate(**SETTINGS, predictions=models, topics=lifespans, gates=gates)
+    assert report.gates["status"].to_list() == ["no_history", "passed", "not_judged", "no_history"]
     assert report.shifts.is_empty()
     assert report.runs["shifts_note"].item().startswith("Shifts for new begin with")
 
