@@ -52,7 +52,7 @@ class Workspace:
 
     def database(self) -> AbstractContextManager[Database]:
         """A database that may use the whole budget, for as long as no job runs."""
-        pa.default_memory_pool().release_unused()  # of the stage before
+        release_memory()
         return connect(self.budget.database, self.budget.workers, self.scratch)
 
     def run_jobs(self, activity: str, function: JobFunction, jobs: Sequence[Job]) -> None:
@@ -143,3 +143,8 @@ def open_workspace(config: Config, runner: Runner) -> Iterator[Workspace]:
                 code = int(found[1])
                 raise OSError(code, os.strerror(code), str(local)) from error
             raise
+
+
+def release_memory() -> None:
+    """Hand back what the stage before has freed. The next may use another allocator."""
+    pa.default_memory_pool().release_unused()

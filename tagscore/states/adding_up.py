@@ -14,7 +14,7 @@ from tagscore.states.headings import ROW_GROUP, SUM_OF_INTEGERS
 from tagscore.states.state import State
 from tagscore.states.stored import Need, StoredState
 
-_RANGE_ROWS_PER_FILE = 4 * ROW_GROUP  # so that few rows are read for two ranges
+_RANGE_ROWS_PER_FILE = 2 * ROW_GROUP  # so that few rows are read for two ranges
 
 
 def write_block(
@@ -64,7 +64,7 @@ def _plan_ranges(database: Database, files: int) -> list[dict[str, str | None]]:
     A file's rows for one range lie together, so each range reads only some of its row groups.
     """
     sizes = database.read("merge/slice_sizes")
-    most_rows = _RANGE_ROWS_PER_FILE * max(8, files)
+    most_rows = _RANGE_ROWS_PER_FILE * max(16, files)
     name, value = pl.col("slice"), pl.col("slice_value")
     bounds = {
         "first_slice": name.min(),
