@@ -15,6 +15,7 @@ from tagscore.runtime import storage
 from tagscore.runtime.run import RUN_ID, Run, is_abandoned
 
 REPORT = "report.html"
+_ROWS_AT_A_TIME = 20_000  # several chunks of a wide table are in memory at once
 _LAST = "runs.parquet"
 LONG_TEXT_ROWS = 256  # at a time, since a column of the user's may hold whole articles
 
@@ -97,7 +98,8 @@ def write_draft(run: Run, tables: dict[str, pl.LazyFrame], scratch: Path) -> Sto
     for name, rows in tables.items():
         row_group = LONG_TEXT_ROWS if TABLES[name].users_columns(rows) else None
         file = Path(draft.folder, f"{name}.parquet")
-        rows.sink_parquet(file, row_group_size=row_group, mkdir=True)
+        with pl.Config(streaming_chunk_size=_ROWS_AT_A_TIME):
+            rows.sink_parquet(file, row_group_size=row_group, mkdir=True)
     return draft
 
 

@@ -16,7 +16,7 @@ from tagscore.shards.segments import COUNTED
 PLACE = ["slice", "slice_value"]
 CELL = [*PLACE, "topic"]  # the topic is null for all of them together
 
-_AT_A_TIME = 20_000
+_AT_A_TIME = 4_000  # cells
 _COLUMNS = BASELINE_DAYS + 1
 _IS_JUDGED = pl.col("status") == COUNTED
 _TAG_SUMS = {
