@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from tagscore.configs.section import Location, Name, Section
+from tagscore.configs.section import Location, Name, Precision, Section
 
 
 class Input(Section):
@@ -36,6 +36,18 @@ class Predictions(Pairs):
     top_k: PositiveInt | None = None
     since: date | None = None
     until: date | None = None
+    min_precision: Precision | None = None
+
+    @model_validator(mode="after")
+    def _have_operating_points(self) -> Self:
+        if self.min_precision and not self.thresholds:
+            raise ValueError("min_precision needs `thresholds`: a run's operating_points.parquet")
+        if self.min_precision and self.threshold is not None:
+            raise ValueError(
+                "with min_precision, a topic without a safe threshold is never predicted. "
+                "Remove `threshold`"
+            )
+        return self
 
     @model_validator(mode="after")
     def _start_before_the_end(self) -> Self:
@@ -60,6 +72,7 @@ class Topics(Section):
     topic: Name = "topic"
     since: Name | None = None  # the columns with each topic's first and last day
     until: Name | None = None
+    groups: list[Name] = Field(default_factory=list)  # columns
 
     @model_validator(mode="before")
     @classmethod
@@ -72,8 +85,8 @@ class Topics(Section):
     def _have_one_origin(self) -> Self:
         if (self.listed is None) == (self.path is None):
             raise ValueError("should be a list of topics or the path of a table")
-        if self.has_lifespans and self.path is None:
-            raise ValueError("since and until name columns, so they need the path of a table")
+        if (self.has_lifespans or self.groups) and self.path is None:
+            raise ValueError("since, until and groups name columns, so they need a table's path")
         return self
 
     @property

@@ -20,13 +20,14 @@ from pydantic import (
 from tagscore.configs.errors import suggest
 from tagscore.configs.gates import Gate
 from tagscore.configs.inputs import Articles, Input, Pairs, Predictions, Topics
-from tagscore.configs.section import Location, Name, Section
+from tagscore.configs.section import Location, Name, Precision, Section
 
 TRUTH = "truth"
 ARTICLES = "articles"
 ALL = "all"
 RECENT = "recent"
 ONLY_MODEL = "model"
+PROPENSITY = "ranking.propensity.truth"  # an input too, which is named by its key
 
 
 class TopicCosts(Section):
@@ -59,11 +60,19 @@ class Dates(Section):
         return {f"last_{days}d": last - timedelta(days=days - 1) for days in self.recent}
 
 
+class Propensity(Section):
+    truth: Pairs  # of the articles that the models were trained on
+    a: Annotated[PositiveFloat, Field(le=10)] = 0.55
+    b: Annotated[float, Field(ge=0.001)] = 1.5
+
+
 class Ranking(Section):
     k: Annotated[list[Annotated[PositiveInt, Field(le=10_000)]], Field(min_length=1)] = Field(
         default=[1, 3, 5]
     )
     grid: Annotated[list[float], Field(min_length=1, max_length=1000)] | None = None
+    precisions: Annotated[list[Precision], Field(max_length=20)] = Field(default=[0.8, 0.9, 0.95])
+    propensity: Propensity | None = None
 
     @property
     def thresholds(self) -> list[float]:
@@ -356,7 +365,7 @@ def name_models(predictions: Any) -> dict[str, Any]:
 
 def config_key(source: str) -> str:
     """Where a source stands in the config, for messages."""
-    return source if source in (TRUTH, ARTICLES) else f"predictions.{source}"
+    return source if source in (TRUTH, ARTICLES, PROPENSITY) else f"predictions.{source}"
 
 
 def _require(place: str, given: str | None, allowed: list[str]) -> None:

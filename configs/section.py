@@ -45,3 +45,4 @@ def _locate(given: Any, info: ValidationInfo) -> str:
 
 Location = Annotated[str, BeforeValidator(_locate)]
 Name = Annotated[str, Field(min_length=1)]
+Precision = Annotated[float, Field(gt=0, le=1)]

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from tagscore.metrics import ranking, sets
+from tagscore.configs.load import load_config
+from tagscore.metrics.catalog import catalog
 from tagscore.outputs.summary import DIRECTIONS
 from tagscore.results.catalog import TABLES
 
@@ -12,7 +13,8 @@ _TYPES = {"String": "text", "Int64": "integer", "Float64": "float", "Datetime": 
 
 def _metrics() -> str:
     lines = ["| metric | better | meaning |", "| --- | --- | --- |"]
-    for metric in [*sets.METRICS, *ranking.at_k(3), *ranking.METRICS]:
+    config = load_config(truth="-", ranking={"k": [3], "propensity": {"truth": "-"}})
+    for metric in catalog(config):
         better = DIRECTIONS[metric.higher_is_better]
         lines.append(f"| `{metric.name}` | {better} | {metric.description} |")
     return "\n".join(lines)

@@ -3,7 +3,7 @@
 import polars as pl
 
 from tagscore.configs.model import Config
-from tagscore.metrics import ranking, sets
+from tagscore.metrics import calibration, ranking, sets
 from tagscore.metrics.metric import Metric
 
 
@@ -12,8 +12,12 @@ def catalog(config: Config) -> list[Metric]:
         return [metric for metric in sets.METRICS if not metric.needs_truth]
     if config.ranking is None:
         return sets.METRICS
-    at_k = [metric for k in sorted(set(config.ranking.k)) for metric in ranking.at_k(k)]
-    return [*sets.METRICS, *at_k, *ranking.METRICS]
+    at_k = []
+    for k in sorted(set(config.ranking.k)):
+        at_k += ranking.at_k(k)
+        if config.ranking.propensity:
+            at_k += ranking.propensity_scored_at_k(k)
+    return [*sets.METRICS, *at_k, *ranking.METRICS, *calibration.METRICS]
 
 
 def describe(metrics: list[Metric]) -> pl.DataFrame:

@@ -11,6 +11,7 @@ import polars as pl
 from tagscore.metrics.metric import articles, squared
 
 Z = NormalDist().inv_cdf(0.975)
+ONE_SIDED_Z = NormalDist().inv_cdf(0.95)
 FEWEST_ARTICLES = 30
 FEWEST_DIFFERING = 10
 _ROUNDING = 1e-30
@@ -43,8 +44,8 @@ def paired_variance(gap: pl.Expr) -> pl.Expr:
     return pl.when(is_sound).then(variance(gap))
 
 
-def wilson(share: pl.Expr, trials: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
-    pull = Z**2 / trials
+def wilson(share: pl.Expr, trials: pl.Expr, z: float = Z) -> tuple[pl.Expr, pl.Expr]:
+    pull = z**2 / trials
     centre = (share + pull / 2) / (1 + pull)
     reach = (pull * share * (1 - share) + pull**2 / 4).sqrt() / (1 + pull)
     return (centre - reach).clip(0, share), (centre + reach).clip(share, 1)

@@ -5,16 +5,24 @@ from itertools import accumulate
 
 import polars as pl
 
-from tagscore.metrics.metric import Formula, L, Metric, N, articles, ratio
+from tagscore.metrics.metric import Formula, L, Metric, N, articles, or_zero, ratio
 
 n_true, position = pl.col("n_true"), pl.col("position")
 precision_sum, misordered = pl.col("precision_sum"), pl.col("misordered")
 scored_true = pl.col("scored_true")
 _unscored_true = articles * n_true - scored_true
+_precisions = precision_sum + _unscored_true * n_true / L  # summed over true tags
 
 
 def _mean(summed: pl.Expr) -> Formula:
     return Formula("ranks", summed.sum() / N.first())
+
+
+def _worth_of_place(k: int) -> pl.Expr:
+    """To nDCG: the place's discount, as a share of the most that the article's top k can get."""
+    ideals = accumulate(1 / math.log2(place + 1) for place in range(1, k + 1))
+    ideal = n_true.clip(1, k).cast(pl.Int64).replace_strict(dict(enumerate(ideals, 1)))
+    return 1 / (position + 1).log(2) / ideal
 
 
 def at_k(k: int) -> list[Metric]:
@@ -26,8 +34,6 @@ def at_k(k: int) -> list[Metric]:
         return Metric(f"{name}_at_{k}", f"{title} at {k}", description, True, formula)
 
     hits = pl.col("hits")
-    best_gains = accumulate(1 / math.log2(place + 1) for place in range(1, k + 1))
-    best_gain = n_true.clip(1, k).cast(pl.Int64).replace_strict(dict(enumerate(best_gains, 1)))
     return [
         declare(
             "precision",
@@ -42,9 +48,32 @@ def at_k(k: int) -> list[Metric]:
             "ndcg",
             "nDCG",
             f"Gain of true topics in the top {k}, discounted by place, against the best order",
-            hits / (position + 1).log(2) / best_gain,
+            hits * _worth_of_place(k),
         ),
         declare("hit", "Hit rate", f"Whether a true topic is in the top {k}", pl.col("first_hits")),
+    ]
+
+
+def propensity_scored_at_k(k: int) -> list[Metric]:
+    """A true topic is worth the more, the rarer it was in training."""
+
+    def declare(name: str, title: str, meaning: str, worth: pl.Expr) -> Metric:
+        gain, best_gain = (
+            pl.when(position <= k).then(pl.col(column) * worth).sum()
+            for column in ("gain", "best_gain")
+        )
+        return Metric(
+            f"ps_{name}_at_{k}",
+            f"Propensity-scored {title} at {k}",
+            f"{meaning}, as a share of the best possible. Rare topics gain more.",
+            True,
+            Formula("gains", or_zero(ratio(gain, best_gain))),
+        )
+
+    gain = f"Gain of true topics in the top {k}"
+    return [
+        declare("precision", "precision", gain, pl.lit(1)),
+        declare("ndcg", "nDCG", f"{gain}, discounted by place", _worth_of_place(k)),
     ]
 
 
@@ -67,7 +96,14 @@ METRICS = [
         "Label ranking average precision",
         "For each true topic, the share of true ones among those that score at least as high.",
         True,
-        _mean(ratio(precision_sum + _unscored_true * n_true / L, n_true).fill_null(articles)),
+        _mean(ratio(_precisions, n_true).fill_null(articles)),
+    ),
+    Metric(
+        "lwlrap",
+        "Label-weighted LRAP",
+        "Like `lrap`, with each article weighted by its number of true topics.",
+        True,
+        Formula("ranks", or_zero(ratio(_precisions.sum(), (articles * n_true).sum()))),
     ),
     Metric(
         "coverage_error",

@@ -1,12 +1,12 @@
 """Every metric for every model and slice value, and the differences between models."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 import polars.selectors as cs
 
-from tagscore.configs.model import Config
+from tagscore.configs.model import ALL, Config
 from tagscore.metrics import intervals
 from tagscore.metrics.catalog import describe
 from tagscore.metrics.metric import GROUP, Metric, estimated, weighted
@@ -43,12 +43,16 @@ class StateSums:
 
 
 def score(
-    states: dict[str, StateSums], sizes: pl.DataFrame, metrics: list[Metric], scoring: Scoring
+    states: dict[str, StateSums],
+    sizes: pl.DataFrame,
+    metrics: list[Metric],
+    scoring: Scoring,
+    jackknifed: pl.DataFrame | None = None,
 ) -> pl.DataFrame:
     """The rows of `metrics`. A metric appears for each model and slice value in its state.
 
     `sizes` has the articles of each model and slice value, and their weight. Where that is 0,
-    nothing has a value.
+    nothing has a value. `jackknifed` has variances by model and metric, for the slice `all`.
     """
     tables, weights = [], sizes.lazy().select(*GROUP, N=estimated("articles"))
     for name, state in states.items():
@@ -57,11 +61,19 @@ def score(
         empty = rows.with_columns(**state.without_predictions)
         tables.append(_score_state(scoring.prepare(rows), scoring.prepare(empty), of_state))
     table = pl.concat(tables, how="diagonal").join(sizes, on=GROUP)
+    table = _with_variances(table, jackknifed)
     table = table.with_columns(
         pl.when(estimated("articles") > 0).then(pl.col("value", "empty_baseline"))
     )
     table = _within_range(table.join(describe(metrics).with_row_index("order"), on="metric"))
     return table.with_columns(intervals.around_value()).sort(*GROUP, "order")
+
+
+def _with_variances(table: pl.DataFrame, jackknifed: pl.DataFrame | None) -> pl.DataFrame:
+    if jackknifed is None:
+        return table
+    of_all = jackknifed.with_columns(slice=pl.lit(ALL))
+    return table.update(of_all, on=["model", "slice", "metric"])
 
 
 def _within_range(table: pl.DataFrame) -> pl.DataFrame:
@@ -79,13 +91,13 @@ def _within_range(table: pl.DataFrame) -> pl.DataFrame:
 def _score_state(rows: pl.LazyFrame, empty: pl.LazyFrame, metrics: list[Metric]) -> pl.DataFrame:
     key = [*GROUP, "metric"]
     values = {metric.name: metric.formula.value for metric in metrics}
-    table = _aggregate(rows, values, "value")
-    table = table.join(_aggregate(empty, values, "empty_baseline"), on=key)
+    table = aggregate(rows, values, "value")
+    table = table.join(aggregate(empty, values, "empty_baseline"), on=key)
     variances = {
         name: intervals.variance(influence) for name, influence in _influences(metrics).items()
     }
     if variances:
-        table = table.join(_aggregate(rows, variances, "variance"), on=key, how="left")
+        table = table.join(aggregate(rows, variances, "variance"), on=key, how="left")
     return table
 
 
@@ -97,13 +109,18 @@ def beside(scores: pl.DataFrame, model: str, reference: str) -> pl.DataFrame:
 
 
 def compare(
-    pairs: pl.DataFrame, paired: pl.LazyFrame, metrics: list[Metric], scoring: Scoring
+    pairs: pl.DataFrame,
+    paired: pl.LazyFrame,
+    metrics: list[Metric],
+    scoring: Scoring,
+    jackknifed: pl.DataFrame | None = None,
 ) -> pl.DataFrame:
     """The rows of `comparisons`, from those of `beside` and the same articles' paired shapes."""
     shapes = scoring.prepare(paired.with_columns(weighted("articles"))).collect()
     return (
         pairs.drop("variance")
         .join(_paired_variances(shapes, metrics), on=[*GROUP, "metric"], how="left")
+        .pipe(_with_variances, jackknifed)
         .with_columns(
             compared_to=pl.lit(scoring.config.reference),
             difference=pl.col("value") - pl.col("reference_value"),
@@ -122,7 +139,7 @@ def _paired_variances(shapes: pl.DataFrame, metrics: list[Metric]) -> pl.DataFra
         on_model = shapes.select(influence.over(GROUP)).to_series()
         on_reference = as_reference.select(influence.over(GROUP)).to_series()
         gaps = shapes.with_columns(gap=on_model - on_reference)
-        tables.append(_aggregate(gaps.lazy(), {name: variance}, "variance"))
+        tables.append(aggregate(gaps.lazy(), {name: variance}, "variance"))
     return pl.concat(tables)
 
 
@@ -134,8 +151,10 @@ def _influences(metrics: list[Metric]) -> dict[str, pl.Expr]:
     }
 
 
-def _aggregate(rows: pl.LazyFrame, values: dict[str, pl.Expr], column: str) -> pl.DataFrame:
-    """One row per model, slice value and metric, with its value in that column."""
+def aggregate(
+    rows: pl.LazyFrame, values: dict[str, pl.Expr], column: str, by: Sequence[str] = GROUP
+) -> pl.DataFrame:
+    """One row per group and metric, with its value in that column."""
     floats = {name: value.cast(pl.Float64) for name, value in values.items()}
-    wide = rows.group_by(GROUP).agg(**floats).collect()
-    return wide.unpivot(index=GROUP, variable_name="metric", value_name=column).fill_nan(None)
+    wide = rows.group_by(by).agg(**floats).collect()
+    return wide.unpivot(index=by, variable_name="metric", value_name=column).fill_nan(None)

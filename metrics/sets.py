@@ -40,7 +40,7 @@ _WORDS = {
 COST = fp * pl.col("invented_cost") + fn * pl.col("missed_cost")
 
 
-def _mean_over_topics(score: pl.Expr, topics: pl.Expr) -> pl.Expr:
+def mean_over_topics(score: pl.Expr, topics: pl.Expr) -> pl.Expr:
     """Of that many topics, those without a score follow `zero_division`."""
     skipping = ratio(score.sum(), score.count())
     filling = ratio(score.sum() + ZERO.first() * (topics - score.count()), topics)
@@ -49,7 +49,7 @@ def _mean_over_topics(score: pl.Expr, topics: pl.Expr) -> pl.Expr:
 
 def _averages(name: str) -> Iterator[Metric]:
     score, support = ratio(*RATIOS[name]), tp + fn
-    macro = _mean_over_topics(score, L.first())
+    macro = mean_over_topics(score, L.first())
     filled = score.fill_null(ZERO)
     weighted = ratio((filled * support).sum(), (filled.is_not_null() * support).sum())
     averages = {
@@ -58,7 +58,7 @@ def _averages(name: str) -> Iterator[Metric]:
         "macro_seen": (
             "Seen-topic macro",
             "averaged over the topics that are true or predicted",
-            Formula("topic_counts", _mean_over_topics(score, (tp + fp + fn > 0).sum())),
+            Formula("topic_counts", mean_over_topics(score, (tp + fp + fn > 0).sum())),
         ),
         "weighted": (
             "Weighted",

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import polars as pl
 import polars.selectors as cs
@@ -31,6 +32,13 @@ class Steps:
     held_out_weight: float  # of the articles in that half
 
 
+class Change(NamedTuple):
+    """Of a metric on the held-out half, if the advice is followed."""
+
+    before: float | None
+    after: float | None
+
+
 @dataclass(frozen=True)
 class Advice:
     objective: str  # a metric's name
@@ -42,6 +50,9 @@ class Advice:
     with_tuned: float | None
     per_topic: bool  # whether the tuned thresholds beat the global one
     is_better: bool  # whether the advice beats the present decisions
+    precision: Change
+    recall: Change
+    steps: pl.DataFrame  # the advice once more: number, advised_step
 
 
 def curve(cells: pl.DataFrame, grid: list[float]) -> pl.LazyFrame:
@@ -51,7 +62,7 @@ def curve(cells: pl.DataFrame, grid: list[float]) -> pl.LazyFrame:
     thresholds = pl.LazyFrame({"threshold": grid}).with_row_index("step", offset=1)
     passing = {
         prefix + name: pl.col(prefix + kind).fill_null(0).cum_sum(reverse=True).over("number")
-        for prefix in ("", "estimated_")
+        for prefix in ("", "estimated_", "squared_")
         for name, kind in (("tp", "positives"), ("fp", "negatives"))
     }
     missed_weight = (pl.col("weight") - estimated("tp")).clip(0)
@@ -73,7 +84,7 @@ def advise(
 
     `present` is today's threshold. Without `tune_topics`, no topic gets a threshold of its own.
     """
-    costs = steps.topics.select("number", *topic_costs(config), beta=pl.lit(config.beta))
+    costs = _costs(steps, config)
     named = steps.topics.drop_nulls("topic")
     choosing = _choosing_half(steps.cells)
     counts = weighted("tp", "fp", "fn")
@@ -83,28 +94,44 @@ def advise(
     tunable = _common_topics(choosing, named) if tune_topics else named.clear()
     tuned = _best_by_topic(points.join(tunable, on="number", how="semi"), threshold, config)
 
-    held_out = steps.cells.filter("held_out").join(costs, on="number")
-    judge = _Judge(held_out.join(tuned, on="number", how="left"), config, steps.held_out_weight)
+    judge = _Judge.of(steps, tuned, config)
     present_rule = pl.col("is_predicted")
     global_rule = step >= best_step
     tuned_rule = step >= pl.col("tuned_step").fill_null(best_step)
     per_topic = judge.beats(tuned_rule, global_rule)
 
     chosen = pl.col("tuned_threshold").fill_null(threshold) if per_topic else pl.lit(threshold)
-    topics = named.join(tuned, on="number", how="left")
+    advised_step = pl.col("tuned_step").fill_null(best_step) if per_topic else pl.lit(best_step)
+    advised_rule = step >= advised_step
+    topics = steps.topics.join(tuned, on="number", how="left")
     return Advice(
-        objective=_objective(config),
+        objective=objective(config),
         threshold=threshold,
-        topics=topics.select("topic", "tuned_threshold", threshold=chosen),
+        topics=topics.drop_nulls("topic").select("topic", "tuned_threshold", threshold=chosen),
         present=judge.value(present_rule),
         with_global=judge.value(global_rule),
         with_tuned=judge.value(tuned_rule) if tune_topics else None,
         per_topic=per_topic,
-        is_better=judge.beats(tuned_rule if per_topic else global_rule, present_rule),
+        is_better=judge.beats(advised_rule, present_rule),
+        precision=judge.change("precision", present_rule, advised_rule),
+        recall=judge.change("recall", present_rule, advised_rule),
+        steps=topics.select("number", advised_step=advised_step),
     )
 
 
-def _objective(config: Config) -> str:
+def held_out_value(steps: Steps, advice: Advice | None, config: Config) -> float | None:
+    """The objective on the held-out half: with that advice, or else with the present decisions."""
+    if advice is None:
+        return _Judge.of(steps, steps.topics, config).value(pl.col("is_predicted"))
+    return _Judge.of(steps, advice.steps, config).value(step >= pl.col("advised_step"))
+
+
+def _costs(steps: Steps, config: Config) -> pl.DataFrame:
+    return steps.topics.select("number", *topic_costs(config), beta=pl.lit(config.beta))
+
+
+def objective(config: Config) -> str:
+    """The metric that advice improves."""
     if config.costs:
         return "cost_per_article"
     return "micro_f1" if config.beta == 1 else "micro_fbeta"
@@ -152,6 +179,12 @@ class _Judge:
     config: Config
     weight: float  # of its articles
 
+    @classmethod
+    def of(cls, steps: Steps, by_number: pl.DataFrame, config: Config) -> "_Judge":
+        """Rules may use the columns of `by_number`."""
+        cells = steps.cells.filter("held_out").join(_costs(steps, config), on="number")
+        return cls(cells.join(by_number, on="number", how="left"), config, steps.held_out_weight)
+
     def _counts(self, rule: pl.Expr) -> pl.DataFrame:
         return self.cells.with_columns(
             tp=positives * rule, fp=negatives * rule, fn=positives * ~rule
@@ -164,6 +197,12 @@ class _Judge:
             value = ratio(COST.sum(), pl.lit(self.weight))
         result: float | None = self._counts(rule).select(value).item()
         return result
+
+    def change(self, name: str, before: pl.Expr, after: pl.Expr) -> Change:
+        """Of that ratio, pooled over all topics."""
+        numerator, denominator = RATIOS[name]
+        value = ratio(numerator.sum(), denominator.sum())
+        return Change(*(self._counts(rule).select(value).item() for rule in (before, after)))
 
     def beats(self, rule: pl.Expr, other: pl.Expr) -> bool:
         """Whether the gain is beyond the noise of the cells that change, and worth having."""

@@ -43,6 +43,9 @@ class Report:
         examples: The worst errors of each topic.
         timeline: A few metrics for each day, week and month of the articles' dates.
         shifts: What broke on the last day, with the likeliest cause first.
+        operating_points: The thresholds that reach a precision, on these articles and safely.
+        calibration: How many of the tags with some score are true.
+        group_metrics: How common and rare topics do, and each branch, level or group of them.
     """
 
     path: str | None
@@ -63,6 +66,9 @@ class Report:
     examples: pl.DataFrame = field(repr=False)
     timeline: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
     shifts: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
+    operating_points: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
+    calibration: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
+    group_metrics: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
 
     def value(self, metric: str, model: str | None = None) -> float | None:
         """A metric on the whole population, such as `report.value("micro_f1")`.

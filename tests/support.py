@@ -93,14 +93,14 @@ def pairs(*rows):
     return table if table["score"].is_not_null().any() else table.drop("score")
 
 
-def assert_same_numbers(left, right, but_for=()):
+def assert_same_numbers(left, right, but_for=(), same_history=True):
     """In every table that is not about the run itself. `but_for` are codes of findings."""
 
     def rows(report, name):
         table = getattr(report, name).drop("run_id", "name")
         if name == "findings":
             table = table.remove(pl.col("code").is_in(but_for))
-        if name == "gates":
+        if name == "gates" and not same_history:
             table = table.drop("message")  # it may quote an earlier run
         return table.sort(pl.exclude(pl.Float64), pl.col(pl.Float64))
 

@@ -3,7 +3,7 @@ from pathlib import Path
 from docs.generate import pages
 from tagscore.configs.gates import Gate
 from tagscore.configs.inputs import Articles, Predictions
-from tagscore.configs.model import Config
+from tagscore.configs.model import Config, Ranking
 from tagscore.results.checks.finding import LEVELS
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -16,7 +16,9 @@ def test_the_generated_pages_are_current():
 
 def test_every_key_and_finding_is_described():
     keys = [
-        key for section in (Config, Articles, Predictions, Gate) for key in section.model_fields
+        key
+        for section in (Config, Ranking, Articles, Predictions, Gate)
+        for key in section.model_fields
     ]
     for page, names in (("config.md", keys), ("tables.md", LEVELS)):
         text = (DOCS / page).read_text()

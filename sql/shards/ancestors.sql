@@ -1,10 +1,11 @@
--- One row per topic of the shard and node on its path to the root, the topic included.
+-- One row per topic of the shard and node above it, or itself.
+-- `union` keeps an ancestor once, however many ways lead to it.
 with recursive paths as (
     select
         topic,
         name as node
     from topics
-    union all
+    union
     select
         paths.topic,
         parents.parent as node

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Articles, Input, Pairs, Predictions
-from tagscore.configs.model import ARTICLES, TRUTH, config_key
+from tagscore.configs.model import config_key
 from tagscore.inputs import shapes
 from tagscore.inputs.formats import read_file
 from tagscore.inputs.listing import File
@@ -23,8 +23,13 @@ from tagscore.runtime.workspace import Workspace
 
 _ROWS = "rows.parquet"
 _NOTES = "notes.json"
+_ROLES = {Articles: "articles", Pairs: "truth", Predictions: "predictions"}  # fields of the job
+
 # Keys of an input.
-_NOT_ABOUT_CONTENT = {"path", "marker", "threshold", "thresholds", "top_k", "since", "until"}
+_NOT_ABOUT_CONTENT = {
+    *("path", "marker", "since", "until"),
+    *("threshold", "thresholds", "min_precision", "top_k"),
+}
 
 
 class Notes(BaseModel):
@@ -81,7 +86,7 @@ def _convert(
     if isinstance(spec, Pairs) and spec.layout == "wide":  # its columns take much, so one at a time
         workspace = replace(workspace, budget=replace(workspace.budget, cores=1))
         memory = workspace.budget.per_worker + KERNELS
-    role: dict[str, Any] = {source if source in (TRUTH, ARTICLES) else "predictions": spec}
+    role: dict[str, Any] = {_ROLES[type(spec)]: spec}
     settings = spec.model_dump(exclude=_NOT_ABOUT_CONTENT)
     jobs = {
         digest(file, stamps[file.path], settings, scored): ConvertJob(

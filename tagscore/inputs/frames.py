@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tagscore.configs.errors import InputError
-from tagscore.configs.model import ARTICLES, TRUTH, config_key, name_models
+from tagscore.configs.model import ARTICLES, PROPENSITY, TRUTH, config_key, name_models
 from tagscore.inputs.sample_weight import weigh_rows
 from tagscore.runtime.storage import write_batches
 
@@ -39,6 +39,11 @@ def frames_as_files(settings: dict[str, Any], sample_weight: Any, folder: Path) 
     settings[ARTICLES] = files.place(ARTICLES, settings.get(ARTICLES))
     if sample_weight is not None:
         settings[ARTICLES] = weigh_rows(sample_weight, files.rows, settings[ARTICLES], folder)
+    ranking = settings.get("ranking")
+    if isinstance(ranking, dict) and isinstance(propensity := ranking.get("propensity"), dict):
+        training = _Files(folder / "training", files.topics)  # it has other articles
+        truth = training.place(TRUTH, propensity.get(TRUTH))
+        settings["ranking"] = ranking | {"propensity": propensity | {TRUTH: truth}}
     settings["topics"] = files.topics if files.lists_topics else files.place("topics", files.topics)
     return settings
 
@@ -49,8 +54,9 @@ def naming_arguments(folder: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        stand_in = re.escape(str(folder)) + r"/\d+/(\w+)\.parquet"
-        raise InputError(re.sub(stand_in, r"\1", str(error))) from None
+        stand_in = re.escape(str(folder)) + r"/(training/)?\d+/(\w+)\.parquet"
+        message = re.sub(stand_in, lambda found: PROPENSITY if found[1] else found[2], str(error))
+        raise InputError(message) from None
 
 
 class _Files:
@@ -85,7 +91,7 @@ class _Files:
     def _save(self, key: str, given: Any) -> Path:
         self.written += 1
         file = self.folder / str(self.written) / f"{key.partition('.')[0]}.parquet"
-        file.parent.mkdir()
+        file.parent.mkdir(parents=True)
         try:
             self._write(key, given, file)
         except InputError:

@@ -9,10 +9,11 @@ from tagscore.configs.model import ARTICLES, RECENT, Config
 from tagscore.inputs.arrivals import check_arrivals
 from tagscore.inputs.attributes import Slices, add_day_and_weight, add_slices, files_with_columns
 from tagscore.inputs.days import Calendar
+from tagscore.inputs.propensity import Gains, read_gains
 from tagscore.inputs.rows import SourceFile
 from tagscore.inputs.sources import Source, read_source
 from tagscore.inputs.thresholds import Thresholds, read_thresholds
-from tagscore.inputs.vocabulary import read_vocabulary
+from tagscore.inputs.vocabulary import Vocabulary, read_vocabulary
 from tagscore.runtime.workspace import Workspace
 
 
@@ -21,27 +22,23 @@ class Inputs:
     sources: dict[str, Source]
     calendar: Calendar
     slices: Slices
-    listed_topics: pl.DataFrame | None  # the config's: topic, topic_name, parent, since, until
+    vocabulary: Vocabulary | None  # the config's
     thresholds: dict[str, Thresholds]  # by model
+    gains: Gains | None
     missing_partitions: dict[str, list[str]]  # by the source that lacks them
     example_files: list[SourceFile]  # of `articles`, set to read `examples.columns`
 
     @property
+    def listed_topics(self) -> pl.DataFrame | None:
+        return self.vocabulary.topics if self.vocabulary else None
+
+    @property
     def parents(self) -> pl.DataFrame | None:
-        """The topics that have a parent, with it. None if there is no hierarchy."""
-        if self.listed_topics is None:
-            return None
-        parents = self.listed_topics.select("topic", "parent").drop_nulls()
-        return parents if parents.height else None
+        return self.vocabulary.parents if self.vocabulary else None
 
     @property
     def lifespans(self) -> pl.DataFrame | None:
-        """The topics that have a first or a last day: topic, since, until. None if none has."""
-        if self.listed_topics is None:
-            return None
-        is_bounded = pl.col("since").is_not_null() | pl.col("until").is_not_null()
-        lifespans = self.listed_topics.filter(is_bounded).select("topic", "since", "until")
-        return lifespans if lifespans.height else None
+        return self.vocabulary.lifespans if self.vocabulary else None
 
     @property
     def windowed_slices(self) -> list[str]:
@@ -62,12 +59,15 @@ def find_inputs(workspace: Workspace, config: Config, as_of: date) -> Inputs:
         model: read_thresholds(model, spec, config.aliases, workspace.scratch)
         for model, spec in config.predictions.items()
     }
-    listed_topics = None
+    gains = None
+    if config.ranking and config.ranking.propensity:
+        gains = read_gains(workspace, config.ranking.propensity, config.aliases)
+    vocabulary = None
     if config.topics:
-        listed_topics = read_vocabulary(config.topics, config.aliases, workspace.scratch)
+        vocabulary = read_vocabulary(config.topics, config.aliases, workspace.scratch)
     example_files = []
     if config.examples and config.examples.columns:
         example_files = files_with_columns(sources[ARTICLES], config.examples.columns)
     calendar = Calendar.of(config, as_of)
     missing = check_arrivals(config, calendar, sources)
-    return Inputs(sources, calendar, slices, listed_topics, thresholds, missing, example_files)
+    return Inputs(sources, calendar, slices, vocabulary, thresholds, gains, missing, example_files)

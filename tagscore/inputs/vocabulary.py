@@ -1,5 +1,6 @@
-"""The config's `topics`: each one's name, parent and lifespan."""
+"""The config's `topics`: each one's name, parents, lifespan and groups."""
 
+from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -7,15 +8,27 @@ import polars as pl
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Topics
-from tagscore.inputs.columns import as_date, as_name
+from tagscore.inputs.columns import as_date, as_name, as_text
+from tagscore.inputs.rows import ATTRIBUTE
 from tagscore.inputs.side_tables import Wanted, place_of, read_side_table
 
 _OPTIONAL = {"name": pl.String, "parent": pl.String, "since": pl.Date, "until": pl.Date}
+
 since, until = pl.col("since"), pl.col("until")
 
 
-def read_vocabulary(spec: Topics, aliases: dict[str, str], scratch: Path) -> pl.DataFrame:
-    """One row per topic, sorted: topic, topic_name, parent, since, until."""
+@dataclass(frozen=True)
+class Vocabulary:
+    """Its tables are sorted."""
+
+    topics: pl.DataFrame  # one row per topic: topic, topic_name
+    parents: pl.DataFrame | None  # topic, parent; None if there is no hierarchy
+    lifespans: pl.DataFrame | None  # topic, since, until, of those that have either; None if none
+    groups: dict[str, pl.DataFrame]  # by column of `topics.groups`: topic, topic_group
+
+
+def read_vocabulary(spec: Topics, aliases: dict[str, str], scratch: Path) -> Vocabulary:
+    """A topic may have several rows, each with another parent or group."""
     if spec.path is None:
         table = pl.DataFrame({"topic": spec.listed})
     else:
@@ -23,16 +36,25 @@ def read_vocabulary(spec: Topics, aliases: dict[str, str], scratch: Path) -> pl.
         if table.is_empty() or table["topic"].has_nulls():
             raise InputError(f"{spec.path} is empty or has a row without a topic. Correct it.")
     table = pl.concat([table, pl.DataFrame(schema=_OPTIONAL)], how="diagonal")
-
     if spec.has_lifespans:
         _check_lifespans(table, spec)
     if aliases:
         table = _rename(table, aliases)
-    if table["parent"].is_not_null().any():
-        _check_tree(table, place_of(str(spec.path), aliases))
-    table = table.sort("topic", "name", nulls_last=True)
-    table = table.filter(pl.col("topic").ne_missing(pl.col("topic").shift()))
-    return table.select("topic", pl.col("name").alias("topic_name"), "parent", since, until)
+
+    topics = table.sort("topic", "name", nulls_last=True)
+    topics = topics.filter(pl.col("topic").ne_missing(pl.col("topic").shift()))
+    parents = _links(table, "parent")
+    _check_parents(parents, topics, place_of(str(spec.path), aliases))
+    lifespans = topics.filter(since.is_not_null() | until.is_not_null())
+    return Vocabulary(
+        topics=topics.select("topic", topic_name="name"),
+        parents=parents if parents.height else None,
+        lifespans=lifespans.select("topic", since, until) if lifespans.height else None,
+        groups={
+            name: _links(table.rename({ATTRIBUTE + name: "topic_group"}), "topic_group")
+            for name in spec.groups
+        },
+    )
 
 
 def _wanted_columns(spec: Topics) -> dict[str, Wanted]:
@@ -41,7 +63,14 @@ def _wanted_columns(spec: Topics) -> dict[str, Wanted]:
     for end, column in (("since", spec.since), ("until", spec.until)):
         if column:
             wanted[end] = Wanted(column, as_date, f"topics.{end}")
+    for column in spec.groups:
+        wanted[ATTRIBUTE + column] = Wanted(column, as_text, "topics.groups")
     return wanted
+
+
+def _links(table: pl.DataFrame, column: str) -> pl.DataFrame:
+    """Each topic with each value that its rows have in that column."""
+    return table.select("topic", column).filter(pl.col(column) != "").unique().sort(pl.all())
 
 
 def _check_lifespans(table: pl.DataFrame, spec: Topics) -> None:
@@ -59,7 +88,7 @@ def _check_lifespans(table: pl.DataFrame, spec: Topics) -> None:
 
 
 def _rename(table: pl.DataFrame, aliases: dict[str, str]) -> pl.DataFrame:
-    """A renamed topic keeps its own row's name and parent only if the new topic has no row.
+    """A renamed topic keeps its own row only if the new topic has none.
 
     The new topic lives from the first day of any of its names to the last.
     """
@@ -72,19 +101,16 @@ def _rename(table: pl.DataFrame, aliases: dict[str, str]) -> pl.DataFrame:
     return table.filter(kept_its_name | ~kept_its_name.any().over("topic"))
 
 
-def _check_tree(table: pl.DataFrame, place: str) -> None:
-    parents: dict[str, str | None] = {}
-    for topic, parent in table.select("topic", "parent").iter_rows():
-        if parents.setdefault(topic, parent) != parent:
-            raise InputError(f'{place}: the topic "{topic}" has two parents. Keep one.')
-    for topic, parent in parents.items():
-        if parent is not None and parent not in parents:
-            raise InputError(
-                f'{place}: the parent "{parent}" of "{topic}" is not a topic. Give it a row.'
-            )
+def _check_parents(parents: pl.DataFrame, topics: pl.DataFrame, place: str) -> None:
+    unlisted = parents.filter(~pl.col("parent").is_in(topics["topic"].implode()))
+    if unlisted.height:
+        topic, parent = unlisted.row(0)
+        raise InputError(
+            f'{place}: the parent "{parent}" of "{topic}" is not a topic. Give it a row.'
+        )
+    by_topic = parents.group_by("topic", maintain_order=True).all()
     try:
-        edges = {topic: [parent] for topic, parent in parents.items() if parent}
-        TopologicalSorter(edges).prepare()
+        TopologicalSorter(dict(by_topic.rows())).prepare()
     except CycleError as error:
         raise InputError(
             f"{place}: the parents go round: {' -> '.join(error.args[1])}. Remove one of them."

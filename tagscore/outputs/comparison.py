@@ -7,7 +7,8 @@ import polars as pl
 from tagscore.configs.model import Config
 from tagscore.outputs.scope import articles_by_model
 from tagscore.outputs.store import StoredRun
-from tagscore.results.words import count, number, signed
+from tagscore.results.metric_tables import overturned
+from tagscore.results.words import count, listed, number, signed
 
 TOPIC_LABEL = pl.coalesce("topic_name", "topic")
 
@@ -24,7 +25,7 @@ def compare_in_words(run: StoredRun, config: Config) -> list[str]:
         "model", named=True, include_key=True, unique=True
     )
     costs = dict(rows.filter(metric="cost_per_article").select("model", "difference").rows())
-    alike = models_judged_alike(run)
+    alike, turns = models_judged_alike(run), _turns(run, config)
     verdicts = []
     for model in sorted(config.compared_models):
         row, no_verdict = by_model.get(model), f"No verdict between {model} and {config.reference}"
@@ -37,6 +38,7 @@ def compare_in_words(run: StoredRun, config: Config) -> list[str]:
             if config.costs and (cost := costs[model]):
                 side = "less" if cost < 0 else "more"
                 words += f" By your costs, its errors cost {number(abs(cost))} {side} per article."
+            words += turns.get(model, "")
             if model in alike:
                 verdicts.append(words + _movers(run, model, config.reference))
             else:
@@ -44,6 +46,19 @@ def compare_in_words(run: StoredRun, config: Config) -> list[str]:
                     f"On the {count(row['articles'], 'article')} that both cover, {words}"
                 )
     return verdicts
+
+
+def _turns(run: StoredRun, config: Config) -> dict[str, str]:
+    """For each compared model whose verdict better thresholds would turn round."""
+    found = run.scan("findings").filter(code="thresholds_decide")
+    rows = overturned(run.scan("comparisons"))
+    rows = rows.join(found, left_on="behind", right_on="model", how="semi")
+    unit = " in cost per article" if config.costs else ""
+    return {
+        model: f" But thresholds decide it: with the advised ones, {behind} is ahead by "
+        f"{number(lead)}{unit}, on articles that took no part in their choice."
+        for model, behind, lead in rows.select("model", "behind", "lead").collect().rows()
+    }
 
 
 def _name_the_doubt(run: StoredRun, row: dict[str, Any]) -> str:
@@ -89,6 +104,5 @@ def _movers(run: StoredRun, model: str, reference: str) -> str:
         "gains": gains.filter(pl.col("gain") > 0)["label"].head(3),
         "loses": gains.filter(pl.col("gain") < 0)["label"].reverse().head(3),
     }
-    return "".join(
-        f" It {verb} most on {', '.join(topics)}." for verb, topics in sides.items() if len(topics)
-    )
+    moves = [f"{verb} most on {listed(list(names))}" for verb, names in sides.items() if len(names)]
+    return f" {model} {', and '.join(moves)}." if moves else ""

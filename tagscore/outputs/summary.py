@@ -95,7 +95,7 @@ def summarise(run: StoredRun, config: Config) -> Summary:
     comparisons = [Note("info", words) for words in compare_in_words(run, config)]
     if comparisons:  # better thresholds may turn the verdict round, so they stand beside it
         comparisons += _notes(findings.filter(code="better_threshold"))
-        findings = findings.remove(code="better_threshold")
+        findings = findings.remove(pl.col("code").is_in(["better_threshold", "thresholds_decide"]))
     failed = gates.filter(_FAILED).select("gate", "message").rows()
     grids = [_scorecard(run, config), _worst_topics(run, config)]
     if not (config.truth and config.predictions):

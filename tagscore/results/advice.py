@@ -1,41 +1,41 @@
 """The tables about thresholds: what each one would give, and which to use."""
 
 import polars as pl
+import polars.selectors as cs
 
 from tagscore.configs.model import Config
 from tagscore.inputs.inputs import Inputs
+from tagscore.inputs.thresholds import DEFAULT_THRESHOLD
 from tagscore.metrics.metric import estimated, estimated_support
-from tagscore.metrics.thresholds import CELL_SUMS, Advice, Steps, advise, curve
+from tagscore.metrics.operating_points import operating_points
+from tagscore.metrics.thresholds import CELL_SUMS, Advice, Steps, advise, curve, held_out_value
 from tagscore.results import columns
 from tagscore.results.columns import NUMBER, TEXT
 from tagscore.results.table import Table, derived_from
 from tagscore.states.catalog import HALVES, SCORE_STEPS
+from tagscore.states.merging import Sums
 from tagscore.states.scores import SCORES, score_range
 from tagscore.states.totals import Totals
 
 MOST_CURVE_POINTS = 1_000_000  # per model; the topics with most true tags get a curve
 
 
-@derived_from(Config, Totals, SCORES, SCORE_STEPS, HALVES)
-def _steps(
-    config: Config,
-    totals: Totals,
-    scores: dict[str, pl.LazyFrame],
-    cells: pl.LazyFrame,
-    halves: pl.LazyFrame,
-) -> dict[str, Steps]:
+@derived_from(Config, Sums, SCORES)
+def _steps(config: Config, sums: Sums, scores: dict[str, pl.LazyFrame]) -> dict[str, Steps]:
     """For each ranked model that scores any cell of the run."""
-    steps = {}
-    for model in scores:
-        if score_range(scores[model]) is None:
-            continue
-        topics = _topics_with_a_curve(config, totals.topic_counts[model])
-        numbered = cells.filter(model=model).join(topics.lazy(), on="topic", how="left")
-        keys = pl.col("number").fill_null(0), "held_out", "step", "is_predicted"
-        added = numbered.group_by(keys).agg(CELL_SUMS.sum()).collect()
-        held_out = halves.filter(model=model).select(estimated("held_out")).collect().item()
-        steps[model] = Steps(added, topics, held_out)
-    return steps
+    return {
+        model: _read_steps(sums, model, _topics_with_a_curve(config, counts))
+        for model, counts in sums.totals.topic_counts.items()
+        if model in scores and score_range(scores[model])
+    }
+
+
+def _read_steps(sums: Sums, model: str, topics: pl.DataFrame) -> Steps:
+    cells, halves = (sums.by_source(state)[model] for state in (SCORE_STEPS, HALVES))
+    numbered = cells.join(topics.lazy(), on="topic", how="left")
+    keys = pl.col("number").fill_null(0), "held_out", "step", "is_predicted"
+    added = numbered.group_by(keys).agg(CELL_SUMS.sum()).collect()
+    return Steps(added, topics, halves.select(estimated("held_out").sum()).collect().item())
 
 
 def _topics_with_a_curve(config: Config, counts: pl.DataFrame) -> pl.DataFrame:
@@ -49,21 +49,23 @@ def _topics_with_a_curve(config: Config, counts: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([others, chosen]).to_frame().with_row_index("number")
 
 
-def _draw_curves(
-    config: Config, totals: Totals, steps: dict[str, Steps] | None
-) -> pl.LazyFrame | None:
-    if not (steps and config.ranking):
-        return None
-    tables = []
+@derived_from(Config, _steps)
+def _curves(config: Config, steps: dict[str, Steps]) -> dict[str, pl.LazyFrame]:
+    """By model: its points for all topics at once, with a null topic, and then each topic's."""
+    curves = {}
     for model, model_steps in steps.items():
+        assert config.ranking
         points = curve(model_steps.cells, config.ranking.thresholds)
-        counts = pl.sum(*columns.COUNTS, *columns.ESTIMATES)
-        whole = points.group_by("threshold").agg(counts).sort("threshold")
-        topics = points.join(
-            model_steps.topics.drop_nulls().lazy(), on="number", maintain_order="left"
-        )
-        tables.append(pl.concat([whole, topics], how="diagonal").with_columns(model=pl.lit(model)))
-    return totals.with_names(pl.concat(tables))
+        whole = points.group_by("threshold").agg(cs.ends_with("tp", "fp", "fn").sum())
+        topics = model_steps.topics.drop_nulls().lazy()
+        by_topic = points.join(topics, on="number", maintain_order="left")
+        curves[model] = pl.concat([whole.sort("threshold"), by_topic], how="diagonal")
+    return curves
+
+
+def _of_all_models(totals: Totals, by_model: dict[str, pl.LazyFrame]) -> pl.LazyFrame | None:
+    tables = [rows.with_columns(model=pl.lit(model)) for model, rows in by_model.items()]
+    return totals.with_names(pl.concat(tables)) if tables else None
 
 
 THRESHOLD_CURVE = Table(
@@ -75,21 +77,50 @@ THRESHOLD_CURVE = Table(
     },
     values=columns.TOPIC_NAME | columns.COUNTS | columns.ESTIMATES,
     nullable_keys=("topic",),
-    reads=(Config, Totals, _steps),
-    derive=_draw_curves,
+    reads=(Totals, _curves),
+    derive=_of_all_models,
+)
+
+
+def _find_operating_points(
+    config: Config, totals: Totals, curves: dict[str, pl.LazyFrame]
+) -> pl.LazyFrame | None:
+    if not (config.ranking and (targets := config.ranking.precisions)):
+        return None
+    points = {model: operating_points(rows, targets) for model, rows in curves.items()}
+    return _of_all_models(totals, points)
+
+
+OPERATING_POINTS = Table(
+    name="operating_points",
+    key={
+        **columns.MODEL,
+        "topic": (TEXT, "Null for one threshold on all topics."),
+        "min_precision": (NUMBER, "A target from `ranking.precisions`."),
+    },
+    values={
+        "threshold": (NUMBER, "The lowest that reaches it on these articles; null if none does."),
+        "precision": (NUMBER, "At `threshold`."),
+        "recall": (NUMBER, "At `threshold`."),
+        "safe_threshold": (NUMBER, "The lowest whose one-sided 95% bound reaches it, or null."),
+        "safe_recall": (NUMBER, "At `safe_threshold`."),
+        **columns.TOPIC_NAME,
+    },
+    nullable_keys=("topic",),
+    reads=(Config, Totals, _curves),
+    derive=_find_operating_points,
 )
 
 
 @derived_from(Config, Inputs, _steps)
-def advice_by_model(
-    config: Config, inputs: Inputs, steps: dict[str, Steps] | None
-) -> dict[str, Advice]:
+def advice_by_model(config: Config, inputs: Inputs, steps: dict[str, Steps]) -> dict[str, Advice]:
     advice = {}
-    for model, model_steps in (steps or {}).items():
+    for model, model_steps in steps.items():
         assert config.ranking
         # Under top_k, one topic's threshold changes which others fit, which the steps do not show.
         tune_topics = config.predictions[model].top_k is None
         present = inputs.thresholds[model].default
+        present = DEFAULT_THRESHOLD if present is None else present
         advice[model] = advise(model_steps, config.ranking.thresholds, present, config, tune_topics)
     return advice
 
@@ -125,3 +156,26 @@ THRESHOLDS = Table(
     reads=(Totals, advice_by_model),
     derive=_list_thresholds,
 )
+
+
+@derived_from(Config, Sums, advice_by_model)
+def advised_differences(config: Config, sums: Sums, advice: dict[str, Advice]) -> dict[str, float]:
+    """Each model's objective less the reference's, once those with scores follow their advice.
+
+    Both are judged on the held-out half of the articles that they share.
+    """
+
+    def value(model: str, shared: Sums) -> float | None:
+        topics = _topics_with_a_curve(config, sums.totals.topic_counts[model])
+        follows = not config.predictions[model].min_precision  # that is a choice, not an oversight
+        advised = advice.get(model) if follows else None
+        return held_out_value(_read_steps(shared, model, topics), advised, config)
+
+    differences = {}
+    for model in config.compared_models:
+        pair = model, config.reference
+        if advice.keys() & set(pair):
+            own, other = (value(each, sums.shared.get(frozenset(pair), sums)) for each in pair)
+            if own is not None and other is not None:
+                differences[model] = own - other
+    return differences

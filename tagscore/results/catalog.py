@@ -1,10 +1,12 @@
 """Every published table."""
 
-from tagscore.results.advice import THRESHOLD_CURVE, THRESHOLDS
+from tagscore.results.advice import OPERATING_POINTS, THRESHOLD_CURVE, THRESHOLDS
+from tagscore.results.calibration import CALIBRATION
 from tagscore.results.changes import INPUTS
 from tagscore.results.errors import CONFUSIONS, EXAMPLES
 from tagscore.results.findings import FINDINGS
 from tagscore.results.gates.table import GATES
+from tagscore.results.groups import GROUP_METRICS
 from tagscore.results.metric_tables import COMPARISONS, METRIC_CATALOG, METRICS, TOPIC_METRICS
 from tagscore.results.runs import RUNS
 from tagscore.results.shifts.table import SHIFTS
@@ -28,5 +30,8 @@ _DECLARED = [
     EXAMPLES,
     TIMELINE,
     SHIFTS,
+    OPERATING_POINTS,
+    CALIBRATION,
+    GROUP_METRICS,
 ]
 TABLES = {table.name: table for table in _DECLARED}

@@ -2,10 +2,12 @@
 
 import polars as pl
 
-from tagscore.configs.model import Config
-from tagscore.metrics import scorecard
+from tagscore.configs.model import ALL, Config
+from tagscore.metrics import jackknife, scorecard
 from tagscore.metrics.catalog import catalog, describe
+from tagscore.metrics.thresholds import objective
 from tagscore.results import columns
+from tagscore.results.advice import advised_differences
 from tagscore.results.columns import NUMBER, TEXT, WHOLE
 from tagscore.results.doubts import doubts_by_model
 from tagscore.results.scoring import Scored, scored_sums
@@ -46,16 +48,27 @@ METRIC_CATALOG = Table(
 
 
 def _compare_models(
-    config: Config, scored: Scored, doubts: dict[str, str], paired: pl.LazyFrame
+    config: Config,
+    scored: Scored,
+    doubts: dict[str, str],
+    advised: dict[str, float],
+    paired: pl.LazyFrame,
 ) -> pl.DataFrame:
     reference = config.reference
-    pairs = pl.concat(
-        scorecard.beside(scored.shared_by(model, reference).metrics, model, reference).with_columns(
-            doubt=pl.lit(doubts.get(model) or doubts.get(reference), TEXT)
+    is_objective = (pl.col("slice") == ALL) & (pl.col("metric") == objective(config))
+    pairs, variances = [], []
+    for model in config.compared_models:
+        shared = scored.shared_by(model, reference)
+        rows = scorecard.beside(shared.metrics, model, reference).with_columns(
+            doubt=pl.lit(doubts.get(model) or doubts.get(reference), TEXT),
+            advised_difference=pl.when(is_objective).then(pl.lit(advised.get(model), NUMBER)),
         )
-        for model in config.compared_models
+        pairs.append(rows)
+        variances.append(jackknife.paired_variances(shared.replicates, model, reference))
+    metrics = catalog(config)
+    return scorecard.compare(
+        pl.concat(pairs), paired, metrics, scored.scoring, pl.concat(variances)
     )
-    return scorecard.compare(pairs, paired, catalog(config), scored.scoring)
 
 
 COMPARISONS = Table(
@@ -68,10 +81,30 @@ COMPARISONS = Table(
         **columns.DIRECTION,
         "articles": (WHOLE, "Those that both models cover, on which both are judged here."),
         "doubt": (TEXT, "The code of a finding that makes this unfit for a verdict, or null."),
+        "advised_difference": (
+            NUMBER,
+            "For the advice's objective in the slice `all`: the difference on held-out articles, "
+            "once each scored model has its advised thresholds.",
+        ),
     },
-    reads=(Config, scored_sums, doubts_by_model, PAIRED_SHAPES),
+    reads=(Config, scored_sums, doubts_by_model, advised_differences, PAIRED_SHAPES),
     derive=_compare_models,
 )
+
+
+def overturned(comparisons: pl.LazyFrame) -> pl.LazyFrame:
+    """The comparisons that advised thresholds turn round.
+
+    They gain the model that is `behind` today, the one `ahead`, and the `lead` that the first has
+    afterwards.
+    """
+    difference, advised = pl.col("difference"), pl.col("advised_difference")
+    is_behind = (difference < 0) == pl.col("higher_is_better")
+    return comparisons.filter(difference * advised < 0, pl.col("doubt").is_null()).with_columns(
+        behind=pl.when(is_behind).then("model").otherwise("compared_to"),
+        ahead=pl.when(is_behind).then("compared_to").otherwise("model"),
+        lead=advised.abs(),
+    )
 
 
 TOPIC_METRICS = Table(

@@ -1,20 +1,21 @@
 """From sums to metrics: for each model's own articles, and for those that two models share."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
 import polars as pl
 
 from tagscore.configs.model import ALL, Config
-from tagscore.metrics import scorecard
+from tagscore.metrics import jackknife, scorecard
 from tagscore.metrics.catalog import catalog
-from tagscore.metrics.metric import GROUP, fn, fp, tp, weighted
+from tagscore.metrics.metric import GROUP, Metric, fn, fp, tp, weighted
 from tagscore.metrics.ranking import AREAS
 from tagscore.metrics.scorecard import Scoring, StateSums
 from tagscore.metrics.topics import score_topics, topic_costs
 from tagscore.results.columns import NUMBER
 from tagscore.results.table import derived_from
-from tagscore.states.catalog import STATES, TOPIC_COUNTS
+from tagscore.states.catalog import SHAPES, STATES, TOPIC_COUNTS
 from tagscore.states.merging import Sums
 from tagscore.states.scores import SCORES
 from tagscore.states.state import State
@@ -44,7 +45,25 @@ class Scored:
                         state, rows, sizes.filter(pl.col("model").is_in([*by_model]))
                     )
                 states[name] = StateSums(rows, state.without_predictions)
-        return scorecard.score(states, sizes, metrics, self.scoring)
+        variances = jackknife.variances(self.replicates)
+        return scorecard.score(states, sizes, metrics, self.scoring, variances)
+
+    @cached_property
+    def replicates(self) -> pl.DataFrame:
+        """Of the metrics that get their interval from the jackknife."""
+        by_state: dict[str, list[Metric]] = defaultdict(list)
+        for metric in filter(is_jackknifed, catalog(self.scoring.config)):
+            by_state[metric.formula.state].append(metric)
+        weights = jackknife.weigh_lots(self.sums.by_lot(SHAPES))
+        tables = [pl.DataFrame(schema=jackknife.REPLICATES)]
+        for name, metrics in by_state.items():
+            state = STATES[name]
+            assert isinstance(state, State)
+            if weights.height and self.sums.by_source(state):
+                rows = self.sums.by_lot(state).with_columns(weighted(*state.sums))
+                sums = jackknife.LotSums(rows, state.keys, state.sums)
+                tables.append(jackknife.replicate(sums, weights, metrics, self.scoring))
+        return pl.concat(tables)
 
     @property
     def topics(self) -> pl.LazyFrame:
@@ -76,15 +95,20 @@ class Scored:
         return {pair: Scored(self.scoring, sums) for pair, sums in self.sums.shared.items()}
 
 
+def is_jackknifed(metric: Metric) -> bool:
+    """Then it has an interval in the slice `all` only. The areas are no sums, and have none."""
+    return metric.formula.influence is None and isinstance(STATES[metric.formula.state], State)
+
+
 def _for_formulas(state: State, rows: pl.LazyFrame, sizes: pl.DataFrame) -> pl.LazyFrame:
     """With weighted sums in place of the plain ones, so that no formula can forget the weights.
 
     A slice value in which the state counted nothing gets a row of zeros, and so its metrics.
     """
-    if not (state.by_slice and "estimated" in state.weightings):
-        raise LookupError(
-            f"A metric reads the state {state.name}: give it `by_slice`, and `estimated` sums."
-        )
+    if "estimated" not in state.weightings:
+        raise LookupError(f"A metric reads the state {state.name}: give it `estimated` sums.")
+    if not state.by_slice:
+        sizes = sizes.filter(slice=ALL)
     absent = sizes.lazy().select(GROUP).join(rows.select(GROUP).unique(), on=GROUP, how="anti")
     zeros = absent.with_columns(pl.lit(0.0).alias(name) for name in state.weighted_sums)
     rows = pl.concat([rows, zeros.collect().lazy()], how="diagonal")

@@ -95,6 +95,7 @@ def true_ranks(pairs: Pairs, is_true: Flags) -> pl.DataFrame:
     return pl.DataFrame(
         {
             "article": article,
+            "topic": pairs.topic.take(pairs.ranked.take(rows)),
             "position": (rows + 1 - first_row).astype(np.uint32),
             "hit": true_lists.places(),
             "depth": (after_tie - first_row).astype(np.uint32),

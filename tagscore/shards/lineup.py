@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from tagscore.configs.model import ARTICLES, TRUTH
+from tagscore.metrics.calibration import LOWER_EDGES, OUTSIDE
 from tagscore.shards import cells
 from tagscore.shards.hashing import Numbers
 from tagscore.shards.lists import Flags, Lists, Pairs, find_pairs
@@ -60,7 +61,7 @@ class Lineup:
 
     @property
     def ancestors(self) -> pl.DataFrame:
-        """One row per topic and node on its way to the root: topic, node."""
+        """One row per topic and node above it, or itself: topic, node."""
         return self.shard.ancestors
 
     @property
@@ -160,12 +161,22 @@ class ModelLineup(Lineup):
 
     @property
     def stepped_cells(self) -> pl.DataFrame:
-        """A ranked model's `cells` with `held_out`, and `step`: at how many of the grid's
-        thresholds each would be predicted."""
+        """`cells` with `held_out`, and `step`: at how many of the grid's thresholds each would be
+        predicted. Without scores, that is none."""
         steps = cells.grid_steps(self.pairs, self.shard.rules.grid)
         steps[~self._within_top_k(self.pairs, np.ones(len(steps), np.bool_))] = 0
         held_out = self.shard.held_out.gather(self.cells["article"])
         return self.cells.with_columns(held_out, step=self._cells.spread(steps))
+
+    @property
+    def binned_cells(self) -> pl.DataFrame:
+        """A ranked model's `cells` with their `bin` of calibration, and a `score` or 0."""
+        score = self.pairs.score
+        is_chance = (score >= 0) & (score <= 1)
+        bins = np.where(is_chance, cells.grid_steps(self.pairs, LOWER_EDGES), OUTSIDE)
+        return self.cells.with_columns(
+            bin=self._cells.spread(bins), score=self._cells.spread(np.where(is_chance, score, 0))
+        )
 
     @property
     def missed(self) -> pl.DataFrame:
@@ -184,9 +195,27 @@ class ModelLineup(Lineup):
         is_early[MOST_CONFUSED:] = article[MOST_CONFUSED:] != article[:-MOST_CONFUSED]
         return self._table(article=article[is_early], topic=self._cells.topic.take(rows[is_early]))
 
+    @property
+    def true_gains(self) -> pl.DataFrame:
+        """One row per true tag: article, n_true, gain, position and best_position.
+
+        The best order has an article's true topics by falling gain. Unscored ones have no position.
+        """
+        truth = self._truth
+        gain = self.shard.gains.take(truth.topic)
+        rows = self._table(
+            article=truth.lists.articles(),
+            topic=truth.topic,
+            n_true=truth.lists.sizes.repeat(truth.lists.sizes),
+            gain=gain,
+            best_position=truth.lists.places_by(-gain),
+        )
+        positions = self.true_ranks.select("article", "topic", "position")
+        return rows.join(positions, on=["article", "topic"], how="left")
+
     @cached_property
     def true_ranks(self) -> pl.DataFrame:
-        """One row per scored true tag: article, n_true, position, hit, depth, true_above."""
+        """One row per scored true tag: article, topic, n_true, position, hit, depth, true_above."""
         is_true = self._cells.is_true[self._cells.is_mentioned]
         ranks = cells.true_ranks(self.pairs, is_true)
         n_true = pl.Series(self._truth.lists.sizes).gather(ranks["article"])

@@ -46,6 +46,14 @@ class Lists:
         items = np.arange(1, self.starts[-1] + 1, dtype=np.uint32)
         return items - self.starts[:-1].repeat(self.sizes)
 
+    def places_by(self, keys: Values) -> Numbers:
+        """Each item's place in its list, from 1, if that were sorted by the keys."""
+        order = np.arange(len(keys), dtype=np.uint32)
+        self.sort(keys.copy(), order)
+        places = np.empty_like(order)
+        places[order] = self.places()
+        return places
+
     def sums(self, topic: npt.NDArray[Any], by_topic: Values) -> Values:
         """For each list, the sum of its topics' values."""
         return kernels.sum_lists(self.starts, topic, by_topic)

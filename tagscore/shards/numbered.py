@@ -9,6 +9,7 @@ import polars as pl
 
 from tagscore.configs.model import ARTICLES, TRUTH
 from tagscore.inputs.rows import DAY, WEIGHT
+from tagscore.metrics.jackknife import LOT, LOTS
 from tagscore.runtime.workspace import read_shared
 from tagscore.shards import numbering
 from tagscore.shards.folding import fold_days
@@ -84,6 +85,13 @@ class NumberedShard:
         return find_segments(self.attributes.select(DAY, "status", *weight))
 
     @cached_property
+    def lot_segments(self) -> tuple[pl.Series, pl.DataFrame]:
+        """Like `segment` and `segments`, with the articles' lots in place of their slices."""
+        weight = [self.weight] if self.rules.weighted else []
+        lot = pl.Series(LOT, self.hashes % LOTS, pl.UInt8)
+        return find_segments(self.attributes.select(self.day, "status", lot, *weight))
+
+    @cached_property
     def watched_slices(self) -> pl.DataFrame:
         """Like `slices`, with `status`, for the watched segments whose days are not folded."""
         unfolded = self.segments.filter(IS_WATCHED, pl.col(DAY) >= self.folds.cuts[-1])
@@ -114,21 +122,32 @@ class NumberedShard:
 
     @cached_property
     def ancestors(self) -> pl.DataFrame:
-        """One row per topic and node on its way to the root: topic, node."""
+        """One row per topic and node above it, or itself: topic, node."""
         assert self.rules.parents, "Only a run with a hierarchy has ancestors."
         parents = read_shared(self._shared, self.rules.parents)
         with self._database.using(topics=self.topics, parents=parents):
             return self._database.read("shards/ancestors")
 
     def thresholds(self, model: str) -> npt.NDArray[np.float64]:
-        """The model's threshold for each topic."""
+        """The model's threshold for each topic. No score reaches NaN."""
         decision = self.rules.models[model]
-        thresholds = np.full(self.topics.height, decision.threshold)
-        if decision.thresholds:
-            given = read_shared(self._shared, decision.thresholds).rename({"topic": "name"})
+        default = np.nan if decision.threshold is None else decision.threshold
+        return self._by_topic(decision.thresholds, "threshold", default)
+
+    @cached_property
+    def gains(self) -> npt.NDArray[np.float64]:
+        """What finding each topic is worth to the propensity-scored metrics."""
+        assert self.rules.gains, "Only a run with `propensity` has gains."
+        return self._by_topic(self.rules.gains.by_topic, "gain", self.rules.gains.default)
+
+    def _by_topic(self, table: str | None, column: str, default: float) -> npt.NDArray[np.float64]:
+        """That column of a shared table, and the default for the topics that it lacks."""
+        values = np.full(self.topics.height, default)
+        if table:
+            given = read_shared(self._shared, table).rename({"topic": "name"})
             given = given.join(self.topics, on="name")
-            thresholds[given["topic"].to_numpy()] = given["threshold"].to_numpy()
-        return thresholds
+            values[given["topic"].to_numpy()] = given[column].to_numpy()
+        return values
 
     def with_segment(self, rows: pl.DataFrame) -> pl.DataFrame:
         return rows.with_columns(self.segment.gather(rows["article"]))

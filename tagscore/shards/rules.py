@@ -12,9 +12,14 @@ class Decision(BaseModel):
     """How a model's rows become predicted topics."""
 
     scored: bool
-    threshold: float
+    threshold: float | None  # None if only the topics with their own are ever predicted
     thresholds: str | None  # a shared table of the topics that have their own
     top_k: int | None
+
+
+class SharedGains(BaseModel):
+    by_topic: str  # a shared table
+    default: float
 
 
 class Rules(BaseModel):
@@ -31,6 +36,7 @@ class Rules(BaseModel):
     parents: str | None  # a shared table
     lifespans: str | None  # likewise
     grid: list[float]  # empty if scores are not ranked
+    gains: SharedGains | None
 
 
 def make_rules(workspace: Workspace, config: Config, inputs: Inputs) -> Rules:
@@ -38,6 +44,10 @@ def make_rules(workspace: Workspace, config: Config, inputs: Inputs) -> Rules:
     known_topics = None
     if inputs.listed_topics is not None and config.unknown_topics == "ignore":
         known_topics = workspace.share(inputs.listed_topics.select("topic"))
+    gains = None
+    if inputs.gains:
+        by_topic = workspace.share(inputs.gains.by_topic)
+        gains = SharedGains(by_topic=by_topic, default=inputs.gains.default)
     models = [config.reference, *config.compared_models] if config.predictions else []
     return Rules(
         models={model: _decision(workspace, config, inputs, model) for model in models},
@@ -53,6 +63,7 @@ def make_rules(workspace: Workspace, config: Config, inputs: Inputs) -> Rules:
         parents=None if inputs.parents is None else workspace.share(inputs.parents),
         lifespans=None if inputs.lifespans is None else workspace.share(inputs.lifespans),
         grid=config.ranking.thresholds if config.ranking and inputs.scored_models else [],
+        gains=gains,
     )
 
 

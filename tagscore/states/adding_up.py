@@ -3,45 +3,68 @@
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
-from tagscore.inputs.rows import DAY
+from tagscore.metrics.jackknife import LOT
 from tagscore.runtime.storage import BATCH_ROWS, scan_file, write_batches
 from tagscore.sql.database import Database
 from tagscore.states.headings import ROW_GROUP, SUM_OF_INTEGERS
 from tagscore.states.state import State
 from tagscore.states.stored import Need, StoredState
 
+Ranges = list[dict[str, str | None]]  # of slice values, as the bounds that a query takes
+
+_ALL_AT_ONCE: Ranges = [{}]
 _RANGE_ROWS_PER_FILE = 2 * ROW_GROUP  # so that few rows are read for two ranges
+
+
+class Added(NamedTuple):
+    """One source's sums over all shards. They lie in scratch space, so they may be many."""
+
+    rows: pl.LazyFrame
+    by_lot: pl.LazyFrame | None  # of the slice `all`, if the state serves metrics
 
 
 def write_block(
     state: State, need: Need, files: list[Path], day: date, database: Database, file: Path
 ) -> None:
     """Store the sums of settled shards in the form that each of them has."""
-    keys = [DAY, *state.heading, *state.keys]
-    query = "merge/block_slices" if state.by_slice else "merge/block"
-    sums = state.stored_sums(need.is_weighted)
+    keys, sums = [*state.stored_heading, *state.keys], state.stored_sums(need.is_weighted)
     with database.using(all_days=files):
-        batches = _stream_sums(state, query, database, len(files), keys=keys, sums=sums, day=day)
+        query, ranges = "merge/block", _ALL_AT_ONCE
+        if state.names_its_slice:
+            query, ranges = "merge/block_slices", _plan_ranges(database, len(files))
+        batches = _stream_sums(query, ranges, database, keys=keys, sums=sums, day=day)
         write_batches(batches, file, ROW_GROUP)
 
 
-def add_up(state: State, stored: StoredState) -> pl.LazyFrame:
-    """One source's sums over all shards. They lie in scratch space, so they may be many."""
-    query = "merge/add_up_slices" if state.by_slice else "merge/add_up"
-    keys = (
-        [*state.heading, *state.keys] if state.by_slice else ["source", *state.heading, *state.keys]
-    )
-    windows = stored.windows.clear() if state.by_day else stored.windows
+def add_up(state: State, stored: StoredState) -> Added:
+    keys = [*state.heading, *state.keys]
+    has_windows = state.by_slice and not state.by_day
+    with stored.reading(windows=stored.windows if has_windows else stored.windows.clear()):
+        if not state.names_its_slice:
+            keys = ["source", *keys]
+            return Added(_add_up(state, stored, "merge/add_up", keys, _ALL_AT_ONCE), None)
+        ranges = _plan_ranges(stored.database, len(stored.files))
+        rows = _add_up(state, stored, "merge/add_up_slices", keys, ranges)
+        if not state.serves_metrics:
+            return Added(rows, None)
+        keys = [LOT, *state.keys]
+        return Added(rows, _add_up(state, stored, "merge/add_up_lots", keys, _ALL_AT_ONCE))
+
+
+def _add_up(
+    state: State, stored: StoredState, query: str, keys: list[str], ranges: Ranges
+) -> pl.LazyFrame:
+    """The query's rows, with every weighted sum even in a run without weights."""
     sums, file = state.stored_sums(stored.is_weighted), stored.new_file()
-    with stored.reading(windows=windows) as database:
-        batches = _stream_sums(
-            state, query, database, len(stored.files), keys=keys, sums=sums, source=stored.source
-        )
-        write_batches((batch.cast({pl.selectors.decimal(): pl.Float64}) for batch in batches), file)
+    batches = _stream_sums(
+        query, ranges, stored.database, keys=keys, sums=sums, source=stored.source
+    )
+    write_batches((batch.cast({pl.selectors.decimal(): pl.Float64}) for batch in batches), file)
+
     rows = scan_file(file).rename({"source": state.source_column})
     if stored.is_weighted:
         return rows
@@ -51,14 +74,14 @@ def add_up(state: State, stored: StoredState) -> pl.LazyFrame:
 
 
 def _stream_sums(
-    state: State, query: str, database: Database, files: int, **values: Any
+    query: str, ranges: Ranges, database: Database, **values: Any
 ) -> Iterator[pl.DataFrame]:
-    for bounds in _plan_ranges(database, files) if state.by_slice else [{}]:
+    for bounds in ranges:
         for batch in database.stream(query, BATCH_ROWS, **values, **bounds):
             yield batch.cast({SUM_OF_INTEGERS: pl.Int64})
 
 
-def _plan_ranges(database: Database, files: int) -> list[dict[str, str | None]]:
+def _plan_ranges(database: Database, files: int) -> Ranges:
     """Ranges of slice values to add up one after the other, to keep DuckDB's table small.
 
     A file's rows for one range lie together, so each range reads only some of its row groups.

@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from tagscore.configs.model import TRUTH
+from tagscore.configs.model import TRUTH, Config
+from tagscore.metrics.calibration import UNSCORED
 from tagscore.metrics.metric import articles, fn, tp
 from tagscore.metrics.ranking import n_true, position
 from tagscore.states.first_ids import FIRST_IDS
@@ -11,6 +12,7 @@ from tagscore.states.scores import SCORES
 from tagscore.states.state import (
     AnyState,
     State,
+    advised_models,
     all_days,
     every_model,
     every_source,
@@ -19,6 +21,7 @@ from tagscore.states.state import (
     monitored_models,
     ranked_models,
 )
+from tagscore.states.stored import Settings
 from tagscore.states.weights import WEIGHTS
 from tagscore.states.worst_errors import WORST_ERRORS
 
@@ -121,6 +124,11 @@ RANKS = State(
     without_predictions={"n_true": n_true, "articles": articles, **dict.fromkeys(_RANK_SUMS, 0)},
 )
 
+
+def _deepest_place(config: Config) -> Settings:
+    return {"deepest": max(config.ranking.k)} if config.ranking else {}
+
+
 HITS = State(
     name="hits",
     query="states/hits",
@@ -128,9 +136,40 @@ HITS = State(
     keys=("n_true", "position"),
     sums=("hits", "first_hits"),
     needed_for=ranked_models,
-    settings=lambda config: {"deepest": max(config.ranking.k)} if config.ranking else {},
+    settings=_deepest_place,
     by_slice=True,
     without_predictions={"n_true": n_true, "position": position, "hits": 0, "first_hits": 0},
+)
+
+GAINS = State(
+    name="gains",
+    query="states/gains",
+    reads=("true_gains",),
+    keys=("n_true", "position"),
+    sums=("gain", "best_gain"),
+    needed_for=lambda config, inputs: ranked_models(config, inputs) if inputs.gains else [],
+    settings=_deepest_place,
+    by_slice=True,
+    without_predictions={
+        "n_true": n_true,
+        "position": position,
+        "gain": 0,
+        "best_gain": pl.col("best_gain"),
+    },
+)
+
+SCORE_BINS = State(
+    name="score_bins",
+    query="states/score_bins",
+    reads=("binned_cells",),
+    keys=("bin",),
+    sums=("tags", "true_tags", "scores", "squared_errors"),
+    needed_for=ranked_models,
+    without_predictions={
+        "bin": UNSCORED,
+        "scores": 0,
+        **dict.fromkeys(["tags", "true_tags", "squared_errors"], pl.col("true_tags")),
+    },
 )
 
 SCORE_STEPS = State(
@@ -140,7 +179,7 @@ SCORE_STEPS = State(
     keys=("topic", "held_out", "step", "is_predicted"),
     sums=("positives", "negatives"),
     weightings=("estimated", "squared"),
-    needed_for=ranked_models,
+    needed_for=advised_models,
 )
 
 HALVES = State(
@@ -148,7 +187,7 @@ HALVES = State(
     query="states/halves",
     reads=("halves",),
     sums=("held_out",),
-    needed_for=ranked_models,
+    needed_for=advised_models,
 )
 
 DAILY_SHAPES = State(
@@ -197,6 +236,8 @@ _DECLARED: list[AnyState] = [
     PAIRED_SHAPES,
     RANKS,
     HITS,
+    GAINS,
+    SCORE_BINS,
     HALVES,
     TOPIC_COUNTS,
     SCORE_STEPS,

@@ -1,18 +1,19 @@
 """How any `State` is counted for a shard: as one row per heading and value of its keys.
 
-A heading is what a stored row has before those keys: a day, and perhaps a slice value. DuckDB adds
-up by the numbers of headings and topics, and their names are put in afterwards.
+A heading is what a stored row has before those keys: a day, and perhaps a slice value and a lot.
+DuckDB adds up by the numbers of headings and topics, and their names are put in afterwards.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
 import polars.selectors as cs
 
+from tagscore.configs.model import ALL
 from tagscore.inputs.rows import DAY, WEIGHT
+from tagscore.metrics.jackknife import LOT
 from tagscore.runtime.series import row_numbers, spread
 from tagscore.runtime.storage import BATCH_ROWS, write_batches
 from tagscore.shards.lineup import Lineup
@@ -30,30 +31,32 @@ def count(state: State, lineup: Lineup, settings: Settings, database: Database, 
     """Store the state's rows, in order of slice value."""
     shard = lineup.shard
     tables = {name: getattr(lineup, name) for name in state.reads}
-    segments = shard.segments
-    if state.keeps_days and not state.by_slice:
-        segment, segments = shard.daily_segments
-        tables = {name: _by_article(table, segment) for name, table in tables.items()}
-    query = _Query(state, shard, segments, tables, settings, database)
-    headed = _with_headings(state, shard, segments)
-    if not state.by_slice or headed.is_empty():
-        batches = query.by_heading(headed)
-    elif len(state.reads) > 1 and shard.rules.slices:  # a join is too slow to repeat for each slice
-        batches = query.rolled_up(headed)
-    else:
-        batches = chain.from_iterable(map(query.by_heading, headed.partition_by("slice")))
-    write_batches(batches, file, ROW_GROUP)
+    query = _Query(state, shard, shard.segments, tables, settings, database)
+    write_batches(_by_lot(query) if state.serves_metrics else _whole(query), file, ROW_GROUP)
 
 
-def _with_headings(state: State, shard: NumberedShard, segments: pl.DataFrame) -> pl.DataFrame:
-    """The segments that count for the state: one row for each heading that they are under."""
+def _by_lot(query: "_Query") -> Iterator[pl.DataFrame]:
+    """The slice `all` lot by lot, and then any other slices."""
+    in_lots = query.with_segments(*query.shard.lot_segments)
+    counted = in_lots.segments.filter(status=COUNTED)
+    counted = counted.with_columns(slice=pl.lit(ALL), slice_value=pl.lit(ALL))
+    yield from in_lots.by_heading(counted.select("segment", *query.state.stored_heading))
+
+    others = query.shard.slices.filter(pl.col("slice") != ALL)
+    if query.state.by_slice and others.height:
+        yield from query.by_slice(others.with_columns(pl.lit(None, pl.UInt8).alias(LOT)))
+
+
+def _whole(query: "_Query") -> Iterator[pl.DataFrame]:
+    """For a state without lots."""
+    state, shard = query.state, query.shard
     if state.by_slice:
-        return shard.watched_slices if state.by_day else shard.slices
-    if state.every_article:
-        return segments.select("segment", DAY, "status")
-    if state.by_day:
-        return segments.filter(IS_WATCHED).select("segment", DAY, "status")
-    return segments.filter(status=COUNTED).select("segment", DAY)
+        return query.by_slice(shard.watched_slices if state.by_day else shard.slices)
+    if not state.keeps_days:
+        return query.by_heading(shard.segments.filter(status=COUNTED).select("segment", DAY))
+    query = query.with_segments(*shard.daily_segments)
+    segments = query.segments if state.every_article else query.segments.filter(IS_WATCHED)
+    return query.by_heading(segments.select("segment", DAY, "status"))
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,19 @@ class _Query:
     tables: dict[str, pl.DataFrame]
     settings: Settings
     database: Database
+
+    def with_segments(self, by_article: pl.Series, segments: pl.DataFrame) -> "_Query":
+        """The same, with the articles in other segments."""
+        tables = {name: _by_article(table, by_article) for name, table in self.tables.items()}
+        return replace(self, segments=segments, tables=tables)
+
+    def by_slice(self, segments: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """For segments with a heading in each slice."""
+        if len(self.state.reads) > 1 and segments["slice"].n_unique() > 1:
+            yield from self.rolled_up(segments)  # a join is too slow to repeat for each slice
+        else:
+            for in_one_slice in segments.partition_by("slice") or [segments]:
+                yield from self.by_heading(in_one_slice)
 
     def by_heading(self, segments: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """For segments with one heading each. The query takes each heading for a segment."""

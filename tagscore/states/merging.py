@@ -13,8 +13,16 @@ from tagscore.inputs.inputs import Inputs
 from tagscore.runtime.log import log
 from tagscore.runtime.workspace import Workspace
 from tagscore.sql.database import Database
-from tagscore.states.adding_up import add_up
-from tagscore.states.catalog import SHAPES, STATES, TALLIES, TOPIC_COUNTS, TRUE_TAGS
+from tagscore.states.adding_up import Added, add_up
+from tagscore.states.catalog import (
+    HALVES,
+    SCORE_STEPS,
+    SHAPES,
+    STATES,
+    TALLIES,
+    TOPIC_COUNTS,
+    TRUE_TAGS,
+)
 from tagscore.states.state import AnyState, CustomState, State
 from tagscore.states.stored import CountedShards, Need, StoredState
 from tagscore.states.tallies import Tallies
@@ -23,6 +31,8 @@ from tagscore.states.totals import Totals, find_totals, for_every_topic, slice_s
 S = TypeVar("S", bound=AnyState)
 Merged = dict[str, dict[str, Any]]  # by state and source
 
+_FOR_ADVICE = (SCORE_STEPS.name, HALVES.name)
+
 
 @dataclass(frozen=True)
 class Sums:
@@ -30,8 +40,8 @@ class Sums:
 
     totals: Totals
     _merged: Merged
-    # For two models that are compared though their periods differ: the states that metrics read,
-    # over the days that both cover.
+    # For two models that are compared though their periods differ: the states that metrics and
+    # advice read, over the days that both cover.
     shared: dict[frozenset[str], "Sums"] = field(default_factory=dict)
 
     def rows(self, state: State) -> pl.LazyFrame | None:
@@ -43,7 +53,19 @@ class Sums:
         """What its merge gave for each source. Empty if it is off in this run."""
         if state.name not in self._merged:
             raise LookupError(f"The state {state.name} is not listed in states/catalog.py.")
+        if isinstance(state, State):
+            return _rows_of(state, self._merged)
         return self._merged[state.name]
+
+    def by_lot(self, state: State) -> pl.LazyFrame:
+        """For a state that is on and serves metrics: the slice `all` of all models, lot by lot."""
+        frames: list[pl.LazyFrame] = [added.by_lot for added in self._merged[state.name].values()]
+        return pl.concat(frames)
+
+
+def _rows_of(state: State, merged: Merged) -> dict[str, pl.LazyFrame]:
+    by_source: dict[str, Added] = merged[state.name]
+    return {source: added.rows for source, added in by_source.items()}
 
 
 def merge_states(
@@ -62,10 +84,10 @@ def merge_states(
         totals = find_totals(
             config,
             inputs,
-            Tallies(pl.concat(added[TALLIES.name].values()).collect()),
-            added[TRUE_TAGS.name].get(TRUTH),
-            added[SHAPES.name],
-            added[TOPIC_COUNTS.name],
+            Tallies(pl.concat(_rows_of(TALLIES, added).values()).collect()),
+            _rows_of(TRUE_TAGS, added).get(TRUTH),
+            _rows_of(SHAPES, added),
+            _rows_of(TOPIC_COUNTS, added),
         )
         merged = added | merger.merge_others(wanted, totals)
         shared = {
@@ -94,12 +116,13 @@ def _merge_shared_days(merger: "_Merger", pair: frozenset[str], totals: Totals) 
         _Wanted(need, model, days)
         for need in merger.counted.needs
         for model in need.sources
-        if model in pair and STATES[need.state].serves_metrics
+        if model in pair and (STATES[need.state].serves_metrics or need.state in _FOR_ADVICE)
     ]
     added = merger.add_up(wanted)
-    counts = whole_counts(added[TOPIC_COUNTS.name])
+    counts = whole_counts(_rows_of(TOPIC_COUNTS, added))
     by_model = {model: for_every_topic(rows, totals.vocabulary) for model, rows in counts.items()}
-    totals = replace(totals, topic_counts=by_model, sizes=slice_sizes(added[SHAPES.name].values()))
+    sizes = slice_sizes(_rows_of(SHAPES, added).values())
+    totals = replace(totals, topic_counts=by_model, sizes=sizes)
     return Sums(totals, added | merger.merge_others(wanted, totals))
 
 

@@ -11,6 +11,7 @@ from tagscore.configs.model import Config
 from tagscore.inputs.days import Calendar, Days
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.rows import DAY
+from tagscore.metrics.jackknife import LOT
 from tagscore.shards.lineup import Lineup
 from tagscore.sql.database import Database, query_text
 from tagscore.states.stored import Settings, StoredState
@@ -31,6 +32,11 @@ def judged_models(config: Config, inputs: Inputs) -> list[str]:
 def ranked_models(config: Config, inputs: Inputs) -> list[str]:
     """Those with scores, unless `ranking` is off or there is no truth."""
     return inputs.scored_models if config.ranking and config.truth else []
+
+
+def advised_models(config: Config, inputs: Inputs) -> list[str]:
+    """All, if any is ranked: one without scores is held against the others' advised thresholds."""
+    return list(config.predictions) if ranked_models(config, inputs) else []
 
 
 def monitored_models(config: Config, inputs: Inputs) -> list[str]:
@@ -71,7 +77,7 @@ class Declaration:
     # The values that its count depends on, which a query takes as $parameters.
     settings: Callable[[Config], Settings] = no_settings
     # Each of its keys and sums, topics aside, for a model that predicts and scores nothing.
-    # A metric's empty baseline needs it.
+    # A metric's empty baseline needs it. A `State` that has it is also counted by lot.
     without_predictions: Mapping[str, pl.Expr | int] | None = None
 
     @property
@@ -97,7 +103,7 @@ class State(Declaration):
     weightings: tuple[Literal["estimated", "squared", "fourth"], ...] = ("estimated",)
     # Topic numbers hold in one shard only. These keys become names, as the key `topic` always does.
     other_topic_keys: tuple[str, ...] = ()
-    by_slice: bool = False  # whether it has the keys `slice` and `slice_value` too
+    by_slice: bool = False  # whether it is counted for every slice value, and not just for all
     # Whether articles that the run leaves out count too. It then has the keys `status` and `day`,
     # which is never folded.
     every_article: bool = False
@@ -127,8 +133,19 @@ class State(Declaration):
     @property
     def heading(self) -> list[str]:
         """The keys that its sums have before its own."""
-        sliced = ["slice", "slice_value"] if self.by_slice else []
+        sliced = ["slice", "slice_value"] if self.names_its_slice else []
         return [*sliced, DAY, "status"] if self.keeps_days else sliced
+
+    @property
+    def stored_heading(self) -> list[str]:
+        """Those of a shard's or a block's rows. Only the slice `all` has lots."""
+        lot = [LOT] if self.serves_metrics else []
+        return list(dict.fromkeys([DAY, *self.heading, *lot]))
+
+    @property
+    def names_its_slice(self) -> bool:
+        """Metrics go by slice value, even those that only have `all`."""
+        return self.by_slice or self.serves_metrics
 
     @property
     def keeps_days(self) -> bool:
@@ -146,7 +163,8 @@ class State(Declaration):
     def definition(self) -> Any:
         """All that its stored rows depend on, besides the shard and the settings."""
         columns = self.keys, self.sums, self.weightings, self.topic_keys
-        return query_text(self.query), self.reads, columns, self.heading, self.every_article
+        headings = self.stored_heading, self.by_slice, self.every_article
+        return query_text(self.query), self.reads, columns, headings
 
 
 @dataclass(frozen=True, kw_only=True)

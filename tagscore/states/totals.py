@@ -126,4 +126,4 @@ def _vocabulary(
             f"{some(pl.concat(unknown.values()).unique().sort())}.\nAdd them to `topics`, rename "
             "them with `aliases`, or set unknown_topics: ignore."
         )
-    return inputs.listed_topics.select("topic", "topic_name")
+    return inputs.listed_topics

@@ -169,6 +169,9 @@ class Newsroom:
         recent = self.random.sample([1, 2, 3, 5], 2)
         self.settings["dates"] |= {"recent": recent, "since": min(self.some_day(), self.as_of)}
 
+    def score_by_propensity(self):
+        self.settings["ranking"] = {"propensity": {"truth": self.folder / "truth"}}
+
     def look_for_shifts(self):
         self.settings["shifts"] = True
 
@@ -207,7 +210,7 @@ class Newsroom:
         file = self.folder / "topics.csv"
         self.taxonomy.write_csv(file)
         self.settings["topics"] = {"path": file, "since": "since", "until": "until"}
-        self.settings.pop("aliases", None)  # they could give a topic two parents
+        self.settings.pop("aliases", None)  # the matrix does not merge lifespans
 
     def damage_the_state(self):
         files = sorted(path for path in (self.folder / "out/state").rglob("*") if path.is_file())
@@ -227,7 +230,7 @@ class Newsroom:
             *(self.add_stray_rows, self.correct_a_file, self.move_rows_to_another_file),
             *(self.move_a_file, self.delete_a_file, self.move_articles_to_another_desk),
             *(self.rerun_an_earlier_date, self.change_the_dates, self.change_the_decision),
-            *(self.damage_the_state, self.kill_a_run),
+            *(self.damage_the_state, self.kill_a_run, self.score_by_propensity),
             self.merge_topics if "topics" not in self.settings else self.change_the_hierarchy,
             *(self.change_the_hierarchy, self.change_a_lifespan, self.let_truth_lag),
             *(self.change_the_weights, self.change_a_period, self.judge_only_labelled_articles),

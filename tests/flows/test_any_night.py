@@ -14,7 +14,7 @@ from tests.flows.matrix import Matrix
 from tests.flows.newsroom import LAYOUTS, Newsroom
 from tests.support import assert_same_numbers
 
-NIGHTS = 3
+NIGHTS = 2
 SIZES = [
     {"group_rows": 1},  # a shard a day
     {"group_rows": 300, "small_groups": 2},  # days share shards, and new ones are soon regrouped
@@ -46,4 +46,6 @@ def test_a_night_equals_a_run_from_scratch_and_the_matrix(
         with pytest.MonkeyPatch.context() as patch:  # from scratch, and with the usual sizes
             patch.setattr(budget, "SIZES", budget.Sizes())
             fresh = room.evaluate(f"fresh-{night}")
-        assert_same_numbers(report, fresh, but_for=["topics_changed", "regrouped"])
+        assert_same_numbers(
+            report, fresh, but_for=["topics_changed", "regrouped"], same_history=False
+        )

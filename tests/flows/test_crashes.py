@@ -50,6 +50,7 @@ def whole_runs(output):
 def test_after_a_kill_the_next_run_resumes(
     module, function, call, reused, archive, tmp_path, daily_shards
 ):
+    archive["ranking"] = False
     evaluate(**archive, name="news", traits=False)
     config = write_config(tmp_path, **archive, memory="650MB")  # one worker, so shards end in turn
     died = subprocess.run([sys.executable, "-c", DYING, config, module, function, str(call)])

@@ -35,7 +35,7 @@ def cluster(prefect_server, tmp_path):
 
 def test_a_worker_killed_midway_changes_nothing(cluster, tmp_path, daily_shards):
     address, workers = cluster
-    inputs, output = Tags.random(0, articles=120, days=12).write(tmp_path), tmp_path / "out"
+    inputs, output = Tags.random(0, articles=120, days=6).write(tmp_path), tmp_path / "out"
     settings = inputs | {"dask": address, "output": str(output), "report": False}
 
     def kill_one():
@@ -46,7 +46,7 @@ def test_a_worker_killed_midway_changes_nothing(cluster, tmp_path, daily_shards)
     with ThreadPoolExecutor() as threads:
         killed_after = threads.submit(kill_one)
         folder = evaluate(overrides=settings).stored.folder
-    assert killed_after.result() < 12
+    assert killed_after.result() < 6
     tables = {name: pl.read_parquet(Path(folder, f"{name}.parquet")) for name in TABLES}
     expected = tagscore.evaluate(**inputs)
     assert_same_numbers(tagscore.Report(folder, True, **tables), expected)

@@ -31,6 +31,7 @@ def newsroom(tmp_path, set_sizes):
         "slices": ["desk"],
         "dates": {"recent": [1]},
         "shifts": False,  # so that days are folded
+        "ranking": False,
     }
 
 
@@ -50,6 +51,7 @@ def test_a_shadow_model_is_judged_and_compared_on_its_own_days(newsroom):
         for metric, topic in [("macro_roc_auc", {}), ("cost", {"topic": "t00"})]
     ]
     settings = newsroom | {"as_of": DAYS[5], "missing_partitions": "error", "gates": gates}
+    settings["ranking"] = True
     report = evaluate(**settings)
     alone = evaluate(**settings | {"dates": {"recent": [1], "since": DAYS[4]}})
     for table in ("metrics", "topic_metrics", "traits", "threshold_curve", "comparisons"):
@@ -62,6 +64,7 @@ def test_a_shadow_model_is_judged_and_compared_on_its_own_days(newsroom):
 
 def test_a_retired_model_is_judged_on_its_own_days(newsroom):
     path, whole = newsroom["predictions"]["live"], evaluate(**newsroom, as_of=DAYS[5])
+    newsroom["ranking"] = True
     newsroom["predictions"]["live"] = {"path": path, "since": DAYS[1], "until": DAYS[2]}
     report = evaluate(**newsroom | {"dates": {"recent": []}}, as_of=DAYS[5])
     alone = evaluate(**newsroom | {"dates": {"recent": [], "since": DAYS[1]}}, as_of=DAYS[2])

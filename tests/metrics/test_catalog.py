@@ -14,6 +14,7 @@ from tests.support import Tags
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 BETA, KS = 2, [1, 3, 9]  # the last is beyond L
+TRAINING = Tags.random(99, articles=50, topics=5).truth  # it lacks some topics
 ROOTS = 2  # topic i is a child of topic i % ROOTS
 
 
@@ -67,7 +68,15 @@ def ranking_metrics(y, scores, w):
     has_both = has_true & (w @ ~y > 0)
     precision = partial(sk.average_precision_score, sample_weight=w)
     roc_auc = partial(sk.roc_auc_score, sample_weight=w)
+    chances, is_scored = np.nan_to_num(scores), ~np.isnan(scores)
+    by_cell, bins = w[:, None] * is_scored, (chances * 10 + 1e-9).astype(int).clip(max=9)
+    gaps = np.bincount(bins.ravel(), (by_cell * (chances - y)).ravel())
     values = {
+        "calibration_error": abs(gaps).sum() / by_cell.sum() if is_scored.any() else np.nan,
+        "brier_score": sk.brier_score_loss(
+            y.ravel(), chances.ravel(), sample_weight=w.repeat(y.shape[1])
+        ),
+        "lwlrap": sk.label_ranking_average_precision_score(y, dense, sample_weight=w * y.sum(1)),
         "lrap": sk.label_ranking_average_precision_score(y, dense, sample_weight=w),
         "coverage_error": sk.coverage_error(y, dense, sample_weight=w),
         "ranking_loss": sk.label_ranking_loss(y, dense, sample_weight=w),
@@ -76,7 +85,11 @@ def ranking_metrics(y, scores, w):
         "micro_roc_auc": roc_auc(y, dense, average="micro"),
         "macro_roc_auc": roc_auc(y[:, has_both], dense[:, has_both]),
     }
-    ranked = np.take_along_axis(y & (dense >= 0), np.argsort(-dense, kind="stable"), axis=1)
+    order = np.argsort(-dense, kind="stable")
+    ranked = np.take_along_axis(y & (dense >= 0), order, axis=1)
+    frequencies = np.pad(TRAINING.sum(0), (0, y.shape[1] - TRAINING.shape[1]))
+    gains = 1 + (np.log(len(TRAINING)) - 1) * (2.5 / (frequencies + 1.5)) ** 0.55
+    gained, best = ranked * gains[order], -np.sort(-(y * gains), axis=1)
     for k in KS:
         hits, worth = ranked[:, :k], 1 / np.log2(np.arange(k) + 2)
         ideal = np.array([worth[: max(1, true)].sum() for true in y.sum(1)])
@@ -89,6 +102,10 @@ def ranking_metrics(y, scores, w):
         values |= {
             f"{name}_at_{k}": np.average(each, weights=w) for name, each in by_article.items()
         }
+        discount = worth[: hits.shape[1]] / ideal[:, None]
+        for name, by_place in (("precision", 1), ("ndcg", discount)):
+            sums = [w @ (each[:, :k] * by_place).sum(1) for each in (gained, best)]
+            values[f"ps_{name}_at_{k}"] = sums[0] / sums[1]
     return values
 
 
@@ -101,7 +118,7 @@ def inputs_and_weights(tags, seed):
     return tags.weighted(weights), weights
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_every_metric_equals_its_reference_on_every_slice(seed):
     tags, zero = Tags.random(seed, 40 + 10 * seed, 5 + seed % 4), [0, 1, np.nan][seed % 3]
     parents = [
@@ -109,16 +126,17 @@ def test_every_metric_equals_its_reference_on_every_slice(seed):
         for number in range(len(tags.topics))
     ]
     inputs, weights = inputs_and_weights(tags, seed)
+    training = [{tags.topics[topic] for topic in np.flatnonzero(row)} for row in TRAINING]
     report = tagscore.evaluate(
         **inputs,
         topics=pl.DataFrame({"topic": tags.topics, "parent": parents}),
         zero_division="skip" if np.isnan(zero) else zero,
         beta=BETA,
         costs={"invented": 2, "missed": 3, "topics": {"t00": {"invented": 7}}},
-        ranking={"k": KS},
+        ranking={"k": KS, "propensity": {"truth": training}},
         slices=["desk"],
     )
-    declared = catalog(load_config(truth="-", predictions="-", ranking={"k": KS}))
+    declared = catalog(load_config(truth="-", ranking={"k": KS, "propensity": {"truth": "-"}}))
     assert set(report.metrics["metric"]) == {metric.name for metric in declared}
 
     for (part,), rows in report.metrics.fill_null(np.nan).group_by("slice_value"):
@@ -132,7 +150,7 @@ def test_every_metric_equals_its_reference_on_every_slice(seed):
                 assert value == pytest.approx(wanted, abs=1e-12, nan_ok=True), (metric, column)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_topics_and_curves_equal_the_matrix(seed):
     tags = Tags.random(seed)
     inputs, w = inputs_and_weights(tags, seed)

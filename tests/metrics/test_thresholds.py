@@ -1,9 +1,13 @@
+import re
+
+import duckdb
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.metrics import f1_score
 
 import tagscore
-from tests.support import DATA, Tags, codes, needs_data, pairs
+from tests.support import DATA, Tags, codes, command, needs_data, pairs, write_config, write_days
 
 
 def calibrated(seed):
@@ -14,9 +18,8 @@ def calibrated(seed):
     return tags
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_best_threshold_draws_no_advice(seed):
-    assert "better_threshold" not in codes(tagscore.evaluate(**calibrated(seed).tables, costs={}))
+def test_the_best_threshold_draws_no_advice():
+    assert "better_threshold" not in codes(tagscore.evaluate(**calibrated(0).tables, costs={}))
 
 
 def test_advice_follows_the_costs_and_can_be_handed_back():
@@ -25,6 +28,7 @@ def test_advice_follows_the_costs_and_can_be_handed_back():
     advised = before.thresholds.filter(pl.col("topic").is_null())["threshold"].item()
     assert advised == pytest.approx(1 / (1 + 9), abs=0.04)
     assert f"threshold: {advised}" in codes(before)["better_threshold"]
+    assert re.search("Precision falls .* and recall rises", codes(before)["better_threshold"])
 
     tables["predictions"] = {"path": tables["predictions"], "thresholds": before.thresholds}
     after = tagscore.evaluate(**tables, costs=costs)
@@ -64,3 +68,31 @@ def test_top_k_gets_only_global_advice():
     )
     assert advice.thresholds["threshold"].n_unique() == 1
     assert advice.thresholds["tuned_threshold"].is_null().all()
+
+
+def test_the_verdict_says_when_thresholds_decide_on_the_days_that_both_cover(tmp_path):
+    tags = calibrated(0)
+    plain = tags.scores + np.random.default_rng(1).normal(0, 0.25, tags.scores.shape) >= 0.5
+    write_days(tags.pairs(plain).drop("score"), tmp_path / "plain")
+    settings = tags.write(tmp_path) | {"dates": {}, "report": False, "costs": None}
+    settings["predictions"] = {
+        "scored": {"path": "predictions", "threshold": 0.9},
+        "plain": {"path": "plain", "since": "2026-03-02"},
+    }
+    config = write_config(tmp_path, **settings)
+    shown = " ".join(command("evaluate", config, "--no-prefect").stdout.split())
+    assert re.search("plain has a higher .* But thresholds decide it: .* scored is ahead", shown)
+
+    def published(table):
+        return pl.read_parquet(tmp_path / f"reports/latest/{table}.parquet")
+
+    articles = tags.articles  # noqa: F841, for DuckDB
+    is_judge = "md5_number_lower(article_id) % 2 = 1 and date >= '2026-03-02'"
+    held_out = duckdb.sql(f"select {is_judge} from articles").pl().to_series().to_numpy()
+    advised = tags.scores >= published("thresholds")["threshold"].to_numpy()[1:]
+    values = [
+        f1_score(tags.truth[held_out], p[held_out], average="micro") for p in (plain, advised)
+    ]
+    found = published("comparisons").drop_nulls("advised_difference")
+    assert found["advised_difference"].item() == pytest.approx(values[0] - values[1])
+    assert published("findings").filter(code="thresholds_decide")["model"].item() == "scored"

@@ -37,6 +37,16 @@ def with_everything(inputs, gates=()):
     )
 
 
+@pytest.fixture(scope="module")
+def weighted():
+    return with_everything(TAGS.weighted(WEIGHTS))
+
+
+@pytest.fixture(scope="module")
+def plain():
+    return with_everything(TAGS.tables)
+
+
 def numbers(report, name):
     """A table's key, and its columns that are no counts of rows."""
     table = TABLES[name]
@@ -63,7 +73,7 @@ def test_whole_weights_equal_repeated_articles():
     weighted = with_everything(TAGS.weighted(WEIGHTS), gates)
     copied = with_everything(repeated(TAGS, WEIGHTS).tables, gates)
     # Copies are more draws than there were, which intervals and a topic's own threshold go by.
-    by_draws = pl.selectors.ends_with("lower", "upper") | pl.selectors.contains("tuned")
+    by_draws = pl.selectors.ends_with("lower", "upper") | pl.selectors.contains("tuned", "safe")
     for name in TABLES.keys() - {"runs", "inputs", "findings", "shifts", *OF_THE_SAMPLE}:
         left, right = (numbers(report, name).drop(by_draws) for report in (weighted, copied))
         if name == "timeline":
@@ -73,8 +83,8 @@ def test_whole_weights_equal_repeated_articles():
 
 
 @pytest.mark.parametrize("scale", [1e-20, 1e20])
-def test_scaling_all_weights_changes_no_ratio_and_no_interval(scale):
-    plain, scaled = (with_everything(TAGS.weighted(WEIGHTS * by)) for by in (1, scale))
+def test_scaling_all_weights_changes_no_ratio_and_no_interval(scale, weighted):
+    plain, scaled = weighted, with_everything(TAGS.weighted(WEIGHTS * scale))
     assert plain.comparisons["lower"].is_not_null().any()
     for name in TABLES.keys() - {"runs", "inputs"}:
         amounts = pl.selectors.by_name(AMOUNTS, require_all=False)
@@ -84,12 +94,11 @@ def test_scaling_all_weights_changes_no_ratio_and_no_interval(scale):
     assert codes(scaled) == codes(plain)
 
 
-def test_weights_of_one_equal_none():
-    assert_same_numbers(with_everything(TAGS.weighted([1] * 400)), with_everything(TAGS.tables))
+def test_weights_of_one_equal_none(plain):
+    assert_same_numbers(with_everything(TAGS.weighted([1] * 400)), plain)
 
 
-def test_traits_confusions_examples_and_whole_numbers_describe_the_sample():
-    weighted, plain = with_everything(TAGS.weighted(WEIGHTS)), with_everything(TAGS.tables)
+def test_traits_confusions_examples_and_whole_numbers_describe_the_sample(weighted, plain):
     for name in [*OF_THE_SAMPLE, "metrics", "topic_metrics", "threshold_curve", "comparisons"]:
         kinds = pl.all() if name in OF_THE_SAMPLE else pl.exclude(pl.Float64)
         left, right = (

@@ -62,7 +62,13 @@ def test_the_same_inputs_give_the_same_numbers(keeps_its_cache, newsroom):
     report = evaluate(newsroom / "news.yaml", as_of="2026-03-03")
     for table in TABLES:
         expected = stored(table, RUNS[1:]).drop("run_id", *NOT_NUMBERS.get(table, []))
-        assert_holds(getattr(report, table), expected)
+        rows = getattr(report, table)
+        if table in ("metrics", "comparisons"):  # more of them have an interval now
+            had_one = expected.drop_nulls("lower")["metric"].implode()
+            rows = rows.with_columns(
+                pl.when(pl.col("metric").is_in(had_one)).then(pl.col("lower", "upper"))
+            )
+        assert_holds(rows, expected)
 
 
 def test_its_runs_are_history_for_gates_and_stay_as_they_are(newsroom):

@@ -10,7 +10,8 @@ from tagscore import evaluate
 from tests.support import command, pairs, query, write_config
 
 
-def test_the_demo_shows_two_models_one_bad_night_and_a_local_fault(tmp_path):
+def test_the_demo_shows_two_models_one_bad_night_and_a_local_fault(tmp_path, monkeypatch):
+    monkeypatch.setattr("tagscore.demo._NIGHTS", 5)
     shown = command("demo", tmp_path, "--no-prefect")
     assert shown.exit_code == 0
     for words in ("Predicting nothing", "beyond noise", "Topics with most errors", "report.html"):

@@ -58,7 +58,7 @@ def _cardinality(
     true_by_model = _by_model(metrics, "true_cardinality")
     predicted_by_model = _by_model(metrics, "predicted_cardinality")
     for model, spec in config.predictions.items():
-        if model in doubts or model not in true_by_model:
+        if model in doubts or model not in true_by_model or spec.min_precision:
             continue
         true, predicted = true_by_model[model], predicted_by_model[model]
         if abs(predicted - true) <= _CARDINALITY_OFF * true * (1 + _ROUNDING):
@@ -79,9 +79,12 @@ def _cardinality(
         )
 
 
-@derived_from(Totals)
-def _never_predicted(totals: Totals) -> Iterator[Finding]:
+@derived_from(Inputs, Totals)
+def _never_predicted(inputs: Inputs, totals: Totals) -> Iterator[Finding]:
     for model, counts in totals.topic_counts.items():
+        thresholds = inputs.thresholds[model]
+        if thresholds.default is None and thresholds.by_topic is not None:  # the rest are meant
+            counts = counts.join(thresholds.by_topic, on="topic", how="semi")
         never = counts.lazy().filter(fn > 0, tp + fp == 0).sort(-fn, "topic")
         names = totals.with_names(never).select(pl.coalesce("topic_name", "topic")).collect()
         if names.height:

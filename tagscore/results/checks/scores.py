@@ -1,19 +1,24 @@
 """Checks of each model's scores: whether another threshold is better, and whether that shows."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import polars as pl
 
 from tagscore.configs.inputs import Predictions
 from tagscore.configs.model import Config, config_key
+from tagscore.inputs.inputs import Inputs
 from tagscore.metrics.catalog import catalog
-from tagscore.metrics.thresholds import FEWEST_POSITIVES, Advice
+from tagscore.metrics.metric import estimated_support
+from tagscore.metrics.thresholds import FEWEST_POSITIVES, Advice, Change, objective
 from tagscore.results.advice import advice_by_model
 from tagscore.results.checks.finding import Finding
 from tagscore.results.doubts import doubts_by_model
+from tagscore.results.metric_tables import COMPARISONS, overturned
 from tagscore.results.table import derived_from
-from tagscore.results.words import number
+from tagscore.results.words import count, in_a_sentence, listed, number, percent
 from tagscore.states.scores import SCORES, ScoreRange, score_range
+from tagscore.states.totals import Totals
 
 
 @derived_from(Config, SCORES)
@@ -41,7 +46,7 @@ def _better_threshold(
 ) -> Iterator[Finding]:
     titles = {metric.name: metric.title for metric in catalog(config)}
     for model, advised in advice.items():
-        if model in doubts:
+        if model in doubts or config.predictions[model].min_precision:
             continue
         found = score_range(scores[model])
         assert config.ranking and found
@@ -72,8 +77,17 @@ def _advise(model: str, spec: Predictions, advice: Advice, objective: str) -> st
             remedy += " and remove its `thresholds`"
     return (
         f"{model} does better {rule}: {objective} goes from {number(advice.present)} to "
-        f"{number(value)} on articles that took no part in the choice. Set {remedy}."
+        f"{number(value)} on articles that took no part in the choice. Precision "
+        f"{_moves(advice.precision)}, and recall {_moves(advice.recall)}. Set {remedy}."
     )
+
+
+def _moves(change: Change) -> str:
+    before, after = change
+    if number(before) == number(after):
+        return f"stays {number(after)}"
+    verb = "goes" if before is None or after is None else "rises" if after > before else "falls"
+    return f"{verb} from {number(before)} to {number(after)}"
 
 
 def _is_cut_off(advised: float, scores: ScoreRange, grid: list[float]) -> bool:
@@ -85,4 +99,46 @@ def _is_cut_off(advised: float, scores: ScoreRange, grid: list[float]) -> bool:
     return advised <= first_within
 
 
-CHECKS = (_outside_grid, _better_threshold)
+@derived_from(Config, COMPARISONS, advice_by_model)
+def _thresholds_decide(
+    config: Config, comparisons: pl.LazyFrame, advice: dict[str, Advice]
+) -> Iterator[Finding]:
+    """The model that is behind must really gain by its advice, or chance would turn near ties."""
+    rows = overturned(comparisons).select("behind", "ahead", "lead").collect().rows()
+    leads = defaultdict(list)
+    for behind, ahead, lead in rows:
+        is_free = not config.predictions[behind].min_precision
+        if is_free and behind in advice and advice[behind].is_better:
+            leads[behind].append(f"{ahead} by {number(lead)}")
+    titles = {metric.name: metric.title for metric in catalog(config)}
+    for model, words in leads.items():
+        yield Finding(
+            model,
+            "thresholds_decide",
+            f"{model} is behind in {in_a_sentence(titles[objective(config)])} only for its "
+            f"threshold. Once each scored model has its advised one, it leads {listed(words)} on "
+            "articles that took no part in the choice. Set the thresholds before you choose.",
+        )
+
+
+@derived_from(Config, Inputs, Totals)
+def _no_safe_threshold(config: Config, inputs: Inputs, totals: Totals) -> Iterator[Finding]:
+    for model, spec in config.predictions.items():
+        safe, counts = inputs.thresholds[model].by_topic, totals.topic_counts[model]
+        if spec.min_precision is None or safe is None:
+            continue
+        unsafe = counts.join(safe, on="topic", how="anti")
+        if unsafe.is_empty():
+            continue
+        part, whole = (rows.select(estimated_support.sum()).item() for rows in (unsafe, counts))
+        share = f" They have {percent(part / whole)} of the true tags." if whole else ""
+        yield Finding(
+            model,
+            "no_safe_threshold",
+            f"{model} never predicts {unsafe.height:,} of {count(counts.height, 'topic')}, since "
+            f"they have no safe threshold for a precision of {spec.min_precision:.15g}.{share} "
+            "More judged articles or a lower min_precision would let in more.",
+        )
+
+
+CHECKS = (_outside_grid, _thresholds_decide, _better_threshold, _no_safe_threshold)

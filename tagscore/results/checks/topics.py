@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from tagscore.configs.errors import some
-from tagscore.configs.model import ALL, Config, config_key
+from tagscore.configs.model import ALL, PROPENSITY, Config, config_key
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.shapes import JOINED
 from tagscore.results.checks.finding import Finding
@@ -24,11 +24,13 @@ def _unmatched_topics(config: Config, inputs: Inputs, totals: Totals) -> Iterato
     if config.costs:
         costed = [config.rename(topic) for topic in config.costs.topics]
         named["costs"] = pl.Series(costed, dtype=pl.String)
-    faults = []
+    faults, in_run = [], totals.vocabulary["topic"].implode()
     for key, topics in named.items():
-        absent = topics.filter(~topics.is_in(totals.vocabulary["topic"].implode()))
+        absent = topics.filter(~topics.is_in(in_run))
         if len(absent):
             faults.append(f"{key} names {some(absent, 3)}")
+    if inputs.gains and not inputs.gains.by_topic["topic"].is_in(in_run).any():
+        faults.append(f"{PROPENSITY} has none of the run's, so all of these gain alike")
     if faults:
         yield Finding(
             None,

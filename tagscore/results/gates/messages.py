@@ -20,10 +20,11 @@ from tagscore.results.gates.verdicts import Bound, Lack, Status
 from tagscore.results.history import History
 from tagscore.results.shifts.echoes import Scope
 from tagscore.results.words import count, day_in_words, distinct_numbers, in_a_sentence, number
-from tagscore.states.catalog import HIERARCHY, HITS, RANKS
+from tagscore.states.catalog import GAINS, HIERARCHY, HITS, RANKS, SCORE_BINS
 from tagscore.states.scores import SCORES
 from tagscore.states.totals import Totals
 
+_OF_SCORES = [state.name for state in (SCORES, SCORE_BINS, RANKS, HITS, GAINS)]
 _TOPIC_TITLES = {
     **{"tp": "the count of right tags", "fp": "the count of invented tags"},
     **{"fn": "the count of missed tags", "support": "the count of true tags"},
@@ -182,12 +183,14 @@ class Messages:
             return "the run has no such topic"
         else:
             state = SCORES.name if name.removeprefix("micro_") in AREAS else ""
-        if state == SCORES.name and gate.slice != ALL:
+        if state in (SCORES.name, SCORE_BINS.name) and gate.slice != ALL:
             return "it is only ever worked out for the slice `all`. Take `slice` off this gate"
-        if state in (SCORES.name, RANKS.name, HITS.name) and model not in self.inputs.scored_models:
+        if state in _OF_SCORES and model not in self.inputs.scored_models:
             return f"it needs scores, and {model} has none"
         if state == SCORES.name and self.config.ranking is None:
             return "it needs `ranking`, which is off"
+        if state == SCORE_BINS.name and self.totals.weight_of(model):
+            return "it needs scores that all lie from 0 to 1"
         if state == HIERARCHY.name and self.inputs.parents is None:
             return "it needs `topics` with parents"
         return None

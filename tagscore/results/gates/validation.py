@@ -2,10 +2,11 @@
 
 from tagscore.configs.errors import InputError, suggest
 from tagscore.configs.gates import Gate
-from tagscore.configs.model import Config
+from tagscore.configs.model import ALL, Config
 from tagscore.metrics.catalog import catalog
 from tagscore.results.checks.finding import LEVELS
 from tagscore.results.gates.readings import directions
+from tagscore.results.scoring import is_jackknifed
 
 
 def check_gates(config: Config) -> None:
@@ -37,10 +38,17 @@ def _check_metric(place: str, gate: Gate, metric: str, config: Config) -> None:
             f"{place}: {metric} is neither better nor worse when it falls, so {key} does not "
             "apply. Use min and max."
         )
-    with_interval = [each.name for each in catalog(config) if each.formula.influence is not None]
-    if gate.min_gain is not None and (gate.topic is not None or metric not in with_interval):
-        subject = metric if gate.topic is None else "a metric of one topic"
+    if gate.min_gain is not None and (lack := _lack_of_an_interval(gate, config)):
         raise InputError(
-            f"{place}: min_gain needs an interval, and {subject} never has one. Use max_drop, or "
-            "a metric such as micro_f1."
+            f"{place}: min_gain needs an interval, and {lack}. Use max_drop, or a metric such as "
+            "micro_f1."
         )
+
+
+def _lack_of_an_interval(gate: Gate, config: Config) -> str | None:
+    if gate.topic is not None:
+        return "a metric of one topic never has one"
+    metric = next(each for each in catalog(config) if each.name == gate.metric)
+    if is_jackknifed(metric):
+        return None if gate.slice == ALL else f"{metric.name} has one only in the slice `all`"
+    return f"{metric.name} never has one" if metric.formula.influence is None else None

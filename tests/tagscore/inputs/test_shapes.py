@@ -15,6 +15,7 @@ from tagscore.inputs.rows import batch_rows
 from tests.support import codes, pairs
 
 TRUTH = pairs("007 NA", "007 1e5", "7 café", "8")
+QUICK = dict.fromkeys(["ranking", "traits", "examples", "confusions"], False)
 LISTS = {"article_id": ["007", "7", "8"], "topic": [["NA", "1e5"], ["café"], []]}
 CSV = "article_id,topic\n007,NA\n007,1e5\n7,café\n8,\n"
 JSON = """\
@@ -118,7 +119,9 @@ def save(files, folder):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_every_shape_reads_as_the_same_pairs(shape, tmp_path):
     files, options = SHAPES[shape]
-    report = evaluate(truth=TRUTH[:3], predictions={"path": save(files, tmp_path)} | options)
+    report = evaluate(
+        truth=TRUTH[:3], predictions={"path": save(files, tmp_path)} | options, **QUICK
+    )
     assert report.runs.select("articles", "topics").row(0) == (3, 3)
     assert report.value("subset_accuracy") == 1
 

@@ -6,7 +6,7 @@ from tests.support import DATA, needs_data, pairs
 
 
 @pytest.mark.parametrize(
-    ("parents", "message"), [(["b", "a"], "go round"), (["z", None], 'parent "z"')]
+    ("parents", "message"), [(["b", "a"], "go round: a -> b -> a"), (["z", None], 'parent "z"')]
 )
 def test_a_broken_hierarchy_is_refused(parents, message):
     topics = pl.DataFrame({"topic": ["a", "b"], "parent": parents})

@@ -51,9 +51,8 @@ ALSO_FOUND = {shuffled_and_repeated: ["duplicate_pairs"], scored_a_day_later: ["
 
 
 def evaluate(inputs):
-    models = {"old": inputs["predictions"], "new": {"path": inputs["predictions"], "top_k": 1}}
-    gates = [{"metric": "macro_f1", "slice": "desk", "max_drop": 0.1, "against": "old"}]
-    return tagscore.evaluate(**inputs | {"predictions": models}, slices=["desk"], gates=gates)
+    """Each state costs time in each shard. flows/test_any_night.py has all of them."""
+    return tagscore.evaluate(**inputs, slices=["desk"], ranking=False)
 
 
 def lay_out(tags, layout, folder):
@@ -62,11 +61,18 @@ def lay_out(tags, layout, folder):
     return {name: folder / name for name in tags.tables}
 
 
+@pytest.fixture(scope="module")
+def in_one_piece():
+    tags = Tags.random(0, articles=90)
+    return tags, evaluate(tags.tables)
+
+
 @pytest.mark.parametrize("split", [False, True])
-@pytest.mark.parametrize(("seed", "layout"), list(enumerate(PLANS)))
-def test_every_layout_gives_the_same(seed, layout, split, tmp_path, daily_shards, set_sizes):
-    tags = Tags.random(seed, articles=90)
-    expected = evaluate(tags.tables)
+@pytest.mark.parametrize("layout", PLANS)
+def test_every_layout_gives_the_same(
+    layout, split, in_one_piece, tmp_path, daily_shards, set_sizes
+):
+    tags, expected = in_one_piece
     if split:
         set_sizes(per_row=2_500_000)
     report = evaluate(lay_out(tags, layout, tmp_path) | {"memory": "1GB"})
@@ -127,7 +133,8 @@ def test_a_large_partition_that_was_copied_counts_once(tmp_path, daily_shards, s
 
 
 def test_colliding_hashes_join_no_articles(tmp_path, daily_shards, monkeypatch):
-    inputs = Tags.random(2).write(tmp_path) | {"examples": False}
+    """Hashes also order the examples and draw the lots, so there are too few for intervals."""
+    inputs = Tags.random(2, articles=27).write(tmp_path) | {"examples": False}
     expected = evaluate(inputs)
     monkeypatch.setattr(hashing, "KEPT_BITS", 3)
     assert_same_numbers(evaluate(inputs), expected, but_for=["regrouped"])
