@@ -1,6 +1,7 @@
 """The failures that tagscore explains itself. Any other exception is a bug."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -16,11 +17,36 @@ class RunError(RuntimeError):
     """Storage or a service failed."""
 
 
+class Faults:
+    """Gathers input errors, so that the user learns of all of them at once."""
+
+    def __init__(self, messages: Iterable[str] = ()) -> None:
+        self._errors = [InputError(message) for message in messages]
+
+    @contextmanager
+    def noting(self) -> Iterator[None]:
+        """An input error ends the block, and is kept."""
+        try:
+            yield
+        except InputError as error:
+            self._errors.append(error)
+
+    def raise_any(self) -> None:
+        if self._errors:
+            may_pass = all(isinstance(error, NotReadyError) for error in self._errors)
+            kind = NotReadyError if may_pass else InputError
+            raise kind("\n".join(dict.fromkeys(map(str, self._errors))))
+
+
+def nearest(given: str, allowed: Iterable[str]) -> str | None:
+    return next(iter(get_close_matches(given, list(allowed), n=1)), None)
+
+
 def suggest(given: str, allowed: Iterable[str]) -> str:
     """A sentence that offers the nearest allowed name, or else lists them."""
     names = list(allowed)
-    if nearest := get_close_matches(given, names, n=1):
-        return f'Did you mean "{nearest[0]}"?'
+    if name := nearest(given, names):
+        return f'Did you mean "{name}"?'
     return f"Use one of: {some(names, 20)}."
 
 

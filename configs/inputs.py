@@ -3,20 +3,53 @@
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import BeforeValidator, Field, PositiveInt, field_validator, model_validator
 
 from tagscore.configs.section import Location, Name, Precision, Section
+
+UNDECIDED = "???"  # what `tagscore init` writes where it cannot tell
+
+
+def _as_texts(given: Any) -> Any:
+    """One value or several, as a file's cells read. Nothing stands for an empty cell."""
+    texts = []
+    for value in given if isinstance(given, list | tuple) else [given]:
+        if isinstance(value, bool | date):
+            value = str(value).lower()
+        texts.append("" if value is None else value)
+    return texts
+
+
+# By column: the values that a row may have there.
+Conditions = dict[Name, Annotated[list[str], BeforeValidator(_as_texts), Field(min_length=1)]]
 
 
 class Input(Section):
     path: Location
     article: Name = "article_id"
     marker: Name | None = None
+    where: Conditions = Field(default_factory=dict)
+    header: Annotated[list[Name], Field(min_length=1)] | None = None
+    quoted: bool = True
 
     @model_validator(mode="before")
     @classmethod
     def _accept_a_bare_path(cls, given: Any) -> Any:
         return given if isinstance(given, dict | Input) else {"path": given}
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _be_decided(cls, given: Any) -> Any:
+        if given == UNDECIDED:
+            raise ValueError(
+                f"is still {UNDECIDED}. The comment beside it says what to choose from"
+            )
+        return given
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The columns that it is read by, each with the key that names it."""
+        return dict.fromkeys(self.where, "where") | {self.article: "article"}
 
 
 class Articles(Input):
@@ -26,7 +59,25 @@ class Articles(Input):
 class Pairs(Input):
     topic: Name = "topic"
     separator: Name | None = None
-    layout: Literal["long", "wide"] = "long"
+    layout: Literal["long", "wide", "list_text"] = "long"
+    score_separator: Name | None = None
+    positive_if: Conditions = Field(default_factory=dict)
+    ignore: list[Name] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _fit_the_layout(self) -> Self:
+        if self.ignore and self.layout != "wide":
+            raise ValueError("ignore is for layout: wide. Other layouts read only what is named")
+        if self.score_separator and self.layout == "wide":
+            raise ValueError("score_separator does not go with layout: wide. Remove one")
+        if self.score_separator and self.score_separator == self.separator:
+            raise ValueError("separator and score_separator are the same. Correct one")
+        return self
+
+    @property
+    def columns(self) -> dict[str, str]:
+        topic = {} if self.layout == "wide" else {self.topic: "topic"}
+        return dict.fromkeys(self.positive_if, "positive_if") | super().columns | topic
 
 
 class Predictions(Pairs):
@@ -54,6 +105,17 @@ class Predictions(Pairs):
         if self.since and self.until and self.since > self.until:
             raise ValueError(f"since, {self.since}, is after until, {self.until}. Correct one")
         return self
+
+    @model_validator(mode="after")
+    def _have_scores_in_one_place(self) -> Self:
+        if self.score and self.score_separator:
+            raise ValueError("score and score_separator both say where scores are. Keep one")
+        return self
+
+    @property
+    def score_column(self) -> str:
+        """Unless `score` names it, it may be absent."""
+        return self.score or "score"
 
     @property
     def has_period(self) -> bool:

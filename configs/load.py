@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import yaml
-from pydantic import ValidationError
 
-from tagscore.configs.errors import InputError
+from tagscore.configs.errors import Faults, InputError
 from tagscore.configs.model import ONLY_MODEL, Config, name_models
+from tagscore.configs.validation import Validated, validate
 
 _PATH_KEYS = ("truth", "articles", "topics", "output")
+_DEEPEST = 20  # levels of nesting
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -20,6 +21,17 @@ class _TextLoader(yaml.SafeLoader):
         first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
+
+    _depth = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self._depth += 1
+        if self._depth > _DEEPEST:
+            words = f"it is nested over {_DEEPEST} levels deep"
+            raise yaml.MarkedYAMLError(None, None, words, self.get_mark())
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        return node
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
@@ -32,6 +44,14 @@ class _TextLoader(yaml.SafeLoader):
 
 def load_config(file: str | os.PathLike[str] | None = None, **overrides: Any) -> Config:
     """Paths in the file are relative to it; those in `overrides` to the working directory."""
+    config, faults, _ = read_config(file, overrides)
+    Faults(faults).raise_any()
+    assert config
+    return config
+
+
+def read_config(file: str | os.PathLike[str] | None, overrides: dict[str, Any]) -> Validated:
+    """Like `load_config`, but it gives the faults of the settings in place of raising them."""
     settings = {"name": Path(file).stem, **_read(Path(file))} if file else {}
     for key, value in overrides.items():
         if value is None:
@@ -47,11 +67,9 @@ def load_config(file: str | os.PathLike[str] | None = None, **overrides: Any) ->
         elif key in _PATH_KEYS:
             value = _moved(settings.get(key), value)
         settings[key] = value
-    try:
-        return Config.model_validate(settings, context=Path(file).parent if file else None)
-    except ValidationError as error:
-        place = f"{file}: " if file else ""
-        raise InputError("\n".join(place + explain(fault) for fault in error.errors())) from None
+    settings["predictions"] = name_models(settings.get("predictions"))
+    found = validate(settings, Path(file).parent if file else None)
+    return found._replace(faults=[f"{file}: {fault}" if file else fault for fault in found.faults])
 
 
 def _read(file: Path) -> dict[str, Any]:
@@ -75,14 +93,3 @@ def _moved(before: Any, new: Any) -> Any:
         return new
     path = new if "://" in str(new) else os.path.abspath(os.path.expanduser(new))
     return before | {"path": path} if isinstance(before, dict) else path
-
-
-def explain(fault: Any) -> str:
-    place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
-    if fault["type"] == "missing":
-        return f"{place} is missing. Set it in the config."
-    message: str = fault["msg"].removeprefix("Value error, ").replace("Input should", "should")
-    given = fault["input"]
-    if fault["type"] != "value_error" and isinstance(given, str) and "://" not in given:
-        message += f', not "{given}"'
-    return f"{place}: {message}" if place else message

@@ -1,7 +1,9 @@
 """The config. docs/config.md describes each key."""
 
-from datetime import date, datetime, timedelta
-from typing import Annotated, Any, Literal, Self
+import re
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import (
@@ -17,7 +19,6 @@ from pydantic import (
     model_validator,
 )
 
-from tagscore.configs.errors import suggest
 from tagscore.configs.gates import Gate
 from tagscore.configs.inputs import Articles, Input, Pairs, Predictions, Topics
 from tagscore.configs.section import Location, Name, Precision, Section
@@ -42,11 +43,35 @@ class Costs(Section):
 
 
 class Dates(Section):
-    column: Name = "date"
+    column: Name | list[Name] = "date"
     recent: list[Annotated[PositiveInt, Field(le=36_500)]] = Field(default=[1, 7, 30])
     lag_days: Annotated[NonNegativeInt, Field(le=36_500)] = 0
     truth_lag_days: Annotated[NonNegativeInt, Field(le=36_500)] = 0
     since: date | None = None
+    format: Name | None = None
+
+    @field_validator("column", mode="before")
+    @classmethod
+    def _be_one_or_three(cls, given: Any) -> Any:
+        names = given if isinstance(given, list | tuple) and len(given) == 3 else [given]
+        if not all(name and isinstance(name, str | int) for name in names):
+            raise ValueError("should be a column, or three of them, as in [year, month, day]")
+        return given
+
+    @field_validator("format")
+    @classmethod
+    def _give_a_whole_date(cls, pattern: str | None) -> str | None:
+        moment = datetime(2026, 11, 23, tzinfo=UTC)
+        if pattern is None:
+            return None
+        with suppress(ValueError, re.error):
+            if datetime.strptime(moment.strftime(pattern), pattern).date() == moment.date():
+                return pattern
+        raise ValueError('should be a strptime format with a year, month and day, like "%d.%m.%Y"')
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.column] if isinstance(self.column, str) else self.column
 
     def last_watched_day(self, as_of: date) -> date:
         return as_of - timedelta(days=self.lag_days)
@@ -197,81 +222,6 @@ class Config(Section):
             final[old] = chain[-1]
         return final
 
-    @model_validator(mode="after")
-    def _check_references(self) -> Self:
-        self._check_population()
-        self._check_periods()
-        self._check_costs()
-        _require("compare_to", self.compare_to, list(self.predictions))
-        if self.examples and self.examples.columns and not self.articles:
-            raise ValueError("examples.columns are columns of `articles`, which is not set")
-        for name in self.crosses:
-            if self.slice_names.count(name) > 1:
-                raise ValueError(f'slices: the name "{name}" is taken. Rename that column')
-        for position, gate in enumerate(self.gates, 1):
-            self._check_gate(f"gates.{position}", gate)
-        return self
-
-    def _check_population(self) -> None:
-        if not self.tag_sources:
-            raise ValueError(
-                "truth and predictions are missing. Set them in the config, or pass --truth and "
-                "--predictions."
-            )
-        if self.population != "union" and self.population not in self.sources:
-            raise ValueError(f"population: `{self.population}` is not set. Give its path")
-
-    def _check_periods(self) -> None:
-        places = [config_key(model) for model, spec in self.predictions.items() if spec.has_period]
-        if self.topics and self.topics.has_lifespans:
-            places.append("topics")
-        if places and not self.dates:
-            raise ValueError(
-                f"{places[0]}: since and until go by the articles' dates. Name their column, as "
-                "in dates: {column: date}"
-            )
-
-    def _check_costs(self) -> None:
-        if self.costs is None:
-            return
-        known: dict[tuple[str, str], float] = {}
-        for given, costs in self.costs.topics.items():
-            topic = self.rename(given)
-            for kind, cost in costs.model_dump(exclude_none=True).items():
-                if known.setdefault((topic, kind), cost) != cost:
-                    raise ValueError(f'costs: aliases give "{topic}" two costs. Keep one')
-
-    def _check_gate(self, place: str, gate: Gate) -> None:
-        if not self.predictions:
-            raise ValueError(f"{place}: a gate judges a model, and `predictions` is not set")
-        _require(f"{place}.model", gate.model, list(self.predictions))
-        _require(f"{place}.slice", gate.slice, self.slice_names)
-        if gate.max_drop is not None and not gate.earlier_runs:
-            allowed = [*self._possible_rivals(gate), "previous", "median_of_7"]
-            _require(f"{place}.against", gate.against, allowed)
-        if gate.min_gain is not None and self.rival(gate) != self.reference:
-            raise ValueError(
-                f"{place}: min_gain needs a model in `against`, and that must be the one in "
-                f'`compare_to`, now "{self.reference}". Name the same model in both'
-            )
-        self._check_history(place, gate)
-        if gate.slice == ALL:
-            _require(f"{place}.slice_value", gate.slice_value, [ALL])
-        if gate.slice == RECENT and self.dates:
-            windows = list(self.dates.windows(date.today()))
-            _require(f"{place}.slice_value", gate.slice_value, windows)
-
-    def _check_history(self, place: str, gate: Gate) -> None:
-        if gate.finding == "shift":
-            if not self.has_shifts:
-                raise ValueError(
-                    f"{place}: no shift can be found without `dates`, or with shifts: false"
-                )
-        elif gate.max_drop is None or self.rival(gate):
-            for key in ("skip_failed", "history_since", "require_history"):
-                if getattr(gate, key):
-                    raise ValueError(f"{place}: {key} needs a max_drop against earlier dates")
-
     @property
     def tag_sources(self) -> dict[str, Pairs]:
         """Truth and the models, as far as there are any."""
@@ -288,6 +238,10 @@ class Config(Section):
     def weight(self) -> str | None:
         """The column of `articles` that weights them."""
         return self.articles.weight if self.articles else None
+
+    @property
+    def date_format(self) -> str | None:
+        return self.dates.format if self.dates else None
 
     @property
     def has_timeline(self) -> bool:
@@ -331,7 +285,7 @@ class Config(Section):
         A model may be named `previous`. Writing that name then means the model.
         """
         is_named = gate.is_relative and "against" in gate.model_fields_set
-        return gate.against if is_named and gate.against in self._possible_rivals(gate) else None
+        return gate.against if is_named and gate.against in self.possible_rivals(gate) else None
 
     def as_json(self) -> str:
         """Every setting, with its default too, unless writing that out would name a model."""
@@ -342,7 +296,7 @@ class Config(Section):
         }
         return self.model_dump_json(exclude={"gates": unnamed})
 
-    def _possible_rivals(self, gate: Gate) -> list[str]:
+    def possible_rivals(self, gate: Gate) -> list[str]:
         if len(self.predictions) == 1:
             return []
         return [model for model in self.predictions if model != gate.model]
@@ -366,8 +320,3 @@ def name_models(predictions: Any) -> dict[str, Any]:
 def config_key(source: str) -> str:
     """Where a source stands in the config, for messages."""
     return source if source in (TRUTH, ARTICLES, PROPENSITY) else f"predictions.{source}"
-
-
-def _require(place: str, given: str | None, allowed: list[str]) -> None:
-    if given is not None and given not in allowed:
-        raise ValueError(f'{place}: there is no "{given}". {suggest(given, allowed)}')

@@ -5,8 +5,11 @@ import re
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic_core import PydanticCustomError
 
-from tagscore.configs.errors import suggest
+from tagscore.configs.errors import nearest, suggest
+
+UNKNOWN_KEY = "unknown_key"  # a type of fault, which carries the `key` and the one `meant`
 
 
 class Section(BaseModel):
@@ -25,7 +28,9 @@ class Section(BaseModel):
         known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in given if isinstance(given, dict) else ():
             if key not in known:
-                raise ValueError(f'unknown key "{key}". {suggest(str(key), known)}')
+                hint, meant = suggest(str(key), known), nearest(str(key), known)
+                facts = {"hint": hint, "key": key, "meant": meant}
+                raise PydanticCustomError(UNKNOWN_KEY, 'unknown key "{key}". {hint}', facts)
         return given
 
 
@@ -40,6 +45,8 @@ def _locate(given: Any, info: ValidationInfo) -> str:
         raise ValueError(
             "should be a local path or s3://bucket/key; credentials go in the AWS environment"
         )
+    if "//" in path.removeprefix("s3://").rstrip("/"):
+        raise ValueError("has // in its key, which cannot be read. Use single slashes")
     return path.rstrip("/")
 
 

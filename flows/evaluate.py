@@ -11,8 +11,8 @@ from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
 
 from tagscore.configs.errors import InputError, NotReadyError
-from tagscore.configs.load import load_config
 from tagscore.configs.model import Schedule
+from tagscore.flows.checking import load_checked
 from tagscore.flows.pipeline import run_pipeline
 from tagscore.flows.tasks import TaskRunning, as_task, has_server, reach_server
 from tagscore.outputs.notify import notifying
@@ -24,7 +24,7 @@ def evaluate(
     config: str | None = None, as_of: date | None = None, overrides: dict[str, Any] | None = None
 ) -> Outcome:
     """Evaluate the config at this path. `as_of` defaults to the date that the run was due."""
-    settings = load_config(config, **overrides or {})
+    settings = load_checked(config, overrides or {})
     day = as_of or settings.date_at(flow_run.scheduled_start_time or datetime.now(UTC))
     schedule = settings.schedule or Schedule()
     attempt = as_task(
@@ -44,7 +44,7 @@ def evaluate(
 
 def serve_nightly(file: Path) -> None:
     """Blocks. Each run reads the config anew; only a changed schedule needs a restart."""
-    config = load_config(file)
+    config = load_checked(file, {})
     if config.schedule is None:
         raise InputError(
             f'{file} has no schedule. Add one: schedule: {{cron: "0 2 * * *", timezone: UTC}}'

@@ -28,7 +28,7 @@ def run_baselines(request: Request, runner: Runner, estimator: Any = None) -> Tr
 
     step = runner.step
     folders = {method: f"{request.output}/{method}" for method in request.methods}
-    files, _ = find_files("--features", request.features)
+    files = find_files("--features", request.features).ready
     beside = None if storage.is_remote(request.output) else request.output
     if beside:
         os.makedirs(beside, exist_ok=True)

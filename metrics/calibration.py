@@ -1,4 +1,4 @@
-"""Whether scores are chances: of the tags that score about 0.8, are 80% true?"""
+"""Whether scores are probabilities: of the tags that score about 0.8, are 80% true?"""
 
 import polars as pl
 
@@ -12,11 +12,11 @@ UNSCORED, OUTSIDE = 0, BINS + 1
 
 tags, true_tags, scores = pl.col("tags"), pl.col("true_tags"), pl.col("scores")
 _is_scored = pl.col("bin") != UNSCORED
-_are_chances = (tags * (pl.col("bin") == OUTSIDE)).sum() == 0
+_are_probabilities = (tags * (pl.col("bin") == OUTSIDE)).sum() == 0
 
 
 def _formula(numerator: pl.Expr, denominator: pl.Expr) -> Formula:
-    return Formula("score_bins", pl.when(_are_chances).then(ratio(numerator, denominator)))
+    return Formula("score_bins", pl.when(_are_probabilities).then(ratio(numerator, denominator)))
 
 
 METRICS = [

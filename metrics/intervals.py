@@ -55,13 +55,16 @@ def around_value() -> list[pl.Expr]:
     """`lower` and `upper`, from the columns value, variance, lowest and highest.
 
     A bounded metric gets Wilson's interval for the number of trials that has the same variance,
-    which leans away from the bounds as the metric's own sampling error does.
+    which leans away from the bounds as the metric's own sampling error does. At a bound, there is
+    no such number, and it gets the normal one.
     """
     value, spread = pl.col("value"), pl.col("variance")
     lowest, width = pl.col("lowest"), pl.col("highest") - pl.col("lowest")
     share = (value - lowest) / width
-    ends = wilson(share, share * (1 - share) * width**2 / spread)
-    normal = (value - Z * spread.sqrt()).clip(lowest), value + Z * spread.sqrt()
+    is_inside = share.is_between(0, 1, closed="none")
+    ends = wilson(share, pl.when(is_inside).then(share * (1 - share) * width**2 / spread))
+    reach, highest = Z * spread.sqrt(), pl.col("highest").fill_null(math.inf)
+    normal = (value - reach).clip(lowest), (value + reach).clip(None, highest)
     varies = spread > _ROUNDING + (1e-13 * value) ** 2  # more than rounding does
     return [
         pl.when(varies).then((lowest + width * end).fill_null(plain)).alias(name)

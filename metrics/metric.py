@@ -36,6 +36,7 @@ class Metric:
     formula: Formula
     range: tuple[float, float | None] = (0, 1)
     needs_truth: bool = True
+    is_estimate: bool = True  # else it is a fact about these very articles, and has no interval
 
 
 def estimated(name: str) -> pl.Expr:

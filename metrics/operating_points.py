@@ -9,14 +9,20 @@ from tagscore.metrics.sets import RATIOS
 _ROUNDING = 1e-12
 
 
-def operating_points(curves: pl.LazyFrame, targets: list[float]) -> pl.LazyFrame:
+def operating_points(
+    curves: pl.LazyFrame, targets: list[float], usual_weight: float
+) -> pl.LazyFrame:
     """One row per topic and target, from points with the columns of `thresholds.curve`.
 
     The lowest threshold with a precision is one where the sample was lucky, so new articles often
     fall short of it. The safe threshold asks the same of the precision's lower bound.
+
+    `usual_weight` is the articles' sum of squared weights over their sum of weights. Tags count as
+    no more draws than that makes them, since heavy articles may be absent from them by chance.
     """
     precision, recall = (ratio(*RATIOS[name]) for name in ("precision", "recall"))
-    trials = effective_size(RATIOS["precision"][1], squared("tp") + squared("fp"))
+    tags = RATIOS["precision"][1]
+    trials = effective_size(tags, squared("tp") + squared("fp")).clip(None, tags / usual_weight)
     bound, _ = wilson(precision, trials, ONE_SIDED_Z)
     points = curves.with_columns(weighted("tp", "fp", "fn"))
     points = points.select("topic", "threshold", precision=precision, recall=recall, bound=bound)

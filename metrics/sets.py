@@ -182,6 +182,7 @@ METRICS = [
         False,
         Formula("topic_counts", ((fn > 0) & (tp + fp == 0)).sum()),
         range=(0, None),
+        is_estimate=False,
     ),
     Metric(
         "cost_per_article",

@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from tagscore.configs.errors import InputError, RunError, suggest
-from tagscore.configs.load import load_config
+from tagscore.flows.checking import load_checked
 from tagscore.flows.pipeline import run_pipeline
 from tagscore.inputs.frames import frames_as_files, naming_arguments
 from tagscore.outputs.notify import notifying
@@ -123,7 +123,7 @@ def evaluate(
         is_kept = config is not None or settings.get("output") is not None
         if not is_kept:
             settings |= {"output": Path(folder, "output"), "report": False}
-        checked = load_config(config, **frames_as_files(settings, sample_weight, Path(folder)))
+        checked = load_checked(config, frames_as_files(settings, sample_weight, Path(folder)))
         day = _date(as_of) if as_of else checked.date_at(datetime.now(UTC))
         outcome = notifying(checked, day, lambda: run_pipeline(checked, day, Runner(checked.dask)))
         if outcome.load_failure:

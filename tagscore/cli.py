@@ -30,8 +30,17 @@ NoPrefect = Annotated[bool, Option("--no-prefect", help="Run the same steps with
 Verbose = Annotated[bool, Option("--verbose", "-v", help="Show every step, and Prefect's log.")]
 
 
-def _path(help: str) -> Any:
-    return Option(metavar="PATH", help=help, show_default=False)
+def _path(help: str, metavar: str = "PATH") -> Any:
+    return Option(metavar=metavar, help=help, show_default=False)
+
+
+# A list notices when a flag is repeated.
+Paths = list[str] | None
+Truth = Annotated[Paths, _path("True (article_id, topic) pairs: a file, folder or glob.")]
+Predictions = Annotated[
+    Paths, _path("A model's pairs, with or without a score. Repeat it for more.", "[NAME=]PATH")
+]
+Articles = Annotated[Paths, _path("The articles, and columns to slice by.")]
 
 
 def _show_version(wanted: bool) -> None:
@@ -84,14 +93,44 @@ def _working(verbose: bool) -> Iterator[None]:
 
 
 @app.command()
+def init(
+    config: Annotated[Path, Argument(help="The file to write.")] = Path("tagscore.yaml"),
+    truth: Truth = None,
+    predictions: Predictions = None,
+    articles: Articles = None,
+) -> None:
+    """Look at the start of your files, and write a config that reads them."""
+    from tagscore.outputs.terminal import say
+    from tagscore.starter.writing import write_config
+
+    with _working(verbose=False):
+        written = write_config(config, _inputs(predictions, truth=truth, articles=articles))
+    say(written.text)
+    for warning in written.warnings:
+        say(warning, "yellow")
+    say(written.next_step, "bold")
+
+
+@app.command()
+def check(config: Annotated[Path, Argument(help="A YAML config.")]) -> None:
+    """List every fault of a config and of its inputs' columns. Counts nothing."""
+    from tagscore.flows.checking import check_config
+    from tagscore.outputs.terminal import say
+
+    with _working(verbose=False):
+        warnings = check_config(config)
+    for warning in warnings:
+        say(warning, "yellow")
+    say(f"{config} has no faults, and neither do its inputs' columns.")
+
+
+@app.command()
 def evaluate(
     config: Annotated[Path | None, Argument(help="A YAML config; flags override it.")] = None,
-    truth: Annotated[
-        str | None, _path("True (article_id, topic) pairs: a file, folder or glob.")
-    ] = None,
-    predictions: Annotated[str | None, _path("A model's pairs, with or without a score.")] = None,
-    articles: Annotated[str | None, _path("The articles, and columns to slice by.")] = None,
-    topics: Annotated[str | None, _path("The vocabulary.")] = None,
+    truth: Truth = None,
+    predictions: Predictions = None,
+    articles: Articles = None,
+    topics: Annotated[Paths, _path("The vocabulary.")] = None,
     output: Annotated[str | None, _path("Where runs are published; by default ./reports.")] = None,
     memory: Annotated[
         str | None, Option(metavar="SIZE", help="For the whole process, like 2GB.")
@@ -105,20 +144,28 @@ def evaluate(
     verbose: Verbose = False,
 ) -> None:
     """Run one evaluation and publish its tables."""
-    inputs = {"truth": truth, "predictions": predictions, "articles": articles, "topics": topics}
+    inputs = _inputs(predictions, truth=truth, articles=articles, topics=topics)
     flags = inputs | {"output": output, "memory": memory, "notify": "false" if no_notify else None}
     overrides = {key: value for key, value in flags.items() if value is not None}
     _evaluate(config, overrides, as_of.date() if as_of else None, no_prefect, verbose)
 
 
+def _inputs(predictions: Paths, **others: Paths) -> dict[str, Any]:
+    from tagscore.inputs.flags import models_of, only_path
+
+    with _explaining():
+        paths = {key: only_path(f"--{key}", given) for key, given in others.items()}
+        return paths | {"predictions": models_of(predictions)}
+
+
 def _evaluate(
     file: Path | None,
-    overrides: dict[str, str],
+    overrides: dict[str, Any],
     as_of: date | None,
     no_prefect: bool,
     verbose: bool,
 ) -> None:
-    from tagscore.configs.load import load_config
+    from tagscore.flows.checking import load_checked
     from tagscore.flows.pipeline import run_pipeline
     from tagscore.outputs.notify import notifying, notifying_failure
     from tagscore.outputs.outcome import PublishedWithFaultsError
@@ -126,7 +173,7 @@ def _evaluate(
     from tagscore.runtime.jobs import Runner
 
     with _working(verbose):
-        config = load_config(file, **overrides)
+        config = load_checked(file, overrides)
         day = as_of or config.date_at(datetime.now(UTC))
         if no_prefect:
             outcome = notifying(config, day, lambda: run_pipeline(config, day, Runner(config.dask)))

@@ -18,6 +18,7 @@ compiling.plain_items_left = -1  # tiny archives are counted by the same code as
 
 def pytest_addoption(parser):
     parser.addoption("--seeds", type=int, default=3, help="sequences of nights to replay")
+    parser.addoption("--rounds", type=int, default=100, help="random texts for each parser")
 
 
 def pytest_generate_tests(metafunc):

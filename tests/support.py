@@ -4,6 +4,7 @@ import json
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,18 +13,27 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import yaml
 from polars.testing import assert_frame_equal
 from typer.testing import CliRunner
 
 from tagscore.cli import app
+from tagscore.configs.load import load_config
+from tagscore.inputs.rows import read_rows
+from tagscore.inputs.sources import read_source
 from tagscore.results.catalog import TABLES
+from tagscore.runtime.jobs import Runner
+from tagscore.runtime.workspace import open_workspace
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 BIN = Path(sys.executable).parent
 FIRST_DAY = date(2026, 3, 1)
 NUMBERS = [name for name in TABLES if name not in ("runs", "inputs")]
+
+QUICK = dict.fromkeys(["ranking", "traits", "examples", "confusions"], False)  # settings
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data is not in ../shared")
 
@@ -91,6 +101,29 @@ def pairs(*rows):
     schema = dict.fromkeys(["article_id", "topic", "score"], pl.String)
     table = pl.DataFrame(cells, schema, orient="row").cast({"score": pl.Float64})
     return table if table["score"].is_not_null().any() else table.drop("score")
+
+
+def save(files, folder):
+    """Each has its text, its bytes, or a table to write as Parquet."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, pl.DataFrame):
+            content.write_parquet(folder / name)
+        elif isinstance(content, pa.Table):
+            pq.write_table(content, folder / name)
+        else:
+            (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def read_pairs(path, role="predictions", **keys):
+    """An input's rows as counting would get them, which is far quicker than a whole run."""
+    with tempfile.TemporaryDirectory() as output:
+        config = load_config(**{role: {"path": path, **keys}}, output=output)
+        with open_workspace(config, Runner(None)) as workspace:
+            [(name, spec)] = config.sources.items()
+            files = read_source(workspace, name, spec).filled_files
+            return [row for file in files for rows in read_rows(file) for row in rows.to_pylist()]
 
 
 def assert_same_numbers(left, right, but_for=(), same_history=True):

@@ -3,7 +3,7 @@ with layouts as (
     select distinct
         json_keys(json) as names,
         json_type(json, '$.*') as kinds
-    from read_ndjson_objects($file, compression = $compression, hive_partitioning = false)
+    from read_ndjson_objects($file, compression = 'none', hive_partitioning = false)
 ),
 
 found as (

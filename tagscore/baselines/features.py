@@ -8,10 +8,13 @@ import polars as pl
 
 from tagscore.configs.errors import InputError, some
 from tagscore.configs.inputs import Input, Pairs
-from tagscore.inputs.columns import as_flag_or_number, as_name, as_text, find_column
+from tagscore.inputs.columns import UserColumn, find_column
+from tagscore.inputs.files import File
 from tagscore.inputs.formats import read_file
-from tagscore.inputs.listing import File, find_files
-from tagscore.inputs.shapes import JOINED, ROW_INDEX, long_pairs, with_partition
+from tagscore.inputs.listing import find_files
+from tagscore.inputs.shapes import Reshaping, with_partition
+from tagscore.inputs.suspicions import JOINED
+from tagscore.inputs.wide_tables import ROW_INDEX
 from tagscore.runtime.log import log
 
 TEXT = "text"
@@ -38,10 +41,10 @@ def read_features(file: File, scratch: Path, names: list[str] | None) -> Iterato
     for batch in read_file(file, scratch, Input(path=file.path)):
         if batch.is_empty():
             continue
-        ids = as_name(_column(batch, _ID, file), file.path)
+        ids = UserColumn(id_column := _column(batch, _ID, file), file.path).as_name()
         if ids.has_nulls():
             raise InputError(f"{file.path} has a row without an article_id. Give it one.")
-        wanted = names or _feature_names(batch.drop(ids.name), file)
+        wanted = names or _feature_names(batch.drop(id_column.name), file)
         features = {name: _feature(name, _column(batch, name, file), file) for name in wanted}
         yield pl.DataFrame({_ID: ids} | features)
 
@@ -62,14 +65,14 @@ def _column(batch: pl.DataFrame, name: str, file: File) -> pl.Series:
             f'{file.path} has no column "{name}" (it has {some(batch.columns, 12)}).\n'
             "Give every file of features article_id, and the same `text` or numeric columns."
         )
-    return batch[found]
+    return batch.get_column(found)
 
 
 def _feature(name: str, column: pl.Series, file: File) -> pl.Series:
     if name == TEXT:
-        return as_text(column, file.path).fill_null("")
+        return UserColumn(column, file.path).as_text().fill_null("")
     try:
-        numbers = as_flag_or_number(column, file.path).cast(pl.Float64)
+        numbers = UserColumn(column, file.path).as_number().cast(pl.Float64)
     except InputError as error:
         raise InputError(
             f"{str(error).partition('. ')[0]}. Features are a `text` column, or one column for "
@@ -83,7 +86,7 @@ def _feature(name: str, column: pl.Series, file: File) -> pl.Series:
 def draw_sample(features: str, truth: str, most: int, scratch: Path) -> Sample:
     """The articles whose ids have the lowest hashes, so that no order of rows changes it."""
     held, seen = None, 0
-    for file in find_files("--train-features", features)[0]:
+    for file in find_files("--train-features", features).ready:
         for batch in read_features(file, scratch, None if held is None else held.columns[1:]):
             seen += batch.height
             held = batch if held is None else pl.concat([held, batch], rechunk=True)
@@ -111,12 +114,13 @@ def draw_sample(features: str, truth: str, most: int, scratch: Path) -> Sample:
 
 def _read_truth(path: str, scratch: Path) -> Iterator[pl.DataFrame]:
     spec = Pairs(path=path)
-    for file in find_files("--train-truth", path)[0]:
+    for file in find_files("--train-truth", path).ready:
         for batch in read_file(file, scratch, spec):
             try:
-                yield long_pairs(with_partition(batch, file.partition), spec, file.path, "truth")
+                rows = with_partition(batch, file.partition)
+                yield Reshaping(rows, spec, file.path, "truth").pairs(matches={})
             except InputError as error:  # its remedy is a config key, and this command has none
                 raise InputError(
-                    f"{str(error).splitlines()[0]}\n--train-truth needs the columns article_id "
+                    f"{str(error).partition('. ')[0]}.\n--train-truth needs the columns article_id "
                     "and topic, with one topic or a list of them in each row."
                 ) from None

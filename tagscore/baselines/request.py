@@ -9,8 +9,8 @@ import yaml
 from pydantic import PositiveInt, ValidationError
 
 from tagscore.configs.errors import InputError, suggest
-from tagscore.configs.load import explain
 from tagscore.configs.section import Location, Section
+from tagscore.configs.validation import explain
 from tagscore.outputs.summary import Grid
 
 _SAMPLE = 20_000

@@ -7,10 +7,10 @@ import polars as pl
 
 from tagscore.configs.errors import NotReadyError, some
 from tagscore.configs.model import ARTICLES, TRUTH, Config, Dates
-from tagscore.inputs.columns import as_date, find_column
+from tagscore.inputs.columns import find_column, read_dates
 from tagscore.inputs.days import Calendar, Days
-from tagscore.inputs.listing import File, Partition, partition_name
-from tagscore.inputs.partitions import has_keys, name_by, shared_keys
+from tagscore.inputs.files import File, Partition, partition_name
+from tagscore.inputs.partitions import has_keys, name_by, padded, shared_keys
 from tagscore.inputs.rows import SourceFile
 from tagscore.inputs.sources import Source
 
@@ -24,6 +24,8 @@ def check_arrivals(
     for name, source in sources.items():
         waiting = _partitions_within(source.waiting, config.dates, due[name])
         lacking[name] = {partition_name(partition) or "a file" for partition in waiting}
+        if config.missing_partitions == "error":
+            lacking[name] |= set(empty_partitions(source, config.dates, due[name]))
 
     truth = [sources[TRUTH]] if config.truth else []
     is_sampled = config.articles is not None and config.population == TRUTH
@@ -38,7 +40,7 @@ def check_arrivals(
             days = due[source.name] & due[other.name]
             arrived = _names(_partitions_within(source.files, config.dates, days), keys)
             expected = _names(_partitions_within(other.files, config.dates, days), keys)
-            lacking[source.name] |= expected - arrived
+            lacking[source.name] |= {expected[name] for name in expected.keys() - arrived}
 
     missing = {name: sorted(names, reverse=True) for name, names in lacking.items() if names}
     if missing and config.missing_partitions == "error":
@@ -49,8 +51,18 @@ def check_arrivals(
     return missing
 
 
-def _names(partitions: list[Partition], keys: list[str]) -> set[str]:
-    return {name_by(keys, partition) for partition in partitions if partition.keys() >= set(keys)}
+def empty_partitions(source: Source, dates: Dates | None, days: Days) -> list[str]:
+    """Those of these days in which no file has any bytes."""
+    empty = {file.path for file in source.empty_files}
+    others = {partition_name(file.partition) for file in source.files if file.path not in empty}
+    names = set(map(partition_name, _partitions_within(source.empty_files, dates, days)))
+    return sorted(name or "its only partition" for name in names - others)
+
+
+def _names(partitions: list[Partition], keys: list[str]) -> dict[str, str]:
+    """As they are written, by the form in which they are matched up."""
+    names = (name_by(keys, partition) for partition in partitions if partition.keys() >= set(keys))
+    return {padded(name): name for name in names}
 
 
 def _partitions_within(
@@ -60,9 +72,14 @@ def _partitions_within(
     partitions = [file.partition for file in files]
     if dates is None:
         return partitions
-    values = []
-    for partition in partitions:
-        key = find_column(dates.column, partition, "a path")
-        values.append(partition[key] if key else None)
-    found = as_date(pl.Series(dates.column, values, pl.String), "A partition folder")
+    columns = [
+        pl.Series(name, [_value_of(name, partition) for partition in partitions], pl.String)
+        for name in dates.columns
+    ]
+    found = read_dates(columns, dates.format, "A partition folder")
     return list(compress(partitions, days.include(found)))
+
+
+def _value_of(name: str, partition: Partition) -> str | None:
+    key = find_column(name, partition, "a path")
+    return partition[key] if key else None

@@ -1,8 +1,8 @@
 """Where an article's attributes come from: its day, weight, slice values and examples' columns."""
 
-from tagscore.configs.errors import InputError, some
+from tagscore.configs.errors import Faults, InputError, some
 from tagscore.configs.model import ARTICLES, RECENT, TRUTH, Config, SliceColumn
-from tagscore.inputs.columns import find_column, require_column
+from tagscore.inputs.columns import did_you_mean, find_column, require_column, require_columns
 from tagscore.inputs.rows import ATTRIBUTE, DAY, WEIGHT, Column, SourceFile
 from tagscore.inputs.sources import Source
 
@@ -10,12 +10,23 @@ from tagscore.inputs.sources import Source
 Slices = dict[str, list[str]]
 
 
-def add_slices(config: Config, sources: dict[str, Source]) -> Slices:
-    """Add the columns to slice by to the files that give them."""
-    return {
-        name: [_add_slice_column(config, sources, column) for column in columns]
-        for name, columns in config.crosses.items()
-    }
+def add_attributes(config: Config, sources: dict[str, Source], faults: Faults) -> Slices:
+    """Add the day, the weight and the columns to slice by to the files that give them."""
+    if config.dates:
+        with faults.noting():
+            name, *others = config.dates.columns
+            day = Column(name=name, month_and_day=others, format=config.dates.format)
+            _add_attribute(config, sources, DAY, day, "dates.column")
+    if config.weight:
+        with faults.noting():
+            _add_weight(sources[ARTICLES], config.weight)
+
+    slices: Slices = {name: [] for name in config.crosses}
+    for name, columns in config.crosses.items():
+        for column in columns:
+            with faults.noting():
+                slices[name].append(_add_slice_column(config, sources, column))
+    return slices
 
 
 def _add_slice_column(config: Config, sources: dict[str, Source], column: SliceColumn) -> str:
@@ -29,17 +40,11 @@ def _add_slice_column(config: Config, sources: dict[str, Source], column: SliceC
             'slices: "recent" means the last days, and so needs the articles\' dates. Name their '
             "column, as in dates: {column: date, recent: [1, 7]}"
         )
-    attribute, wanted = ATTRIBUTE + column.name, Column(name=column.column, period=column.by)
+    attribute, wanted = ATTRIBUTE + column.name, Column(name=column.column)
+    if column.by:
+        wanted = Column(name=column.column, period=column.by, format=config.date_format)
     _add_attribute(config, sources, attribute, wanted, "slices")
     return attribute
-
-
-def add_day_and_weight(config: Config, sources: dict[str, Source]) -> None:
-    """Add them to the files that give them."""
-    if config.dates:
-        _add_attribute(config, sources, DAY, Column(name=config.dates.column), "dates.column")
-    if config.weight:
-        _add_weight(sources[ARTICLES], config.weight)
 
 
 def _add_weight(articles: Source, name: str) -> None:
@@ -52,16 +57,25 @@ def _add_weight(articles: Source, name: str) -> None:
 def _add_attribute(
     config: Config, sources: dict[str, Source], attribute: str, wanted: Column, key: str
 ) -> None:
-    owner = _find_owner(config, sources, wanted.name, key)
+    owner, *others = (_find_owner(config, sources, name, key) for name in wanted.names)
+    if any(other is not owner for other in others):
+        raise InputError(
+            f"{key}: {some(wanted.names)} lie in different inputs. Give one all three."
+        )
     givers = [owner]
     if owner.name != ARTICLES:
         # An article that only a model mentions takes the value from that model's partition.
-        models = [sources[model] for model in config.predictions]
-        givers += [model for model in models if not _files_without(model, wanted.name)]
+        models = [sources[model] for model in config.predictions if model in sources]
+        givers += [
+            model
+            for model in models
+            if not any(_files_without(model, name) for name in wanted.names)
+        ]
     for source in givers:
         for file in source.filled_files:
-            found = _locate(source, file, wanted.name)
-            file.columns[attribute] = wanted.model_copy(update={"name": found})
+            name, *rest = (_locate(source, file, name) for name in wanted.names)
+            found = {"name": name, "month_and_day": rest}
+            file.columns[attribute] = wanted.model_copy(update=found)
 
 
 def _find_owner(config: Config, sources: dict[str, Source], name: str, key: str) -> Source:
@@ -86,7 +100,7 @@ def _find_owner(config: Config, sources: dict[str, Source], name: str, key: str)
     raise InputError(
         f'{key}: "{name}" is neither a column of `articles` nor a partition key of '
         f"{' or '.join(partitioned)} (there is: {some(sorted(offered), 12) or 'none'}). "
-        "Name one of those, or set `articles`."
+        f"{did_you_mean(name, offered)}Name one of those, or set `articles`."
     )
 
 
@@ -115,12 +129,7 @@ def files_with_columns(articles: Source, names: list[str]) -> list[SourceFile]:
     """The files of `articles`, set to read the ids and the columns that examples show."""
     files = [file.only_ids() for file in articles.filled_files]
     for file in files:
-        for name in names:
-            found = articles.find_column(file, name)
-            if found is None:
-                raise InputError(
-                    f'examples.columns: {file.path} has no column "{name}" '
-                    f"(it has {some(articles.columns[file.path], 12)}). Name one of those."
-                )
-            file.columns[ATTRIBUTE + name] = Column(name=found)
+        offered = dict.fromkeys([*articles.columns[file.path], *file.partition])
+        found = require_columns(dict.fromkeys(names, "columns"), offered, file.path, "examples")
+        file.columns |= {ATTRIBUTE + name: Column(name=found[name]) for name in names}
     return files

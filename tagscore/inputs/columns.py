@@ -2,13 +2,21 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
+from datetime import date, datetime
+from typing import TypeAlias
 
 import polars as pl
+import pyarrow as pa
 
-from tagscore.configs.errors import InputError, some
+from tagscore.configs.errors import Faults, InputError, nearest, some
+from tagscore.configs.inputs import Input, Predictions
 
 BATCH_CELLS = 400_000  # of a user's file, while it is converted
 UNNAMED = re.compile(r"Unnamed: \d+")  # a column under an empty header cell
+
+Ids: TypeAlias = "pl.Series | pa.Array | None"  # of the articles, row by row
+
 _PERIODS = {"day": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m", "year": "%Y"}
 
 
@@ -26,94 +34,174 @@ def require_column(name: str, columns: Collection[str], file: str, key: str) -> 
     """The column of that name, or an error that points to `key` in the config."""
     found = find_column(name, columns, file)
     if found is None:
-        remedy = f"Name the right one in the config, as {key}."
+        remedy = f"{did_you_mean(name, columns)}Name the right one in the config, as {key}."
         if len(columns) == 1 or "Unnamed: 1" in columns:
             remedy += " If that is a title, remove it, to have the header on the first line."
-        raise InputError(f'{file} has no column "{name}" (it has {some(columns, 12)}).\n{remedy}')
+        raise InputError(f'{file} has no column "{name}" (it has {some(columns, 12)}). {remedy}')
     return found
+
+
+def require_columns(
+    wanted: dict[str, str], columns: Collection[str], file: str, key: str
+) -> dict[str, str]:
+    """Like `require_column`, for the `columns` of the input at that key of the config."""
+    found, faults = {}, Faults()
+    for name, inner_key in wanted.items():
+        with faults.noting():
+            found[name] = require_column(name, columns, file, f"{key}.{inner_key}")
+    faults.raise_any()
+    return found
+
+
+def columns_in_use(spec: Input) -> dict[str, str]:
+    """The input's `columns`, and that of a model's scores, which may be absent."""
+    if isinstance(spec, Predictions) and spec.layout != "wide":
+        return {spec.score_column: "score"} | spec.columns
+    return spec.columns
+
+
+def did_you_mean(name: str, columns: Collection[str]) -> str:
+    """A sentence and a space, or nothing."""
+    meant = nearest(name, columns)
+    return f'Did you mean "{meant}"? ' if meant else ""
+
+
+def unnamed(column: pl.Series) -> pl.Series:
+    """Polars takes a name like "^a$" or "*" for a pattern, even in the methods of a series."""
+    return column.alias("")
 
 
 def first_match(texts: pl.Series, pattern: str) -> str | None:
     """The first of the texts that holds the regular expression."""
-    matches = texts.filter(texts.str.contains(pattern))
+    matches = unnamed(texts).filter(unnamed(texts).str.contains(pattern))
     return str(matches[0]) if len(matches) else None
 
 
-def as_name(column: pl.Series, file: str) -> pl.Series:
-    """Ids or topics as their text. An empty text is null."""
-    kind = column.dtype
-    if kind.is_float() and column.null_count() < column.len():
-        raise InputError(
-            f'{file}: the column "{column.name}" holds floating-point numbers, which lose digits '
-            "and would not match the same id as text. Store it as integers or text."
-        )
-    column = as_text(column, file)
-    return column.replace("", None) if (column == "").any() else column
+class UserColumn:
+    """A column of a user's file, which names itself and the article when a value is refused."""
 
+    def __init__(self, column: pl.Series, file: str, ids: Ids = None) -> None:
+        self._values, self._name = unnamed(column), column.name
+        self._file = file
+        self._ids = ids
 
-def as_text(column: pl.Series, file: str) -> pl.Series:
-    try:
-        return column.cast(pl.String)
-    except pl.exceptions.PolarsError:
-        raise InputError(
-            f'{file}: the column "{column.name}" holds {column.dtype}, which does not read as '
-            "text. Store it as text or integers."
-        ) from None
-
-
-def as_number(column: pl.Series, file: str) -> pl.Series:
-    """Floats keep their width. Text may have a decimal comma."""
-    if column.dtype.is_float():
-        return column
-    if column.dtype.is_integer() or column.dtype == pl.Boolean:
-        return column.cast(pl.Float64)
-    text = as_text(column, file).str.strip_chars().replace("", None)
-    numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-    _refuse_unparsed(text, numbers, file, "a number")
-    return numbers
-
-
-def as_weight(column: pl.Series, file: str) -> pl.Series:
-    """Unlike a score, a weight may well be in the thousands, and have its digits grouped.
-
-    A point is taken for the decimal one, unless there are decimal commas beside it.
-    """
-    if column.dtype == pl.String:
-        marks = ",." if first_match(column, ",") else ","
-        if found := first_match(column, rf"^\s*[1-9]\d{{0,2}}[{marks}]\d{{3}}\s*$"):
+    def as_text(self) -> pl.Series:
+        """An empty text is null."""
+        try:
+            texts = self._values.cast(pl.String)
+        except pl.exceptions.PolarsError:
             raise InputError(
-                f'{file}: the column "{column.name}" holds "{found}", which may have decimals or '
-                "be in the thousands. Write weights with a decimal point and no grouped digits."
+                f'{self._file}: the column "{self._name}" holds {self._values.dtype}, which does '
+                "not read as text. Store it as text or integers."
+            ) from None
+        return texts.replace("", None) if (texts == "").any() else texts
+
+    def as_name(self) -> pl.Series:
+        """Ids or topics. A decimal without a fraction is its integer."""
+        if self._values.dtype.is_float() and self._values.count():
+            raise InputError(
+                f'{self._file}: the column "{self._name}" holds floating-point numbers, which lose '
+                "digits and would not match the same id as text. Store it as integers or text."
             )
-    return as_number(column, file).cast(pl.Float64)
+        if self._values.dtype.is_decimal():
+            return self.as_text().str.replace(r"\.0+$", "")
+        return self.as_text()
 
+    def as_condition(self) -> pl.Series:
+        """As `where` and `positive_if` compare it: as text, which is never null."""
+        return (self.as_text() if self._values.dtype.is_float() else self.as_name()).fill_null("")
 
-def as_flag_or_number(column: pl.Series, file: str) -> pl.Series:
-    if column.dtype == pl.String:
-        column = column.str.to_lowercase().replace({"true": "1", "false": "0"})
-    return as_number(column, file)
+    def as_number(self) -> pl.Series:
+        """Floats keep their width. Text may have a decimal comma, or be true or false."""
+        if self._values.dtype.is_float():
+            return self._values
+        if self._values.dtype.is_integer() or self._values.dtype == pl.Boolean:
+            return self._values.cast(pl.Float64)
+        text = self.as_text().str.strip_chars().replace("", None)
+        numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        if numbers.null_count() > text.null_count():
+            flags = {"true": 1.0, "false": 0.0}
+            numbers = numbers.fill_null(text.str.to_lowercase().replace_strict(flags, default=None))
+        self._refuse_unparsed(text, numbers, "a number. Correct that value")
+        return numbers
 
+    def as_threshold(self) -> pl.Series:
+        """Through its text, so that a float32 0.7 is the 0.7 that was meant."""
+        return UserColumn(self.as_text().alias(self._name), self._file).as_number()
 
-def as_date(column: pl.Series, file: str) -> pl.Series:
-    """A timestamp's date is the one in its own time zone."""
-    if column.dtype in (pl.Date, pl.Datetime):
-        return column.dt.date()
-    text = as_text(column, file).replace("", None)
-    digits = text.str.replace(r"^(\d{4})-?(\d\d)-?(\d\d)([T ].*)?$", "${1}-${2}-${3}")
-    dates = digits.str.to_date("%Y-%m-%d", strict=False)
-    dates = dates.set(~digits.str.contains(r"^\d{4}-").fill_null(True), None)
-    _refuse_unparsed(text, dates, file, "a date like 2026-03-01")
-    return dates
+    def as_weight(self) -> pl.Series:
+        """Unlike a score, a weight may well be in the thousands, and have its digits grouped.
 
+        A point is taken for the decimal one, unless there are decimal commas beside it.
+        """
+        if self._values.dtype == pl.String:
+            marks = ",." if first_match(self._values, ",") else ","
+            self.refuse(
+                self._values.str.contains(rf"^\s*[1-9]\d{{0,2}}[{marks}]\d{{3}}\s*$"),
+                "which may have decimals or be in the thousands. Write weights with a decimal "
+                "point and no grouped digits.",
+            )
+        return self.as_number().cast(pl.Float64)
 
-def as_period(column: pl.Series, file: str, period: str) -> pl.Series:
-    return as_date(column, file).dt.strftime(_PERIODS[period])
+    def as_date(self, pattern: str | None = None) -> pl.Series:
+        """By that strptime pattern, or else like 2026-03-01. A timestamp keeps its time zone."""
+        if self._values.dtype in (pl.Date, pl.Datetime):
+            return self._values.dt.date()
+        text = self.as_text()
+        digits = text.str.replace(r"^(\d{4})-?(\d\d)-?(\d\d)([T ].*)?$", "${1}-${2}-${3}")
+        dates = _iso_dates(digits)
+        wanted = 'a date like 2026-03-01. Name its spelling, as in dates.format: "%d.%m.%Y"'
+        if pattern:
+            distinct = text.drop_nulls().unique()
+            parsed = pl.Series([parse_date(value, pattern) for value in distinct], dtype=pl.Date)
+            dates = text.replace_strict(distinct, parsed, return_dtype=pl.Date).fill_null(dates)
+            wanted = f'a date in the dates.format "{pattern}". Correct one of them'
+        self._refuse_unparsed(text, dates, wanted)
+        return dates
 
+    def as_period(self, period: str, pattern: str | None) -> pl.Series:
+        return self.as_date(pattern).dt.strftime(_PERIODS[period])
 
-def _refuse_unparsed(text: pl.Series, parsed: pl.Series, file: str, wanted: str) -> None:
-    if parsed.null_count() > text.null_count():
-        found = text.filter(parsed.is_null()).drop_nulls()[0]
-        raise InputError(
-            f'{file}: the column "{text.name}" holds "{found[:80]}", which is not {wanted}. '
-            "Correct that value, or remove the column if it is not meant to be read."
+    def refuse(self, is_faulty: pl.Series, words: str) -> None:
+        """Raise for the first such value, if there is one. The words go on after it."""
+        rows = is_faulty.arg_true()
+        if len(rows):
+            raise self.fault(rows[0], words)
+
+    def fault(self, row: int, words: str) -> InputError:
+        value = str(self._values[row : row + 1].to_list()[0])[:80]
+        article = "" if self._ids is None else f' for the article "{self._ids[row]}"'
+        return InputError(
+            f'{self._file}: the column "{self._name}" holds "{value}"{article}, {words}'
         )
+
+    def _refuse_unparsed(self, text: pl.Series, parsed: pl.Series, wanted: str) -> None:
+        if parsed.null_count() > text.null_count():
+            self.refuse(parsed.is_null() & text.is_not_null(), f"which is not {wanted}.")
+
+
+def _iso_dates(text: pl.Series) -> pl.Series:
+    """Null for any other text, such as one whose year has two digits."""
+    dates = text.str.to_date("%Y-%m-%d", strict=False)
+    return dates.set(~text.str.contains(r"^\d{4}-").fill_null(True), None)
+
+
+def parse_date(text: str, pattern: str) -> date | None:
+    """Python's, since Polars would move a time with an offset to UTC, and so to another day."""
+    with suppress(ValueError):
+        return datetime.strptime(text, pattern).date()
+    return None
+
+
+def read_dates(
+    columns: list[pl.Series], pattern: str | None, file: str, ids: Ids = None
+) -> pl.Series:
+    """From one column, or from those of the year, the month and the day."""
+    if len(columns) == 1:
+        return UserColumn(columns[0], file, ids).as_date(pattern)
+    year, month, day = (UserColumn(column, file, ids).as_name() for column in columns)
+    text = year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2)
+    dates = _iso_dates(text)
+    joined = UserColumn(text.alias("/".join(column.name for column in columns)), file, ids)
+    joined.refuse(dates.is_null() & text.is_not_null(), "which is no date. Check dates.column.")
+    return dates

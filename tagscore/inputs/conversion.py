@@ -10,19 +10,22 @@ from pydantic import BaseModel
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Articles, Input, Pairs, Predictions
-from tagscore.configs.model import config_key
 from tagscore.inputs import shapes
+from tagscore.inputs.columns import require_columns
+from tagscore.inputs.conditions import Matches, meet, on_columns
+from tagscore.inputs.files import File
 from tagscore.inputs.formats import read_file
-from tagscore.inputs.listing import File
 from tagscore.inputs.rows import unchanged
+from tagscore.inputs.wide_tables import WideCells, wide_cells
+from tagscore.runtime import storage
 from tagscore.runtime.budget import KERNELS
 from tagscore.runtime.cache import digest
 from tagscore.runtime.jobs import CachedJob
-from tagscore.runtime.storage import write_batches
 from tagscore.runtime.workspace import Workspace
 
 _ROWS = "rows.parquet"
 _NOTES = "notes.json"
+_NO_SCORE = pl.lit(None, pl.Float64)
 _ROLES = {Articles: "articles", Pairs: "truth", Predictions: "predictions"}  # fields of the job
 
 # Keys of an input.
@@ -39,6 +42,11 @@ class Notes(BaseModel):
     topics: list[str] = []  # the columns of a wide file, which count in L even if never set
     scored: bool = False
     rows: int = 0
+    has_bytes: bool = True
+    matches: Matches = {}
+    # Of wide truth.
+    first_blank: tuple[str, str] | None = None  # its column and article
+    has_zeros: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,28 +64,35 @@ class ConvertJob(CachedJob):
     truth: Pairs | None = None
     predictions: Predictions | None = None
     scored: bool  # whether a wide file holds scores even if they are all 0 or 1
+    only_a_sample: bool
     memory: int
+
+    @property
+    def spec(self) -> Input:
+        spec = self.predictions or self.truth or self.articles
+        assert spec
+        return spec
 
 
 def convert_files(
-    workspace: Workspace, source: str, spec: Input, files: list[File], stamps: dict[str, str]
+    workspace: Workspace, key: str, spec: Input, stamps: dict[str, str], files: list[File]
 ) -> dict[str, Conversion]:
-    """The conversion of each of a source's files, by its path."""
-    conversions = _convert(workspace, source, spec, files, stamps, scored=False)
+    """The conversion of each of these files of the input at that key, by its path."""
+    conversions = _convert(workspace, key, spec, stamps, files, scored=False)
     if isinstance(spec, Predictions) and spec.layout == "wide":
         # A file of only 0 and 1 holds scores too, if the config or another file shows that.
         binary = [file for file in files if not conversions[file.path].notes.scored]
         if spec.needs_scores or len(binary) < len(files):
-            conversions |= _convert(workspace, source, spec, binary, stamps, scored=True)
+            conversions |= _convert(workspace, key, spec, stamps, binary, scored=True)
     return conversions
 
 
 def _convert(
     workspace: Workspace,
-    source: str,
+    key: str,
     spec: Input,
-    files: list[File],
     stamps: dict[str, str],
+    files: list[File],
     scored: bool,
 ) -> dict[str, Conversion]:
     if not files:
@@ -87,75 +102,91 @@ def _convert(
         workspace = replace(workspace, budget=replace(workspace.budget, cores=1))
         memory = workspace.budget.per_worker + KERNELS
     role: dict[str, Any] = {_ROLES[type(spec)]: spec}
-    settings = spec.model_dump(exclude=_NOT_ABOUT_CONTENT)
+    settings = spec.model_dump(exclude=_NOT_ABOUT_CONTENT), scored, workspace.only_samples
     jobs = {
-        digest(file, stamps[file.path], settings, scored): ConvertJob(
+        digest(file, stamps[file.path], settings): ConvertJob(
             file=file,
             stamp=stamps[file.path],
-            key=config_key(source),
+            key=key,
             scored=scored,
+            only_a_sample=workspace.only_samples,
             memory=memory,
             **role,
         )
         for file in files
     }
     conversions = {}
-    for key, entry in workspace.run_cached(f"Converting {source}", convert_file, jobs).items():
+    for name, entry in workspace.run_cached(f"Converting {key}", convert_file, jobs).items():
         notes = Notes.model_validate_json((entry.folder / _NOTES).read_bytes())
-        conversions[jobs[key].file.path] = Conversion(f"{entry.path}/{_ROWS}", notes)
+        conversions[jobs[name].file.path] = Conversion(f"{entry.path}/{_ROWS}", notes)
     return conversions
 
 
 def convert_file(path: str) -> None:
     """Run the job at that path."""
     with ConvertJob.build(path) as (job, folder, scratch), unchanged(job.file.path, job.stamp):
-        notes = Notes()
-        spec = job.predictions or job.truth
-        if spec is None:
+        notes, spec = Notes(has_bytes=storage.size(job.file.path) > 0), job.spec
+        if not isinstance(spec, Pairs):
             batches = _read(job, scratch, notes)
-        elif spec.layout == "long":
-            batches = _long_pairs(job, spec, scratch, notes)
-        else:
+        elif spec.layout == "wide":
             batches = _wide_pairs(job, spec, scratch, notes)
-        notes.rows = write_batches(batches, folder / _ROWS)
+        else:
+            batches = _long_pairs(job, spec, scratch, notes)
+        notes.rows = storage.write_batches(batches, folder / _ROWS)
         (folder / _NOTES).write_text(notes.model_dump_json())
 
 
 def _read(job: ConvertJob, scratch: Path, notes: Notes) -> Iterator[pl.DataFrame]:
-    """The file's own columns. Like the two functions below, it fills in `notes` as it reads."""
-    spec = job.predictions or job.truth or job.articles
-    for batch in read_file(job.file, scratch, spec, job.memory):
-        notes.columns = batch.columns
-        if isinstance(spec, Pairs):
-            notes.columns += [name for column in batch for name in shapes.item_fields(column)]
+    """The rows that meet `where`. Like the functions below, it fills in `notes` as it reads."""
+    file, conditions = job.file, on_columns(job.spec.where, job.file)
+    for batch in read_file(file, scratch, job.spec, job.key, job.memory, job.only_a_sample):
+        notes.columns = list(dict.fromkeys([*notes.columns, *batch.columns]))
+        if conditions:
+            wanted = dict.fromkeys(conditions, "where")
+            found = require_columns(wanted, batch.columns, file.path, job.key)
+            columns = {name: batch.get_column(column) for name, column in found.items()}
+            batch = batch.filter(meet(columns, conditions, file.path, "where", notes.matches))
         yield batch
 
 
 def _long_pairs(
     job: ConvertJob, spec: Pairs, scratch: Path, notes: Notes
 ) -> Iterator[pl.DataFrame]:
+    path = job.file.path
     for batch in _read(job, scratch, notes):
         batch = shapes.with_partition(batch, job.file.partition)
-        pairs = shapes.long_pairs(batch, spec, job.file.path, job.key)
-        notes.scored = "score" in pairs.columns
-        yield pairs if notes.scored else pairs.with_columns(score=pl.lit(None, pl.Float64))
+        for rows in shapes.in_parsable_batches(batch, spec, path):
+            reshaping = shapes.Reshaping(rows, spec, path, job.key)
+            pairs = reshaping.pairs(notes.matches)
+            notes.columns += [name for name in reshaping.fields if name not in notes.columns]
+            notes.scored |= "score" in pairs.columns
+            yield pairs if "score" in pairs.columns else pairs.with_columns(score=_NO_SCORE)
 
 
 def _wide_pairs(
     job: ConvertJob, spec: Pairs, scratch: Path, notes: Notes
 ) -> Iterator[pl.DataFrame]:
-    def read_cells() -> Iterator[shapes.WideCells]:
+    def read_cells() -> Iterator[WideCells]:
         for batch in _read(job, scratch, notes):
-            yield shapes.wide_cells(batch, spec, job.file, job.key)
+            yield wide_cells(batch, spec, job.file, job.key, notes.matches)
 
     if job.predictions:
         notes.scored = job.scored or any(cells.first_score() for cells in read_cells())
     for cells in read_cells():
-        if job.truth and (found := cells.first_score()):
-            column, value = found
-            raise InputError(
-                f'{job.file.path}: the column "{column}" holds {value:g}, but in wide truth '
-                "every column besides the id is a topic with 0 or 1. Remove or correct it."
-            )
+        if job.truth:
+            _check_truth(cells, job, notes)
         notes.topics = cells.topics
         yield cells.pairs(notes.scored)
+
+
+def _check_truth(cells: WideCells, job: ConvertJob, notes: Notes) -> None:
+    if found := cells.first_score():
+        column, article, value = found
+        raise InputError(
+            f'{job.file.path}: the column "{column}" holds {value:g} for the article "{article}", '
+            "but in wide truth every column besides the id is a topic with 0 or 1. Correct it, or "
+            f"list it in {job.key}.ignore."
+        )
+    notes.has_zeros |= (cells.numbers == 0).any()
+    if not notes.first_blank and (found := cells.first(cells.numbers.is_null())):
+        notes.first_blank = found[:2]

@@ -5,14 +5,16 @@ from datetime import date
 
 import polars as pl
 
-from tagscore.configs.model import ARTICLES, RECENT, Config
+from tagscore.configs.errors import Faults
+from tagscore.configs.model import ARTICLES, RECENT, TRUTH, Config
 from tagscore.inputs.arrivals import check_arrivals
-from tagscore.inputs.attributes import Slices, add_day_and_weight, add_slices, files_with_columns
+from tagscore.inputs.attributes import Slices, add_attributes, files_with_columns
 from tagscore.inputs.days import Calendar
 from tagscore.inputs.propensity import Gains, read_gains
-from tagscore.inputs.rows import SourceFile
+from tagscore.inputs.rows import SourceFile, read_rows
 from tagscore.inputs.sources import Source, read_source
 from tagscore.inputs.thresholds import Thresholds, read_thresholds
+from tagscore.inputs.verdicts import find_verdicts
 from tagscore.inputs.vocabulary import Vocabulary, read_vocabulary
 from tagscore.runtime.workspace import Workspace
 
@@ -27,6 +29,7 @@ class Inputs:
     gains: Gains | None
     missing_partitions: dict[str, list[str]]  # by the source that lacks them
     example_files: list[SourceFile]  # of `articles`, set to read `examples.columns`
+    verdicts: dict[str, list[str]]  # truth's unused columns that look like one, with some values
 
     @property
     def listed_topics(self) -> pl.DataFrame | None:
@@ -51,23 +54,56 @@ class Inputs:
 
 
 def find_inputs(workspace: Workspace, config: Config, as_of: date) -> Inputs:
-    """List and check every input. Only files that need converting, and small tables, are read."""
-    sources = {name: read_source(workspace, name, spec) for name, spec in config.sources.items()}
-    slices = add_slices(config, sources)
-    add_day_and_weight(config, sources)
-    thresholds = {
-        model: read_thresholds(model, spec, config.aliases, workspace.scratch)
-        for model, spec in config.predictions.items()
-    }
-    gains = None
+    """List and check every input. Only files that need converting, and small tables, are read.
+
+    The error that it raises has all faults that can be told apart.
+    """
+    faults, sources = Faults(), {}
+    for name, spec in config.sources.items():
+        with faults.noting():
+            sources[name] = read_source(workspace, name, spec)
+
+    slices, example_files = {}, []
+    if _may_give_attributes(config) <= sources.keys():
+        slices = add_attributes(config, sources, faults)
+        if config.examples and config.examples.columns:
+            with faults.noting():
+                example_files = files_with_columns(sources[ARTICLES], config.examples.columns)
+    if workspace.only_samples:
+        _try_first_rows(sources, faults)
+
+    thresholds, gains, vocabulary = {}, None, None
+    for model, spec in config.predictions.items():
+        with faults.noting():
+            thresholds[model] = read_thresholds(model, spec, config.aliases, workspace.scratch)
     if config.ranking and config.ranking.propensity:
-        gains = read_gains(workspace, config.ranking.propensity, config.aliases)
-    vocabulary = None
+        with faults.noting():
+            gains = read_gains(workspace, config.ranking.propensity, config.aliases)
     if config.topics:
-        vocabulary = read_vocabulary(config.topics, config.aliases, workspace.scratch)
-    example_files = []
-    if config.examples and config.examples.columns:
-        example_files = files_with_columns(sources[ARTICLES], config.examples.columns)
+        with faults.noting():
+            vocabulary = read_vocabulary(config.topics, config, workspace.scratch)
+    faults.raise_any()
+
     calendar = Calendar.of(config, as_of)
     missing = check_arrivals(config, calendar, sources)
-    return Inputs(sources, calendar, slices, vocabulary, thresholds, gains, missing, example_files)
+    verdicts = {}
+    if config.truth:
+        verdicts = find_verdicts(sources[TRUTH], config.truth, workspace)
+    return Inputs(
+        sources, calendar, slices, vocabulary, thresholds, gains, missing, example_files, verdicts
+    )
+
+
+def _may_give_attributes(config: Config) -> set[str]:
+    """Without these sources, there is no telling whether a column to slice by exists."""
+    if config.articles:
+        return {ARTICLES}
+    return {TRUTH} if config.truth else set(config.predictions)
+
+
+def _try_first_rows(sources: dict[str, Source], faults: Faults) -> None:
+    """Of each source's first and last file, since a column's type shows only when it is read."""
+    for source in sources.values():
+        for file in source.filled_files[:1] + source.filled_files[-1:]:
+            with faults.noting():
+                next(read_rows(file))

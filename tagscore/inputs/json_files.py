@@ -1,109 +1,119 @@
 """JSON Lines files. A first pass finds their keys, and a second reads the values as text."""
 
-import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
 from tagscore.configs.errors import InputError
-from tagscore.configs.inputs import Input, Pairs, Predictions
-from tagscore.inputs.columns import BATCH_CELLS, find_column
-from tagscore.inputs.listing import File
+from tagscore.configs.inputs import Input, Pairs
+from tagscore.inputs import nested_texts
+from tagscore.inputs.arrow_columns import split_path
+from tagscore.inputs.columns import (
+    BATCH_CELLS,
+    UserColumn,
+    columns_in_use,
+    find_column,
+    require_column,
+    unnamed,
+)
 from tagscore.sql.database import Database
 
-REMEDY = "Save it as UTF-8 without a byte-order mark, with one JSON object on each line."
-
-
-@dataclass(frozen=True)
-class _Keys:
-    """A file's keys, by how their values are read."""
-
-    texts: list[str]
-    topics: str | None  # as a list, whether a line has one topic or several
-    scores: str | None  # likewise, if any line has a list of them
-    float_id: str | None  # the id's key, if any line has a floating-point number there
+REMEDY = "Save it with one JSON object on each line."
 
 
 def read_json(
-    file: File, location: dict[str, str], database: Database, spec: Input | None
+    path: str, text: str, database: Database, spec: Input | None, key: str
 ) -> Iterator[pl.DataFrame]:
-    """A row per line, and a column per key that any line has."""
-    kinds = dict(database.read("inputs/json_keys", **location).rows())
-    keys = _assign_keys(kinds, spec, file.path)
+    """A row per line, and a column per key that any line has, and per path that `spec` names.
+
+    `text` is the copy to read. Lists and objects that `spec` has no use for stay JSON.
+    """
+    kinds: dict[str, list[str]] = dict(database.read("inputs/json_keys", file=text).rows())
+    nested = _find_nested(kinds, spec, path)
     batches = database.stream(
         "inputs/json",
-        max(1, BATCH_CELLS // max(100, len(keys.texts))),
-        pointers=[_pointer(key) for key in keys.texts] or ["/"],
-        topic=_pointer(keys.topics),
-        score=_pointer(keys.scores),
-        items=_type_of_topics(file, location, database, keys.topics),
-        **location,
+        max(1, BATCH_CELLS // max(100, len(kinds))),
+        file=text,
+        texts=[_pointer(name) for name in kinds] or ["/"],
+        nested=[_pointer(column.key) for column in nested] or ["/"],
     )
     for batch in batches:
-        if batch.is_empty():
-            continue
-        if not kinds:
-            raise InputError(f"{file.path} holds no objects. {REMEDY}")
-        lines = _as_columns(batch, keys)
-        _refuse_drifting_key(lines, keys, file.path)
-        yield lines
+        if batch.height and not kinds:
+            raise InputError(f"{path} holds no objects. {REMEDY}")
+        sizes = [batch["nested"].list.get(place) for place in range(len(nested))]
+        for lines in nested_texts.in_small_batches(batch, sizes) if batch.height else ():
+            columns = {name: lines["texts"].list.get(place) for place, name in enumerate(kinds)}
+            if spec:
+                _check_keys(columns, kinds, spec, path)
+                ids = columns.get(find_column(spec.article, kinds, path) or "")
+                for place, column in enumerate(nested):
+                    columns |= column.parse(lines["nested"].list.get(place), ids, spec)
+            yield pl.DataFrame(columns)
+    for column in nested:
+        if spec and column.offered:
+            inner_key = columns_in_use(spec)[column.name]
+            require_column(column.name, sorted(column.offered), path, f"{key}.{inner_key}")
 
 
-def _assign_keys(kinds: dict[str, list[str]], spec: Input | None, path: str) -> _Keys:
+class _Nested:
+    """A column in use that has to be parsed, since it has lists or objects, or lies within them."""
+
+    def __init__(self, name: str, key: str, path: str, file: str) -> None:
+        self.name, self.key = name, key
+        self._path, self._file = path, file
+        self.offered: set[str] = set()  # the paths that lines had on the way to it
+
+    def parse(self, cells: pl.Series, ids: pl.Series | None, spec: Input) -> dict[str, pl.Series]:
+        """The column, and empty ones for the paths beside it, so that messages can name those."""
+        way = self.name.removesuffix(self._path)
+
+        def at_path(text: str) -> Any:
+            value = nested_texts.parse_json(text)
+            return nested_texts.follow(value, self._path, self.offered, way)
+
+        holds_names = columns_in_use(spec)[self.name] in ("article", "topic")
+        column = UserColumn(cells.alias(self.key), self._file, ids)
+        parsed = nested_texts.parse_cells(column, at_path, holds_names)
+        beside = sorted(self.offered - columns_in_use(spec).keys())
+        empty = dict.fromkeys(beside, pl.repeat(None, len(cells), eager=True))
+        return empty | {self.name if self._path else self.key: parsed}
+
+
+def _find_nested(kinds: dict[str, list[str]], spec: Input | None, file: str) -> list[_Nested]:
     """`kinds` has the JSON types that occur under each key."""
-    article = find_column(spec.article, kinds, path) if spec else None
-    topics = scores = None
-    if isinstance(spec, Pairs) and spec.layout == "long":
-        topics = find_column(spec.topic, kinds, path)
-        if list(kinds) == [article]:  # Spark omits the keys of null values
-            topics = spec.topic
-    if topics and isinstance(spec, Predictions):
-        score = find_column(spec.score or "score", kinds, path)
-        if score and "ARRAY" in kinds[score]:
-            scores = score
-    return _Keys(
-        texts=[key for key in kinds if key not in (topics, scores)],
-        topics=topics,
-        scores=scores,
-        float_id=article if article and "DOUBLE" in kinds[article] else None,
-    )
+    nested = []
+    for name in columns_in_use(spec) if spec else ():
+        key, path = split_path(name, kinds, file) or (None, "")
+        if key and (path or {"ARRAY", "OBJECT"} & set(kinds[key])):
+            nested.append(_Nested(name, key, path, file))
+    return nested
 
 
-def _type_of_topics(
-    file: File, location: dict[str, str], database: Database, key: str | None
-) -> str:
-    """As DuckDB's `from_json` takes it: a list of texts, or of objects with every field seen."""
-    layouts = database.read("inputs/json_topics", topic=_pointer(key), **location)
-    if layouts["is_float"].any():
-        raise InputError(
-            f'{file.path}: "{key}" holds floating-point numbers, which lose digits. Quote them.'
-        )
-    fields = sorted({name for names in layouts["fields"].drop_nulls() for name in names})
-    item = dict.fromkeys(fields, "VARCHAR") if fields else "VARCHAR"
-    return json.dumps([item])
-
-
-def _as_columns(batch: pl.DataFrame, keys: _Keys) -> pl.DataFrame:
-    columns = {key: batch["cells"].list.get(place) for place, key in enumerate(keys.texts)}
-    if keys.float_id:  # as floats, which are then refused like those of any other format
-        columns[keys.float_id] = columns[keys.float_id].cast(pl.Float64, strict=False).fill_null(0)
-    if keys.topics:
-        columns[keys.topics] = batch["topics"]
-    if keys.scores:
-        columns[keys.scores] = batch["scores"]
-    return pl.DataFrame(columns)
-
-
-def _refuse_drifting_key(lines: pl.DataFrame, keys: _Keys, path: str) -> None:
-    """A line with "Topics" in place of "topic" would else be an article without topics."""
-    if keys.topics is None:
-        return
-    lookalikes = [key for key in keys.texts if _stem(key) == _stem(keys.topics)]
-    for key in lookalikes:
-        if (lines[key].is_not_null() & lines[keys.topics].is_null()).any():
+def _check_keys(
+    columns: dict[str, pl.Series], kinds: dict[str, list[str]], spec: Input, file: str
+) -> None:
+    """Refuse what reading as text would hide, and add the topics if no line has any."""
+    for name, inner_key in columns_in_use(spec).items():
+        key = find_column(name, kinds, file)
+        if key and inner_key in ("article", "topic") and "DOUBLE" in kinds[key]:
             raise InputError(
-                f'{path} has "{keys.topics}" on some lines and "{key}" on others. Use one key.'
+                f'{file}: "{key}" holds floating-point numbers, which lose digits. Quote them.'
+            )
+    if not isinstance(spec, Pairs) or spec.layout == "wide":
+        return
+    if list(kinds) == [find_column(spec.article, kinds, file)]:  # Spark omits null values
+        columns[spec.topic] = next(iter(columns.values())).clear(len(next(iter(columns.values()))))
+    elif topics := find_column(spec.topic, kinds, file):
+        _refuse_drifting_key(columns, topics, file)
+
+
+def _refuse_drifting_key(columns: dict[str, pl.Series], topics: str, file: str) -> None:
+    """A line with "Topics" in place of "topic" would else be an article without topics."""
+    for key in (key for key in columns if _stem(key) == _stem(topics)):
+        if (unnamed(columns[key]).is_not_null() & unnamed(columns[topics]).is_null()).any():
+            raise InputError(
+                f'{file} has "{topics}" on some lines and "{key}" on others. Use one key.'
             )
 
 
@@ -111,8 +121,5 @@ def _stem(key: str) -> str:
     return key.strip().casefold().removesuffix("s")
 
 
-def _pointer(key: str | None) -> str:
-    """A JSON pointer to a key, or else to nothing."""
-    if key is None:
-        return "/\x01"
+def _pointer(key: str) -> str:
     return "/" + key.replace("~", "~0").replace("/", "~1")

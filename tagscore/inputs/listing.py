@@ -1,118 +1,145 @@
-"""Which files an input's path stands for, and the Hive partition of each."""
+"""Which files an input's path stands for."""
 
 import glob
 import re
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Literal
-from urllib.parse import quote, unquote
+from typing import NamedTuple
 
 from tagscore.configs.errors import InputError, NotReadyError
+from tagscore.inputs import table_logs
+from tagscore.inputs.files import File, partition_of
+from tagscore.inputs.markers import why_none_is_ready, with_a_marker
+from tagscore.inputs.table_logs import TableLog
 from tagscore.runtime import storage
 
-Format = Literal["parquet", "csv", "json"]
-Folder = tuple[str, ...]
-Partition = dict[str, str | None]
-
-_FORMATS: dict[Format, str] = {
-    "parquet": r"[^.]*|.*\.(parquet|parq|pq)",
-    "csv": r".*\.(csv|tsv|txt)(\.gz)?",
-    "json": r".*\.(jsonl|ndjson|json)(\.gz)?",
-}
-_NULL = "__HIVE_DEFAULT_PARTITION__"
-_NOT_DATA = re.compile(r"[_.].*|readme.*|.*\.(md|crc)|.*_\$folder\$", re.IGNORECASE)
+_NOT_DATA = re.compile(
+    r"[_.].*|.*\.(md|crc)|.*_\$folder\$|"
+    r"readme(?!.*\.(parquet|parq|pq|[ct]sv|(nd)?jsonl?)(\.gz)?$).*",
+    re.IGNORECASE,
+)
 
 
-@dataclass(frozen=True)
-class File:
-    """One of the user's files, as a listing shows it."""
-
-    path: str
-    partition: Partition
-
-    @property
-    def name(self) -> str:
-        return _base_name(self.path)
-
-    @property
-    def compression(self) -> str | None:
-        return "gzip" if self.name.lower().endswith(".gz") else None
-
-    @property
-    def format(self) -> Format:
-        for name, pattern in _FORMATS.items():
-            if re.fullmatch(pattern, self.name, re.IGNORECASE):
-                return name
-        raise InputError(
-            f"{self.path} is not a Parquet, CSV, TSV or JSON Lines file by its name. "
-            "Save it as one of these, or start its name with _ to leave it out of a folder."
-        )
+class Listing(NamedTuple):
+    ready: list[File]
+    waiting: list[File]  # for their marker
+    unread_logs: list[TableLog]  # which may say that some of these files are removed
 
 
-def partition_name(partition: Partition) -> str:
-    """As people read it, like "date=2026-03-01/desk=sport"."""
-    return "/".join(
-        f"{key}={'(none)' if value is None else value}" for key, value in partition.items()
-    )
+def find_files(place: str, path: str, marker: str | None = None) -> Listing:
+    """`place` is the input's key in the config, for messages."""
+    if _is_one_file(path):  # a file that is named outright is data, whatever its name
+        root = path.rpartition("/")[0]
+        found = _Found(files=[File(path, {})], committed=[], logs=[])
+    else:
+        root, pattern = _split_glob(path)
+        found = _search(root, pattern)
+    files, committed = [file for file in found.files if file.name != marker], found.committed
+    for file in files:
+        if "//" in file.path.removeprefix("s3://"):
+            raise InputError(
+                f"{file.path} has // in its key, which cannot be read. Move it to a key with "
+                "single slashes."
+            )
 
-
-def partition_folder(partition: Partition) -> str:
-    """As Hive writes it."""
-    return "/".join(
-        f"{quote(key, safe='')}={quote(value or _NULL, safe='')}"
-        for key, value in partition.items()
-    )
-
-
-def find_files(place: str, path: str, marker: str | None = None) -> tuple[list[File], list[File]]:
-    """The files that are ready, and those that still wait for their marker."""
-    root, names = _expand(path)
-    if not storage.is_file(path):  # a file that is named outright is data, whatever its name
-        names = [name for name in names if not _NOT_DATA.fullmatch(_base_name(name))]
-    names = [name for name in names if _base_name(name) != marker]
-    folders = [tuple(name.split("/")[:-1]) for name in names]
-    marked = _marked(root, set(folders), marker) if marker else set(folders)
-    ready, waiting = [], []
-    for name, folder in zip(names, folders, strict=True):
-        file = File(f"{root}/{name}", _partition(folder))
-        if folder in marked:
-            ready.append(file)
-        else:
-            waiting.append(file)
+    marked = with_a_marker(root, files, marker) if marker else {file.path for file in files}
+    ready = sorted([*committed, *(file for file in files if file.path in marked)], key=_by_path)
+    waiting = [file for file in files if file.path not in marked]
     if waiting and not ready:
-        raise NotReadyError(f"{place}: nothing in {path} has the marker {marker} yet.")
+        raise NotReadyError(f"{place}: {why_none_is_ready(root, path, str(marker))}")
     if not ready:
+        _require_bucket(place, path)
         raise NotReadyError(f"{place}: there are no files at {path}. Check the path.")
-    return ready, waiting
+    return Listing(ready, waiting, [log for log in found.logs if not log.is_read])
 
 
-def _base_name(path: str) -> str:
-    return path.rpartition("/")[2]
+class _Found(NamedTuple):
+    files: list[File]
+    committed: list[File]  # by the log of a Delta table, so they need no marker
+    logs: list[TableLog]
 
 
-def _expand(path: str) -> tuple[str, list[str]]:
-    """A root folder, and the files below it that the path means."""
-    if storage.is_file(path):
-        root, _, name = path.rpartition("/")
-        return root, [name]
-    if storage.is_folder(path):
-        return path, storage.walk(path, _is_visible)
-    steps = path.split("/")  # the first `fixed` of them are a folder, and the rest a pattern
+def _search(root: str, pattern: list[str]) -> _Found:
+    def is_meant(file: File) -> bool:
+        steps = file.path.removeprefix(f"{root}/").split("/")
+        return file.path.startswith(f"{root}/") and _matches(steps, pattern)
+
+    below = storage.walk(root, _is_worth_entering) if _is_folder(root) else []
+    files = [File("/".join([root, *path]), partition_of(path[:-1])) for path in _data_among(below)]
+    files = list(filter(is_meant, files))
+    logs = [log for log in table_logs.find_logs(root, below) if any(map(log.covers, files))]
+    committed: list[File] = []
+    for log in logs:
+        files = [file for file in files if not log.replaces(file)]
+        committed += filter(is_meant, log.live_files())
+    return _Found(files, committed, logs)
+
+
+def _by_path(file: File) -> str:
+    return file.path
+
+
+def _is_one_file(path: str) -> bool:
+    return storage.is_file(path) and not _is_folder(path)
+
+
+def _is_folder(path: str) -> bool:
+    """On S3, some tools mark a folder by an empty object with its very name."""
+    if storage.is_remote(path) and storage.is_file(path):
+        return bool(storage.children(path))
+    return storage.is_folder(path)
+
+
+def _require_bucket(place: str, path: str) -> None:
+    """Files may be late, but nobody should wait for a bucket."""
+    bucket = "/".join(path.split("/")[:3])
+    if storage.is_remote(path) and not storage.is_folder(bucket):
+        raise InputError(f"{place}: there is no bucket {bucket}. Check its name and the endpoint.")
+
+
+def _split_glob(path: str) -> tuple[str, list[str]]:
+    """A root folder, and the steps of the pattern below it."""
+    if _is_folder(path):
+        return path, []
+    steps = path.split("/")
     for fixed in range(len(steps) - 1, 0, -1):
         root = "/".join(steps[:fixed])
         has_bucket = not f"{root}/".endswith("://")
-        if glob.has_magic(steps[fixed]) and has_bucket and storage.is_folder(root):
+        if glob.has_magic(steps[fixed]) and has_bucket and _is_folder(root):
             # Partition folders that the pattern spells out still give their keys.
             while "=" in steps[fixed - 1]:
                 fixed -= 1
-            root = "/".join(steps[:fixed])
-            names = storage.walk(root, _is_visible)
-            return root, [name for name in names if _matches(name.split("/"), steps[fixed:])]
+            return "/".join(steps[:fixed]), steps[fixed:]
     return path, []
+
+
+def _is_worth_entering(folder: str) -> bool:
+    return _is_visible(folder) or _is_hidden_partition(folder) or folder in table_logs.FOLDERS
 
 
 def _is_visible(folder: str) -> bool:
     return not folder.startswith(("_", "."))
+
+
+def _is_hidden_partition(folder: str) -> bool:
+    return folder.startswith("_") and "=" in folder
+
+
+def _data_among(names: list[str]) -> list[tuple[str, ...]]:
+    """A folder like _dt=2026-03-01 is a partition, unless something visible stands beside it."""
+    paths = [tuple(name.split("/")) for name in names]
+    folders = {path[:depth] for path in paths for depth in range(1, len(path))}
+    paths = [path for path in paths if not _NOT_DATA.fullmatch(path[-1]) and path not in folders]
+    with_visible = {
+        path[:depth] for path in paths for depth, step in enumerate(path) if _is_visible(step)
+    }
+
+    def is_entered(path: tuple[str, ...], depth: int) -> bool:
+        step = path[depth]
+        return _is_visible(step) or (
+            _is_hidden_partition(step) and path[:depth] not in with_visible
+        )
+
+    return [path for path in paths if all(is_entered(path, depth) for depth in range(len(path)))]
 
 
 def _matches(steps: list[str], pattern: list[str]) -> bool:
@@ -122,25 +149,3 @@ def _matches(steps: list[str], pattern: list[str]) -> bool:
     if pattern[0] == "**":
         return _matches(steps, pattern[1:]) or _matches(steps[1:], pattern)
     return fnmatchcase(steps[0], pattern[0]) and _matches(steps[1:], pattern[1:])
-
-
-def _partition(folders: Folder) -> Partition:
-    pairs = (folder.split("=", 1) for folder in folders if "=" in folder)
-    return {unquote(key): None if value in ("", _NULL) else unquote(value) for key, value in pairs}
-
-
-def _marked(root: str, folders: set[Folder], marker: str) -> set[Folder]:
-    """An outer marker may be from an earlier night. So it counts for no partition if it is at the
-    root, nor if any folder below it has a marker of its own."""
-
-    def outwards(folder: Folder) -> list[Folder]:
-        """The folder and its parents, up to its outermost partition."""
-        outermost = next((depth for depth, name in enumerate(folder, 1) if "=" in name), 0)
-        return [folder[:depth] for depth in range(len(folder), outermost - 1, -1)]
-
-    places = {place for folder in folders for place in outwards(folder)}
-    found = {place for place in places if storage.is_file("/".join([root, *place, marker]))}
-    innermost = found - {outer for place in found for outer in outwards(place)[1:]}
-    return {
-        folder for folder in folders if folder in found or innermost.intersection(outwards(folder))
-    }

@@ -1,9 +1,10 @@
 """The partition keys by which the files of different sources can be matched up."""
 
+import re
 from collections.abc import Collection
 
 from tagscore.configs.model import ARTICLES
-from tagscore.inputs.listing import Partition, partition_name
+from tagscore.inputs.files import Partition, partition_name
 from tagscore.inputs.sources import Source
 
 
@@ -33,3 +34,8 @@ def has_keys(source: Source, keys: list[str]) -> bool:
 def name_by(keys: list[str], partition: Partition) -> str:
     """A partition's name, from those of its keys alone."""
     return partition_name({key: partition[key] for key in keys})
+
+
+def padded(name: str) -> str:
+    """A partition's name, by which month=3 is month=03, and comes before month=10."""
+    return re.sub(r"\d+", lambda digits: digits[0].lstrip("0").zfill(20), name)

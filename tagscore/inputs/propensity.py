@@ -31,9 +31,14 @@ class FrequencyJob(CachedJob):
     database_memory: int
 
 
-def read_gains(workspace: Workspace, spec: Propensity, aliases: dict[str, str]) -> Gains:
-    """The inverse propensities of Jain, Prabhu and Varma. The input is counted once per change."""
+def read_gains(workspace: Workspace, spec: Propensity, aliases: dict[str, str]) -> Gains | None:
+    """The inverse propensities of Jain, Prabhu and Varma. The input is counted once per change.
+
+    None if the workspace is only for checking it.
+    """
     files = read_source(workspace, PROPENSITY, spec.truth).filled_files
+    if workspace.only_samples:
+        return None
     articles = 0
     if files:
         key = digest("frequencies", [file.identity for file in files], sorted(aliases.items()))

@@ -15,8 +15,9 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel
 
 from tagscore.configs.errors import InputError
-from tagscore.inputs.columns import as_date, as_name, as_number, as_period, as_text, as_weight
-from tagscore.inputs.listing import Partition
+from tagscore.inputs.arrow_columns import to_series
+from tagscore.inputs.columns import UserColumn, read_dates
+from tagscore.inputs.files import Partition
 from tagscore.runtime import storage
 from tagscore.runtime.storage import BATCH_ROWS
 
@@ -28,10 +29,16 @@ _TEXT = (pa.string(), pa.large_string())
 
 
 class Column(BaseModel):
-    """A column or partition key, and the period that its dates are cut to."""
+    """A column or partition key, and how to read it if it holds dates."""
 
     name: str
-    period: str | None = None
+    month_and_day: list[str] = []  # two more, if this one holds only the year
+    format: str | None = None
+    period: str | None = None  # that the dates are cut to
+
+    @property
+    def names(self) -> list[str]:
+        return [self.name, *self.month_and_day]
 
 
 class SourceFile(BaseModel):
@@ -68,11 +75,14 @@ def open_parquet(path: str, shown_as: str, **options: Any) -> Iterator[Any]:
                 pre_buffer=False,
                 buffer_size=1 << 20,
                 page_checksum_verification=True,
+                coerce_int96_timestamp_unit="us",  # nanoseconds wrap around before 1677
                 **options,
             )
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:
         code = getattr(error, "errno", None)
-        if (code and code != errno.EACCES) or "AWS Error" in str(error):
+        if code == errno.EACCES:
+            raise InputError(f"{shown_as} may not be read by this user. Allow it.") from None
+        if code or "AWS Error" in str(error):
             raise
         raise InputError(
             f"{shown_as} cannot be read as Parquet: {error}\n"
@@ -107,7 +117,7 @@ def read_rows(file: SourceFile) -> Iterator[pa.RecordBatch]:
 
 def _read_batches(file: SourceFile) -> Iterator[pa.RecordBatch]:
     with nullcontext() if file.is_converted else unchanged(file.path, file.stamp):
-        wanted = {column.name for column in file.columns.values()}
+        wanted = {name for column in file.columns.values() for name in column.names}
         with open_parquet(file.parquet, file.path) as parquet:
             stored = wanted.intersection(parquet.schema_arrow.names)  # the rest are partition keys
         topic = file.columns.get("topic")
@@ -140,13 +150,16 @@ def batch_rows(parquet: Any, columns: list[str]) -> int:
 
 
 def _canonical(batch: pa.RecordBatch, file: SourceFile) -> pa.RecordBatch:
-    columns = {name: _read_column(name, batch, file) for name in file.columns}
-    ids = columns["article_id"]
+    ids = _read_column("article_id", batch, file, None)
     if ids.null_count or pc.min(pc.binary_length(ids)).as_py() == 0:
         raise InputError(
             f'{file.path} has a row with a null or empty "{file.columns["article_id"].name}". '
             "Give every row its article's id."
         )
+    columns = {
+        name: ids if name == "article_id" else _read_column(name, batch, file, ids)
+        for name in file.columns
+    }
     if "score" in columns:
         # Widening is exact. The width is kept so that thresholds can be narrowed to it.
         bits = pa.scalar(columns["score"].type.bit_width, pa.uint8())
@@ -156,22 +169,29 @@ def _canonical(batch: pa.RecordBatch, file: SourceFile) -> pa.RecordBatch:
     return pa.record_batch(columns)
 
 
-def _read_column(name: str, batch: pa.RecordBatch, file: SourceFile) -> pa.Array:
+def _read_column(
+    name: str, batch: pa.RecordBatch, file: SourceFile, ids: pa.Array | None
+) -> pa.Array:
     """The canonical column of that name. Ids and topics that are text already stay as they are."""
     column = file.columns[name]
-    if column.name not in batch.schema.names:
-        value = pl.Series(column.name, [file.partition[column.name]], pl.String)
-        value = _convert(name, value, column.period, file.path)
-        return value.new_from_index(0, len(batch)).to_arrow()
-    values = batch[column.name]
-    if name == "bits":
-        return values
-    if name == "article_id" and values.type in _TEXT:
-        return values.cast(pa.large_string())
-    if name == "topic" and pa.types.is_dictionary(values.type) and values.type.value_type in _TEXT:
-        return values
-    given = pl.DataFrame(batch.select([column.name])).to_series()
-    return _convert(name, given, column.period, file.path).to_arrow()
+    stored = set(column.names).intersection(batch.schema.names)
+    if column.name in stored:
+        kind = batch[column.name].type
+        is_coded_text = pa.types.is_dictionary(kind) and kind.value_type in _TEXT
+        if name == "bits" or (name == "topic" and is_coded_text):
+            return batch[column.name]
+        if name == "article_id" and kind in _TEXT:
+            return batch[column.name].cast(pa.large_string())
+
+    height = len(batch) if stored else 1  # a partition's value is converted once
+    given = [
+        to_series(part, batch[part])
+        if part in stored
+        else pl.Series(part, [file.partition[part]] * height, pl.String)
+        for part in column.names
+    ]
+    values = _convert(name, column, given, file.path, ids if stored else None)
+    return (values if stored else values.new_from_index(0, len(batch))).to_arrow()
 
 
 def _require_scores(columns: dict[str, pa.Array], path: str) -> None:
@@ -188,16 +208,17 @@ def _require_scores(columns: dict[str, pa.Array], path: str) -> None:
         )
 
 
-def _convert(name: str, column: pl.Series, period: str | None, path: str) -> pl.Series:
+def _convert(
+    name: str, column: Column, given: list[pl.Series], path: str, ids: pa.Array | None
+) -> pl.Series:
     """A user's column in the type that the canonical column of that name has."""
-    if name in ("article_id", "topic"):
-        return as_name(column, path)
-    if name == "score":
-        return as_number(column, path)
     if name == DAY:
-        return as_date(column, path)
+        return read_dates(given, column.format, path, ids)
+    values = UserColumn(given[0], path, ids)
+    if name in ("article_id", "topic"):
+        return values.as_name()
+    if name == "score":
+        return values.as_number()
     if name == WEIGHT:
-        return as_weight(column, path)
-    if period:
-        return as_period(column, path, period)
-    return as_text(column, path).replace("", None)
+        return values.as_weight()
+    return values.as_period(column.period, column.format) if column.period else values.as_text()

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from tagscore.configs.errors import InputError
-from tagscore.inputs.columns import as_name, require_column
+from tagscore.inputs.columns import UserColumn, require_column
 
 _COLUMN = "sample_weight"
 
@@ -33,9 +33,8 @@ def weigh_rows(given: Any, rows: dict[str, int], articles: Any, folder: Path) ->
             "give it a column of weights and name that in articles.weight."
         )
     table, name = pl.read_parquet(file), section.get("article", "article_id")
-    ids = as_name(
-        table[require_column(name, table.columns, "articles", "articles.article")], "articles"
-    )
+    column = require_column(name, table.columns, "articles", "articles.article")
+    ids = UserColumn(table.get_column(column), "articles").as_name()
     row_numbers = pl.int_range(len(weights), eager=True).cast(pl.String)
     of_ids = ids.replace_strict(row_numbers, weights, default=None, return_dtype=pl.Float64)
     table.with_columns(of_ids.alias(_COLUMN)).write_parquet(file)

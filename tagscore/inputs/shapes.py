@@ -1,164 +1,262 @@
-"""Lists, joined cells and wide tables, reshaped to one row per (article, topic)."""
+"""Any shape of a cell of topics, brought to one row per (article, topic).
 
-import re
-from contextlib import suppress
-from dataclasses import dataclass
+The steps always come in this order: lists become rows, objects give up their topic and score,
+joined topics are split, and then scores are split off.
+"""
 
+from collections.abc import Iterator
+
+import numpy as np
 import polars as pl
 
-from tagscore.configs.errors import InputError
+from tagscore.configs.errors import InputError, some
 from tagscore.configs.inputs import Pairs, Predictions
 from tagscore.inputs.columns import (
-    UNNAMED,
-    as_flag_or_number,
-    as_name,
-    as_number,
+    UserColumn,
+    did_you_mean,
     find_column,
     first_match,
-    require_column,
+    require_columns,
+    unnamed,
 )
-from tagscore.inputs.listing import File, Partition
-from tagscore.runtime.series import row_numbers, stack
+from tagscore.inputs.conditions import Matches, meet
+from tagscore.inputs.files import Partition
+from tagscore.inputs.nested_texts import (
+    KEY,
+    LABELS,
+    VALUE,
+    in_small_batches,
+    parse_cells,
+    parse_list,
+)
+from tagscore.runtime.series import stack
 
-ROW_INDEX = re.compile(rf"__index_level_\d+__|{UNNAMED.pattern}")
-JOINED = r"^[\[{].*[\]}]$|\|"  # a topic that looks like several
-_NARROW_FLOATS: dict[pl.DataType, int] = {pl.Float16(): 16, pl.Float32(): 32}
-_INDICATORS = ["0", "1", "0.0", "1.0", "false", "true"]
+INDICATORS = ["0", "1", "0.0", "1.0", "false", "true", "False", "True"]
+
+# How maps, and the tuples of Spark, Polars, NumPy and others, name a pair's two fields.
+_PAIR_FIELDS = [[KEY, VALUE], ["_1", "_2"], ["field_0", "field_1"], ["f0", "f1"], ["0", "1"]]
+
+_LIST_AS_TEXT = r"""^(\[\]$|[\[{(]['"{]|\[[\[(]['"])"""
+
+topic, score = pl.col("topic"), pl.col("score")
 
 
 def with_partition(batch: pl.DataFrame, partition: Partition) -> pl.DataFrame:
     """The batch with a column for each partition key that is not a column already."""
     keys = {key: value for key, value in partition.items() if key not in batch.columns}
-    return batch.with_columns(pl.lit(value, pl.String).alias(key) for key, value in keys.items())
+    return batch.hstack(
+        [pl.Series(key, [value] * batch.height, pl.String) for key, value in keys.items()]
+    )
 
 
-def long_pairs(batch: pl.DataFrame, spec: Pairs, file: str, key: str) -> pl.DataFrame:
-    """The columns article_id, topic and perhaps score. An empty list or cell is a null topic."""
-    article = require_column(spec.article, batch.columns, file, f"{key}.article")
-    topic = require_column(spec.topic, batch.columns, file, f"{key}.topic")
-    rows = pl.DataFrame({"article_id": as_name(batch[article], file), "topic": batch[topic]})
-    score = _find_score(spec, batch.columns, file)
-    if score:
-        rows = rows.with_columns(score=batch[score])
-    rows = _explode(rows, file)
-
-    if fields := item_fields(batch[topic]):  # each topic is an object, perhaps with its score
-        items = rows["topic"].struct
-        label = find_column("label", fields, file) or require_column("topic", fields, file, key)
-        rows = rows.with_columns(topic=items.field(label))
-        if inner_score := _find_score(spec, fields, file):
-            score = inner_score
-            rows = rows.with_columns(score=items.field(score))
-        if _count_items(batch[topic]) > rows["topic"].count():
-            raise InputError(f'{file}: an item in "{topic}" has no "{label}". Give it one.')
-
-    # Columns get the user's names back for as long as they are checked, since errors quote them.
-    rows = rows.with_columns(topic=as_name(rows["topic"].alias(topic), file))
-    if rows.height > batch.height:
-        _refuse_indicators(rows, file, topic)
-    if spec.separator:
-        cells = pl.col("topic").str.split(spec.separator).list.eval(pl.element().str.strip_chars())
-        rows = _explode(rows.with_columns(cells), file)
-    _refuse_lists_as_text(rows["topic"], file, key)
-    if score:
-        rows = rows.with_columns(score=as_number(rows["score"].alias(score), file))
-    return rows
+def in_parsable_batches(batch: pl.DataFrame, spec: Pairs, file: str) -> Iterator[pl.DataFrame]:
+    name = find_column(spec.topic, batch.columns, file)
+    if name and spec.layout == "list_text" and batch.schema[name] == pl.String:
+        return in_small_batches(batch, [batch.get_column(name)])
+    return iter([batch])
 
 
-def _find_score(spec: Pairs, names: list[str], file: str) -> str | None:
-    if not isinstance(spec, Predictions):
-        return None
-    return find_column(spec.score or "score", names, file)
-
-
-def item_fields(column: pl.Series) -> list[str]:
+def object_fields(column: pl.Series) -> list[str]:
     """The keys of a column of objects, or of lists of objects."""
     kind = getattr(column.dtype, "inner", column.dtype)
     return [field.name for field in kind.fields] if isinstance(kind, pl.Struct) else []
 
 
-def _count_items(column: pl.Series) -> int:
-    return int(column.list.len().sum()) if column.dtype == pl.List else 0
+def label_among(fields: list[str], file: str) -> str | None:
+    """The field that makes an object one topic."""
+    return next(filter(None, (find_column(label, fields, file) for label in LABELS)), None)
 
 
-def _refuse_indicators(rows: pl.DataFrame, file: str, column: str) -> None:
-    pairs = rows.select("article_id", "topic").drop_nulls()
-    if pairs["topic"].is_in(_INDICATORS).all() and pairs.is_duplicated().any():
-        raise InputError(
-            f'{file}: the lists in "{column}" hold only 0 and 1, like rows of an indicator matrix. '
-            "List the topics themselves, or give each a column and set `layout: wide`."
-        )
+class Reshaping:
+    """Of one batch. Each step takes the rows so far, with article_id, topic and perhaps score."""
 
+    def __init__(self, batch: pl.DataFrame, spec: Pairs, file: str, key: str) -> None:
+        self._batch, self._spec, self._file, self._key = batch, spec, file, key
+        self._found = require_columns(spec.columns, batch.columns, file, key)
+        self._topic_name = self._found[spec.topic]
+        self._score_name = self._find_score(batch.columns)
+        self.fields: list[str] = []  # of the objects that were each one topic
 
-def _refuse_lists_as_text(topics: pl.Series, file: str, key: str) -> None:
-    if text := first_match(topics, r"""^(\[\]$|[\[{(]['"{])"""):
-        raise InputError(
-            f"{file}: the topic {text[:80]} is a list or object written as text. Join topics "
-            f'with "|" and set {key}.separator, or save the table as Parquet or JSON Lines.'
-        )
+    def pairs(self, matches: Matches) -> pl.DataFrame:
+        """With article_id, topic and perhaps score. An empty list or cell is a null topic."""
+        rows = self._explode(self._cells())
+        conditions = {
+            name: rows[f"condition {place}"].alias(self._found[name])
+            for place, name in enumerate(self._spec.positive_if)
+        }
+        is_positive = meet(conditions, self._spec.positive_if, self._file, "positive_if", matches)
+        rows = self._open_objects(rows.select(pl.exclude("^condition .*$")))
+        rows = rows.with_columns(topic=self._column(rows, "topic").as_name())
+        if rows.height > self._batch.height:
+            self._refuse_indicators(rows)
+        if self._spec.positive_if:
+            rows = rows.with_columns(pl.when(is_positive).then(pl.exclude("article_id")))
+        rows = self._split_topics(rows)
+        if self._spec.layout != "list_text":
+            self._refuse_lists_as_text(rows)
+        return self._read_scores(self._split_scores(rows))
 
+    def _cells(self) -> pl.DataFrame:
+        """The batch's columns in use, under our names."""
+        article = self._batch.get_column(self._found[self._spec.article])
+        ids = UserColumn(article, self._file).as_name()
+        topics = self._batch.get_column(self._topic_name)
+        if self._spec.layout == "list_text" and topics.dtype == pl.String:
+            topics = parse_cells(UserColumn(topics, self._file, ids), parse_list, holds_names=True)
+        columns = {"article_id": ids, "topic": self._as_list_of_pairs(unnamed(topics), ids)}
+        if self._score_name:
+            columns["score"] = self._batch.get_column(self._score_name)
+        for place, name in enumerate(self._spec.positive_if):
+            columns[f"condition {place}"] = self._batch.get_column(self._found[name])
+        return pl.DataFrame(columns)
 
-def _explode(rows: pl.DataFrame, file: str) -> pl.DataFrame:
-    if rows.schema["topic"] not in (pl.List, pl.Array):
-        return rows
-    lists = [name for name, kind in rows.schema.items() if kind in (pl.List, pl.Array)]
-    try:
-        return rows.explode(lists, empty_as_null=True, keep_nulls=True)
-    except pl.exceptions.ShapeError:
-        raise InputError(f"{file}: a list of scores is not as long as its topics.") from None
-
-
-@dataclass(frozen=True)
-class WideCells:
-    """A batch of a wide table."""
-
-    ids: pl.Series
-    topics: list[str]
-    numbers: pl.Series  # one topic's after the other's
-    bits: list[int]  # the width that each topic's numbers had in the file
-
-    def first_score(self) -> tuple[str, float] | None:
-        """A topic and a value of it that is neither 0 nor 1."""
-        places = ((self.numbers != 0) & (self.numbers != 1)).arg_true()
-        if places.is_empty():
-            return None
-        return self.topics[places[0] // len(self.ids)], self.numbers[places[0]]
-
-    def pairs(self, scored: bool) -> pl.DataFrame:
-        """Every article gets a row without a topic, so that it stays in the population."""
-        kept = (self.numbers.is_not_null() if scored else self.numbers == 1).arg_true()
-        topics = pl.DataFrame({"topic": self.topics, "bits": pl.Series(self.bits, dtype=pl.UInt8)})
-        rows = topics[kept // len(self.ids)].with_columns(
-            row=kept % len(self.ids), score=self.numbers.gather(kept)
-        )
-        everyone = row_numbers(len(self.ids)).to_frame("row")
-        rows = pl.concat([rows, everyone], how="diagonal").sort("row")
-        ids = self.ids.gather(rows["row"]).alias("article_id")
-        return rows.select(ids, "topic", "score", pl.col("bits").fill_null(64))
-
-
-def wide_cells(batch: pl.DataFrame, spec: Pairs, file: File, key: str) -> WideCells:
-    """Every column is a topic, but for the id, a row index and the file's partition keys."""
-    article = require_column(spec.article, batch.columns, file.path, f"{key}.article")
-    columns = []
-    for place, column in enumerate(batch.get_columns(), 1):
-        name = column.name
-        if place > 1 and UNNAMED.fullmatch(name) and column.count():
-            raise InputError(
-                f"{file.path}: column {place} has values and no name. Name or remove it."
+    def _as_list_of_pairs(self, topics: pl.Series, ids: pl.Series) -> pl.Series:
+        """For an object with a score per topic, and for lists of two-item lists."""
+        fields = object_fields(topics)
+        if topics.dtype == pl.Struct and not label_among(fields, self._file):
+            scores = [
+                UserColumn(column.alias(f"{self._topic_name}.{column.name}"), self._file, ids)
+                for column in topics.struct.unnest()
+            ]
+            return _entries(fields, [column.as_number() for column in scores])
+        if topics.dtype == pl.List and getattr(topics.dtype, "inner", None) == pl.List:
+            UserColumn(topics.alias(self._topic_name), self._file, ids).refuse(
+                topics.list.eval(pl.element().list.len() != 2).list.any(),
+                "which has an inner list that is no (topic, score) pair.",
             )
-        if name != article and name not in file.partition and not ROW_INDEX.fullmatch(name):
-            columns.append(column)
-    if not columns:
-        raise InputError(f"{file.path} has no column besides the id. Remove {key}.layout.")
-    topics = [column.name for column in columns]
-    bits = [_NARROW_FLOATS.get(column.dtype, 64) for column in columns]
-    ids = as_name(batch[article], file.path)
-    return WideCells(ids, topics, _as_numbers(columns, file.path), bits)
+            return topics.list.eval(pl.element().list.to_struct(fields=[KEY, VALUE]))
+        return topics
+
+    def _explode(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Lists beside that of the topics go along with it, item by item."""
+        if not any(kind == pl.List for kind in rows.dtypes):
+            return rows
+        if rows.schema["topic"] != pl.List:
+            rows = rows.with_columns(
+                pl.when(topic.is_not_null()).then(pl.concat_list(topic)).alias("topic")
+            )
+        lengths = rows["topic"].list.len().fill_null(0)
+        lists = [name for name, kind in rows.schema.items() if kind == pl.List]
+        for name in lists:
+            self._column(rows, "topic").refuse(
+                rows[name].list.len().fill_null(0) != lengths,
+                "but the list of its scores or verdicts is not as long.",
+            )
+        if "." in self._topic_name or object_fields(rows["topic"]):
+            self._refuse_unnamed_items(rows)
+        return rows.explode(lists, empty_as_null=True, keep_nulls=True)
+
+    def _refuse_unnamed_items(self, rows: pl.DataFrame) -> None:
+        """An object without its topic would else be passed over."""
+        item, lacking = pl.element(), self._topic_name.rpartition(".")[2]
+        if fields := object_fields(rows["topic"]):
+            lacking = self._topic_field(fields)
+            item = item.struct[fields.index(lacking)]
+        faulty = rows.filter(topic.list.eval(item.is_null()).list.any())
+        if faulty.height:
+            others = set(self._batch.columns) - {self._topic_name}
+            raise InputError(
+                f'{self._file}: an item in "{self._topic_name}" of the article '
+                f'"{faulty["article_id"][0]}" has no "{lacking}". '
+                f"{did_you_mean(self._topic_name, others)}Add it, or correct {self._key}.topic."
+            )
+
+    def _open_objects(self, rows: pl.DataFrame) -> pl.DataFrame:
+        fields = object_fields(rows["topic"])
+        if not fields:
+            return rows
+        self.fields = [] if fields in _PAIR_FIELDS else fields
+        parts = dict(zip(fields, rows["topic"].struct.unnest(), strict=True))
+        inner_score = fields[1] if fields in _PAIR_FIELDS else self._find_score(fields)
+        if inner_score:
+            self._score_name = self._topic_name
+            rows = rows.with_columns(score=unnamed(parts[inner_score]))
+        return rows.with_columns(topic=unnamed(parts[self._topic_field(fields)]))
+
+    def _topic_field(self, fields: list[str]) -> str:
+        if fields in _PAIR_FIELDS:
+            return fields[0]
+        if label := label_among(fields, self._file):
+            return label
+        raise InputError(
+            f'{self._file}: the objects in "{self._topic_name}" have no "label" or "topic" (they '
+            f"have {some(fields, 12)}). Name the right one, as in {self._key}.topic: "
+            f"{self._topic_name}.{fields[0]}"
+        )
+
+    def _split_topics(self, rows: pl.DataFrame) -> pl.DataFrame:
+        if not self._spec.separator:
+            return rows
+        rows = rows.with_columns(topic.str.split(self._spec.separator))
+        rows = rows.explode("topic", empty_as_null=True, keep_nulls=True)
+        return rows.with_columns(topic.str.strip_chars().replace("", None))
+
+    def _split_scores(self, rows: pl.DataFrame) -> pl.DataFrame:
+        separator = self._spec.score_separator
+        if not separator:
+            return rows
+        pattern = rf"(?s)^(?<topic>.*){pl.escape_regex(separator)}(?<score>.*)$"
+        parts = rows["topic"].str.extract_groups(pattern).struct.unnest()
+        parts = parts.select(pl.all().str.strip_chars().replace("", None))
+        self._column(rows, "topic").refuse(
+            rows["topic"].is_not_null() & (parts["topic"].is_null() | parts["score"].is_null()),
+            f'which is no topic with its score after "{separator}". Correct it, or '
+            f"{self._key}.score_separator.",
+        )
+        self._score_name = self._topic_name
+        return rows.with_columns(parts)
+
+    def _read_scores(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Where truth comes with numbers, 1 says that a topic is true, and 0 that it is not."""
+        if not self._score_name:
+            return rows
+        scores = self._column(rows, "score")
+        rows = rows.with_columns(score=scores.as_number())
+        if isinstance(self._spec, Predictions):
+            return rows
+        scores.refuse(
+            rows["topic"].is_not_null()
+            & ~rows["score"].cast(pl.Float64).is_in([0.0, 1.0]).fill_null(False),
+            "but in truth a topic comes with 1 or 0. Remove the scores, or make them those.",
+        )
+        return rows.select("article_id", pl.when(score == 1).then(topic))
+
+    def _refuse_indicators(self, rows: pl.DataFrame) -> None:
+        pairs = rows.select("article_id", "topic").drop_nulls()
+        if pairs["topic"].is_in(INDICATORS).all() and pairs.is_duplicated().any():
+            raise InputError(
+                f'{self._file}: the lists in "{self._topic_name}" hold only 0 and 1, like rows of '
+                "an indicator matrix. List the topics themselves, or give each a column and set "
+                "`layout: wide`."
+            )
+
+    def _refuse_lists_as_text(self, rows: pl.DataFrame) -> None:
+        if first_match(rows["topic"], _LIST_AS_TEXT):
+            self._column(rows, "topic").refuse(
+                rows["topic"].str.contains(_LIST_AS_TEXT),
+                f"which is a list or object written as text. Set {self._key}.layout: list_text",
+            )
+
+    def _find_score(self, names: list[str]) -> str | None:
+        if not isinstance(self._spec, Predictions) or self._spec.score_separator:
+            return None
+        return find_column(self._spec.score_column, names, self._file)
+
+    def _column(self, rows: pl.DataFrame, ours: str) -> UserColumn:
+        """With the user's name again, since errors quote it."""
+        name = self._topic_name if ours == "topic" else str(self._score_name)
+        return UserColumn(rows[ours].alias(name), self._file, rows["article_id"])
 
 
-def _as_numbers(columns: list[pl.Series], file: str) -> pl.Series:
-    if len({column.dtype for column in columns}) == 1:
-        with suppress(InputError):  # it comes again below, with the right column's name
-            return as_flag_or_number(stack(columns), file)
-    return stack([as_flag_or_number(column, file).cast(pl.Float64) for column in columns])
+def _entries(keys: list[str], columns: list[pl.Series]) -> pl.Series:
+    """For each row, a list of each key with its value in that column, unless that is null."""
+    height = len(columns[0])
+    if len({column.dtype for column in columns}) > 1:
+        columns = [column.cast(pl.Float64) for column in columns]
+    row, place = np.divmod(np.arange(height * len(keys)), len(keys))
+    entries = {
+        KEY: pl.Series(keys).gather(place),
+        VALUE: stack(columns).gather(place * height + row),
+    }
+    lists = pl.DataFrame(entries).to_struct().reshape((height, len(keys))).arr.to_list()
+    return lists.list.filter(pl.element().struct.field(VALUE).is_not_null())

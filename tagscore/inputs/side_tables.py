@@ -6,23 +6,22 @@ from typing import NamedTuple
 
 import polars as pl
 
-from tagscore.inputs.columns import find_column, require_column
+from tagscore.inputs.columns import UserColumn, find_column, require_column
 from tagscore.inputs.formats import read_file
 from tagscore.inputs.listing import find_files
 
 
 class Wanted(NamedTuple):
     column: str  # as the user's file names it
-    convert: Callable[[pl.Series, str], pl.Series]  # takes the column and its file's path
+    convert: Callable[[UserColumn], pl.Series]
     needed_by: str | None = None  # a key of the config. Without one, the column may be absent
 
 
 def read_side_table(key: str, path: str, wanted: dict[str, Wanted], scratch: Path) -> pl.DataFrame:
     """The wanted columns, under their names in `wanted`. An absent one is null."""
-    no_rows = pl.Series(dtype=pl.String)
-    batches = [pl.DataFrame({name: each.convert(no_rows, path) for name, each in wanted.items()})]
-    files, _ = find_files(key, path)
-    for file in files:
+    no_rows = UserColumn(pl.Series(dtype=pl.String), path)
+    batches = [pl.DataFrame({name: each.convert(no_rows) for name, each in wanted.items()})]
+    for file in find_files(key, path).ready:
         for batch in read_file(file, scratch):
             batches.append(_convert(batch, wanted, file.path))
     return pl.concat(batches, how="diagonal")
@@ -34,7 +33,7 @@ def _convert(batch: pl.DataFrame, wanted: dict[str, Wanted], path: str) -> pl.Da
         if needed_by:
             require_column(column, batch.columns, path, needed_by)
         if found := find_column(column, batch.columns, path):
-            columns[name] = convert(batch[found], path)
+            columns[name] = convert(UserColumn(batch.get_column(found), path))
     return pl.DataFrame(columns)
 
 

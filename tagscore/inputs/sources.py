@@ -6,13 +6,23 @@ from functools import partial
 
 import pyarrow as pa
 
-from tagscore.configs.errors import InputError
+from tagscore.configs.errors import InputError, NotReadyError, some
 from tagscore.configs.inputs import Input, Pairs, Predictions
 from tagscore.configs.model import config_key
-from tagscore.inputs.columns import find_column, require_column
-from tagscore.inputs.conversion import Conversion, convert_files
-from tagscore.inputs.listing import File, find_files
+from tagscore.inputs.arrow_columns import split_path
+from tagscore.inputs.columns import (
+    columns_in_use,
+    did_you_mean,
+    find_column,
+    require_column,
+    require_columns,
+)
+from tagscore.inputs.conditions import may_have_rows, on_columns
+from tagscore.inputs.conversion import Conversion, Notes, convert_files
+from tagscore.inputs.files import File, partition_name
+from tagscore.inputs.listing import Listing, find_files
 from tagscore.inputs.rows import Column, SourceFile, open_parquet
+from tagscore.inputs.table_logs import TableLog
 from tagscore.runtime import storage
 from tagscore.runtime.cache import Footer
 from tagscore.runtime.workspace import Workspace
@@ -27,8 +37,21 @@ class Source:
     waiting: list[File]  # for their marker
     columns: dict[str, list[str]]  # that each of the user's files has, by its path
     stamps: dict[str, str]  # likewise
-    topics: set[str]  # named by the columns of wide files
-    pair_keys: set[str]  # partition keys that are its ids or topics
+    notes: dict[str, Notes]  # likewise, of those that were converted
+    pair_keys: set[str]  # partition keys that are its ids or topics, or that `where` selects by
+    unread_logs: list[TableLog]
+
+    @property
+    def topics(self) -> set[str]:
+        """Those that the columns of wide files name."""
+        return {topic for notes in self.notes.values() for topic in notes.topics}
+
+    @property
+    def empty_files(self) -> list[SourceFile]:
+        """Those without any bytes."""
+        return [
+            file for file in self.files if file.is_converted and not self.notes[file.path].has_bytes
+        ]
 
     @property
     def scored(self) -> bool:
@@ -48,12 +71,12 @@ class Source:
 def read_source(workspace: Workspace, name: str, spec: Input) -> Source:
     """List an input's files, and convert those that are not Parquet with a row per pair."""
     key = config_key(name)
-    listed, waiting = find_files(key, spec.path, spec.marker)
+    listed, waiting, unread_logs = list_files(key, spec)
     known_footers = workspace.cache.manifest.footers
     stamps, footers = _inspect_files(listed, spec, known_footers.get(name, {}))
     known_footers[name] = footers
     others = [file for file in listed if _needs_conversion(file, footers.get(file.path), spec)]
-    conversions = convert_files(workspace, name, spec, others, stamps)
+    conversions = convert_files(workspace, key, spec, stamps, others)
 
     files, columns = [], {}
     for file in listed:
@@ -64,11 +87,29 @@ def read_source(workspace: Workspace, name: str, spec: Input) -> Source:
             files.append(_plain_file(file, stamps[file.path], footers[file.path], spec, key))
             columns[file.path] = footers[file.path].columns
 
-    topics = {topic for conversion in conversions.values() for topic in conversion.notes.topics}
-    source = Source(name, files, waiting, columns, stamps, topics, _pair_keys(listed, spec))
+    notes = {path: conversion.notes for path, conversion in conversions.items()}
+    pair_keys = _pair_keys(listed, spec)
+    source = Source(name, files, waiting, columns, stamps, notes, pair_keys, unread_logs)
+    if isinstance(spec, Pairs):
+        _check_ignored(source, spec)
     if isinstance(spec, Predictions):
         _check_scores(source, spec)
     return source
+
+
+def list_files(key: str, spec: Input) -> Listing:
+    """Without the files whose partition `where` rules out."""
+    listing = find_files(key, spec.path, spec.marker)
+    ready, waiting = (
+        [file for file in files if may_have_rows(spec.where, file)] for files in listing[:2]
+    )
+    if not ready:
+        names = dict.fromkeys(partition_name(file.partition) for file in listing.ready)
+        raise NotReadyError(
+            f"{key}.where: it rules out every partition of {spec.path} that is ready "
+            f"({some(names, 3)}). Values are compared as text."
+        )
+    return Listing(ready, waiting, listing.unread_logs)
 
 
 def _inspect_files(
@@ -105,12 +146,14 @@ def _inspect(file: File, known: dict[str, Footer]) -> tuple[str, Footer | None]:
 
 
 def _needs_conversion(file: File, footer: Footer | None, spec: Input) -> bool:
-    if footer is None:
+    if footer is None or on_columns(spec.where, file):
+        return True
+    places = (split_path(name, footer.columns, file.path) for name in columns_in_use(spec))
+    if any(place and place[0] in footer.nested for place in places):
         return True
     if not isinstance(spec, Pairs):
         return False
-    has_lists = find_column(spec.topic, footer.columns, file.path) in footer.nested
-    return has_lists or spec.separator is not None or spec.layout == "wide"
+    return bool(spec.separator or spec.score_separator or spec.positive_if or spec.layout != "long")
 
 
 def _plain_file(file: File, stamp: str, footer: Footer, spec: Input, key: str) -> SourceFile:
@@ -147,11 +190,12 @@ def _converted_file(file: File, conversion: Conversion, spec: Input, key: str) -
 def _map_columns(file: File, columns: list[str], spec: Input, key: str) -> dict[str, Column]:
     """The file's columns or partition keys that the config names, by canonical name."""
     offered = list(dict.fromkeys([*columns, *file.partition]))
-    names = {"article_id": require_column(spec.article, offered, file.path, f"{key}.article")}
+    found = require_columns(spec.columns, offered, file.path, key)
+    names = {"article_id": found[spec.article]}
     if isinstance(spec, Pairs):
-        names["topic"] = require_column(spec.topic, offered, file.path, f"{key}.topic")
+        names["topic"] = found[spec.topic]
     if isinstance(spec, Predictions):
-        score = find_column(spec.score or "score", offered, file.path)
+        score = find_column(spec.score_column, offered, file.path)
         if score:
             names["score"] = score
     return {canonical: Column(name=name) for canonical, name in names.items()}
@@ -159,9 +203,17 @@ def _map_columns(file: File, columns: list[str], spec: Input, key: str) -> dict[
 
 def _pair_keys(files: list[File], spec: Input) -> set[str]:
     names = {spec.article.casefold()}
+    names.update(name.casefold() for name, values in spec.where.items() if len(values) == 1)
     if isinstance(spec, Pairs):
         names.add(spec.topic.casefold())
     return {key for file in files for key in file.partition if key.casefold() in names}
+
+
+def _check_ignored(source: Source, spec: Pairs) -> None:
+    """A misspelt one may leave a column of flags to count as a topic."""
+    offered = list(dict.fromkeys(name for names in source.columns.values() for name in names))
+    for name in spec.ignore if offered else ():
+        require_column(name, offered, spec.path, f"{config_key(source.name)}.ignore")
 
 
 def _check_scores(source: Source, spec: Predictions) -> None:
@@ -170,13 +222,14 @@ def _check_scores(source: Source, spec: Predictions) -> None:
     for file in source.filled_files:
         if "score" in file.columns:
             continue
-        if file.is_converted and is_scored and spec.layout == "long":
+        if file.is_converted and is_scored and spec.layout != "wide":
             # A file of empty lists shows no scores. If it does have topics, reading refuses it.
             file.columns["score"] = Column(name="score")
         elif is_scored or spec.score or spec.needs_scores:
             reason = "its other files have scores" if is_scored else f"{key} needs scores"
+            columns = source.columns[file.path]
             raise InputError(
-                f'{file.path} has no scores in a column "{spec.score or "score"}" (it has '
-                f"{', '.join(source.columns[file.path][:12])}), but {reason}.\n"
+                f'{file.path} has no scores in a column "{spec.score_column}" (it has '
+                f"{some(columns, 12)}), but {reason}. {did_you_mean(spec.score_column, columns)}"
                 f"Write the scores, or name their column in the config, as {key}.score."
             )

@@ -8,7 +8,7 @@ import polars as pl
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Predictions
 from tagscore.configs.model import config_key
-from tagscore.inputs.columns import as_name, as_number
+from tagscore.inputs.columns import UserColumn
 from tagscore.inputs.side_tables import Wanted, place_of, read_side_table
 
 DEFAULT_THRESHOLD = 0.5
@@ -19,6 +19,11 @@ class Thresholds:
     default: float | None  # None if the other topics are never predicted
     by_topic: pl.DataFrame | None  # topic, threshold; sorted
 
+    @property
+    def only_topics(self) -> pl.DataFrame | None:
+        """Under `min_precision`, those that may be predicted."""
+        return self.by_topic if self.default is None else None
+
 
 def read_thresholds(
     model: str, spec: Predictions, aliases: dict[str, str], scratch: Path
@@ -27,10 +32,10 @@ def read_thresholds(
     default, by_topic = DEFAULT_THRESHOLD, None
     if spec.thresholds:
         table = _read_table(model, spec, spec.thresholds, scratch)
+        if spec.min_precision:
+            return Thresholds(None, _safe_thresholds(table, aliases))
         table = _one_for_each_topic(table, spec.thresholds, aliases)
         by_topic = table.drop_nulls()
-        if spec.min_precision:
-            return Thresholds(None, by_topic)
         if by_topic.height < table.height:
             default = table.filter(pl.col("topic").is_null())["threshold"].item()
     if spec.threshold is not None:
@@ -39,21 +44,24 @@ def read_thresholds(
 
 
 def _read_table(model: str, spec: Predictions, path: str, scratch: Path) -> pl.DataFrame:
-    """The model's rows. Of operating points, those with a safe threshold for its target."""
+    """The model's rows. Of operating points, those for its target."""
     key = config_key(model)
     needed_by = f"{key}.thresholds"
     wanted = {
-        "topic": Wanted("topic", as_name, needed_by),
-        "threshold": Wanted("threshold", _as_threshold, needed_by),
-        "model": Wanted("model", as_name),
-        "target": Wanted("min_precision", _as_threshold),
-        "safe": Wanted("safe_threshold", _as_threshold, needed_by if spec.min_precision else None),
+        "topic": Wanted("topic", UserColumn.as_name, needed_by),
+        "threshold": Wanted("threshold", UserColumn.as_threshold, needed_by),
+        "model": Wanted("model", UserColumn.as_name),
+        "target": Wanted("min_precision", UserColumn.as_threshold),
+        "safe": Wanted(
+            "safe_threshold", UserColumn.as_threshold, needed_by if spec.min_precision else None
+        ),
     }
-    table = _of_the_model(read_side_table(needed_by, path, wanted, scratch), model, path)
+    table = _of_the_model(read_side_table(needed_by, path, wanted, scratch), model, spec, path)
     targets = table["target"].drop_nulls().unique().sort()
     offered = ", ".join(f"{target:.15g}" for target in targets) or "no precision"
     if spec.min_precision is None:
-        if len(targets) and (table["safe"].count() or table["topic"].is_duplicated().any()):
+        has_safe_ones = len(targets) > 0 and table["safe"].count() > 0
+        if has_safe_ones or (len(targets) > 1 and table["topic"].is_duplicated().any()):
             raise InputError(
                 f"{path} has operating points, for {offered}. Choose one with {key}.min_precision."
             )
@@ -63,17 +71,25 @@ def _read_table(model: str, spec: Predictions, path: str, scratch: Path) -> pl.D
             f"{key}.min_precision is {spec.min_precision:.15g}, but {path} has operating points "
             f"for {offered}. Choose one of those, or make them again with it in ranking.precisions."
         )
-    return table.filter(target=spec.min_precision).select("topic", threshold="safe").drop_nulls()
+    return table.filter(target=spec.min_precision)
 
 
-def _of_the_model(table: pl.DataFrame, model: str, path: str) -> pl.DataFrame:
+def _safe_thresholds(points: pl.DataFrame, aliases: dict[str, str]) -> pl.DataFrame:
+    """Topics that aliases have merged since are no longer what was measured, and so have none."""
+    points = points.drop_nulls("topic").unique(["topic", "safe"])
+    points = points.select(pl.col("topic").replace(aliases), threshold="safe")
+    return points.unique("topic", keep="none").drop_nulls().sort("topic")
+
+
+def _of_the_model(table: pl.DataFrame, model: str, spec: Predictions, path: str) -> pl.DataFrame:
+    """One model's thresholds may be tried on another, but their promise does not carry over."""
     models = table["model"].drop_nulls().unique().sort()
-    if len(models) <= 1:
+    if models.is_empty() or (len(models) == 1 and not spec.min_precision):
         return table
     if model not in models:
         raise InputError(
             f'{path} has thresholds for {", ".join(models)}, but none for "{model}". '
-            "Give the model one of these names, or keep only one model's rows."
+            "Give the model one of these names, or make thresholds for it."
         )
     return table.filter(model=model)
 
@@ -88,8 +104,3 @@ def _one_for_each_topic(table: pl.DataFrame, path: str, aliases: dict[str, str])
             "threshold. Correct it."
         )
     return table
-
-
-def _as_threshold(column: pl.Series, path: str) -> pl.Series:
-    """Through its text, so that a float32 0.7 is the 0.7 that was meant."""
-    return as_number(column.cast(pl.String), path)

@@ -8,7 +8,8 @@ import polars as pl
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Topics
-from tagscore.inputs.columns import as_date, as_name, as_text
+from tagscore.configs.model import Config
+from tagscore.inputs.columns import UserColumn
 from tagscore.inputs.rows import ATTRIBUTE
 from tagscore.inputs.side_tables import Wanted, place_of, read_side_table
 
@@ -27,12 +28,13 @@ class Vocabulary:
     groups: dict[str, pl.DataFrame]  # by column of `topics.groups`: topic, topic_group
 
 
-def read_vocabulary(spec: Topics, aliases: dict[str, str], scratch: Path) -> Vocabulary:
+def read_vocabulary(spec: Topics, config: Config, scratch: Path) -> Vocabulary:
     """A topic may have several rows, each with another parent or group."""
+    aliases = config.aliases
     if spec.path is None:
         table = pl.DataFrame({"topic": spec.listed})
     else:
-        table = read_side_table("topics", spec.path, _wanted_columns(spec), scratch)
+        table = read_side_table("topics", spec.path, _wanted_columns(spec, config), scratch)
         if table.is_empty() or table["topic"].has_nulls():
             raise InputError(f"{spec.path} is empty or has a row without a topic. Correct it.")
     table = pl.concat([table, pl.DataFrame(schema=_OPTIONAL)], how="diagonal")
@@ -57,14 +59,18 @@ def read_vocabulary(spec: Topics, aliases: dict[str, str], scratch: Path) -> Voc
     )
 
 
-def _wanted_columns(spec: Topics) -> dict[str, Wanted]:
-    wanted = {"topic": Wanted(spec.topic, as_name, "topics.topic")}
-    wanted |= {name: Wanted(name, as_name) for name in ("name", "parent") if name != spec.topic}
+def _wanted_columns(spec: Topics, config: Config) -> dict[str, Wanted]:
+    wanted = {"topic": Wanted(spec.topic, UserColumn.as_name, "topics.topic")}
+    wanted |= {
+        name: Wanted(name, UserColumn.as_name) for name in ("name", "parent") if name != spec.topic
+    }
     for end, column in (("since", spec.since), ("until", spec.until)):
         if column:
-            wanted[end] = Wanted(column, as_date, f"topics.{end}")
+            wanted[end] = Wanted(
+                column, lambda days: days.as_date(config.date_format), f"topics.{end}"
+            )
     for column in spec.groups:
-        wanted[ATTRIBUTE + column] = Wanted(column, as_text, "topics.groups")
+        wanted[ATTRIBUTE + column] = Wanted(column, UserColumn.as_text, "topics.groups")
     return wanted
 
 
@@ -112,6 +118,7 @@ def _check_parents(parents: pl.DataFrame, topics: pl.DataFrame, place: str) -> N
     try:
         TopologicalSorter(dict(by_topic.rows())).prepare()
     except CycleError as error:
+        upwards = " -> ".join(reversed(error.args[1]))
         raise InputError(
-            f"{place}: the parents go round: {' -> '.join(error.args[1])}. Remove one of them."
+            f"{place}: the parents go round: {upwards}. Take one of these topics' parents away."
         ) from None

@@ -64,6 +64,8 @@ def _turns(run: StoredRun, config: Config) -> dict[str, str]:
 def _name_the_doubt(run: StoredRun, row: dict[str, Any]) -> str:
     if row["doubt"] == "unlabelled_articles":
         return "most articles have no truth"
+    if row["doubt"] == "empty_file":
+        return "some partitions have only empty files"
     partial = run.scan("findings").filter(code="partial_model").collect()["model"]
     model = row["model"] if row["model"] in partial else row["compared_to"]
     return f"{model} has no rows for some of the articles"

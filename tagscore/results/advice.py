@@ -3,16 +3,16 @@
 import polars as pl
 import polars.selectors as cs
 
-from tagscore.configs.model import Config
+from tagscore.configs.model import ALL, Config
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.thresholds import DEFAULT_THRESHOLD
-from tagscore.metrics.metric import estimated, estimated_support
+from tagscore.metrics.metric import estimated, estimated_support, squared
 from tagscore.metrics.operating_points import operating_points
 from tagscore.metrics.thresholds import CELL_SUMS, Advice, Steps, advise, curve, held_out_value
 from tagscore.results import columns
 from tagscore.results.columns import NUMBER, TEXT
 from tagscore.results.table import Table, derived_from
-from tagscore.states.catalog import HALVES, SCORE_STEPS
+from tagscore.states.catalog import HALVES, SCORE_STEPS, SHAPES
 from tagscore.states.merging import Sums
 from tagscore.states.scores import SCORES, score_range
 from tagscore.states.totals import Totals
@@ -83,11 +83,13 @@ THRESHOLD_CURVE = Table(
 
 
 def _find_operating_points(
-    config: Config, totals: Totals, curves: dict[str, pl.LazyFrame]
+    config: Config, totals: Totals, curves: dict[str, pl.LazyFrame], shapes: pl.LazyFrame
 ) -> pl.LazyFrame | None:
     if not (config.ranking and (targets := config.ranking.precisions)):
         return None
-    points = {model: operating_points(rows, targets) for model, rows in curves.items()}
+    usual_weight = squared("articles").sum() / estimated("articles").sum()
+    weights = dict(shapes.filter(slice=ALL).group_by("model").agg(usual_weight).collect().rows())
+    points = {model: operating_points(curves[model], targets, weights[model]) for model in curves}
     return _of_all_models(totals, points)
 
 
@@ -107,7 +109,7 @@ OPERATING_POINTS = Table(
         **columns.TOPIC_NAME,
     },
     nullable_keys=("topic",),
-    reads=(Config, Totals, _curves),
+    reads=(Config, Totals, _curves, SHAPES),
     derive=_find_operating_points,
 )
 

@@ -14,9 +14,9 @@ def _list_bins(sums: pl.LazyFrame) -> pl.LazyFrame:
     """All ten, for each model that scores any cell and gives only scores from 0 to 1."""
     number = pl.col("bin")
     scored = sums.filter(number != UNSCORED, estimated("tags") > 0)
-    models = scored.group_by("model").agg(are_chances=(number != OUTSIDE).all())
+    models = scored.group_by("model").agg(are_probabilities=(number != OUTSIDE).all())
     bins = pl.LazyFrame({"bin": range(1, BINS + 1)})
-    rows = models.filter("are_chances").join(bins, how="cross")
+    rows = models.filter("are_probabilities").join(bins, how="cross")
     rows = rows.join(sums.cast({"bin": WHOLE}), on=["model", "bin"], how="left")
     return rows.sort("model", "bin").with_columns(
         pl.col("tags").fill_null(0),
@@ -35,7 +35,7 @@ CALIBRATION = Table(
         "score_to": (NUMBER, "Where the next one starts. The last bin takes 1 too."),
         "tags": (WHOLE, "The scored pairs in it, whatever the threshold."),
         "mean_score": (NUMBER, "Null if there are none."),
-        "true_share": (NUMBER, "Of those pairs. If scores are chances, it is near `mean_score`."),
+        "true_share": (NUMBER, "Of those pairs. For probabilities, it is near `mean_score`."),
     },
     reads=(SCORE_BINS,),
     derive=_list_bins,

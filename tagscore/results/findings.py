@@ -5,7 +5,7 @@ from itertools import chain
 
 import polars as pl
 
-from tagscore.results.checks import coverage, files, models, rows, scores, topics
+from tagscore.results.checks import coverage, files, models, readings, rows, scores, topics
 from tagscore.results.checks.finding import LEVELS, Finding
 from tagscore.results.columns import TEXT
 from tagscore.results.shifts.table import shift_findings
@@ -33,6 +33,7 @@ FINDINGS = Table(
     nullable_keys=("model",),
     reads=(
         *files.CHECKS,
+        *readings.CHECKS,
         *coverage.CHECKS,
         *rows.CHECKS,
         *topics.CHECKS,

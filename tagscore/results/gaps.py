@@ -1,6 +1,5 @@
 """Finds the models that have no rows at all for the start or the end of their articles."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,14 +9,14 @@ import polars as pl
 from tagscore.configs.model import ARTICLES, TRUTH, Config
 from tagscore.inputs.days import Calendar
 from tagscore.inputs.inputs import Inputs
-from tagscore.inputs.partitions import has_keys, name_by, shared_keys
-from tagscore.inputs.rows import DAY
+from tagscore.inputs.partitions import has_keys, name_by, padded, shared_keys
+from tagscore.inputs.rows import DAY, SourceFile
 from tagscore.inputs.sources import Source
 from tagscore.results.table import derived_from
 from tagscore.states.tallies import Tallies
 from tagscore.states.totals import Totals
 
-_MOST_SHARE = 0.05
+MOST_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -37,13 +36,13 @@ def gaps_by_model(config: Config, inputs: Inputs, totals: Totals) -> dict[str, G
     gaps = {}
     for model in config.predictions:
         judged = totals.tallies.judged(inputs.calendar.judged_for(model))
-        if judged.articles - judged.total(model, "articles") <= _MOST_SHARE * judged.articles:
+        if judged.articles - judged.total(model, "articles") <= MOST_SHARE * judged.articles:
             continue
         if config.dates:
             gap = _gap_in_days(model, inputs.calendar, totals.tallies)
         else:
             gap = _gap_in_partitions(inputs.sources[model], inputs.sources)
-        if gap.share > _MOST_SHARE:
+        if gap.share > MOST_SHARE:
             gaps[model] = gap
     return gaps
 
@@ -64,16 +63,17 @@ def _gap_in_partitions(model: Source, sources: dict[str, Source]) -> Gap:
     keys = shared_keys([whole, model]) if whole and whole.filled_files else []
     if not (whole and keys and has_keys(whole, keys)):
         return Gap(share=0)
+    written: dict[str, str] = {}  # one spelling for each partition
+
+    def name_of(file: SourceFile) -> str:
+        name = name_by(keys, file.partition)
+        return written.setdefault(padded(name), name)
+
     rows: Counter[str] = Counter()
     for file in whole.filled_files:
-        rows[name_by(keys, file.partition)] += file.rows
-    with_rows = {name_by(keys, file.partition) for file in model.filled_files}
-    return _gap_at_the_ends(sorted({*rows, *with_rows}, key=_padded), rows, with_rows)
-
-
-def _padded(partition: str) -> str:
-    """So that month=9 comes before month=10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), partition)
+        rows[name_of(file)] += file.rows
+    with_rows = set(map(name_of, model.filled_files))
+    return _gap_at_the_ends(sorted({*rows, *with_rows}, key=padded), rows, with_rows)
 
 
 def _gap_at_the_ends(in_order: list[str], sizes: Mapping[str, int], with_rows: set[str]) -> Gap:

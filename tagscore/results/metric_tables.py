@@ -99,7 +99,7 @@ def overturned(comparisons: pl.LazyFrame) -> pl.LazyFrame:
     afterwards.
     """
     difference, advised = pl.col("difference"), pl.col("advised_difference")
-    is_behind = (difference < 0) == pl.col("higher_is_better")
+    is_behind = pl.when("higher_is_better").then(difference < 0).otherwise(difference > 0)
     return comparisons.filter(difference * advised < 0, pl.col("doubt").is_null()).with_columns(
         behind=pl.when(is_behind).then("model").otherwise("compared_to"),
         ahead=pl.when(is_behind).then("compared_to").otherwise("model"),

@@ -97,7 +97,8 @@ class Scored:
 
 def is_jackknifed(metric: Metric) -> bool:
     """Then it has an interval in the slice `all` only. The areas are no sums, and have none."""
-    return metric.formula.influence is None and isinstance(STATES[metric.formula.state], State)
+    adds_up = isinstance(STATES[metric.formula.state], State)
+    return adds_up and metric.is_estimate and metric.formula.influence is None
 
 
 def _for_formulas(state: State, rows: pl.LazyFrame, sizes: pl.DataFrame) -> pl.LazyFrame:

@@ -27,28 +27,39 @@ def _s3(endpoint: str | None) -> Any:
     return fs.S3FileSystem(endpoint_override=endpoint, allow_delayed_open=True)
 
 
+def s3_endpoint() -> str | None:
+    return os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
+
+
 def _resolve(path: str) -> tuple[Any, str]:
     if not is_remote(path):
         return fs.LocalFileSystem(), path
-    endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
-    return _s3(endpoint), path.removeprefix(_S3)
+    return _s3(s3_endpoint()), path.removeprefix(_S3)
 
 
 def file_system(path: str) -> Any:
     return _resolve(path)[0]
 
 
-def _kind(path: str) -> Any:
+def _info(path: str) -> Any:
     system, name = _resolve(path)
-    return system.get_file_info(name).type
+    return system.get_file_info(name)
+
+
+def size(path: str) -> int:
+    return int(_info(path).size)
+
+
+def modified_at(path: str) -> int:
+    return int(_info(path).mtime_ns)
 
 
 def is_file(path: str) -> bool:
-    return bool(_kind(path) == fs.FileType.File)
+    return bool(_info(path).type == fs.FileType.File)
 
 
 def is_folder(path: str) -> bool:
-    return bool(_kind(path) == fs.FileType.Directory)
+    return bool(_info(path).type == fs.FileType.Directory)
 
 
 def children(folder: str) -> list[str]:

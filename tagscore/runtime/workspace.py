@@ -38,6 +38,7 @@ class Workspace:
     cache: Cache
     budget: Budget
     runner: Runner
+    only_samples: bool = False  # whether just the start of each file is converted, to check it
 
     def new_shared_path(self) -> str:
         return f"{self.shared}/{uuid.uuid4().hex}"

@@ -7,7 +7,7 @@ from collections import defaultdict
 from enum import IntEnum
 
 from tagscore.configs.model import ARTICLES
-from tagscore.inputs.partitions import has_keys, own_keys, shared_keys
+from tagscore.inputs.partitions import has_keys, own_keys, padded, shared_keys
 from tagscore.inputs.rows import SourceFile
 from tagscore.inputs.sources import Source
 from tagscore.runtime.budget import Sizes
@@ -52,7 +52,8 @@ def _find_members(sources: dict[str, Source]) -> dict[_Kind, Members]:
         keys = shared if shared and has_keys(source, shared) else own_keys(source)
         for file in source.filled_files:
             if keys:
-                kind, name = _Kind.PARTITION, "/".join(str(file.partition[key]) for key in keys)
+                values = "/".join(str(file.partition[key]) for key in keys)
+                kind, name = _Kind.PARTITION, padded(values)
             elif source.name == ARTICLES and not has_one_file_each:
                 kind, name = _Kind.LOOSE_ARTICLES, f"{ARTICLES} in {file.path}"
             else:

@@ -172,10 +172,11 @@ class ModelLineup(Lineup):
     def binned_cells(self) -> pl.DataFrame:
         """A ranked model's `cells` with their `bin` of calibration, and a `score` or 0."""
         score = self.pairs.score
-        is_chance = (score >= 0) & (score <= 1)
-        bins = np.where(is_chance, cells.grid_steps(self.pairs, LOWER_EDGES), OUTSIDE)
+        is_probability = (score >= 0) & (score <= 1)
+        bins = np.where(is_probability, cells.grid_steps(self.pairs, LOWER_EDGES), OUTSIDE)
         return self.cells.with_columns(
-            bin=self._cells.spread(bins), score=self._cells.spread(np.where(is_chance, score, 0))
+            bin=self._cells.spread(bins),
+            score=self._cells.spread(np.where(is_probability, score, 0)),
         )
 
     @property

@@ -4,14 +4,17 @@ Every slice value is a set of segments, so one number for each article serves al
 """
 
 import polars as pl
+import pyarrow.compute as pc
 
-from tagscore.configs.errors import InputError
+from tagscore.configs.errors import InputError, some
 from tagscore.configs.model import ALL, ARTICLES, RECENT, TRUTH
 from tagscore.inputs.attributes import Slices
 from tagscore.inputs.rows import ATTRIBUTE, DAY, WEIGHT
+from tagscore.inputs.sources import Source
 from tagscore.runtime.series import changes, row_numbers, spread
 from tagscore.shards.numbering import Rows
 from tagscore.shards.rules import Rules
+from tagscore.shards.shard import read_ids
 
 # An article's status: in the population; only watched, as it has no truth; not in `articles`; or
 # left out for want of a date.
@@ -21,6 +24,25 @@ MOST_SLICE_VALUES = 10_000
 NO_VALUE = "(none)"
 _TYPES = {DAY: pl.Date, WEIGHT: pl.Float64}  # other attributes are text
 _STATUS = pl.Enum([COUNTED, UNJUDGED, UNLISTED, UNDATED])
+
+
+class TwoValuesError(InputError):
+    """An article has two values for an attribute. Its arguments are source, article and words.
+
+    A shard does not know from which files its rows came, so `with_files` adds those.
+    """
+
+    def with_files(self, sources: dict[str, Source]) -> InputError:
+        source, article, words = self.args
+        paths = [
+            file.path
+            for file in sources[source].filled_files
+            if any(pc.any(pc.equal(ids, article)).as_py() for ids in read_ids(file))
+        ]
+        return InputError(
+            f'{source} lists the article "{article}" twice, with {words}, in {some(paths)}. '
+            "Keep one."
+        )
 
 
 def find_attributes(sources: dict[str, Rows], ids: pl.Series, rules: Rules) -> pl.DataFrame:
@@ -98,10 +120,8 @@ def _only_value(source: str, heads: pl.DataFrame, ids: pl.Series) -> pl.Series:
         first, second = sorted(
             NO_VALUE if each is None else str(each) for each in (value, values[number])
         )
-        raise InputError(
-            f'{source} lists the article "{ids[number]}" twice, with the '
-            f'{given.name.removeprefix(ATTRIBUTE)} "{first}" and "{second}". Keep one.'
-        )
+        words = f'the {given.name.removeprefix(ATTRIBUTE)} "{first}" and "{second}"'
+        raise TwoValuesError(source, ids[number], words)
     return values
 
 

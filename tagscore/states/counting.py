@@ -16,6 +16,7 @@ from tagscore.shards.hash_files import hashes_key, write_hashes
 from tagscore.shards.lineup import Lineup, line_up
 from tagscore.shards.numbered import NumberedShard
 from tagscore.shards.rules import Rules, make_rules
+from tagscore.shards.segments import TwoValuesError
 from tagscore.shards.shard import Shard
 from tagscore.sql.database import Database, connect
 from tagscore.states import headings
@@ -51,7 +52,10 @@ def count_shards(
     workspace: Workspace, config: Config, inputs: Inputs, shards: list[Shard]
 ) -> CountedShards:
     """The states of whole shards. Those that lie as they did when counted ahead are done."""
-    counted = _count(workspace, config, inputs, shards, hashes={})
+    try:
+        counted = _count(workspace, config, inputs, shards, hashes={})
+    except TwoValuesError as error:
+        raise error.with_files(inputs.sources) from None
     workspace.cache.manifest.folds = {shard.folds_key: shard.folds for shard in counted.shards}
     return counted
 

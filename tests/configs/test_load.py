@@ -32,6 +32,9 @@ def test_an_overriding_path_keeps_the_column_names(tmp_path):
         ("gates: [{metric: micro_f1}]", "gates.1: needs a bound"),
         ("schedule: {timezone: Mars/Base}", "schedule.timezone"),
         ("topics: [a", "not valid YAML"),
+        pytest.param(f"topics: {'[' * 600}{']' * 600}", "nested over 20 levels", id="deep"),
+        ("articles:\n  path: a\n  article: ???", r"articles.article: is still \?\?\?"),
+        ("dates: {column: [year, month]}", "three of them"),
     ],
 )
 def test_a_fault_names_its_place(text, message, tmp_path):

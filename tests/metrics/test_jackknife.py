@@ -89,11 +89,20 @@ def test_a_gain_in_macro_f1_gates_only_if_enough_articles_differ():
     assert "has no interval" in report.gates["message"][0]
 
 
+def test_a_value_at_its_bound_may_still_be_unsure():
+    """Each topic has one article, so it is lost with that article's lot."""
+    truth = pairs(*(f"{number} t{number}" for number in range(100)))
+    row = evaluate(truth=truth, predictions=truth).metrics.filter(metric="macro_f1")
+    assert row["value"].item() == row["upper"].item() == 1 > row["lower"].item() > 0
+
+
 @pytest.mark.parametrize(
     ("gate", "message"),
     [
         ({"metric": "macro_f1", "slice": "desk"}, "has one only in the slice `all`"),
         ({"metric": "micro_roc_auc"}, "never has one"),
+        ({"metric": "topics_never_predicted"}, "never has one"),
+        ({"metric": "ps_ndcg_at_1"}, "needs ranking.propensity"),
     ],
 )
 def test_a_gain_that_can_have_no_interval_is_refused(gate, message):

@@ -54,7 +54,7 @@ def test_the_safe_threshold_keeps_its_promise_and_the_plain_one_does_not():
         {"topic": np.arange(samples).repeat(len(GRID)), "threshold": np.tile(GRID, samples)}
         | {"estimated_tp": tp, "estimated_fp": fp, "squared_tp": tp, "squared_fp": fp}
     )
-    found = operating_points(curves.with_columns(estimated_fn=0.0), [0.802, 0.902]).collect()
+    found = operating_points(curves.with_columns(estimated_fn=0.0), [0.802, 0.902], 1).collect()
     is_kept = (pl.col("threshold", "safe_threshold") + 1) / 2 >= pl.col("min_precision")
     for _, plain, safe in found.group_by("min_precision").agg(is_kept.mean()).rows():
         assert plain < 0.7 and safe >= 0.93
@@ -69,6 +69,24 @@ def test_a_model_that_takes_them_predicts_only_the_safe_topics(tags, points):
     assert predicted["recall"].to_list() == pytest.approx(safe["safe_recall"].to_list())
     assert list(codes(report)) == ["no_safe_threshold"]
     assert f"never predicts {6 - safe.height} of 6 topics" in codes(report)["no_safe_threshold"]
+
+
+def test_light_articles_alone_promise_nothing_about_heavy_ones():
+    """The 200 right tags are of half of the weight, and the other half has 4 articles."""
+    scores = [[{"label": "a", "score": 0.9}]] * 200 + [[{"label": "a", "score": 0.001}]] * 4
+    weights = [1] * 200 + [50] * 4
+    report = evaluate(truth=[{"a"}] * 204, predictions=scores, sample_weight=weights)
+    assert report.operating_points.select("threshold", "safe_threshold").unique().rows() == [
+        (0.01, None)
+    ]
+
+
+def test_a_promise_passes_to_no_other_model_and_no_merged_topic(points):
+    model = {"path": pairs("1 t00 1", "1 t01 1"), "thresholds": points, "min_precision": 0.9}
+    report = evaluate(truth=pairs("1 t00"), predictions=model, aliases={"t05": "t00"})
+    assert report.topic_metrics.select("topic", "tp", "fp").rows() == [("t00", 0, 0), ("t01", 0, 1)]
+    with pytest.raises(InputError, match='thresholds for model, but none for "other"'):
+        evaluate(truth=pairs("1 t00"), predictions={"other": model})
 
 
 @pytest.mark.parametrize(

@@ -1,24 +1,20 @@
-"""Checks of the inputs' files: what has not arrived, and what is not read as it may be meant."""
+"""Checks of the inputs' files: what has not arrived, is empty, or may have been removed."""
 
-import re
 from collections.abc import Iterator
 
 from tagscore.configs.errors import some
-from tagscore.configs.model import ARTICLES, Config, config_key
+from tagscore.configs.model import ARTICLES
 from tagscore.inputs.days import Days
 from tagscore.inputs.inputs import Inputs
+from tagscore.inputs.table_logs import DELTA
 from tagscore.results.checks.finding import Finding
 from tagscore.results.table import derived_from
 from tagscore.states.stored import CountedShards
 from tagscore.states.totals import Totals
 
-_SCORE_LIKE = re.compile(
-    r"(^|[_ ])(p|score|conf|confidence|prob|proba|probability|logit)s?($|[_ ])", re.I
-)
-
 
 @derived_from(Inputs)
-def _missing_partitions(inputs: Inputs) -> Iterator[Finding]:
+def missing_partitions(inputs: Inputs) -> Iterator[Finding]:
     missing = inputs.missing_partitions
     if not missing:
         return
@@ -52,19 +48,35 @@ def _empty_windows(inputs: Inputs, totals: Totals) -> Iterator[Finding]:
     )
 
 
-@derived_from(Config, Inputs)
-def _ignored_scores(config: Config, inputs: Inputs) -> Iterator[Finding]:
-    for model in config.predictions:
-        source = inputs.sources[model]
-        names = {name for file in source.filled_files for name in source.columns[file.path]}
-        like_scores = sorted(name for name in names - source.topics if _SCORE_LIKE.search(name))
-        if like_scores and not source.scored:
-            yield Finding(
-                model,
-                "ignored_score_column",
-                f'Every row of {model} counts as predicted, and "{like_scores[0]}" is ignored. If '
-                f"it holds scores, set {config_key(model)}.score: {like_scores[0]}",
-            )
+@derived_from(Inputs)
+def unread_logs(inputs: Inputs) -> Iterator[Finding]:
+    logs = {
+        name: source.unread_logs[0] for name, source in inputs.sources.items() if source.unread_logs
+    }
+    if not logs:
+        return
+    places = "; ".join(f"{name} lies in {log.kind}, {log.table}" for name, log in logs.items())
+    remedy = "Export the table's current rows as plain Parquet, and name those."
+    if all(log.kind == DELTA for log in logs.values()):
+        remedy = "Install tagscore's extra `delta`."
+    yield Finding(
+        None,
+        "unread_table_log",
+        f"{places}. Its log is not read, so files that it has removed may be counted. {remedy}",
+    )
+
+
+@derived_from(Inputs)
+def empty_files(inputs: Inputs) -> Iterator[Finding]:
+    paths = [file.path for source in inputs.sources.values() for file in source.empty_files]
+    if paths:
+        yield Finding(
+            None,
+            "empty_file",
+            f"There are no bytes in {some(sorted(paths, reverse=True), 3)}. If a job failed "
+            "there, its tags count as none. To wait for a partition that has only such files, set "
+            "missing_partitions: error",
+        )
 
 
 @derived_from(CountedShards)
@@ -79,4 +91,4 @@ def _regrouping(counted: CountedShards) -> Iterator[Finding]:
         )
 
 
-CHECKS = (_missing_partitions, _empty_windows, _ignored_scores, _regrouping)
+CHECKS = (missing_partitions, _empty_windows, unread_logs, empty_files, _regrouping)

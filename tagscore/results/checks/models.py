@@ -82,9 +82,8 @@ def _cardinality(
 @derived_from(Inputs, Totals)
 def _never_predicted(inputs: Inputs, totals: Totals) -> Iterator[Finding]:
     for model, counts in totals.topic_counts.items():
-        thresholds = inputs.thresholds[model]
-        if thresholds.default is None and thresholds.by_topic is not None:  # the rest are meant
-            counts = counts.join(thresholds.by_topic, on="topic", how="semi")
+        if (safe := inputs.thresholds[model].only_topics) is not None:
+            counts = counts.join(safe, on="topic", how="semi")
         never = counts.lazy().filter(fn > 0, tp + fp == 0).sort(-fn, "topic")
         names = totals.with_names(never).select(pl.coalesce("topic_name", "topic")).collect()
         if names.height:

@@ -115,7 +115,7 @@ def _thresholds_decide(
         yield Finding(
             model,
             "thresholds_decide",
-            f"{model} is behind in {in_a_sentence(titles[objective(config)])} only for its "
+            f"{model} is behind in {in_a_sentence(titles[objective(config)])} at its present "
             f"threshold. Once each scored model has its advised one, it leads {listed(words)} on "
             "articles that took no part in the choice. Set the thresholds before you choose.",
         )
@@ -124,8 +124,8 @@ def _thresholds_decide(
 @derived_from(Config, Inputs, Totals)
 def _no_safe_threshold(config: Config, inputs: Inputs, totals: Totals) -> Iterator[Finding]:
     for model, spec in config.predictions.items():
-        safe, counts = inputs.thresholds[model].by_topic, totals.topic_counts[model]
-        if spec.min_precision is None or safe is None:
+        safe, counts = inputs.thresholds[model].only_topics, totals.topic_counts[model]
+        if safe is None:
             continue
         unsafe = counts.join(safe, on="topic", how="anti")
         if unsafe.is_empty():

@@ -1,4 +1,4 @@
-"""Checks of the vocabulary: topics that look like mistakes, and those that came or went."""
+"""Checks of names: topics and slice values that look like mistakes, or that came or went."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ import polars as pl
 from tagscore.configs.errors import some
 from tagscore.configs.model import ALL, PROPENSITY, Config, config_key
 from tagscore.inputs.inputs import Inputs
-from tagscore.inputs.shapes import JOINED
+from tagscore.inputs.suspicions import plain_spelling
 from tagscore.results.checks.finding import Finding
 from tagscore.results.history import History
 from tagscore.results.table import derived_from
@@ -30,7 +30,7 @@ def _unmatched_topics(config: Config, inputs: Inputs, totals: Totals) -> Iterato
         if len(absent):
             faults.append(f"{key} names {some(absent, 3)}")
     if inputs.gains and not inputs.gains.by_topic["topic"].is_in(in_run).any():
-        faults.append(f"{PROPENSITY} has none of the run's, so all of these gain alike")
+        faults.append(f"{PROPENSITY} shares no topic with it, so none counts as rarer")
     if faults:
         yield Finding(
             None,
@@ -40,36 +40,39 @@ def _unmatched_topics(config: Config, inputs: Inputs, totals: Totals) -> Iterato
         )
 
 
+def _alike(texts: pl.Series, plain: pl.Series) -> list[str]:
+    """In words, each set of texts that have the same plain form."""
+    rows = pl.DataFrame({"text": texts, "plain": plain}).filter(pl.col("plain").is_duplicated())
+    groups = rows.group_by("plain", maintain_order=True).all()["text"].to_list()
+    return [" and ".join(map(repr, group)) for group in groups]
+
+
 @derived_from(Totals)
 def _near_duplicates(totals: Totals) -> Iterator[Finding]:
-    plain = (
-        pl.col("topic")
-        .str.normalize("NFKC")
-        .str.to_lowercase()
-        .str.replace(r"^(\d+)\.0$", "$1")
-        .str.replace_all(r"[\s\p{Cf}]", "")
-    )
-    alike = totals.vocabulary.select("topic", plain=plain).filter(pl.col("plain").is_duplicated())
-    groups = alike.group_by("plain", maintain_order=True).all()["topic"].to_list()
-    if groups:
-        listed = some((" and ".join(map(repr, topics)) for topics in groups), 3)
+    topics = totals.vocabulary["topic"]
+    if groups := _alike(topics, plain_spelling(topics)):
         yield Finding(
             None,
             "near_duplicate_topics",
-            f"These topics differ only in case, spaces or form, and count as different: {listed}. "
-            "Merge them with `aliases`.",
+            "These topics differ only in case, spaces or form, and count as different: "
+            f"{some(groups, 3)}. Merge them with `aliases`.",
         )
 
 
-@derived_from(Totals)
-def _joined_topics(totals: Totals) -> Iterator[Finding]:
-    joined = totals.vocabulary.filter(pl.col("topic").str.contains(JOINED))["topic"]
-    if len(joined):
+@derived_from(Config, Totals)
+def _near_duplicate_values(config: Config, totals: Totals) -> Iterator[Finding]:
+    """Unlike a topic, a slice value is the same with zeros in front, as month=03 is."""
+    faults = []
+    for name in config.crosses:
+        values = totals.sizes.filter(slice=name)["slice_value"].unique().sort()
+        plain = plain_spelling(values).str.replace_all(r"(^|/)0*(\d+)(\.0+)?\b", "$1$2")
+        faults += [f"{name} {group}" for group in _alike(values, plain)]
+    if faults:
         yield Finding(
             None,
-            "joined_topics",
-            f"These count as one topic each, but look like several: {some(map(repr, joined), 3)}. "
-            "Set the input's `separator`, or save its topics as a list or a row each.",
+            "near_duplicate_slice_values",
+            "These slice values differ only in case, spaces or form, and count as different: "
+            f"{some(faults, 3)}. Write each in one way, and with one type, in all files.",
         )
 
 
@@ -97,4 +100,4 @@ def _changed_topics(totals: Totals, history: History) -> Iterator[Finding]:
         )
 
 
-CHECKS = (_unmatched_topics, _near_duplicates, _joined_topics, _changed_topics)
+CHECKS = (_unmatched_topics, _near_duplicates, _near_duplicate_values, _changed_topics)

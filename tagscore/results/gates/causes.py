@@ -9,6 +9,7 @@ import polars as pl
 
 from tagscore.configs.errors import some
 from tagscore.configs.model import ARTICLES, TRUTH, Config
+from tagscore.inputs.arrivals import empty_partitions
 from tagscore.inputs.days import Days
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.rows import DAY
@@ -20,7 +21,10 @@ from tagscore.results.words import count, day_in_words
 from tagscore.shards.segments import UNLISTED
 from tagscore.states.totals import Totals
 
-_MISREAD = ("few_shared_ids", "ignored_score_column", "joined_topics", "topics_never_true")
+_MISREAD = (
+    *("unread_table_log", "few_shared_ids", "unmatched_values", "ignored_score_column"),
+    *("indicator_topics", "joined_topics", "topics_never_true"),
+)
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,8 @@ class Causes:
             missing = self.inputs.missing_partitions.get(source, [])
             if names := [name for name in missing if _may_lie_in(name, days)]:
                 yield f"{source} lacks {some(names, 3)}. Rerun when it has arrived."
+            if names := empty_partitions(self.inputs.sources[source], self.config.dates, days):
+                yield f"{source} has only empty files for {some(names, 3)}. Write them again."
 
     def _empty_sources(self, sources: list[str], days: Days) -> Iterator[str]:
         """Goes by the last of those days that has articles, whose input is the one to be late."""

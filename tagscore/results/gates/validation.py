@@ -1,6 +1,6 @@
 """Refuses a gate that could never be judged, before any work is done."""
 
-from tagscore.configs.errors import InputError, suggest
+from tagscore.configs.errors import Faults, InputError, suggest
 from tagscore.configs.gates import Gate
 from tagscore.configs.model import ALL, Config
 from tagscore.metrics.catalog import catalog
@@ -10,14 +10,17 @@ from tagscore.results.scoring import is_jackknifed
 
 
 def check_gates(config: Config) -> None:
+    faults = Faults()
     for position, gate in enumerate(config.gates, 1):
-        if gate.metric:
-            _check_metric(f"gates.{position}", gate, gate.metric, config)
-        elif gate.finding not in LEVELS:
-            raise InputError(
-                f'gates.{position}.finding: there is no "{gate.finding}". '
-                + suggest(gate.finding or "", LEVELS)
-            )
+        with faults.noting():
+            if gate.metric:
+                _check_metric(f"gates.{position}", gate, gate.metric, config)
+            elif gate.finding not in LEVELS:
+                raise InputError(
+                    f'gates.{position}.finding: there is no "{gate.finding}". '
+                    + suggest(gate.finding or "", LEVELS)
+                )
+    faults.raise_any()
 
 
 def _check_metric(place: str, gate: Gate, metric: str, config: Config) -> None:
@@ -27,6 +30,12 @@ def _check_metric(place: str, gate: Gate, metric: str, config: Config) -> None:
             f"{place}: without `truth`, a gate can only be on a finding, or on "
             f"{' or '.join(each.name for each in catalog(config))}, of all topics."
         )
+    if (
+        metric not in known
+        and metric.startswith("ps_")
+        and not (config.ranking and config.ranking.propensity)
+    ):
+        raise InputError(f"{place}.metric: {metric} needs ranking.propensity. Set that.")
     if metric not in known:
         scope = "" if gate.topic is None else " of one topic"
         raise InputError(

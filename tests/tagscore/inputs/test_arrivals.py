@@ -24,9 +24,9 @@ def test_a_partition_without_its_marker_is_not_ready(archive):
 def test_an_outer_marker_does_not_vouch_for_a_partition_whose_siblings_have_their_own(tmp_path):
     for name in ["y=1/d=1/a", "y=1/d=2/a", "y=2/d=1/a", "y=3/d=1/a"]:
         pairs("1 a").write_parquet(tmp_path / name, mkdir=True)
-    for folder in [".", "y=1", "y=1/d=1", "y=2"]:
+    for folder in ["y=1", "y=1/d=1", "y=2"]:
         (tmp_path / folder / "_SUCCESS").touch()
-    _, waiting = find_files("truth", str(tmp_path), "_SUCCESS")
+    waiting = find_files("truth", str(tmp_path), "_SUCCESS").waiting
     assert [file.partition for file in waiting] == [{"y": "1", "d": "2"}, {"y": "3", "d": "1"}]
 
 

@@ -23,7 +23,7 @@ def test_training_tags_are_read_like_truth_and_again_when_they_change(tmp_path):
     file.write_text("article_id,topic\n1,x\n2,y\n3,z\n")
     report = evaluate(**settings)
     assert report.value("ps_precision_at_1") == 1
-    assert "ranking.propensity.truth has none of the run's" in codes(report)["unmatched_topics"]
+    assert "ranking.propensity.truth shares no topic" in codes(report)["unmatched_topics"]
 
 
 def test_too_few_training_articles_are_refused():

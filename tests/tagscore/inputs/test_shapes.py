@@ -2,20 +2,22 @@
 
 import gzip
 import io
+import json
+from decimal import Decimal
 
 import polars as pl
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from tagscore import InputError, evaluate
 from tagscore.configs.inputs import Pairs
+from tagscore.inputs.files import File
 from tagscore.inputs.formats import read_file
-from tagscore.inputs.listing import File
 from tagscore.inputs.rows import batch_rows
-from tests.support import codes, pairs
+from tests.support import pairs, read_pairs, save
 
 TRUTH = pairs("007 NA", "007 1e5", "7 café", "8")
-QUICK = dict.fromkeys(["ranking", "traits", "examples", "confusions"], False)
 LISTS = {"article_id": ["007", "7", "8"], "topic": [["NA", "1e5"], ["café"], []]}
 CSV = "article_id,topic\n007,NA\n007,1e5\n7,café\n8,\n"
 JSON = """\
@@ -23,6 +25,23 @@ JSON = """\
 {"article_id": 7, "topic": [{"label": "café", "score": 0.5}, {"label": "NA", "score": 0.1}]}
 {"article_id": 8, "topic": []}
 """
+
+
+MAPS = [{"NA": 0.9, "1e5": 1.0}, {"café": 0.5, "NA": 0.1}, {}]
+OBJECTS = [[{"label": topic, "score": row[topic]} for topic in row] for row in MAPS]
+NESTED = [
+    {
+        "meta": {"id": article},
+        "parts": [{"hits": [{"uri": k, "label": "x", "p": row[k]}]} for k in row],
+    }
+    for article, row in zip(LISTS["article_id"], MAPS, strict=True)
+]
+PATHS = {"article": "meta.id", "topic": "parts.hits.uri", "score": "parts.hits.p"}
+
+
+def lines(cells):
+    rows = zip(LISTS["article_id"], cells, strict=True)
+    return "\n".join(json.dumps({"article_id": article, "topic": cell}) for article, cell in rows)
 
 
 def parquet(table):
@@ -81,6 +100,87 @@ SHAPES = {
         {"a.csv": "article_id,NA,1e5\n007,0.9,1\n", "b.csv": "article_id,café\n7,1\n8,0\n"},
         {"layout": "wide"},
     ),
+    "mixed line ends and spaces": (
+        {"a.csv": "\ufeff\n \r\narticle_id,topic\r007,NA\r\n   \n007,1e5\n7,café\r\n8,\n\t"},
+        {},
+    ),
+    "no header and plain quotes": (
+        {"a.tsv": '007\t"Never," he said\tNA\n007\t"open, a\t1e5\n7\ta,b\tcafé\n8\tc,d\t\n'},
+        {"header": ["article_id", "headline", "topic"], "quoted": False},
+    ),
+    "empty files beside": ({"a.csv": CSV, "b.csv.gz": "", "c.jsonl": "", "d.csv": "\n"}, {}),
+    "json with a byte-order mark": ({"a.jsonl": "\ufeff" + JSON}, {}),
+    "lists as text": (
+        {"a.csv": "article_id;topic\n007;{'NA', np.str_('1e5')}\n7;('café',)\n8;set()\n"},
+        {"layout": "list_text"},
+    ),
+    "pairs as text": (
+        {"a.parquet": pl.DataFrame(LISTS | {"topic": [str([*row.items()]) for row in MAPS]})},
+        {"layout": "list_text"},
+    ),
+    "objects as text": (
+        {"a.csv": pl.DataFrame(LISTS | {"topic": list(map(str, OBJECTS))}).write_csv()},
+        {"layout": "list_text"},
+    ),
+    "scores after a mark": (
+        {"a.csv": "article_id,topic\n007,NA:0.9  1e5:1\n7,café:.5 a:b:1e-3\n8,\n"},
+        {"separator": " ", "score_separator": ":"},
+    ),
+    "json pairs": ({"a.jsonl": lines([list(row.items()) for row in MAPS])}, {}),
+    "a json object of scores": ({"a.jsonl": lines(MAPS)}, {}),
+    "a struct of scores": ({"a.parquet": pa.table(LISTS | {"topic": MAPS})}, {}),
+    "a map of scores": (
+        {"a.parquet": pa.table(LISTS | {"topic": pa.array(MAPS, pa.map_("string", "float32"))})},
+        {},
+    ),
+    "parquet pairs": (
+        {"a.parquet": pa.table(LISTS | {"topic": [[[k, str(m[k])] for k in m] for m in MAPS]})},
+        {},
+    ),
+    "json paths": ({"a.jsonl": "\n".join(map(json.dumps, NESTED))}, PATHS),
+    "parquet paths": ({"a.parquet": pa.Table.from_pylist(NESTED)}, PATHS),
+    "a name like a path": (
+        {"a.parquet": TRUTH.rename({"topic": "m.t"}).with_columns(m=pl.struct(t=pl.lit("no")))},
+        {"topic": "m.t"},
+    ),
+    "names like patterns": (
+        {
+            "a.csv": CSV.replace("article_id,topic", "^a$,*"),
+            "b.parquet": pa.table({"^a$": [8], "*": [None]}),
+        },
+        {"article": "^a$", "topic": "*"},
+    ),
+    "wide with others": (
+        {"a.csv": "article_id,title,NA,1e5,café,^a$\n007,a,1,1,0,0\n7,b,0,,1,0\n8,c,0,0,0,0\n"},
+        {"layout": "wide", "ignore": ["title"]},
+    ),
+    "types that Polars lacks": (
+        {
+            "a.parquet": pa.table(
+                LISTS
+                | {"price": pa.array([Decimal(1)] * 3, pa.decimal256(60, 2))}
+                | {"at": pa.array([0] * 3, pa.timestamp("us", "+05:30"))}
+            )
+        },
+        {},
+    ),
+    "some rows": (
+        {
+            "v=1/a.parquet": pl.concat(
+                [TRUTH.with_columns(ok=True), pairs("9 a").with_columns(ok=False)]
+            ),
+            "v=2/a.parquet": "another model's, and damaged",
+        },
+        {"where": {"v": 1, "ok": True}},
+    ),
+    "rejected rows": (
+        {"a.csv": "article_id,topic,score,ok\n007,NA,1,y\n007,1e5,1,1\n7,café,1,y\n8,NA,-,n\n"},
+        {"positive_if": {"ok": ["y", 1]}},
+    ),
+    "rejected items": (
+        {"a.jsonl": lines([[{"label": k, "ok": m[k] >= 0.5} for k in m] for m in MAPS])},
+        {"positive_if": {"topic.ok": True}},
+    ),
     "json lists": ({"a.jsonl": pl.DataFrame(LISTS).write_ndjson()}, {}),
     "parquet lists": ({"a.parquet": parquet(LISTS)}, {}),
     "renamed": (
@@ -109,21 +209,27 @@ SHAPES = {
 }
 
 
-def save(files, folder):
-    for name, content in files.items():
-        (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return folder
-
-
 @pytest.mark.parametrize("shape", SHAPES)
 def test_every_shape_reads_as_the_same_pairs(shape, tmp_path):
     files, options = SHAPES[shape]
-    report = evaluate(
-        truth=TRUTH[:3], predictions={"path": save(files, tmp_path)} | options, **QUICK
-    )
-    assert report.runs.select("articles", "topics").row(0) == (3, 3)
-    assert report.value("subset_accuracy") == 1
+    rows = read_pairs(save(files, tmp_path), **options)
+    assert {row["article_id"] for row in rows} == {"007", "7", "8"}
+    predicted = [row for row in rows if row["topic"] and row.get("score", 1) >= 0.5]
+    assert {(row["article_id"], row["topic"]) for row in predicted} == set(TRUTH[:3].rows())
+
+
+@pytest.mark.parametrize("cell", ['{"x": 1, "y": 0}', '{"x": true, "y": false}', '[["x", 1.0]]'])
+def test_in_truth_a_topic_with_a_zero_is_not_true(cell, tmp_path):
+    save({"a.jsonl": f'{{"article_id": 7, "topic": {cell}}}'}, tmp_path)
+    assert {row["topic"] for row in read_pairs(tmp_path, "truth")} - {None} == {"x"}
+    save({"a.jsonl": '{"article_id": 7, "topic": {"x": 0.4}}'}, tmp_path)
+    with pytest.raises(InputError, match=r'"0\.4" for the article "7", but in truth'):
+        read_pairs(tmp_path, "truth")
+
+
+def with_a_bad_checksum(text):
+    packed = gzip.compress(text.encode())
+    return packed[:-8] + bytes([packed[-8] ^ 1]) + packed[-7:]
 
 
 FAULTS = {
@@ -133,7 +239,10 @@ FAULTS = {
     "null id": ({"a.csv": CSV + ",NA\n"}, "null or empty"),
     "float id": ({"a.parquet": parquet({"article_id": [7.0], "topic": ["a"]})}, "floating-point"),
     "NaN score": ({"a.parquet": parquet(pairs("7 a nan"))}, "is NaN"),
-    "word as score": ({"a.csv": "article_id,topic,score\n7,a,high\n"}, '"high", which is not'),
+    "word as score": (
+        {"a.csv": "article_id,topic,score\n7,a,high\n"},
+        '"high" for the article "7"',
+    ),
     "ragged row": ({"a.csv": CSV + "9,a,b\n"}, "number of cells"),
     "late ragged row": ({"a.csv": CSV + "9,a\n" * 30_000 + "9,a,b\n"}, "Line: 30006"),
     "repeated header": ({"a.csv": CSV * 2}, "repeats its header"),
@@ -153,8 +262,13 @@ FAULTS = {
     "title": ({"a.csv": "Tags of March\n" + CSV}, "header on the first line"),
     "latin-1": ({"a.csv": CSV.encode("latin-1")}, "UTF-8"),
     "cut-off gzip": ({"a.csv.gz": gzip.compress(CSV.encode())[:-12]}, "Write it again"),
+    "bad checksum": ({"a.csv.gz": with_a_bad_checksum(CSV)}, "damaged: .*incorrect data check"),
+    "bad checksum in json": ({"a.jsonl.gz": with_a_bad_checksum(JSON)}, "damaged"),
+    "no pair": ({"a.jsonl": lines([[["a", 1, 2]], [], []])}, 'article "007", which has an inner'),
+    "two forms": ({"a.jsonl": lines([[["a", 1]], ["b"], []])}, 'article "7", which has a bare'),
+    "unknown objects": ({"a.jsonl": lines([[{"uri": "a"}], [], []])}, "topic: topic.uri"),
     "workbook": ({"a.xlsx": "PK"}, "not a Parquet, CSV"),
-    "python list": ({"a.csv": "article_id,topic\n7,\"['a', 'b']\"\n"}, "written as text"),
+    "python list": ({"a.csv": "article_id,topic\n7,\"['a', 'b']\"\n"}, "layout: list_text"),
     "broken json": ({"a.jsonl": JSON + '{"article_id": 9,\n'}, "one JSON object on each line"),
 }
 
@@ -163,30 +277,31 @@ FAULTS = {
 def test_a_fault_is_refused_with_its_place_and_cause(fault, tmp_path):
     files, cause = FAULTS[fault]
     with pytest.raises(InputError, match=cause) as refusal:
-        evaluate(truth=TRUTH, predictions=save(files, tmp_path))
+        read_pairs(save(files, tmp_path))
     assert str(tmp_path) in str(refusal.value)
 
 
 @pytest.mark.parametrize(
-    ("predicted", "code", "words"),
+    ("files", "options", "cause"),
     [
-        (pairs("7 Cafe\u0301"), "near_duplicate_topics", "café"),
-        (pairs("7 3", "8 3.0"), "near_duplicate_topics", "'3.0'"),
-        (pairs("7 a|b"), "joined_topics", "separator"),
-        (pairs("7 index", "8 index"), "topics_never_true", "index"),
-        (
-            pl.DataFrame({"article_id": [7], "topic": [[{"label": "a", "prob": 0.1}]]}),
-            "ignored_score_column",
-            "score: prob",
-        ),
-        (pairs("doc-7 café"), "few_shared_ids", '"doc-7"'),
-        (TRUTH.with_columns(confidence=0.1), "ignored_score_column", "score: confidence"),
-        (pairs("7 NA", "007 café"), "sparsity_trap", "no better than predicting nothing"),
-        (pairs("7 café"), "under_tagging", "0.333 topics where truth has 1."),
+        ({"a.csv": "article_id,topic\n7,['a' 'b']"}, {"layout": "list_text"}, "with commas"),
+        ({"a.csv": "article_id,topic\n7,[open('x')]"}, {"layout": "list_text"}, "no Python or"),
+        ({"a.csv": "article_id,topic\n7,a"}, {"layout": "list_text"}, '"7", which is no list'),
+        ({"a.csv": "article_id,topic\n7,a"}, {"score_separator": ":"}, "no topic with its score"),
+        ({"a.csv": CSV}, {"header": ["article_id", "topic"]}, "repeats its header"),
+        ({"a.csv": CSV}, {"header": ["article_id", "topic", "score"]}, "columns in `header`"),
+        ({"a.csv": CSV}, {"where": {"topik": "a"}}, 'Did you mean "topic".*model.where'),
+        ({"v=1/a.csv": CSV}, {"where": {"v": 2}}, r"rules out every partition .*\(v=1\)"),
+        ({"a.csv": "article_id,a,b\n7,0,1"}, {"layout": "wide", "ignore": ["c"]}, 'no column "c"'),
+        (SHAPES["json paths"][0], PATHS | {"article": "meta.ids"}, 'Did you mean "meta.id"'),
+        (SHAPES["json paths"][0], PATHS | {"topic": "parts.hits.url"}, '"parts.hits.uri"'),
+        (SHAPES["json paths"][0], PATHS | {"score": "parts.hits.q"}, 'no column "parts.hits.q"'),
+        (SHAPES["parquet paths"][0], PATHS | {"topic": "parts.hits.url"}, '"parts.hits.uri"'),
     ],
 )
-def test_what_would_silently_ruin_a_score_is_a_finding(predicted, code, words):
-    assert words in codes(evaluate(truth=TRUTH, predictions=predicted))[code]
+def test_a_key_that_does_not_fit_the_file_is_refused(files, options, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        read_pairs(save(files, tmp_path), **options)
 
 
 def test_a_wide_column_with_values_needs_a_name(tmp_path):

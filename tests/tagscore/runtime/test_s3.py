@@ -9,8 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 import boto3
 import polars as pl
 import pytest
+from deltalake import write_deltalake
 
 from tagscore import InputError, evaluate
+from tagscore.configs.errors import NotReadyError
 from tagscore.inputs.listing import find_files
 from tagscore.runtime import storage
 from tests.support import (
@@ -20,6 +22,8 @@ from tests.support import (
     command,
     free_port,
     is_listening,
+    pairs,
+    read_pairs,
     running,
     wait_until,
 )
@@ -82,12 +86,36 @@ def test_a_listing_goes_past_1000_objects(s3, bucket):
     keys = [f"truth/n={number}/0.parquet" for number in range(1005)]
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(lambda key: s3.put_object(Bucket=bucket, Key=key), keys))
-    assert len(find_files("truth", f"s3://{bucket}/truth")[0]) == 1005
+    assert len(find_files("truth", f"s3://{bucket}/truth").ready) == 1005
 
 
 def test_an_absent_prefix_is_an_input_error(bucket):
     with pytest.raises(InputError, match="there are no files"):
         evaluate(truth=f"s3://{bucket}/no", predictions=f"s3://{bucket}/no")
+
+
+def test_a_missing_bucket_is_nothing_to_wait_for(s3):
+    with pytest.raises(InputError, match="there is no bucket s3://absent") as refusal:
+        evaluate(truth="s3://absent/truth")
+    assert not isinstance(refusal.value, NotReadyError)
+
+
+def test_objects_that_mark_folders_are_no_data_and_a_double_slash_is_named(s3, bucket):
+    for key in ("t", "t/d=1", "t/d=2/"):
+        s3.put_object(Bucket=bucket, Key=key)
+    s3.put_object(Bucket=bucket, Key="t/d=1/0.csv", Body=b"article_id,topic\n1,a\n")
+    assert read_pairs(f"s3://{bucket}/t") == [{"article_id": "1", "topic": "a"}]
+    s3.put_object(Bucket=bucket, Key="t/d=2//0.csv", Body=b"article_id,topic\n2,a\n")
+    with pytest.raises(InputError, match=r"d=2//0\.csv has // in its key"):
+        read_pairs(f"s3://{bucket}/t")
+
+
+def test_a_delta_table_is_read_by_its_log(bucket):
+    for topic in ("old", "new"):
+        rows, options = pairs(f"1 {topic}").with_columns(d=1), {"allow_http": "true"}
+        table = f"s3://{bucket}/t"
+        write_deltalake(table, rows, partition_by="d", mode="overwrite", storage_options=options)
+    assert read_pairs(table) == [{"article_id": "1", "topic": "new"}]
 
 
 def test_an_interrupted_upload_does_not_make_a_run_look_whole(bucket, tmp_path, monkeypatch):

@@ -1,0 +1,86 @@
+"""What columns and topics look like. A run only warns by these; `tagscore init` guesses by them."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+
+import polars as pl
+
+JOINED = r"^[\[{].*[\]}]$|\|"  # a topic that looks like several
+ROW_OF_INDICATORS = r"^[01](\.0)?([ ,;|]+[01](\.0)?){2,}$"
+# A topic, a separator as the first group, and a number with a fraction.
+WITH_ITS_SCORE = r"[^\s]\s*?([:=|;,@]|\s)\s*-?\d*\.\d+(?:[eE]-?\d+)?(?:$|[\s|;,])"
+
+_YES = {"1", "1.0", "true", "yes", "y", "accept", "accepted", "approved", "correct", "confirmed"}
+_YES |= {"relevant", "positive", "present", "valid"}
+_NO = {"0", "0.0", "-1", "false", "no", "n", "reject", "rejected", "ignore", "incorrect", "wrong"}
+_NO |= {"irrelevant", "negative", "absent", "invalid"}
+
+_SCORE = re.compile(
+    r"(^|[_ .])(p|score|conf|confidence|prob|proba|probability|logit)s?($|[_ ])", re.I
+)
+_VERDICT = re.compile(
+    r"(^|[_ .])(answer|confidence|score|relevance|relevant|verdict|decision|judge?ment|rating"
+    r"|accept(ed)?|reject(ed)?|approved|correct|positive|valid)$",
+    re.I,
+)
+_PERHAPS_A_VERDICT = re.compile(r"(^|[_ .])(label|value|status|y|target|present|true|vote)$", re.I)
+_SEPARATORS = " ,;|/+&#\t\n"
+_MOST_TOPICS = 100_000  # that are split
+
+
+def plain_spelling(texts: pl.Series) -> pl.Series:
+    """Equal for texts that differ only in case, spaces, Unicode form or a number's ".0"."""
+    return (
+        texts.str.normalize("NFKC")
+        .str.to_lowercase()
+        .str.replace_all(r"[\s\p{Cf}]", "")
+        .str.replace(r"^(-?\d+)\.0+$", "$1")
+    )
+
+
+def is_named_like_a_score(name: str) -> bool:
+    return bool(_SCORE.search(name))
+
+
+def may_be_a_verdict(name: str) -> bool:
+    return bool(_VERDICT.search(name) or _PERHAPS_A_VERDICT.search(name))
+
+
+def is_a_verdict(name: str, values: Collection[str]) -> bool:
+    """Whether a column seems to say if its row's topic is right. A vague name needs a no in it."""
+    says_no = any(value.lower() in _NO for value in values)
+    is_yes_or_no = says_no and len(set(values)) <= 4
+    return bool(_VERDICT.search(name) or (_PERHAPS_A_VERDICT.search(name) and is_yes_or_no))
+
+
+def values_for_yes(values: Collection[str]) -> list[str]:
+    """Empty unless each of the values plainly says yes or no."""
+    if all(value.lower() in _YES | _NO for value in values):
+        return sorted({value for value in values if value.lower() in _YES})
+    return []
+
+
+def find_separator(topics: pl.Series, known: Collection[str]) -> tuple[str, list[str]] | None:
+    """A character that seems to join several topics in one, and the topics that it joins.
+
+    Most topics that have it must split into known ones, or else all into a few that recur.
+    """
+    best = None
+    for separator in _SEPARATORS:
+        having = topics.filter(topics.str.contains(separator, literal=True)).head(_MOST_TOPICS)
+        parts = {topic: [part.strip() for part in topic.split(separator)] for topic in having}
+        joined = [topic for topic in parts if all(part in known for part in parts[topic])]
+        if _are_combinations(list(parts.values())):
+            joined = list(parts)
+        is_most = len(joined) > len(parts) / 2
+        is_many = len(joined) >= 2 or (len(joined) == 1 and len(topics) <= 5)
+        if is_most and is_many and (best is None or len(joined) > len(best[1])):
+            best = separator, joined
+    return best
+
+
+def _are_combinations(topics: list[list[str]]) -> bool:
+    """Paths like sport/tennis have as many different parts as there are of them."""
+    parts = Counter(part for topic in topics for part in topic)
+    return len(set(map(len, topics))) > 2 and 3 * len(parts) <= len(topics)

@@ -1,0 +1,110 @@
+"""Tables that keep removed files in their folder. Only their log says which ones are live."""
+
+import os
+import re
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import polars as pl
+
+from tagscore.configs.errors import InputError
+from tagscore.inputs.files import File, Partition
+from tagscore.runtime import storage
+
+DELTA, ICEBERG = "a Delta table", "an Iceberg table"
+
+# The hidden folder that shows each kind. Iceberg's is the visible "metadata".
+FOLDERS = {
+    "_delta_log": DELTA,
+    ".hoodie": "a Hudi table",
+    "_spark_metadata": "a Spark stream's sink",
+}
+_ICEBERG_FILE = re.compile(r".*\.metadata\.json(\.gz)?")
+
+
+class TableLog(NamedTuple):
+    kind: str
+    table: str  # the path of its folder
+
+    @property
+    def is_read(self) -> bool:
+        return self.kind == DELTA and find_spec("deltalake") is not None
+
+    def covers(self, file: File) -> bool:
+        return file.path.startswith(f"{self.table}/")
+
+    def replaces(self, file: File) -> bool:
+        """Whether the file is no data by the listing alone: the log decides, or it is the log."""
+        if self.kind == ICEBERG:
+            return file.path.startswith(f"{self.table}/metadata/")
+        return self.is_read and self.covers(file)
+
+    def live_files(self) -> list[File]:
+        """None, unless the log is read."""
+        return _read_delta_log(self.table) if self.is_read else []
+
+
+def find_logs(root: str, below: list[str]) -> list[TableLog]:
+    """Of the tables that the root lies in, and of those among the files below it."""
+    logs = set()
+    for name in below:
+        *folders, file = name.split("/")
+        for depth, folder in enumerate(folders):
+            is_iceberg = folders[depth:] == ["metadata"] and _ICEBERG_FILE.fullmatch(file)
+            if kind := ICEBERG if is_iceberg else FOLDERS.get(folder):
+                logs.add(TableLog(kind, "/".join([root, *folders[:depth]])))
+
+    table, _, step = root.rpartition("/")
+    while below and ("=" in step or step == "data") and not table.endswith(":/"):
+        logs |= {TableLog(kind, table) for kind in _kinds_at(table)}
+        table, _, step = table.rpartition("/")
+    return sorted(logs)
+
+
+def _kinds_at(table: str) -> list[str]:
+    kinds = [kind for folder, kind in FOLDERS.items() if storage.is_folder(f"{table}/{folder}")]
+    metadata = f"{table}/metadata"
+    if storage.is_folder(metadata) and any(
+        map(_ICEBERG_FILE.fullmatch, storage.children(metadata))
+    ):
+        kinds.append(ICEBERG)
+    return kinds
+
+
+def _read_delta_log(table: str) -> list[File]:
+    """The files of the table's newest version."""
+    from deltalake import DeltaTable
+    from deltalake.exceptions import DeltaError
+
+    options = {}
+    if storage.is_remote(table) and (endpoint := storage.s3_endpoint()):
+        options = {
+            "endpoint_url": endpoint,
+            "allow_http": str(endpoint.startswith("http:")).lower(),
+        }
+    try:
+        delta = DeltaTable(
+            table if storage.is_remote(table) else Path(table).as_uri(), None, options
+        )
+        if delta.metadata().configuration.get("delta.columnMapping.mode", "none") != "none":
+            raise _refusal(table, "column mapping", "Export it as plain Parquet")
+        may_have_vectors = "deletionVectors" in (delta.protocol().reader_features or ())
+        if may_have_vectors and any(batch.num_rows for batch in delta.deletion_vectors()):
+            raise _refusal(table, "deletion vectors", "Run REORG TABLE ... APPLY (PURGE) on it")
+        actions = pl.DataFrame(delta.get_add_actions(flatten=False))
+    except DeltaError as error:
+        raise InputError(f"The log of the Delta table {table} cannot be read: {error}") from None
+
+    partitions: list[Partition] = [{}] * actions.height
+    if actions.height and delta.metadata().partition_columns:
+        partitions = actions["partition"].struct.unnest().cast(pl.String).to_dicts()
+    paths = [unquote(path) for path in actions["path"]] if actions.height else []
+    if any(os.path.isabs(path) or "://" in path for path in paths):
+        raise _refusal(table, "files outside its folder", "Make it a deep clone")
+    return [File(f"{table}/{path}", keys) for path, keys in zip(paths, partitions, strict=True)]
+
+
+def _refusal(table: str, feature: str, remedy: str) -> InputError:
+    return InputError(f"The Delta table {table} has {feature}, which cannot be read. {remedy}.")

@@ -1,0 +1,149 @@
+"""Writes the config: each setting with the reason for it, and suggestions as comments."""
+
+import os
+import shlex
+import tempfile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from tagscore.configs.errors import InputError
+from tagscore.configs.inputs import UNDECIDED
+from tagscore.configs.load import load_config
+from tagscore.configs.model import ARTICLES, TRUTH, config_key
+from tagscore.flows.checking import check_config
+from tagscore.results.words import count
+from tagscore.starter import rows
+from tagscore.starter.choices import Choice, Setting
+from tagscore.starter.ids import choose_ids, read_samples, text_settings
+from tagscore.starter.samples import Column, Sample
+from tagscore.starter.suggestions import suggest_settings
+from tagscore.starter.topics import find_topics
+
+_HEAD = (
+    "# Written by `tagscore init` from the first rows of these files. Paths start at this folder."
+)
+
+
+class Written(NamedTuple):
+    text: str
+    warnings: list[str]
+    next_step: str
+
+
+def write_config(file: Path, inputs: dict[str, Any]) -> Written:
+    """`inputs` has the paths of truth, predictions and articles, as `load_config` takes them."""
+    if os.path.lexists(file):
+        raise InputError(f"{file} exists, and is left as it is. Name another file, or remove it.")
+    if not (inputs[TRUTH] or inputs["predictions"]):
+        raise InputError("Name the files to look at, with --truth and --predictions.")
+    config = load_config(**inputs)
+    with tempfile.TemporaryDirectory(prefix="tagscore-") as scratch:
+        paths = {config_key(name): spec.path for name, spec in config.sources.items()}
+        samples = read_samples(paths, Path(scratch))
+    ids = choose_ids(samples)
+    settings = {
+        key: [
+            Setting("path", _relative(sample.spec.path, file), ""),
+            *_guess(sample, ids[key], samples),
+        ]
+        for key, sample in samples.items()
+    }
+    suggestions = suggest_settings(_attributes(samples, ids), list(config.predictions))
+    text = _as_yaml(settings, list(config.predictions), suggestions)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("x", encoding="utf-8") as stream:
+        stream.write(text)
+    undecided = sum(each.value == UNDECIDED for section in settings.values() for each in section)
+    return Written(text, *_what_next(file, undecided))
+
+
+def _guess(sample: Sample, ids: Choice, samples: dict[str, Sample]) -> list[Setting]:
+    settings = [*text_settings(sample), ids.setting]
+    if sample.key == ARTICLES:
+        return settings
+    others = [other for other in samples.values() if other is not sample and other.key != ARTICLES]
+    topics, shape = find_topics(sample, ids.column, others)
+    settings += shape
+    chosen = {setting.key: setting.value for setting in shape}
+    unused = [each for each in sample.columns if each is not ids.column and each is not topics]
+    if chosen.get("layout") == "wide":
+        scores = [each for each in unused if each.has_fractions]
+        return settings + (rows.threshold_settings(scores) if sample.key != TRUTH else [])
+    if sample.key == TRUTH:
+        return settings + rows.verdict_settings(unused)
+    if not ("score_separator" in chosen or (topics and topics.has_scores)):
+        settings += rows.score_settings(unused)
+    return settings + rows.model_settings(unused, ids.column)
+
+
+def _attributes(samples: dict[str, Sample], ids: dict[str, Choice]) -> list[Column]:
+    """The columns of `articles`, or else the partition keys of the first input."""
+    if ARTICLES in samples:
+        return [each for each in samples[ARTICLES].columns if each is not ids[ARTICLES].column]
+    return [column for column in next(iter(samples.values())).columns if column.is_partition_key]
+
+
+def _relative(path: str, config: Path) -> str:
+    """From the config's folder, if the path lies in or near that."""
+    if "://" in path:
+        return path
+    relative = os.path.relpath(path, os.path.abspath(config.parent))
+    if relative.startswith("../../"):
+        return path
+    return f"./{relative}" if relative.startswith("~") else relative
+
+
+def _what_next(file: Path, undecided: int) -> tuple[list[str], str]:
+    """Any warnings, and the next step."""
+    name = shlex.quote(str(file))
+    if undecided:
+        todo = f"Decide on the {count(undecided, 'line')} with {UNDECIDED}"
+        return [], f"Wrote {file}. {todo}, and then run: tagscore check {name}"
+    try:
+        warnings = check_config(file)
+    except InputError as error:
+        return [str(error)], f"Wrote {file}. Mend that, and then run: tagscore check {name}"
+    return warnings, f"Wrote {file}. If it reads right, run: tagscore evaluate {name}"
+
+
+def _as_yaml(
+    inputs: dict[str, list[Setting]], models: list[str], suggestions: list[Setting]
+) -> str:
+    lines = [_HEAD]
+    if TRUTH in inputs:
+        lines += ["truth:", *(f"  {_line(setting)}" for setting in inputs[TRUTH])]
+    if models:
+        lines.append("predictions:")
+    for model in models:
+        lines.append(f"  {_flow(model)}:")
+        lines += (f"    {_line(setting)}" for setting in inputs[config_key(model)])
+    if ARTICLES in inputs:
+        lines += ["articles:", *(f"  {_line(setting)}" for setting in inputs[ARTICLES])]
+    if suggestions:
+        lines += ["", "# You could add:", *(f"# {_line(setting)}" for setting in suggestions)]
+    return "\n".join(lines) + "\n"
+
+
+def _line(setting: Setting) -> str:
+    """Users' text in a reason cannot end its comment."""
+    reason = "".join(letter if letter.isprintable() else " " for letter in setting.reason)
+    if setting.value is None:
+        return f"# {reason}"
+    value = UNDECIDED if setting.value == UNDECIDED else _flow(setting.value)
+    return f"{setting.key}: {value}" + (f"  # {reason}" if reason else "")
+
+
+def _flow(value: Any) -> str:
+    """On one line."""
+    options: dict[str, Any] = {
+        "default_flow_style": True,
+        "width": 10**9,
+        "allow_unicode": True,
+        "sort_keys": False,
+    }
+    text: str = yaml.safe_dump([value], **options).strip()
+    if "\n" in text:
+        text = yaml.safe_dump([value], default_style='"', **options).strip()
+    return text[1:-1]

@@ -1,0 +1,60 @@
+"""Which files of a folder are data."""
+
+import os
+
+import pytest
+
+from tagscore import InputError, evaluate
+from tagscore.inputs import table_logs
+from tagscore.inputs.listing import find_files
+from tests.support import QUICK, codes, pairs, save
+
+
+def listed(folder, names, marker=None):
+    listing = find_files("truth", str(save(dict.fromkeys(names, "x"), folder)), marker)
+    return [os.path.relpath(file.path, folder) for file in listing.ready]
+
+
+def test_a_readme_is_passed_over_unless_it_has_the_suffix_of_data(tmp_path):
+    data = ["README_1.csv.gz", "readme_clicks.parquet"]
+    assert listed(tmp_path, [*data, "README", "README.md", "readme_columns.txt"]) == data
+
+
+def test_a_hidden_folder_with_a_key_is_a_partition_where_nothing_visible_stands_beside_it(tmp_path):
+    data = ["a/_dt=1/0.csv", "b/0.csv"]
+    assert listed(tmp_path, [*data, "a/_SUCCESS", "a/_tmp/0.csv", "b/_attempt=1/0.csv"]) == data
+
+
+def test_a_marker_at_the_root_serves_only_partitions_without_newer_files(tmp_path):
+    names = ["d=1/0.csv", "d=2/0.csv", "d=2/1.csv", "d=3/0.csv", "d=3/_OK", "_OK"]
+    save(dict.fromkeys(names, "x"), tmp_path)
+    for name, moment in zip(names, [1, 1, 3, 3, 3, 2], strict=True):
+        os.utime(tmp_path / name, (moment, moment))
+    assert listed(tmp_path, [], "_OK") == ["d=1/0.csv", "d=3/0.csv"]
+
+    (tmp_path / "d=3/_OK").unlink()
+    os.utime(tmp_path / "_OK", (0, 0))
+    with pytest.raises(InputError, match="files that are newer than"):
+        listed(tmp_path, [], "_OK")
+
+
+@pytest.mark.parametrize("path", ["", "t", "t/data", "t/data/d=1", "t/data/*/*.csv"])
+@pytest.mark.parametrize(
+    ("log", "kind"),
+    [
+        ("metadata/v1.metadata.json", "Iceberg"),
+        (".hoodie/hoodie.properties", "Hudi"),
+        ("_spark_metadata/0", "Spark"),
+    ],
+)
+def test_a_log_that_is_not_read_is_noticed_from_any_depth(log, kind, path, tmp_path):
+    save({"t/data/d=1/0.csv": "x", f"t/{log}": "x"}, tmp_path)
+    listing = find_files("truth", str(tmp_path / path))
+    assert [file.name for file in listing.ready] == ["0.csv"]
+    assert [kind in found.kind for found in listing.unread_logs] == [True]
+
+
+def test_a_delta_table_without_the_extra_is_a_finding(tmp_path, monkeypatch):
+    monkeypatch.setattr(table_logs, "find_spec", lambda name: None)
+    pairs("1 a").write_delta(tmp_path)
+    assert "extra `delta`" in codes(evaluate(truth=tmp_path, **QUICK))["unread_table_log"]

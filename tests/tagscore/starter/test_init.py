@@ -1,0 +1,88 @@
+"""From exports to a config that reads them rightly, or that says where it cannot tell."""
+
+import json
+
+import polars as pl
+import pytest
+import yaml
+
+from tagscore import evaluate
+from tests.support import command, pairs, read_pairs, save
+from tests.tagscore.inputs.test_shapes import SHAPES, TRUTH
+
+# No first rows can tell these, or they are about several files that differ.
+NEED_A_PERSON = {
+    "names like patterns",
+    "some rows",
+    "rejected rows",
+    "rejected items",
+    "a name like a path",
+}
+
+
+def init(folder, *more):
+    truth, model = (next(folder.glob(f"{name}*")) for name in ("truth", "model"))
+    shown = command("init", folder / "c.yaml", "--truth", truth, "--predictions", model, *more)
+    assert shown.exit_code == 0, shown.stderr
+    return yaml.safe_load((folder / "c.yaml").read_text()), shown.stdout
+
+
+@pytest.mark.parametrize("shape", sorted(SHAPES.keys() - NEED_A_PERSON))
+def test_it_finds_the_keys_for_every_shape(shape, tmp_path):
+    files, options = SHAPES[shape]
+    save(files, tmp_path / "model")
+    config, _ = init(save({"truth.parquet": TRUTH}, tmp_path))
+    guessed = config["predictions"]["model"] | {"path": tmp_path / "model"}
+    assert read_pairs(**guessed) == read_pairs(tmp_path / "model", **options)
+
+
+def test_two_exports_give_the_right_number_and_suggestions(tmp_path):
+    results = [
+        {"uri": "p1", "label": "Tennis", "conf": 0.9},
+        {"uri": "p2", "label": "Golf", "conf": 0.2},
+    ]
+    files = {
+        "truth.csv": "id;Story;tags;answer\n1;a;p1|p3;accept\n2;a;p2;reject\n3;b;p2;accept\n",
+        "model.jsonl": "\n".join(
+            json.dumps({"meta": {"id": id}, "results": results}) for id in "ab"
+        ),
+        "list.csv": "key,desk,out\na,x,13.02.2026\nb,x,1.03.2026\nc,y,1.03.2026\nd,y,1.03.2026\n",
+    }
+    _, shown = init(save(files, tmp_path), "--articles", tmp_path / "list.csv")
+    assert "topic: results.uri  # another input has the same topics" in shown
+    text = (tmp_path / "c.yaml").read_text()
+    suggested = text.partition("# You could add:\n")[2].replace("\n# ", "\n").removeprefix("# ")
+    (tmp_path / "c.yaml").write_text(f"{text}{suggested}report: false\n")
+    report = evaluate(tmp_path / "c.yaml")
+    assert (report.value("micro_precision"), report.value("micro_recall")) == (1 / 2, 1 / 3)
+    assert set(report.metrics["slice"]) >= {"all", "desk"} and report.timeline.height
+
+
+@pytest.mark.parametrize(
+    ("model", "key"),
+    [
+        (pairs("1 a").with_columns(raw=0.5, calibrated=0.4), "score"),
+        (pairs("1 a 2.5", "1 b -3"), "threshold"),
+        (pl.DataFrame({"article_id": [1], "first": ["p"], "second": ["q"]}), "topic"),
+        (pl.DataFrame({"article_id": [1], "topic": ["arts, culture"]}), "separator"),
+        (pl.DataFrame({"article_id": [1], "topic": ["0 1 0"]}), "layout"),
+        (pairs("1 a", "1 b").with_columns(version=pl.Series([7, 8])), "where"),
+    ],
+)
+def test_where_it_cannot_tell_it_does_not_pick(model, key, tmp_path):
+    config, shown = init(save({"truth": pairs("1 a", "2 b"), "model": model}, tmp_path))
+    assert config["predictions"]["model"][key] == "???"
+    assert "Decide on the 1 line with ???" in shown
+    assert f"predictions.model.{key}: is still ???" in command("check", tmp_path / "c.yaml").stderr
+
+
+def test_it_never_overwrites(tmp_path):
+    save({"c.yaml": "mine"}, tmp_path)
+    assert command("init", tmp_path / "c.yaml", "--truth", "-").exit_code == 2
+    assert (tmp_path / "c.yaml").read_text() == "mine"
+
+
+def test_it_reads_only_the_start_of_a_file(tmp_path):
+    rows = "article_id,topic\n" + "1,a\n" * 100_000
+    config, _ = init(save({"truth.csv": rows.encode() + b"\xff", "model.csv": rows}, tmp_path))
+    assert config["truth"] == {"path": "truth.csv", "article": "article_id", "topic": "topic"}
