@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tagscore.configs.load import load_config
 from tagscore.metrics.catalog import catalog
-from tagscore.outputs.summary import DIRECTIONS
+from tagscore.outputs.summary.grids import DIRECTIONS
 from tagscore.results.catalog import TABLES
 
 MARK = "<!-- `make docs` writes what follows. -->\n"

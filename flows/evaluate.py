@@ -17,6 +17,7 @@ from tagscore.flows.pipeline import run_pipeline
 from tagscore.flows.tasks import TaskRunning, as_task, has_server, reach_server
 from tagscore.outputs.notify import notifying
 from tagscore.outputs.outcome import Outcome, PublishedWithFaultsError
+from tagscore.outputs.summary.formats import as_markdown
 
 
 @flow(name="tagscore-evaluate", persist_result=False)
@@ -35,7 +36,7 @@ def evaluate(
         retry_condition_fn=lambda _, __, state: isinstance(state.data, NotReadyError),
     )
     outcome = notifying(settings, day, attempt)
-    create_markdown_artifact(outcome.summary.markdown(), description=outcome.summary.title)
+    create_markdown_artifact(as_markdown(outcome.summary), description=outcome.summary.title)
     get_run_logger().info("Published %s", outcome.stored.folder)
     if outcome.faults:
         raise PublishedWithFaultsError(outcome)

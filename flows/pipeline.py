@@ -2,15 +2,17 @@
 
 from datetime import date
 from functools import partial
+from pathlib import Path
 
 from tagscore.configs.model import Config
 from tagscore.inputs.example_columns import Examples, add_article_columns
 from tagscore.inputs.inputs import Inputs, find_inputs
 from tagscore.outputs.outcome import Outcome
 from tagscore.outputs.postgres import check_postgres, load_postgres
+from tagscore.outputs.published import Published
 from tagscore.outputs.report.page import write_report
-from tagscore.outputs.store import check_output, list_runs, publish, write_draft
-from tagscore.outputs.summary import summarise
+from tagscore.outputs.store import REPORT, check_output, list_runs, publish, write_draft
+from tagscore.outputs.summary.summary import summarise
 from tagscore.results.deriving import derive_tables
 from tagscore.results.gates.validation import check_gates
 from tagscore.results.history import History
@@ -39,9 +41,9 @@ def run_pipeline(config: Config, as_of: date, runner: Runner) -> Outcome:
         release_memory()
         tables = step(derive_tables, run, sums, config, inputs, counted, examples, history)
         draft = step(write_draft, run, tables, workspace.scratch)
-        summary = summarise(draft, config)
+        summary = summarise(Published(draft))
         if config.report:
-            step(write_report, draft, config, summary, history)
+            step(write_report, draft, summary, history, Path(draft.folder, REPORT))
         published = step(publish, draft, config.output)
         workspace.cache.sweep()
         load_failure = step(load_postgres, config) if config.postgres else None

@@ -6,23 +6,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 
 from tagscore.configs.errors import InputError, RunError, suggest
 from tagscore.flows.checking import load_checked
 from tagscore.flows.pipeline import run_pipeline
+from tagscore.inputs.arguments import refuse_misplaced
 from tagscore.inputs.frames import frames_as_files, naming_arguments
 from tagscore.outputs.notify import notifying
+from tagscore.outputs.summary.formats import as_markdown, as_text
+from tagscore.outputs.summary.parts import Summary
 from tagscore.runtime.jobs import Runner
 
 PathLike = str | os.PathLike[str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Report:
     """One run's tables, each a Polars DataFrame. docs/tables.md describes their columns.
+
+    Printed, or in a notebook, it shows the run's summary and warnings.
 
     Attributes:
         path: The run's folder, or None if nothing was kept on disk.
@@ -50,31 +55,49 @@ class Report:
 
     path: str | None
     passed: bool
-    runs: pl.DataFrame = field(repr=False)
-    metrics: pl.DataFrame = field(repr=False)
-    topic_metrics: pl.DataFrame = field(repr=False)
-    traits: pl.DataFrame = field(repr=False)
-    topic_traits: pl.DataFrame = field(repr=False)
-    metric_catalog: pl.DataFrame = field(repr=False)
-    findings: pl.DataFrame = field(repr=False)
-    inputs: pl.DataFrame = field(repr=False)
-    gates: pl.DataFrame = field(repr=False)
-    threshold_curve: pl.DataFrame = field(repr=False)
-    thresholds: pl.DataFrame = field(repr=False)
-    comparisons: pl.DataFrame = field(repr=False)
-    confusions: pl.DataFrame = field(repr=False)
-    examples: pl.DataFrame = field(repr=False)
-    timeline: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
-    shifts: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
-    operating_points: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
-    calibration: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
-    group_metrics: pl.DataFrame = field(repr=False, default_factory=pl.DataFrame)
+    runs: pl.DataFrame
+    metrics: pl.DataFrame
+    topic_metrics: pl.DataFrame
+    traits: pl.DataFrame
+    topic_traits: pl.DataFrame
+    metric_catalog: pl.DataFrame
+    findings: pl.DataFrame
+    inputs: pl.DataFrame
+    gates: pl.DataFrame
+    threshold_curve: pl.DataFrame
+    thresholds: pl.DataFrame
+    comparisons: pl.DataFrame
+    confusions: pl.DataFrame
+    examples: pl.DataFrame
+    timeline: pl.DataFrame = field(default_factory=pl.DataFrame)
+    shifts: pl.DataFrame = field(default_factory=pl.DataFrame)
+    operating_points: pl.DataFrame = field(default_factory=pl.DataFrame)
+    calibration: pl.DataFrame = field(default_factory=pl.DataFrame)
+    group_metrics: pl.DataFrame = field(default_factory=pl.DataFrame)
+    _summary: Summary | None = field(default=None, compare=False)
 
-    def value(self, metric: str, model: str | None = None) -> float | None:
-        """A metric on the whole population, such as `report.value("micro_f1")`.
+    def summary(self, format: Literal["text", "markdown"] = "text") -> str:
+        """What the command line prints: what failed, the warnings, and the main numbers."""
+        writers = {"text": as_text, "markdown": as_markdown}
+        if format not in writers:
+            raise InputError(f'There is no format "{format}". {suggest(format, writers)}')
+        if self._summary is None:  # it was not made by `evaluate`
+            return f"Report(path={self.path!r}, passed={self.passed})"
+        return writers[format](self._summary)
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _repr_markdown_(self) -> str:
+        return self.summary("markdown")
+
+    def value(
+        self, metric: str, model: str | None = None, topic: str | None = None
+    ) -> float | None:
+        """A metric on all articles: `value("micro_f1")`, or `value("recall", topic="sport")`.
 
         With several models, name one. Returns None where the metric is undefined, and raises
-        InputError if the run has no such metric or model.
+        InputError if the run has no such metric, model or topic.
         """
         rows = self.metrics.filter(slice="all")
         models = rows["model"].unique(maintain_order=True).to_list()
@@ -82,17 +105,32 @@ class Report:
             raise InputError("This run has no predictions, and so no metrics.")
         if model not in models and (model is not None or len(models) > 1):
             raise InputError(f"Name a model that this run judged. {suggest(model or '', models)}")
-        values: dict[str, float | None] = dict(
-            rows.filter(model=model or models[0]).select("metric", "value").rows()
-        )
+        model = model or models[0]
+        values: dict[str, float | None]
+        if topic is None:
+            values = dict(rows.filter(model=model).select("metric", "value").rows())
+        else:
+            metric, values = metric.removeprefix("micro_"), self._values_of(model, str(topic))
         if metric not in values:
-            raise InputError(f'This model has no metric "{metric}". {suggest(metric, values)}')
+            owner = "This model" if topic is None else "A topic"
+            raise InputError(f'{owner} has no metric "{metric}". {suggest(metric, values)}')
         return values[metric]
+
+    def _values_of(self, model: str | None, topic: str) -> dict[str, float | None]:
+        rows = self.topic_metrics.filter(slice="all", model=model)
+        if topic not in rows["topic"]:
+            raise InputError(f'This run has no topic "{topic}". {suggest(topic, rows["topic"])}')
+        return rows.filter(topic=topic).select(pl.selectors.numeric()).row(0, named=True)
 
 
 def evaluate(
     config: PathLike | None = None,
     *,
+    truth: Any = None,
+    predictions: Any = None,
+    articles: Any = None,
+    topics: Any = None,
+    output: PathLike | None = None,
     as_of: date | str | None = None,
     sample_weight: Any = None,
     **settings: Any,
@@ -105,11 +143,18 @@ def evaluate(
 
     Args:
         config: The path of a YAML config. docs/config.md describes its keys.
+        truth: The true tags: a path, a table with article_id and topic, a list of label sets, or an
+            indicator matrix. `{"path": ..., "topic": "label"}` adds options.
+        predictions: A model's tags or scores, in the same forms, or a dict of several models. A
+            threshold is such an option: `{"path": scores, "threshold": 0.3}`.
+        articles: A path or table that lists the articles, with the columns for `slices`.
+        topics: The vocabulary, as a list, path or table. It also names a matrix's columns.
+        output: The folder in which to publish the run.
         as_of: The date that the run is for, by default today.
         sample_weight: A weight for each row, where the tags are lists or matrices. For tags with
             ids, name a column in `articles.weight`.
-        **settings: Keys of the config, which override the file's. Where the config takes a path,
-            they also take a table in memory, a list of label sets or an indicator matrix.
+        **settings: Other keys of the config, such as `slices`, `costs` and `gates`. All arguments
+            override the file's.
 
     With neither a config nor `output`, nothing is kept on disk. A failed gate raises nothing: see
     `Report.passed`.
@@ -119,8 +164,11 @@ def evaluate(
         RunError: A service failed, or a query ran out of memory.
         OSError: Storage failed.
     """
+    refuse_misplaced(config, settings)
+    settings |= {"truth": truth, "predictions": predictions, "articles": articles, "topics": topics}
+    settings["output"] = output
     with tempfile.TemporaryDirectory(prefix="tagscore-") as folder, naming_arguments(Path(folder)):
-        is_kept = config is not None or settings.get("output") is not None
+        is_kept = config is not None or output is not None
         if not is_kept:
             settings |= {"output": Path(folder, "output"), "report": False}
         checked = load_checked(config, frames_as_files(settings, sample_weight, Path(folder)))
@@ -131,7 +179,7 @@ def evaluate(
         names = [table.name for table in fields(Report) if table.type is pl.DataFrame]
         tables = {name: outcome.stored.scan(name).collect() for name in names}
     path = outcome.stored.folder if is_kept else None
-    return Report(path, not outcome.summary.failures, **tables)
+    return Report(path, not outcome.summary.failures, **tables, _summary=outcome.summary)
 
 
 def _date(given: date | str) -> date:

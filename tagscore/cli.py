@@ -9,12 +9,15 @@ from contextlib import contextmanager
 from datetime import UTC, date, datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
 
 from tagscore.configs.errors import InputError, RunError
+
+if TYPE_CHECKING:
+    from tagscore.outputs.outcome import Outcome
 
 FAILED, BAD_INPUT, GATE_FAILED = 1, 2, 3
 
@@ -26,6 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
+Format = Literal["text", "markdown", "json"]
 NoPrefect = Annotated[bool, Option("--no-prefect", help="Run the same steps without Prefect.")]
 Verbose = Annotated[bool, Option("--verbose", "-v", help="Show every step, and Prefect's log.")]
 
@@ -139,6 +143,7 @@ def evaluate(
         datetime | None,
         Option(formats=["%Y-%m-%d"], metavar="DATE", help="The run's date; by default today."),
     ] = None,
+    format: Annotated[Format, Option(help="How to print the summary.")] = "text",
     no_notify: Annotated[bool, Option("--no-notify", help="Send no notification.")] = False,
     no_prefect: NoPrefect = False,
     verbose: Verbose = False,
@@ -147,7 +152,7 @@ def evaluate(
     inputs = _inputs(predictions, truth=truth, articles=articles, topics=topics)
     flags = inputs | {"output": output, "memory": memory, "notify": "false" if no_notify else None}
     overrides = {key: value for key, value in flags.items() if value is not None}
-    _evaluate(config, overrides, as_of.date() if as_of else None, no_prefect, verbose)
+    _evaluate(config, overrides, as_of.date() if as_of else None, format, no_prefect, verbose)
 
 
 def _inputs(predictions: Paths, **others: Paths) -> dict[str, Any]:
@@ -162,6 +167,7 @@ def _evaluate(
     file: Path | None,
     overrides: dict[str, Any],
     as_of: date | None,
+    format: Format,
     no_prefect: bool,
     verbose: bool,
 ) -> None:
@@ -169,7 +175,7 @@ def _evaluate(
     from tagscore.flows.pipeline import run_pipeline
     from tagscore.outputs.notify import notifying, notifying_failure
     from tagscore.outputs.outcome import PublishedWithFaultsError
-    from tagscore.outputs.terminal import say, show_summary
+    from tagscore.outputs.terminal import say
     from tagscore.runtime.jobs import Runner
 
     with _working(verbose):
@@ -187,15 +193,52 @@ def _evaluate(
                 outcome = evaluate(str(file) if file else None, day, overrides)
             except PublishedWithFaultsError as error:
                 outcome = error.outcome
-    show_summary(outcome.summary)
-    here = f"{Path.cwd()}/"
-    say(f"\nTables  {outcome.stored.folder.removeprefix(here)}")
+    _show(outcome, format)
+    here, aside = f"{Path.cwd()}/", format != "text"
+    say(f"\nTables  {outcome.stored.folder.removeprefix(here)}", aside=aside)
     if config.report:
-        say(f"Report  {outcome.report(config).removeprefix(here)}")
+        say(f"Report  {outcome.report(config).removeprefix(here)}", aside=aside)
     for fault in outcome.faults[:10]:
         say(fault, "red", aside=True)
     if outcome.faults:
         raise typer.Exit(FAILED if outcome.load_failure else GATE_FAILED)
+
+
+def _show(outcome: "Outcome", format: Format) -> None:
+    from rich.console import Console
+
+    from tagscore.outputs.published import Published
+    from tagscore.outputs.summary.formats import as_json, as_markdown
+    from tagscore.outputs.terminal import show_summary
+
+    if format == "text":
+        show_summary(outcome.summary, Console())
+    elif format == "markdown":
+        print(as_markdown(outcome.summary))
+    else:
+        print(as_json(Published(outcome.stored)))
+
+
+@app.command()
+def report(
+    output: Annotated[str, Argument(help="The `output` of a config, or one run's folder.")],
+    to: Annotated[Path, Option(metavar="FILE", help="Where to write the page.")],
+    as_of: Annotated[
+        datetime | None,
+        Option(formats=["%Y-%m-%d"], metavar="DATE", help="The run's date; by default the latest."),
+    ] = None,
+) -> None:
+    """Draw the page of a published run from its tables. The run stays as it is."""
+    from tagscore.outputs.report.page import redraw_report
+    from tagscore.outputs.terminal import say
+
+    with _explaining():
+        title = redraw_report(_location(output), as_of.date() if as_of else None, to)
+    say(f"Wrote {to}: {title}.")
+
+
+def _location(output: str) -> str:
+    return output.rstrip("/") if "://" in output else os.path.abspath(output)
 
 
 @app.command()
@@ -210,7 +253,7 @@ def demo(
 
     with _working(verbose):
         config = make_demo(folder, date.today())
-    _evaluate(config, {}, date.today(), no_prefect, verbose)
+    _evaluate(config, {}, date.today(), "text", no_prefect, verbose)
     say(f"\nThis archive is synthetic. Edit {config}, then run: tagscore evaluate {config}")
 
 
@@ -234,9 +277,8 @@ def query(
     from tagscore.outputs.query import query_runs
 
     shows = {"table": terminal.show_table, "csv": terminal.show_csv, "json": terminal.show_json}
-    location = output.rstrip("/") if "://" in output else os.path.abspath(output)
     with _explaining():
-        shows[format](query_runs(location, sql))
+        shows[format](query_runs(_location(output), sql))
 
 
 @app.command()

@@ -33,6 +33,9 @@ BIN = Path(sys.executable).parent
 FIRST_DAY = date(2026, 3, 1)
 NUMBERS = [name for name in TABLES if name not in ("runs", "inputs")]
 
+HOSTILE = "</script><img src=x onerror=alert(1)>&{{7*7}} | *bold* @all"
+LONG_NAME = "arts,  culture and entertainment: " + "customs and traditions, " * 5 + "in the end"
+
 QUICK = dict.fromkeys(["ranking", "traits", "examples", "confusions"], False)  # settings
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data is not in ../shared")

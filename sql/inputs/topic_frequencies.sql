@@ -4,4 +4,4 @@ select
     count(distinct article_id) as articles,
     grouping(topic) = 1 as is_whole
 from pairs
-group by rollup (topic)
+group by rollup(topic)

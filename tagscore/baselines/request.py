@@ -11,7 +11,7 @@ from pydantic import PositiveInt, ValidationError
 from tagscore.configs.errors import InputError, suggest
 from tagscore.configs.section import Location, Section
 from tagscore.configs.validation import explain
-from tagscore.outputs.summary import Grid
+from tagscore.outputs.summary.parts import Grid
 
 _SAMPLE = 20_000
 

@@ -91,6 +91,10 @@ def _unquote(quoted: str) -> str:
         raise SyntaxError
     if "\\" not in quoted:
         return quoted[1:-1]
+    if re.search(
+        r"""\\[^\\'"nrtabfvxuU0-7]""", quoted.replace("\\\\", "")
+    ):  # Python prints no other
+        raise SyntaxError
     text: str = ast.literal_eval(quoted)  # of one string, so it only undoes the escapes
     return text
 

@@ -13,6 +13,8 @@ from tagscore.configs.errors import InputError
 from tagscore.configs.model import Config, Notify
 from tagscore.outputs.alerts import OpenAlert
 from tagscore.outputs.outcome import Outcome
+from tagscore.outputs.published import Published
+from tagscore.outputs.summary.checks import count_checks, other_checks
 from tagscore.runtime.log import log
 
 _MOST_LINES = 20
@@ -47,7 +49,10 @@ def _tell_outcome(config: Config, notify: Notify, as_of: date, outcome: Outcome)
 def _all_clear(config: Config, outcome: Outcome, failed_on: date) -> Iterator[str]:
     """A gate also stops failing when it can no longer see the fault, so this says what was seen."""
     yield f"This run is published, and no gate failed. The last alert was for {failed_on}."
-    yield from (note.text for note in outcome.summary.gates)
+    run = Published(outcome.stored)
+    yield from (note.text for note in other_checks(run) if note.level != "passed")
+    if run.gates.height:
+        yield f"{count_checks(run)}."
     if any(gate.finding == "shift" for gate in config.gates):
         yield "A shift that lasts over a week stops being reported, even if it is not mended."
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tagscore.configs.model import Config
 from tagscore.outputs.store import REPORT, StoredRun
-from tagscore.outputs.summary import Summary
+from tagscore.outputs.summary.parts import Summary
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,22 @@ def published_runs(output: str) -> list[StoredRun]:
     return [run for run in list_runs(output) if run.is_whole]
 
 
+def find_run(place: str, as_of: date | None) -> StoredRun:
+    """An output's newest run of that date, or of its latest date; or the run with that folder."""
+    output, _, name = place.rpartition("/runs/")
+    if RUN_ID.fullmatch(name):
+        runs = [run for run in [StoredRun(output, name)] if run.is_whole]
+    else:
+        runs = published_runs(place)
+    if not runs:
+        raise InputError(f"There is no published run in {place}. Name the config's `output`.")
+    dates = sorted({run.as_of for run in runs})
+    if as_of and as_of not in dates:
+        nearest = min(dates, key=lambda day: abs(day - as_of))
+        raise InputError(f"{place} has no run for {as_of}. The nearest date is {nearest}.")
+    return [run for run in runs if run.as_of == (as_of or dates[-1])][-1]
+
+
 def published_files(output: str) -> dict[str, list[str]]:
     """Every published run's Parquet files, by table. One listing finds them all."""
     files: dict[str, list[str]] = defaultdict(list)

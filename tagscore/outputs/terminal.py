@@ -14,10 +14,11 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
-from tagscore.outputs.summary import Grid, Summary
+from tagscore.outputs.summary.parts import Grid, Section, Summary
 from tagscore.runtime.log import log
 
-_MARKS = {"failed": ("x", "bold red"), "warning": ("!", "yellow"), "info": ("-", "dim")}
+_MARKS = {"failed": "x", "warning": "!", "passed": "+", "info": "-"}
+_COLOURS = {"failed": "red", "warning": "yellow", "passed": "green", "info": "default"}
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _QUIET_SECONDS = 10  # between lines of progress in a log file
 _MOST_ROWS = 1000
@@ -42,26 +43,33 @@ def _table(is_number: Iterable[tuple[str, bool]], rows: list[list[str]]) -> Tabl
     return table
 
 
-def show_grid(grid: Grid) -> None:
+def show_grid(grid: Grid, console: Console | None = None) -> None:
     columns = [(title, place >= grid.text_columns) for place, title in enumerate(grid.header)]
-    Console().print(_table(columns, grid.rows))
+    (console or Console()).print(_table(columns, grid.rows))
 
 
-def show_summary(summary: Summary) -> None:
-    say(summary.title, "bold")
-    for line in (summary.facts, *summary.scope):
-        say(line)
+def show_summary(summary: Summary, console: Console) -> None:
+    console.print(_text(summary.title, "bold"), soft_wrap=True)
+    console.print(_text(summary.headline.text, f"bold {_COLOURS[summary.headline.level]}"))
+    for line in summary.scope:
+        console.print(_text(line), soft_wrap=True)
+    for section in summary.sections:
+        _show_section(section, console)
     for grid in summary.grids:
-        say()
-        show_grid(grid)
-    for title, notes in summary.notes.items():
-        say(f"\n{title}", "bold")
-        lines = Table.grid(padding=(0, 1))
-        lines.add_column()
-        lines.add_column(overflow="fold")
-        for note in notes:
-            lines.add_row(Text(*_MARKS[note.level]), _text(note.text))
-        Console().print(lines)
+        console.print()
+        show_grid(grid, console)
+    if summary.remarks.notes:
+        _show_section(summary.remarks, console)
+
+
+def _show_section(section: Section, console: Console) -> None:
+    console.print(_text(f"\n{section.title}", "bold"))
+    lines = Table.grid(padding=(0, 1))
+    lines.add_column()
+    lines.add_column(overflow="fold")
+    for note in section.notes:
+        lines.add_row(Text(_MARKS[note.level], _COLOURS[note.level]), _text(note.text))
+    console.print(lines)
 
 
 def show_table(batches: Iterator[pl.DataFrame]) -> None:

@@ -5,7 +5,7 @@ import polars.selectors as cs
 
 from tagscore.configs.model import ALL, Config
 from tagscore.inputs.inputs import Inputs
-from tagscore.inputs.thresholds import DEFAULT_THRESHOLD
+from tagscore.inputs.thresholds import DEFAULT_THRESHOLD, Thresholds
 from tagscore.metrics.metric import estimated, estimated_support, squared
 from tagscore.metrics.operating_points import operating_points
 from tagscore.metrics.thresholds import CELL_SUMS, Advice, Steps, advise, curve, held_out_value
@@ -127,7 +127,9 @@ def advice_by_model(config: Config, inputs: Inputs, steps: dict[str, Steps]) -> 
     return advice
 
 
-def _list_thresholds(totals: Totals, advice: dict[str, Advice]) -> pl.LazyFrame | None:
+def _list_thresholds(
+    inputs: Inputs, totals: Totals, advice: dict[str, Advice]
+) -> pl.LazyFrame | None:
     tables = []
     for model, advised in advice.items():
         overall = {
@@ -138,8 +140,17 @@ def _list_thresholds(totals: Totals, advice: dict[str, Advice]) -> pl.LazyFrame 
         }
         global_row = pl.DataFrame([overall], dict.fromkeys(overall, NUMBER))
         rows = pl.concat([global_row, advised.topics.sort("topic")], how="diagonal")
+        rows = _with_present(rows, inputs.thresholds[model])
         tables.append(rows.with_columns(model=pl.lit(model), objective=pl.lit(advised.objective)))
     return totals.with_names(pl.concat(tables).lazy()) if tables else None
+
+
+def _with_present(rows: pl.DataFrame, present: Thresholds) -> pl.DataFrame:
+    threshold = pl.lit(present.default, NUMBER)
+    if present.by_topic is not None and present.by_topic.height:
+        topics, own = present.by_topic.get_columns()
+        threshold = pl.col("topic").replace_strict(topics, own, default=threshold)
+    return rows.with_columns(present_threshold=threshold)
 
 
 THRESHOLDS = Table(
@@ -153,9 +164,10 @@ THRESHOLDS = Table(
         "held_out_present": (NUMBER, "Global row: the objective with today's settings."),
         "held_out_global": (NUMBER, "Global row: the objective with the global threshold."),
         "held_out_tuned": (NUMBER, "Global row: the objective with the tuned thresholds."),
+        "present_threshold": (NUMBER, "The one that this run used; null for never."),
     },
     nullable_keys=("topic",),
-    reads=(Totals, advice_by_model),
+    reads=(Inputs, Totals, advice_by_model),
     derive=_list_thresholds,
 )
 

@@ -34,7 +34,8 @@ def python_names():
         yield f"python {name}"
         if dataclasses.is_dataclass(exported):
             for place, field in enumerate(dataclasses.fields(exported), 1):
-                yield f"python {name}: field {place} {field.name}"
+                if not field.name.startswith("_"):
+                    yield f"python {name}: field {place} {field.name}"
             for method, function in inspect.getmembers(exported, inspect.isfunction):
                 if not method.startswith("_"):
                     yield from arguments(f"{name}.{method}", function)

@@ -1,1 +1,1 @@
-"""From the tables of a run to what people read: its summary, and report.html."""
+"""report.html: the summary, and tables and charts to drill down from it."""

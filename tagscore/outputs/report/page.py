@@ -1,65 +1,85 @@
-"""report.html: one file that needs no network."""
+"""report.html: one file that needs no network. Its script draws from the data that it carries."""
 
+from datetime import date
+from functools import partial
 from pathlib import Path
-from typing import Any
+from urllib.parse import urlencode
 
-import polars as pl
-
-from tagscore.configs.model import Config
-from tagscore.outputs.store import REPORT, StoredRun
-from tagscore.outputs.summary import DIRECTIONS, Summary, describe_tags, headlines
+from tagscore.configs.errors import InputError
+from tagscore.outputs.published import Published
+from tagscore.outputs.report import scorecard
+from tagscore.outputs.report.data import page_data
+from tagscore.outputs.store import StoredRun, find_run, list_runs
+from tagscore.outputs.summary import grids
+from tagscore.outputs.summary.parts import Summary
+from tagscore.outputs.summary.summary import summarise
 from tagscore.results.history import History
-from tagscore.results.words import number
+from tagscore.results.words import number, signed
 from tagscore.runtime.log import log
+from tagscore.runtime.run import Run
+
+_HERE = Path(__file__).parent
+_LINKS = {  # to each section, from a note of the summary
+    "time": "See the trend",
+    "scorecard": "See all metrics",
+    "topics": "See the topics",
+    "thresholds": "See the curve",
+}
+_SCRIPTS = [
+    *("view", "elements", "charts"),
+    *("time", "slices", "topics", "groups", "thresholds"),
+    "main",
+]
 
 
-def write_report(run: StoredRun, config: Config, summary: Summary, history: History) -> None:
-    """Add the page to a draft's folder."""
+def write_report(stored: StoredRun, summary: Summary, history: History, file: Path) -> None:
     import jinja2  # only runs with a report pay for these
-
-    from tagscore.outputs.report import sections
-    from tagscore.outputs.report.topic_table import topic_rows
+    import vl_convert
 
     log.info("Drawing the report")
+    run = Published(stored)
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        loader=jinja2.FileSystemLoader(_HERE),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["number"] = number
+    templates.filters["as_link"] = urlencode
+    templates.globals |= {"number": number, "signed": signed, "links": _LINKS}
+    data, traits = page_data(run, history), grids.describe_tags(run)
+    sections = {
+        "time": data.has_time and "Over time",
+        "scorecard": run.titles and "Scorecard",
+        "slices": "slices" in data.has and "Weakest slices",
+        "topics": "topics" in data.has and "Topics",
+        "thresholds": "curves" in data.has and "Thresholds",
+        "findings": summary.remarks.notes and "Other findings",
+        "traits": traits.rows and "What the tags are like",
+    }
     page = templates.get_template("page.html").render(
-        run_id=run.id,
-        config=config,
+        run=run,
         summary=summary,
-        metrics=_metrics(run),
-        headlines=headlines(config),
-        directions=DIRECTIONS,
-        trends=sections.trends(run, config, history),
-        comparisons=sections.comparisons(run, config),
-        precision_recall=sections.precision_recall(run, config),
-        confusions=sections.confusions(run),
-        topics=topic_rows(run),
-        all_topics=run.unsliced("topic_metrics").select(pl.len()).collect().item(),
-        slices=sections.slices(run, config),
-        curves=sections.threshold_curves(run),
-        imbalance=sections.imbalance(run),
-        traits=describe_tags(run),
-        most_models=sections.MOST_MODELS,
+        scorecard=scorecard.describe(run),
+        traits=traits,
+        sections={name: title for name, title in sections.items() if title},
+        data=data,
+        vega=vl_convert.javascript_bundle,
+        script="\n".join((_HERE / f"script/{name}.js").read_text("utf-8") for name in _SCRIPTS),
     )
-    Path(run.folder, REPORT).write_text(page, encoding="utf-8")
+    file.write_text(page, encoding="utf-8")
 
 
-def _metrics(run: StoredRun) -> dict[str, dict[str, Any]]:
-    """The catalog's rows by metric, each with its rows of the whole population by model.
-
-    The model that covers most articles comes first, since the page shows its empty baseline.
-    """
-    rows = run.unsliced("metrics").sort("articles", descending=True, maintain_order=True)
-    values = rows.collect().rows_by_key("metric", named=True)
-    metrics = {}
-    for metric in run.scan("metric_catalog").collect().to_dicts():
-        models = {row["model"]: row for row in values[metric["metric"]]}
-        metrics[metric["metric"]] = metric | {"models": models}
-    return metrics
+def redraw_report(place: str, as_of: date | None, file: Path) -> str:
+    """The page of a published run, as this release draws it. Returns the run's title."""
+    stored = find_run(place, as_of)
+    if file.resolve().is_relative_to(Path(stored.output, "runs").resolve()):
+        raise InputError(
+            f"--to: {file} lies in a published run, which never changes. Name another."
+        )
+    run = Published(stored)
+    identity = Run(run.about["name"], stored.as_of, run.about["started_at"])
+    summary = summarise(run)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    write_report(stored, summary, History(identity, partial(list_runs, stored.output)), file)
+    return summary.title

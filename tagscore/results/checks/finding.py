@@ -39,6 +39,9 @@ LEVELS = {
     "regrouped": "info",
 }
 
+# The warnings that the numbers are not those of the inputs as they were meant.
+ABOUT_INPUTS = list(LEVELS)[: list(LEVELS).index("shift")]
+
 
 class Finding(NamedTuple):
     model: str | None  # None if it is about the whole run

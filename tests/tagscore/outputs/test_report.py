@@ -1,86 +1,181 @@
 """report.html in headless Chromium."""
 
+import re
 import shutil
 from pathlib import Path
 
 import polars as pl
 import pytest
-from playwright.sync_api import sync_playwright
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
 
 from tagscore import evaluate
-from tests.support import Tags, pairs
+from tagscore.results.words import number
+from tests.support import HOSTILE, LONG_NAME, QUICK, command, pairs
 
-HOSTILE = "</script><img src=x onerror=alert(1)>&{{7*7}}"
+RELEASED = Path(__file__).parents[2] / "promises/format-1/reports"
+SHOWN_NAME = " ".join(LONG_NAME.split()) + " (t01)"
+PHONE = {"width": 390, "height": 800}
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    if (program := shutil.which("chromium")) is None:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
-def browse():
+def browse(chromium):
     """Opens a report. A page must log no error, open no dialog and request nothing else."""
-    if (chromium := shutil.which("chromium")) is None:
-        pytest.skip("Chromium is not installed")
-    faults = []
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda fault: faults.append(fault))
-        page.on("request", lambda sent: sent.url.endswith("/report.html") or faults.append(sent))
+    faults, page = [], chromium.new_page()
+    for event in ("console", "pageerror", "dialog"):
+        page.on(event, lambda fault: faults.append(fault))
+    page.on("request", lambda sent: "/report.html" in sent.url or faults.append(sent))
 
-        def open_report(report):
-            page.goto(Path(report.path, "report.html").as_uri())
-            return page
+    def open_report(folder, view=""):
+        page.goto(Path(folder, "report.html").as_uri() + view)
+        return page
 
-        yield open_report
+    yield open_report
+    page.close()
     assert not faults
 
 
-def test_a_first_run_draws_the_trend_of_the_articles_dates(browse, tmp_path):
-    tables = Tags.random(0, articles=300, days=150).tables
-    page = browse(evaluate(**tables, dates={}, as_of="2026-07-28", output=tmp_path))
-    for period in ("day", "month"):
-        assert page.get_by_text(f"Micro F1 by the articles' {period}").count() == 1
-    assert page.get_by_text("run by run").count() == 0
+def rows_of(page, part):
+    lines = page.locator(f"#{part} tbody tr:not(.examples)").all_inner_texts()
+    return [[cell.strip() for cell in line.split("\t")] for line in lines]
 
 
-def test_a_full_report_searches_sorts_and_fits_a_phone(browse, tmp_path):
-    tags = Tags.random(0)
-    tags.topics[0] = HOSTILE
-    tags.articles = tags.articles.with_columns(pl.col("desk").replace("city", HOSTILE))
-    settings = tags.write(tmp_path) | {"slices": ["desk"], "output": tmp_path / "out"}
-    model = settings["predictions"]
-    settings["predictions"] = {"old": model, HOSTILE: {"path": model, "threshold": 0.3}}
-    evaluate(**settings, as_of="2026-03-03", report=False)
-    page = browse(evaluate(**settings, as_of="2026-03-04", examples={"columns": ["desk"]}))
-    assert page.locator("h2").all_inner_texts()[1:] == [
-        *("Scorecard", "Trend", "Model comparison", "Topics", "Slices", "Thresholds", "Imbalance")
+def test_the_first_screen_says_what_went_wrong_and_what_to_do(browse, bad_night):
+    page = browse(bad_night.path)
+    assert page.inner_text("#summary h2") == (
+        "1 of 2 checks failed, and new did worse than usual on 10 March."
+    )
+    assert "new left 50% of the 300 articles of 10 March untagged" in page.inner_text("#summary")
+    assert page.locator("#summary h3").all_inner_texts() == [
+        *("What failed", "The last day", "Which model is better", "Next step", "Other checks")
     ]
     assert page.locator("img").count() == 0
 
-    topics = page.locator("#topics tbody tr td:first-child")
-    page.click("th[data-key=support] button")
-    assert {topics.first.inner_text(), topics.last.inner_text()} == {HOSTILE, "t05"}
-    page.fill("#search", "onerror")
-    assert topics.all_inner_texts() == [HOSTILE] * 2
-    topics.first.click()
-    assert "a0-" in page.locator("#topics tbody").inner_text()
 
-    page.set_viewport_size({"width": 375, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+def test_the_weakest_slice_value_leads_to_its_topics_and_their_curves(browse, bad_night):
+    page = browse(bad_night.path)
+    assert rows_of(page, "slice-values")[0][0] == "source 7"
+    page.click("#slice-values a >> nth=0")
+    expect(page.locator("#topics-value")).to_have_value("source 7")
+    expected = bad_night.topic_metrics.filter(model="new", slice_value="source 7", topic="t01")
+    counts = map(str, expected.select("support", "fn", "fp").row(0))
+    assert rows_of(page, "topic-rows")[0][:5] == [SHOWN_NAME, "new", *counts]
+
+    page.click("#topic-rows tbody button >> nth=0")
+    assert "a0-" in page.inner_text("#topic-rows .examples")
+    page.get_by_text("See its curve").first.click()
+    advised = bad_night.thresholds.filter(model="new", topic="t01")["threshold"].item()
+    expect(page.locator("#curve svg")).to_contain_text(f"present 0.5advised {advised}")
+    page.click("#curve summary")
+    expect(page.locator("#curve table")).to_be_visible()
+    at_present = next(row for row in rows_of(page, "curve") if row[0] == "0.5")
+    assert at_present[3] == number(bad_night.value("f1", "new", topic="t01"))
 
 
-def test_names_that_xml_or_javascript_mind_are_drawn(browse, tmp_path):
+def test_hovering_between_points_shows_the_nearest_date(browse, bad_night):
+    page = browse(bad_night.path, "#at=time")
+    page.locator("#timeline svg").scroll_into_view_if_needed()
+    line = page.locator("#timeline .mark-line path").first.bounding_box()
+    page.mouse.move(line["x"] + line["width"] * 4.3 / 9, line["y"] + 30, steps=3)
+    day = bad_night.timeline.filter(
+        pl.col("first_day").dt.day() == 5, period="day", metric="micro_f1", model="old"
+    )
+    tooltip = page.locator("#vg-tooltip-element")
+    expect(tooltip).to_contain_text("2026-03-05")
+    expect(tooltip).to_contain_text(f"old: {number(day['value'].item())} on 300 articles")
+
+
+def test_a_search_finds_a_name_as_it_is_shown_and_survives_back(browse, bad_night):
+    page = browse(bad_night.path)
+    page.fill("#topics-search", SHOWN_NAME)
+    page.goto("about:blank")
+    page.go_back()
+    expect(page.locator("#topics-search")).to_have_value(SHOWN_NAME)
+    assert [row[0] for row in rows_of(page, "topic-rows")] == [SHOWN_NAME] * 2
+
+    page.fill("#topics-search", "onerror")
+    assert [row[0] for row in rows_of(page, "topic-rows")] == [f"{HOSTILE} (t00)"] * 2
+
+
+def test_show_more_keeps_open_examples_and_the_keyboards_place(browse, bad_night):
+    page = browse(bad_night.path, "#at=topics&sort=-support")
+    page.click("#topic-rows tbody button >> nth=0")
+    page.locator("#topic-rows .more").press("Enter")
+    supports = [int(row[2].replace(",", "")) for row in rows_of(page, "topic-rows")]
+    assert supports == sorted(bad_night.topic_metrics.filter(slice="all")["support"], reverse=True)
+    assert page.locator("#topic-rows .examples").count() == 2
+    expect(page.locator("#topic-rows tbody button").nth(15)).to_be_focused()
+
+
+def test_confusions_have_a_column_for_each_model(browse, bad_night):
+    page = browse(bad_night.path)
+    worst = bad_night.confusions.sort("articles", descending=True).row(0, named=True)
+    assert page.locator("#confusion-rows th").all_inner_texts()[1:] == ["old", "new"]
+    assert rows_of(page, "confusion-rows")[0][1] == str(worst["articles"])
+
+
+def test_on_a_phone_every_value_is_whole_and_in_sight(browse, bad_night):
+    page = browse(bad_night.path, "#open=t01")
+    page.set_viewport_size(PHONE)
+    page.wait_for_function(f"() => document.documentElement.scrollWidth <= {PHONE['width']}")
+    is_cut = "cell => cell.scrollWidth > cell.clientWidth + 1"
+    assert page.locator("td, .scrolls").evaluate_all(f"all => all.filter({is_cut}).length") == 0
+
+
+def test_it_passes_an_accessibility_check(browse, bad_night):
+    results = Axe().run(browse(bad_night.path, "#open=t01"))
+    assert results.violations_count == 0, results.generate_report()
+
+
+def test_a_run_without_scores_dates_or_slices_has_only_their_sections(browse, tmp_path):
     truth = pl.DataFrame({"article_id": [1, 2], "topic": ["x\x0b", "constructor"]})
     models = {"__proto__": truth[:1], "items": truth[1:]}
-    page = browse(evaluate(truth=truth, predictions=models, output=tmp_path))
-    assert "constructor" in page.locator("svg").nth(1).text_content()
+    topics = ["x\x0b", "constructor", "parent"]
+    report = evaluate(truth=truth, predictions=models, topics=topics, output=tmp_path, **QUICK)
+    page = browse(report.path)
+    assert page.locator("nav a").all_inner_texts() == ["Scorecard", "Topics", "Other findings"]
+    assert rows_of(page, "topic-rows")[0][:2] == ["constructor", "__proto__"]
+    assert re.search("neither true nor predicted.* as 0 in macro F1", page.inner_text("#scorecard"))
 
 
-def test_sections_without_data_are_absent(browse, tmp_path):
-    report = evaluate(truth=pairs("1 a"), predictions=pairs("1 a"), traits=False, output=tmp_path)
-    assert browse(report).locator("h2").all_inner_texts()[1:] == ["Scorecard", "Topics"]
+@pytest.mark.parametrize("role", ["truth", "predictions"])
+def test_a_run_with_only_one_side_describes_its_tags(role, browse, tmp_path):
+    report = evaluate(**{role: pairs("1 a", "1 b", "2 a")}, output=tmp_path)
+    assert rows_of(browse(report.path), "traits")[0] == ["Topics per article", "1.50"]
 
 
 def test_100000_topics_fit_in_5_megabytes(browse, tmp_path):
-    truth = pl.select(article_id=pl.int_range(100_000)).with_columns(topic="article_id")
-    report = evaluate(truth=truth, predictions=truth.gather_every(2), output=tmp_path)
+    topic = pl.format("a fairly long name, no. {}", "article_id")
+    truth = pl.select(article_id=pl.int_range(100_000)).with_columns(topic=topic)
+    report = evaluate(truth=truth, predictions=truth.gather_every(2), output=tmp_path, traits=False)
     assert Path(report.path, "report.html").stat().st_size < 5_000_000
-    assert "costliest of 100,000 rows" in browse(report).inner_text("body")
+    told = "of 100,000 topics, the costliest; all are in topic_metrics.parquet"
+    assert told in browse(report.path).inner_text("#topics")
+
+
+def test_a_released_run_is_drawn_and_stays_as_it_is(browse, tmp_path):
+    before = {file: file.stat().st_mtime_ns for file in RELEASED.rglob("*")}
+    shown = command("report", RELEASED, "--as-of", "2026-03-03", "--to", tmp_path / "report.html")
+    assert shown.exit_code == 0
+    assert before == {file: file.stat().st_mtime_ns for file in RELEASED.rglob("*")}
+    metrics = pl.read_parquet(RELEASED / "latest/metrics.parquet")
+    f1 = metrics.filter(model="live", slice="all", metric="micro_f1")["value"].item()
+    page = browse(tmp_path)
+    assert rows_of(page, "scorecard")[0][1].startswith(number(f1))
+    expect(page.locator("#curve svg")).to_be_visible()
+
+
+def test_report_names_the_nearest_date_and_never_writes_into_a_run(bad_night, tmp_path):
+    output = Path(bad_night.path).parents[1]
+    shown = command("report", output, "--as-of", "2026-03-12", "--to", tmp_path / "page.html")
+    assert (shown.exit_code, "nearest date is 2026-03-10" in shown.output) == (2, True)
+    shown = command("report", output, "--to", output / "latest/report.html")
+    assert (shown.exit_code, "never changes" in shown.output) == (2, True)

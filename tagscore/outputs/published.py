@@ -1,0 +1,93 @@
+"""A run as its summary and page read it: from its tables alone, whichever release wrote them."""
+
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from tagscore.configs.model import ALL, RECENT, Config
+from tagscore.metrics.metric import estimated
+from tagscore.outputs.store import StoredRun
+from tagscore.results.gates.verdicts import Status
+
+TOPIC_LABEL = pl.coalesce("topic_name", "topic")
+
+# Counts as readers see them: weighted like the other numbers, and so not always whole.
+SHOWN_COUNTS = {
+    name: pl.coalesce(estimated(name), name).round_sig_figs(12) for name in ("tp", "fp", "fn")
+}
+
+
+class Published:
+    """Its small tables are read once. What an older release lacked is filled in."""
+
+    def __init__(self, stored: StoredRun) -> None:
+        self.stored = stored
+        self.scan = stored.scan
+
+    @cached_property
+    def about(self) -> dict[str, Any]:
+        """Its row of `runs`."""
+        return self.scan("runs").collect().row(0, named=True)
+
+    @cached_property
+    def config(self) -> Config:
+        return Config.model_validate_json(self.about["config"])
+
+    @property
+    def models(self) -> list[str]:
+        return list(self.config.predictions)
+
+    @property
+    def judges(self) -> bool:
+        """Else it only says what the tags are like."""
+        return bool(self.config.truth and self.models)
+
+    @cached_property
+    def metrics(self) -> pl.DataFrame:
+        """Of all articles, and of the `recent` windows."""
+        return self.scan("metrics").filter(pl.col("slice").is_in([ALL, RECENT])).collect()
+
+    def value(self, model: str, metric: str, column: str = "value") -> Any:
+        """On all of the model's articles. None if it has no such row."""
+        rows = self.metrics.filter(slice=ALL, model=model, metric=metric)
+        return rows[column].first()
+
+    def articles_of(self, model: str) -> int:
+        return int(self.value(model, "tagged_share", "articles") or 0)
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """Of its metrics, in their order."""
+        return dict(self.scan("metric_catalog").select("metric", "title").collect().rows())
+
+    @cached_property
+    def findings(self) -> pl.DataFrame:
+        return self.scan("findings").collect()
+
+    @cached_property
+    def gates(self) -> pl.DataFrame:
+        by_passed = pl.when("passed").then(pl.lit(Status.PASSED.value))
+        status = pl.coalesce("status", by_passed.otherwise(pl.lit(Status.FAILED.value)))
+        return self.scan("gates").with_columns(status).collect()
+
+    @property
+    def topics(self) -> pl.LazyFrame:
+        """`topic_metrics`, with the counts that readers see."""
+        rows = self.scan("topic_metrics").with_columns(**SHOWN_COUNTS)
+        return rows.with_columns(support=(pl.col("tp") + pl.col("fn")).round_sig_figs(12))
+
+    @property
+    def last_judged_day(self) -> date | None:
+        return self.config.dates.last_judged_day(self.stored.as_of) if self.config.dates else None
+
+    @property
+    def last_watched_day(self) -> date | None:
+        return self.config.dates.last_watched_day(self.stored.as_of) if self.config.dates else None
+
+    @property
+    def plain_slices(self) -> list[str]:
+        """Those that are no windows of days."""
+        crosses = self.config.crosses.items()
+        return [name for name, columns in crosses if RECENT not in (each.name for each in columns)]

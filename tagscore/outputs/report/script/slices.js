@@ -1,0 +1,45 @@
+// The values of one slice, the weakest first. Each leads to its topics.
+
+const sliceSizes = new Map(data.sliceSizes);
+
+function valuesOf(slice) {
+  return Map.groupBy(tables.slices.filter(row => row.slice === slice), row => row.slice_value);
+}
+
+function drawSlices(view) {
+  const slices = [...sliceSizes.keys()].map(name => [name, name]);
+  const slice = offer("slices-slice", slices, view.get("by"), by => ({ by, values: null }));
+  const values = Object.assign([...valuesOf(slice)], { of: sliceSizes.get(slice) });
+  const name = ([value]) => {
+    const href = linkTo({ at: "topics", slice, value, search: null, open: null, rows: null });
+    return tables.topics.length ? element("a", { href }, value) : value;
+  };
+  const columns = [
+    { title: slice, isText: true, cell: name },
+    { title: "Articles", cell: ([, rows]) => count(Math.max(...rows.map(row => row.articles))) },
+    ...data.models.map(barColumn),
+  ];
+  return [
+    caption(
+      `${data.titles[data.mainMetric]} and its 95% interval, which few articles do not give.`,
+      covers(null),
+      data.windows.includes(slice) && `A window such as last_7d ends on ${data.lastDay}.`,
+      tables.topics.length && "Choose a value to see its topics.",
+      leftOut(values, "values, the weakest", "metrics"),
+    ),
+    ...pagedTable("values", view, columns, values),
+  ];
+}
+
+function barColumn(title, model) {
+  const rowOf = ([, rows]) => ofModel(rows, model)[0] ?? { value: null, lower: null };
+  return {
+    title,
+    cell: value => [element("b", {}, number(rowOf(value).value)), element("small", {}, interval(rowOf(value)))],
+    decorate: (cell, value) => {
+      cell.classList.add("bar");
+      cell.style.setProperty("--share", `${100 * rowOf(value).value}%`);
+      cell.style.setProperty("--colour", colourOf(model));
+    },
+  };
+}

@@ -1,0 +1,77 @@
+// The page's data, and its view: all that the reader has chosen, which lives in the address.
+
+const data = JSON.parse(document.getElementById("data").textContent);
+
+// Each table as its rows, with `of`: how many the run's own table has.
+const tables = Object.fromEntries(
+  Object.entries(data.tables).map(([name, { columns, of }]) => {
+    const keys = Object.keys(columns);
+    const row = place => Object.fromEntries(keys.map(key => [key, columns[key][place]]));
+    return [name, Object.assign(columns[keys[0]].map((_, place) => row(place)), { of })];
+  }),
+);
+
+const parts = [];
+
+function currentView() {
+  return new URLSearchParams(location.hash.slice(1));
+}
+
+/** Draws a part of the page now, and again whenever one of those keys of the view changes. */
+function addPart(id, keys, draw) {
+  const element = document.getElementById(id);
+  if (element) parts.push({ element, keys, draw, drawnFor: null });
+}
+
+function drawParts() {
+  const view = currentView();
+  const focused = document.activeElement?.id;
+  for (const part of parts) {
+    const wanted = JSON.stringify(part.keys.map(key => view.getAll(key)));
+    if (wanted === part.drawnFor) continue;
+    part.drawnFor = wanted;
+    part.element.replaceChildren(...part.draw(view).filter(Boolean));
+  }
+  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+}
+
+/** The address of this view with those changes. An empty value removes its key. */
+function linkTo(changes) {
+  const view = currentView();
+  for (const [key, value] of Object.entries(changes)) {
+    view.delete(key);
+    for (const each of [value].flat()) if (each !== "" && each !== null) view.append(key, each);
+  }
+  return `#${view}`;
+}
+
+/** For a control. Back then leaves the page, or the last link, rather than undoing each letter. */
+function changeView(changes, control) {
+  history.replaceState(null, "", linkTo({ ...changes, at: control.closest("section").id }));
+  drawParts();
+}
+
+function goToSection() {
+  const heading = document.getElementById(currentView().get("at"))?.querySelector("h2");
+  if (!heading) return;
+  heading.tabIndex = -1;
+  heading.parentNode.scrollIntoView();
+  heading.focus({ preventScroll: true });
+}
+
+/** The number of the model in the view, or null for all of them. */
+function chosenModel(view) {
+  const number = data.models.indexOf(view.get("model"));
+  return number < 0 ? null : number;
+}
+
+function ofModel(rows, model) {
+  return rows.filter(row => model === null || row.model === model);
+}
+
+/** Which articles and days the numbers of that model, or of all, are about. */
+function covers(model) {
+  const models = model === null ? data.covers : [data.covers[model]];
+  if (new Set(models).size === 1) return `On ${models[0]}.`;
+  return data.models.map((name, number) => `${name} is on ${data.covers[number]}.`).join(" ");
+}

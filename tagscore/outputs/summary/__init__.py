@@ -1,0 +1,1 @@
+"""A run in one screen. The terminal, Markdown, Python and the page all show this one summary."""

@@ -1,0 +1,74 @@
+"""In words: the one thing to do next. What makes numbers wrong comes before what improves them."""
+
+import polars as pl
+
+from tagscore.configs.model import ALL
+from tagscore.outputs.published import TOPIC_LABEL, Published
+from tagscore.outputs.summary.checks import FAILED
+from tagscore.outputs.summary.last_day import LastDay
+from tagscore.outputs.summary.models import Verdict, topics_view
+from tagscore.outputs.summary.parts import Note
+from tagscore.results.words import day_in_words, listed
+
+
+def next_step(
+    run: Published, is_doubtful: bool, last_day: LastDay, verdicts: list[Verdict]
+) -> list[Note]:
+    step = _repair(run, is_doubtful, last_day) or _choose(run, verdicts) or _improve(run)
+    return [step] if step else []
+
+
+def _repair(run: Published, is_doubtful: bool, last_day: LastDay) -> Note | None:
+    if is_doubtful:
+        return Note(
+            "info", "Look into the warnings about the inputs before you rely on any number."
+        )
+    if last_day.troubled:
+        models, day = listed(list(last_day.troubled)), day_in_words(max(last_day.troubled.values()))
+        words = (
+            f"Ask whoever runs {models} what changed by {day}: the model, or the text that it gets."
+        )
+        return Note("info", words, {"at": "time"})
+    failed = run.gates.filter(FAILED)
+    if failed.is_empty():
+        return None
+    gate = failed.row(0, named=True)
+    if gate["value"] is None:
+        return Note("info", f"Start with gate {gate['gate']}, whose message says what is amiss.")
+    words = f"See which topics {gate['model']} gets wrong, since it failed gate {gate['gate']}."
+    return Note("info", words, topics_view(gate["model"], gate))
+
+
+def _choose(run: Published, verdicts: list[Verdict]) -> Note | None:
+    behind = run.findings.filter(code="thresholds_decide")["model"].to_list()
+    if behind:
+        words = f"Give {listed(behind)} the advised threshold, and then compare again."
+        return Note("info", words, {"at": "thresholds", "model": behind[0]})
+    reference = run.config.reference if verdicts else None
+    winners = [verdict for verdict in verdicts if verdict.winner not in (None, reference)]
+    if not winners:
+        return None
+    _, winner, loser, spot = max(
+        winners, key=lambda each: run.value(str(each.winner), "micro_f1") or 0
+    )
+    if spot is None:
+        return Note("info", f"Consider replacing {loser} by {winner}.", {"at": "scorecard"})
+    place = f"{spot['slice']} {spot['slice_value']}"
+    words = f"Before {winner} replaces {loser}, see why it is worse for {place}."
+    return Note("info", words, topics_view(str(winner), spot))
+
+
+def _improve(run: Published) -> Note | None:
+    tunable = run.findings.filter(code="better_threshold")["model"].to_list()
+    if tunable:
+        words = f"Change the threshold of {listed(tunable)}: that gains without any retraining."
+        return Note("info", words, {"at": "thresholds", "model": tunable[0]})
+    topics = run.topics.filter(pl.col("cost") > 0, slice=ALL).sort(
+        -pl.col("cost"), "topic", "model"
+    )
+    for model, topic, label in (
+        topics.select("model", "topic", label=TOPIC_LABEL).head(1).collect().rows()
+    ):
+        words = f'To improve {model}, start with "{label}", where its errors weigh most.'
+        return Note("info", words, {"at": "topics", "model": model, "open": topic, "search": topic})
+    return None

@@ -1,0 +1,75 @@
+"""The one summary, as text, as Markdown and as JSON, and in Python."""
+
+import json
+
+import pytest
+from markdown_it import MarkdownIt
+
+from tagscore import InputError, evaluate
+from tests.support import HOSTILE, QUICK, command, pairs, write_config
+
+
+def in_one_line(text):
+    return " ".join(text.split())
+
+
+def test_what_failed_comes_first_and_the_next_step_follows_from_it(bad_night):
+    text = in_one_line(str(bad_night))
+    told = [
+        "1 of 2 checks failed",
+        "Gate 1: new: micro F1 fell",
+        "new left 50% of the 300 articles of 10 March untagged",
+        "new has a higher micro F1 than old",
+        "But on 10 March, new is behind",
+        "for desk source 7",
+        "Ask whoever runs new what changed by 10 March",
+        "Gate 1: old: micro F1 is",
+    ]
+    assert sorted(told, key=text.index) == told
+
+
+def test_users_text_stays_text_in_markdown():
+    report = evaluate(truth=[{HOSTILE}, {"a"}], predictions=[{"a"}, {"a"}], **QUICK)
+    parts = MarkdownIt("commonmark").enable("table").parse(report._repr_markdown_())
+    inline = [child for part in parts for child in part.children or []]
+    assert {child.type for child in inline} == {"text", "strong_open", "strong_close"}
+    assert HOSTILE.replace("@", "@\u200b") in [child.content for child in inline]
+
+
+def test_a_printed_report_warns_that_the_scores_were_ignored():
+    predictions = pairs("1 a 0.9", "1 b 0.1").rename({"score": "confidence"})
+    text = in_one_line(repr(evaluate(truth=pairs("1 a"), predictions=predictions, **QUICK)))
+    assert "the inputs need a look" in text
+    assert text.index("confidence") < text.index("Micro F1")
+
+
+def test_json_and_markdown_are_all_that_stdout_holds(archive, tmp_path):
+    config = write_config(tmp_path, **archive, **QUICK, gates=[{"metric": "micro_f1", "min": 1}])
+    shown = command("evaluate", config, "--no-prefect", "--format", "json")
+    results = json.loads(shown.stdout)
+    assert list(results) == [
+        *("run_id", "path", "passed", "metrics", "comparisons", "gates", "findings")
+    ]
+    assert (shown.exit_code, results["passed"]) == (3, False)
+    assert results["path"].endswith(results["run_id"])
+    assert results["metrics"]["model"]["micro_f1"] == results["gates"][0]["value"]
+
+    shown = command("evaluate", config, "--no-prefect", "--format", "markdown")
+    assert shown.stdout.startswith("## news, as of")
+    assert results["run_id"][:8] not in shown.stdout
+
+
+def test_value_takes_a_topic(bad_night):
+    row = bad_night.topic_metrics.filter(slice="all", model="old", topic="t03").row(0, named=True)
+    assert bad_night.value("recall", "old", topic="t03") == row["tp"] / (row["tp"] + row["fn"])
+    with pytest.raises(InputError, match=r'no topic "t033"\. Did you mean "t03"'):
+        bad_night.value("recall", "old", topic="t033")
+
+
+@pytest.mark.parametrize(
+    ("argument", "form"),
+    [({"threshold": 0.3}, 'predictions={"path": ..., "threshold"'), ({"y_true": []}, "truth=")],
+)
+def test_a_misplaced_argument_is_answered_with_the_form_that_works(argument, form):
+    with pytest.raises(InputError, match=form):
+        evaluate(truth=pairs("1 a"), predictions=pairs("1 a 0.4"), **argument)
