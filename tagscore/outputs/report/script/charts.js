@@ -23,8 +23,9 @@ function legend(names) {
 }
 
 /**
- * `points` have x, y, series, and perhaps lower and upper. A null y breaks its line. `tips` have x
- * and a text, which shows wherever that x is the nearest. `marks` have x and a label.
+ * `points` have x, y, series, and perhaps lower and upper. A null y breaks its line. `tips` are in
+ * the order of their x, and have a text, which shows wherever that x is the nearest.
+ * `marks` have x and a label.
  */
 function lineChart({ label, points, tips, marks = [], x, y }) {
   const place = { field: "x", ...x };
@@ -32,27 +33,16 @@ function lineChart({ label, points, tips, marks = [], x, y }) {
   const color = { field: "colour", type: "nominal", scale: null };
   const values = points.map(point => ({ ...point, colour: colourOf(point.series) }));
   const series = { x: place, color, detail: { field: "series" } };
-  const hover = { type: "point", nearest: true, on: "pointermove", clear: "pointerout", encodings: ["x"] };
   const layer = [
     { mark: { type: "area", opacity: 0.15 }, encoding: { ...series, y: height("lower"), y2: { field: "upper" } } },
     { mark: { type: "line", point: tips.length <= 60 && { size: 18 } }, encoding: { ...series, y: height("y") } },
     ...marks.flatMap(markLayers(place)),
-    {
-      data: { values: tips },
-      params: [{ name: "hover", select: hover }],
-      mark: { type: "rule", color: "#718096" },
-      encoding: {
-        x: place,
-        tooltip: [{ field: "text" }],
-        opacity: { condition: { param: "hover", empty: false, value: 1 }, value: 0 },
-      },
-    },
+    tipLayer(tips, x),
   ];
   const spec = { width: "container", height: 240, data: { values }, layer, config: { ...THEME, aria: false } };
   const chart = element("div", { className: "chart", ariaHidden: "true" });
   // It needs its width, so it waits until it is in the page. `ast` spares the page `eval`.
-  const tooltip = { formatTooltip: ({ text }, sanitize) => sanitize(text) };
-  queueMicrotask(() => vegaEmbed(chart, spec, { actions: false, renderer: "svg", ast: true, tooltip }));
+  queueMicrotask(() => vegaEmbed(chart, spec, { actions: false, renderer: "svg", ast: true }));
   return element("div", { role: "img", ariaLabel: label }, chart);
 }
 
@@ -65,4 +55,25 @@ function markLayers(place) {
       encoding: { x: place, y: { value: 228 - 16 * row }, text: { field: "label" } },
     },
   ];
+}
+
+/** For each tip, a band that reaches halfway to its neighbours, and is tinted under the pointer. */
+function tipLayer(tips, x) {
+  const halfway = (tip, neighbour = tip) => (tip.x + neighbour.x) / 2;
+  const bands = tips.map((tip, place) => ({
+    text: tip.text,
+    from: halfway(tip, tips[place - 1]),
+    to: halfway(tip, tips[place + 1]),
+  }));
+  return {
+    data: { values: bands },
+    params: [{ name: "hover", select: { type: "point", on: "pointermove", clear: "pointerout" } }],
+    mark: { type: "rect", color: "#718096" },
+    encoding: {
+      x: { field: "from", ...x },
+      x2: { field: "to" },
+      tooltip: { field: "text" },
+      opacity: { condition: { param: "hover", empty: false, value: 0.2 }, value: 0 },
+    },
+  };
 }

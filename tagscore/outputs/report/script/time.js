@@ -52,8 +52,8 @@ function trend(rows, title, dayTitle) {
   const tip = day => [day, ...byDay.get(day).map(row => `${data.models[row.model]}: ${inWords(row)}`)];
   const chart = lineChart({
     label: `${title} over time. The table below has its values.`,
-    points: rows.map(row => ({ ...row, x: row.first_day, y: row.value, series: row.model })),
-    tips: days.map(day => ({ x: day, text: tip(day).join("\n") })),
+    points: rows.map(row => ({ ...row, x: Date.parse(row.first_day), y: row.value, series: row.model })),
+    tips: days.map(day => ({ x: Date.parse(day), text: tip(day).join("\n") })),
     x: { type: "temporal", title: null, scale: { type: "utc" }, axis: dayAxis(days) },
     y: { title, scale: { zero: false } },
   });
