@@ -71,7 +71,10 @@ class Pairs(Input):
         if self.score_separator and self.layout == "wide":
             raise ValueError("score_separator does not go with layout: wide. Remove one")
         if self.score_separator and self.score_separator == self.separator:
-            raise ValueError("separator and score_separator are the same. Correct one")
+            raise ValueError(
+                "separator and score_separator are the same, so topics cannot be told from "
+                'scores. Export them with two characters, as in "sport:0.9 tennis:0.4"'
+            )
         return self
 
     @property

@@ -97,9 +97,10 @@ def _find_owner(config: Config, sources: dict[str, Source], name: str, key: str)
     if ARTICLES in sources:
         offered.update(*sources[ARTICLES].columns.values())
     partitioned = [source.name for source in candidates if source.name != ARTICLES]
+    whose = f" of {' or '.join(partitioned)}" if partitioned else ""
     raise InputError(
-        f'{key}: "{name}" is neither a column of `articles` nor a partition key of '
-        f"{' or '.join(partitioned)} (there is: {some(sorted(offered), 12) or 'none'}). "
+        f'{key}: "{name}" is neither a column of `articles` nor a partition key{whose} '
+        f"(there is: {some(sorted(offered), 12) or 'none'}). "
         f"{did_you_mean(name, offered)}Name one of those, or set `articles`."
     )
 

@@ -46,6 +46,10 @@ def find_files(place: str, path: str, marker: str | None = None) -> Listing:
     waiting = [file for file in files if file.path not in marked]
     if waiting and not ready:
         raise NotReadyError(f"{place}: {why_none_is_ready(root, path, str(marker))}")
+    if not ready and any(log.is_read for log in found.logs):
+        raise NotReadyError(
+            f"{place}: the newest version of the Delta table has no rows in {path}."
+        )
     if not ready:
         _require_bucket(place, path)
         raise NotReadyError(f"{place}: there are no files at {path}. Check the path.")

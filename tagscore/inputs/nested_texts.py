@@ -33,6 +33,7 @@ _PYTHON_PARTS = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_NO_ESCAPE_OF_PYTHON = re.compile(r"""\\[^\\'"nrtabfvxuU0-7]""")
 _IN_JSON = {"None": "null", "True": "true", "False": "false", "nan": "NaN", "set()": "[]"}
 
 
@@ -67,7 +68,10 @@ def parse_list(text: str) -> Any:
         except json.JSONDecodeError:
             return parse_json(_python_as_json(text))
     except (json.JSONDecodeError, SyntaxError):
-        raise CellError("is no Python or JSON list, with commas between quoted topics") from None
+        raise CellError(
+            "is no Python or JSON list, with commas between quoted topics. Export the column as "
+            "JSON, or with its topics joined by a `separator`"
+        ) from None
 
 
 def _python_as_json(text: str) -> str:
@@ -91,9 +95,7 @@ def _unquote(quoted: str) -> str:
         raise SyntaxError
     if "\\" not in quoted:
         return quoted[1:-1]
-    if re.search(
-        r"""\\[^\\'"nrtabfvxuU0-7]""", quoted.replace("\\\\", "")
-    ):  # Python prints no other
+    if _NO_ESCAPE_OF_PYTHON.search(quoted.replace("\\\\", "")):
         raise SyntaxError
     text: str = ast.literal_eval(quoted)  # of one string, so it only undoes the escapes
     return text

@@ -105,10 +105,17 @@ class Reshaping:
             topics = parse_cells(UserColumn(topics, self._file, ids), parse_list, holds_names=True)
         columns = {"article_id": ids, "topic": self._as_list_of_pairs(unnamed(topics), ids)}
         if self._score_name:
-            columns["score"] = self._batch.get_column(self._score_name)
+            columns["score"] = self._scores(self._batch.get_column(self._score_name), ids)
         for place, name in enumerate(self._spec.positive_if):
             columns[f"condition {place}"] = self._batch.get_column(self._found[name])
         return pl.DataFrame(columns)
+
+    def _scores(self, cells: pl.Series, ids: pl.Series) -> pl.Series:
+        """Beside a list that is written as text, they may be a second one."""
+        may_be_lists = self._spec.layout == "list_text" and cells.dtype == pl.String
+        if may_be_lists and first_match(cells, r"^[\[(]"):
+            return parse_cells(UserColumn(cells, self._file, ids), parse_list, holds_names=False)
+        return cells
 
     def _as_list_of_pairs(self, topics: pl.Series, ids: pl.Series) -> pl.Series:
         """For an object with a score per topic, and for lists of two-item lists."""

@@ -8,23 +8,27 @@ import polars as pl
 
 JOINED = r"^[\[{].*[\]}]$|\|"  # a topic that looks like several
 ROW_OF_INDICATORS = r"^[01](\.0)?([ ,;|]+[01](\.0)?){2,}$"
+RARE_IN_NAMES = ",;|\t\n"  # of topics, unlike a space or a slash
 # A topic, a separator as the first group, and a number with a fraction.
 WITH_ITS_SCORE = r"[^\s]\s*?([:=|;,@]|\s)\s*-?\d*\.\d+(?:[eE]-?\d+)?(?:$|[\s|;,])"
 
 _YES = {"1", "1.0", "true", "yes", "y", "accept", "accepted", "approved", "correct", "confirmed"}
 _YES |= {"relevant", "positive", "present", "valid"}
-_NO = {"0", "0.0", "-1", "false", "no", "n", "reject", "rejected", "ignore", "incorrect", "wrong"}
+_NO = {"0", "0.0", "-1", "false", "no", "n", "reject", "rejected", "incorrect", "wrong"}
 _NO |= {"irrelevant", "negative", "absent", "invalid"}
 
 _SCORE = re.compile(
-    r"(^|[_ .])(p|score|conf|confidence|prob|proba|probability|logit)s?($|[_ ])", re.I
+    r"(^|[_ .])(p|score|conf|confidence|prob|proba|probability|logit)s?($|[_ ])"
+    r"|^(is_)?predicted$",
+    re.I,
 )
 _VERDICT = re.compile(
     r"(^|[_ .])(answer|confidence|score|relevance|relevant|verdict|decision|judge?ment|rating"
-    r"|accept(ed)?|reject(ed)?|approved|correct|positive|valid)$",
+    r"|accept(ed)?|reject(ed)?|approved|(in)?correct|positive|(in)?valid|wrong|applies)$",
     re.I,
 )
 _PERHAPS_A_VERDICT = re.compile(r"(^|[_ .])(label|value|status|y|target|present|true|vote)$", re.I)
+_NEGATION = re.compile(r"reject|false|incorrect|invalid|wrong|(^|[_ .])(not?|non)[_ ]", re.I)
 _SEPARATORS = " ,;|/+&#\t\n"
 _MOST_TOPICS = 100_000  # that are split
 
@@ -48,15 +52,22 @@ def may_be_a_verdict(name: str) -> bool:
 
 
 def is_a_verdict(name: str, values: Collection[str]) -> bool:
-    """Whether a column seems to say if its row's topic is right. A vague name needs a no in it."""
-    says_no = any(value.lower() in _NO for value in values)
-    is_yes_or_no = says_no and len(set(values)) <= 4
-    return bool(_VERDICT.search(name) or (_PERHAPS_A_VERDICT.search(name) and is_yes_or_no))
+    """Whether a column seems to say if its row's topic is right.
+
+    A vague name needs values that fit. Those may all say yes, since a file may be sorted by them.
+    """
+    has_a_no = any(value.lower() in _NO for value in values) and len(set(values)) <= 4
+    values_fit = has_a_no or are_yes_or_no(values)
+    return bool(_VERDICT.search(name) or (_PERHAPS_A_VERDICT.search(name) and values_fit))
 
 
-def values_for_yes(values: Collection[str]) -> list[str]:
-    """Empty unless each of the values plainly says yes or no."""
-    if all(value.lower() in _YES | _NO for value in values):
+def are_yes_or_no(values: Collection[str]) -> bool:
+    return bool(values) and all(value.lower() in _YES | _NO for value in values)
+
+
+def accepting_values(name: str, values: Collection[str]) -> list[str]:
+    """Empty unless the column plainly says yes or no, and its name does not turn that round."""
+    if are_yes_or_no(values) and not _NEGATION.search(name):
         return sorted({value for value in values if value.lower() in _YES})
     return []
 
@@ -69,12 +80,14 @@ def find_separator(topics: pl.Series, known: Collection[str]) -> tuple[str, list
     best = None
     for separator in _SEPARATORS:
         having = topics.filter(topics.str.contains(separator, literal=True)).head(_MOST_TOPICS)
+        if separator in "/#":
+            having = having.filter(~having.str.contains("://", literal=True))
         parts = {topic: [part.strip() for part in topic.split(separator)] for topic in having}
         joined = [topic for topic in parts if all(part in known for part in parts[topic])]
         if _are_combinations(list(parts.values())):
             joined = list(parts)
         is_most = len(joined) > len(parts) / 2
-        is_many = len(joined) >= 2 or (len(joined) == 1 and len(topics) <= 5)
+        is_many = len(joined) >= (1 if separator in RARE_IN_NAMES and len(topics) <= 5 else 2)
         if is_most and is_many and (best is None or len(joined) > len(best[1])):
             best = separator, joined
     return best

@@ -42,7 +42,7 @@ class TableLog(NamedTuple):
         return self.is_read and self.covers(file)
 
     def live_files(self) -> list[File]:
-        """None, unless the log is read."""
+        """Empty, unless the log is read."""
         return _read_delta_log(self.table) if self.is_read else []
 
 

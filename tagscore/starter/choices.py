@@ -28,12 +28,13 @@ def choose(key: str, what: str, columns: list[Column], signs: Iterable[Sign]) ->
         columns = [column for column in columns if test(column)] or columns
         if len(columns) == 1 and test(columns[0]):
             return Choice(columns[0], Setting(key, columns[0].name, reason))
-    if len(columns) == 1:
-        return Choice(columns[0], Setting(key, columns[0].name, f"no other column can hold {what}"))
     names = some((column.name for column in columns), 8)
-    reason = (
-        f"cannot tell which holds {what}: {names}" if names else f"no column seems to hold {what}"
-    )
+    if len(columns) > 1:
+        reason = f"cannot tell which holds {what}: {names}"
+    elif columns:
+        reason = f"cannot tell whether {names} holds {what}"
+    else:
+        reason = f"no column seems to hold {what}"
     return Choice(None, Setting(key, UNDECIDED, reason))
 
 

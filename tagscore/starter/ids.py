@@ -19,13 +19,13 @@ def read_samples(paths: dict[str, str], scratch: Path) -> dict[str, Sample]:
     """By key. Each is read without quotes or without a header if it must be."""
     samples = {key: _read_with_any_quotes(key, path, scratch) for key, path in paths.items()}
     for key, sample in samples.items():
-        others = {
+        values = {
             value for each in samples.values() for column in each.columns for value in column.values
         }
-        own = [column for column in sample.columns if not column.is_partition_key]
+        names = [column.name for column in sample.columns if not column.is_partition_key]
         # The names of a wide table are topics of other inputs, but its first one is not.
-        if sample.is_csv and own and (own[0].name in others or own[0].name.isdecimal()):
-            header = [f"column{place}" for place in range(1, len(own) + 1)]
+        if sample.is_csv and names and (names[0] in values or names[0].isdecimal()):
+            header = [f"column{place}" for place in range(1, len(names) + 1)]
             samples[key] = read_sample(
                 key, sample.spec.model_copy(update={"header": header}), scratch
             )
@@ -52,15 +52,24 @@ def text_settings(sample: Sample) -> list[Setting]:
 
 
 def choose_ids(samples: dict[str, Sample]) -> dict[str, Choice]:
-    """Inputs are taken in turn, and each goes by the ids that were found before it."""
+    """Inputs are taken in turn, and each goes by the ids that were chosen before it."""
     choices: dict[str, Choice] = {}
     for key, sample in samples.items():
-        others = [
+        candidates = _possible_ids(sample)
+        in_other_inputs = [
             column for name in samples if name != key for column in _possible_ids(samples[name])
         ]
-        found = [choice.column for choice in choices.values() if choice.column]
-        signs = _signs(key, _possible_ids(sample), found, others)
-        choices[key] = choose("article", "the ids", _possible_ids(sample), signs)
+        shared = [column for column in candidates if _is_among(column, in_other_inputs)]
+        signs: list[Sign] = [(is_named("article_id"), "by its name")]
+        if not _row_numbers_have_a_rival(shared):
+            chosen = [choice.column for choice in choices.values() if choice.column]
+            signs += _signs_in_names(chosen, in_other_inputs)
+            # A model may well score more topics than its first rows have articles.
+            if key in (TRUTH, ARTICLES):
+                signs.append(_being_most_varied(shared))
+        if len(candidates) == 1:
+            signs.append((bool, "no other column can hold the ids"))
+        choices[key] = choose("article", "the ids", candidates, signs)
     return choices
 
 
@@ -73,26 +82,36 @@ def _possible_ids(sample: Sample) -> list[Column]:
     ]
 
 
-def _signs(key: str, own: list[Column], found: list[Column], others: list[Column]) -> list[Sign]:
-    def is_in(columns: list[Column], column: Column) -> bool:
-        return any(shares(column.values, other.values) for other in columns)
+def _is_among(column: Column, others: list[Column]) -> bool:
+    return any(shares(column.values, other.values) for other in others)
 
-    def is_short(column: Column) -> bool:
-        return all(len(value.split()) == 1 for value in column.values)
 
-    def stands_out(column: Column) -> bool:
-        rivals = [other for other in own if other is not column and is_in(others, other)]
-        is_most_varied = all(len(column.values) >= 3 * len(other.values) for other in rivals)
-        # A model may well score more topics than its first rows have articles.
-        return key in (TRUTH, ARTICLES) and is_in(others, column) and is_most_varied
+def _has_single_words(column: Column) -> bool:
+    return all(len(value.split()) == 1 for value in column.values)
 
-    named = [other for other in others if _NAMED_FOR_ARTICLES(other) or _NAMED_LIKE_IDS(other)]
-    elsewhere = "another input has the same ids"
-    return [
-        (is_named("article_id"), "by its name"),
-        (lambda column: is_in(found, column), elsewhere),
-        (lambda column: _NAMED_FOR_ARTICLES(column) and is_short(column), "named like an id"),
-        (lambda column: is_in(named, column), elsewhere),
-        (_NAMED_LIKE_IDS, "named like an id"),
-        (stands_out, "the most varied column that another input has too"),
+
+def _row_numbers_have_a_rival(shared: list[Column]) -> bool:
+    """Two exports that number their rows seem to share those numbers, in whatever order."""
+    unique = [each for each in shared if len(each.values) == len(each.rows)]
+    return {column.is_serial for column in filter(_has_single_words, unique)} == {True, False}
+
+
+def _signs_in_names(chosen: list[Column], in_other_inputs: list[Column]) -> list[Sign]:
+    named_like_ids = [
+        other for other in in_other_inputs if _NAMED_FOR_ARTICLES(other) or _NAMED_LIKE_IDS(other)
     ]
+    by_name, by_values = "named like an id", "another input has the same ids"
+    return [
+        (lambda column: _is_among(column, chosen), by_values),
+        (lambda column: _NAMED_FOR_ARTICLES(column) and _has_single_words(column), by_name),
+        (lambda column: _is_among(column, named_like_ids), by_values),
+        (_NAMED_LIKE_IDS, by_name),
+    ]
+
+
+def _being_most_varied(shared: list[Column]) -> Sign:
+    def stands_out(column: Column) -> bool:
+        rivals = [len(other.values) for other in shared if other is not column]
+        return column in shared and all(len(column.values) >= 3 * rival for rival in rivals)
+
+    return stands_out, "the most varied column that another input has too"

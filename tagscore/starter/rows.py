@@ -7,6 +7,7 @@ from tagscore.starter.choices import Setting, Sign, choose, is_named
 from tagscore.starter.samples import Column
 
 _NAMED_LIKE_MODELS = is_named(r"(model|tagger|system|run|variant|version)([_ ](id|name|version))?")
+_NAMED_LIKE_SKIPS = is_named(r"((is|was)[_ ])?(cancell?ed|skipped|ignored)")
 
 
 def score_settings(columns: list[Column]) -> list[Setting]:
@@ -15,16 +16,27 @@ def score_settings(columns: list[Column]) -> list[Setting]:
     def is_named_so(column: Column) -> bool:
         return suspicions.is_named_like_a_score(column.name)
 
-    possible = [
-        each for each in columns if each.numbers and (each.has_fractions or is_named_so(each))
-    ]
+    numbers = [column for column in columns if column.numbers and not _is_a_flag(column)]
+    possible = [column for column in numbers if column.has_fractions or is_named_so(column)]
     if not possible:
         return [Setting("score", None, "no scores were found, so every row counts as predicted")]
     signs: list[Sign] = [(is_named("score"), "by its name"), (is_named_so, "named like a score")]
+    if len(possible) == 1:
+        signs.append((is_named(r"column\d+"), "the only column of fractions"))
     column, setting = choose("score", "the scores", possible, signs)
     if column is None:
-        return [setting]
+        return [setting._replace(reason=f"{setting.reason}. Without any, remove this line")]
     return [setting, *threshold_settings([column])]
+
+
+def inner_score_settings(topics: Column) -> list[Setting]:
+    """For topics that come with their scores, as pairs or as objects."""
+    names = sorted(filter(suspicions.is_named_like_a_score, topics.fields))
+    if not names or "score" in names:
+        return []
+    if len(names) > 1:
+        return [Setting("score", UNDECIDED, f"cannot tell which holds the scores: {some(names)}")]
+    return [Setting("score", names[0], "named like a score")]
 
 
 def threshold_settings(scores: list[Column]) -> list[Setting]:
@@ -37,33 +49,64 @@ def threshold_settings(scores: list[Column]) -> list[Setting]:
     return [Setting("threshold", UNDECIDED, reason)]
 
 
-def verdict_settings(columns: list[Column]) -> list[Setting]:
-    """For truth. `columns` are the unused ones."""
-    verdicts = [each for each in columns if suspicions.is_a_verdict(each.name, each.values)]
+def verdict_settings(columns: list[Column], ids: Column | None, is_truth: bool) -> list[Setting]:
+    """`columns` are the unused ones. A flag that differs within an article is about its topics."""
+    named = [each for each in columns if suspicions.is_a_verdict(each.name, each.values)]
+    flags = [each for each in columns if _is_a_flag(each) and _differs_within_articles(each, ids)]
+    verdicts = (named if is_truth else []) or flags
     if not verdicts:
         return []
     name, values = verdicts[0].name, sorted(verdicts[0].values)
-    accepting = suspicions.values_for_yes(values)
-    if len(verdicts) == 1 and accepting and "reject" not in name.lower():
+    accepting = suspicions.accepting_values(name, values)
+    if is_truth and len(named) == 1 and accepting:
         reason = f"it holds {some(values)}; other rows only state their article"
         return [Setting("positive_if", {name: accepting}, reason)]
     reason = (
         f"do some rows reject their topic? {name} holds {some(values)}. Write {{{name}: [the "
-        "values that accept it]}, or remove this line"
+        "values that accept it]}, or remove this line. Rows that nobody judged need `where`"
     )
     return [Setting("positive_if", UNDECIDED, reason)]
+
+
+def skipping_settings(columns: list[Column]) -> list[Setting]:
+    """For truth from a labelling tool, where a task that was skipped would count as untagged."""
+    for column in filter(_NAMED_LIKE_SKIPS, columns):
+        if len(column.values) > 1:
+            reason = (
+                f"were some articles never judged? {column.name} holds "
+                f"{some(sorted(column.values))}. Keep only the others, or remove this line"
+            )
+            return [Setting("where", UNDECIDED, reason)]
+    return []
 
 
 def model_settings(columns: list[Column], ids: Column | None) -> list[Setting]:
     """One table may hold several models. One that took over from another tags other articles."""
     for column in filter(_NAMED_LIKE_MODELS, columns):
-        if ids and len(
-            {(*article, *model) for article, model in zip(ids.rows, column.rows, strict=True)}
-        ) > len(ids.values):
-            values = sorted(column.values)
+        values = sorted(column.values)
+        if not values:
+            continue
+        one_model = f"{{{column.name}: {values[0]}}}"
+        if _differs_within_articles(column, ids):
             reason = (
-                f"{column.name} holds {some(values)} for the same articles. To judge one, write "
-                f"{{{column.name}: {values[0]}}}"
+                f"{column.name} holds {some(values)} for the same articles. To judge one, write"
             )
-            return [Setting("where", UNDECIDED, reason)]
+            return [Setting("where", UNDECIDED, f"{reason} {one_model}")]
+        remark = (
+            f"all rows count, whatever their {column.name}. For one only, add where: {one_model}"
+        )
+        return [Setting("where", None, remark)]
     return []
+
+
+def _is_a_flag(column: Column) -> bool:
+    return suspicions.are_yes_or_no(column.values) and not is_named("score")(column)
+
+
+def _differs_within_articles(column: Column, ids: Column | None) -> bool:
+    if ids is None:
+        return False
+    cells = zip(ids.rows, column.rows, strict=True)
+    return len({(*article, value) for article, values in cells for value in values}) > len(
+        ids.values
+    )

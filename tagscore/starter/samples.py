@@ -18,6 +18,7 @@ from tagscore.inputs.nested_texts import DEEPEST, LABELS, CellError, follow, par
 from tagscore.inputs.wide_tables import ROW_INDEX
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
+_FEW_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Column:
     has_scores: bool = False  # whether its items come with one
     is_list_text: bool = False
     is_partition_key: bool = False
+    fields: frozenset[str] = frozenset()  # of its objects, if it is a list in text
 
     @cached_property
     def values(self) -> set[str]:
@@ -45,6 +47,13 @@ class Column:
     @property
     def has_fractions(self) -> bool:
         return not all(number.is_integer() for number in self.numbers)
+
+    @property
+    def is_serial(self) -> bool:
+        """Whether it numbers its rows."""
+        if len(self.numbers) != len(self.rows) or len(self.rows) <= _FEW_ROWS:
+            return False
+        return max(self.numbers) - min(self.numbers) == len(self.rows) - 1
 
 
 @dataclass
@@ -148,7 +157,8 @@ def _topics_column(
 
     has_scores = any(isinstance(item, list | dict) for row in rows for item in row)
     texts = [_texts(list(map(topic_of, row))) for row in rows]
-    return Column(name, texts, is_list, has_scores, is_list_text)
+    fields = {key for row in rows for item in row if isinstance(item, dict) for key in item}
+    return Column(name, texts, is_list, has_scores, is_list_text, fields=frozenset(fields))
 
 
 def _texts(values: list[Any]) -> list[str]:

@@ -1,53 +1,95 @@
-"""Where an input has its topics, and in what shape."""
+"""Where an input has its topics: in which column, or in one column each."""
 
 import re
-
-import polars as pl
+from typing import NamedTuple
 
 from tagscore.configs.errors import some
 from tagscore.configs.inputs import UNDECIDED
 from tagscore.configs.model import TRUTH
 from tagscore.inputs import suspicions
-from tagscore.starter.choices import Setting, Sign, choose, is_named, shares
+from tagscore.starter.cells import shape_settings
+from tagscore.starter.choices import Choice, Setting, Sign, choose, is_named, shares
 from tagscore.starter.samples import Column, Sample
 from tagscore.starter.suggestions import date_formats
 
 is_named_like_topics = is_named(
     r"(.*[_ ])?(topic|tag|label|class|classes|category|categorie|cat|subject|concept|keyword|genre"
-    r"|theme|code|choice|prediction)s?([_ ]?(ids?|names?|list))?"
+    r"|theme|code|choice|prediction)s?([_ ]?(ids?|names?|list|\d+))?"
+)
+_NAMED_LIKE_TRUTH = is_named(r"(.*[_ ])?(true|truth|gold|actual|expected)([_ ].*)?")
+_NAMED_LIKE_PREDICTIONS = is_named(
+    r"(.*[_ ])?(preds?|predicted|predictions?)([_ ](topic|tag|label|class|categor)\w*)?"
 )
 
 
-def find_topics(
-    sample: Sample, ids: Column | None, others: list[Sample]
-) -> tuple[Column | None, list[Setting]]:
-    """The column of topics, and its settings. A wide table has none, nor has an unclear one."""
+class Topics(NamedTuple):
+    column: Column | None  # a wide table has none, nor has an unclear one
+    settings: list[Setting]
+    names: set[str]  # all that its first rows may mean by a topic
+
+
+def find_topics(sample: Sample, ids: Column | None, others: list[Sample]) -> Topics:
     columns = [column for column in sample.columns if column is not ids]
     elsewhere = [column for other in others for column in other.columns]
     named = {
         part for column in elsewhere if is_named_like_topics(column) for part in _parts(column)
     }
-    anywhere = {part for column in elsewhere for part in (column.name, *_parts(column))}
+    of_wide_tables = {
+        column.name
+        for other in others
+        for column in other.columns
+        if _may_be_a_wide_topic(column, other.key)
+    }
 
     possible = list(filter(_may_hold_topics, columns))
-    flags = [column for column in columns if _may_be_a_wide_topic(column, sample.key)]
+    flags = {column.name for column in columns if _may_be_a_wide_topic(column, sample.key)}
     seems_long = any(is_named_like_topics(each) or shares(_parts(each), named) for each in possible)
-    names_topics = shares({column.name for column in flags}, named)
-    if names_topics or (len(flags) >= 2 and not seems_long):
-        return None, _wide_settings(columns, flags)
+    if shares(flags, named):
+        return _as_wide(columns, flags, named)
+    alike = {column.name for column in columns} & of_wide_tables
+    if len(flags | alike) >= 2 and not seems_long:
+        return _as_wide(columns, flags, of_wide_tables)
 
+    anywhere = {part for column in elsewhere for part in (column.name, *_parts(column))}
+    topics, setting = _choose_column(sample, possible, named, anywhere)
+    if topics is None:
+        return Topics(None, [setting], set())
+    known = {value for column in elsewhere for value in (column.name, *column.values)}
+    return Topics(topics, [setting, *shape_settings(topics, ids, known)], _parts(topics))
+
+
+def _choose_column(
+    sample: Sample, possible: list[Column], named: set[str], anywhere: set[str]
+) -> Choice:
+    """`named` has other inputs' likely topics, and `anywhere` all of their texts."""
+    this_side, other_side = _NAMED_LIKE_PREDICTIONS, _NAMED_LIKE_TRUTH
+    if sample.key == TRUTH:
+        this_side, other_side = other_side, this_side
+    possible = [column for column in possible if not other_side(column)] or possible
     signs: list[Sign] = [
+        (this_side, f"named like {'truth' if sample.key == TRUTH else 'predictions'}"),
         (is_named("topics?"), "by its name"),
         (lambda column: shares(_parts(column), named), "another input has the same topics"),
         (is_named_like_topics, "named like topics"),
         (lambda column: column.is_list, "the only column of lists"),
         (lambda column: shares(_parts(column), anywhere), "another input has the same values"),
     ]
-    topics, setting = choose("topic", "the topics", possible, signs)
-    if topics is None:
-        return None, [setting]
-    known = {value for column in elsewhere for value in (column.name, *column.values)}
-    return topics, [setting, *_shape(topics, ids, known)]
+    if sum(not column.has_fractions for column in sample.columns) == 2:
+        signs.append((lambda column: not column.is_serial, "no other column can hold the topics"))
+    choice = choose("topic", "the topics", possible, signs)
+    if choice.column is None or this_side(choice.column):
+        return choice
+    alike = [
+        column
+        for column in possible
+        if shares(_parts(column), _parts(choice.column))
+        and (column is choice.column or column.is_list or is_named_like_topics(column))
+    ]
+    if len(alike) < 2:
+        return choice
+    names = some(column.name for column in alike)
+    reason = f"{names} hold the same kind of topics. Name one, or export all as one list"
+    return Choice(None, Setting("topic", UNDECIDED, reason))
 
 
 def _parts(column: Column) -> set[str]:
@@ -62,7 +104,7 @@ def _parts(column: Column) -> set[str]:
 def _may_hold_topics(column: Column) -> bool:
     if column.is_list or is_named("topics?")(column):
         return column.has_scores or not column.has_fractions
-    is_yes_or_no = bool(suspicions.values_for_yes(column.values))
+    is_yes_or_no = suspicions.are_yes_or_no(column.values)
     return bool(column.values) and not (
         column.has_fractions or is_yes_or_no or date_formats(column)
     )
@@ -78,68 +120,17 @@ def _may_be_a_wide_topic(column: Column, key: str) -> bool:
     )
 
 
-def _wide_settings(columns: list[Column], topics: list[Column]) -> list[Setting]:
-    names = [column.name for column in topics]
-    settings = [Setting("layout", "wide", f"a column for each topic: {some(names)}")]
-    others = [each.name for each in columns if each.name not in names and not each.is_partition_key]
-    if others:
+def _as_wide(columns: list[Column], flags: set[str], known: set[str]) -> Topics:
+    """`known` has other inputs' topics. One of those stays a topic even if it has an odd cell."""
+    names = [column.name for column in columns if not column.is_partition_key]
+    topics = [name for name in names if name in flags or name in known]
+    others = [name for name in names if name not in topics]
+    settings = [Setting("layout", "wide", f"a column for each topic: {some(topics)}")]
+    doubtful = [name for name in topics if name not in known] if shares(flags, known) else []
+    if doubtful:
+        surely = f", with {some(others, 20)}" if others else ", or remove this line"
+        reason = f"no other input starts with {some(doubtful, 8)}. List those that are no topics"
+        settings.append(Setting("ignore", UNDECIDED, reason + surely))
+    elif others:
         settings.append(Setting("ignore", others, "these hold neither flags nor scores"))
-    return settings
-
-
-def _shape(column: Column, ids: Column | None, known: set[str]) -> list[Setting]:
-    """`known` has all that other inputs could mean by a topic."""
-    settings = []
-    if column.is_list_text:
-        settings.append(Setting("layout", "list_text", "its cells are lists, written as text"))
-    values = pl.Series(sorted(column.values), dtype=pl.String)
-    repeats = any(len(set(row)) < len(row) for row in column.rows)
-    if values.is_empty():
-        return settings
-    are_rows = values.str.contains(suspicions.ROW_OF_INDICATORS).all()
-    if are_rows or (repeats and column.values <= {"0", "1"}):
-        reason = "rows of 0 and 1 do not name their topics: save a column for each, and write wide"
-        return [Setting("layout", UNDECIDED, reason)]
-    scored = values.filter(values.str.contains(suspicions.WITH_ITS_SCORE))
-    if len(scored) > len(values) / 2 and not shares(set(scored), known):
-        return settings + _with_scores(scored)
-    if not column.is_list and (separator := _separator(column, values, ids, known)):
-        settings.append(separator)
-    return settings
-
-
-def _with_scores(values: pl.Series) -> list[Setting]:
-    marks = values.str.extract(suspicions.WITH_ITS_SCORE).drop_nulls()
-    mark = marks.mode().min()
-    settings = [
-        Setting("score_separator", mark, f'topics end with a score, as in "{values[0][:40]}"')
-    ]
-    between = values.str.extract(
-        rf"{pl.escape_regex(str(mark))}\s*-?\d*\.\d+(?:[eE]-?\d+)?\s*?([|;,]|\s)\s*\S"
-    )
-    if between.count():
-        separator = between.drop_nulls().mode().min()
-        settings.append(
-            Setting(
-                "separator",
-                UNDECIDED if separator == mark else separator,
-                "it stands between one score and the next topic",
-            )
-        )
-    return settings
-
-
-def _separator(
-    column: Column, values: pl.Series, ids: Column | None, known: set[str]
-) -> Setting | None:
-    if found := suspicions.find_separator(values, known | column.values):
-        return Setting("separator", found[0], f'"{found[1][0][:40]}" splits into other topics')
-    has_a_row_each = ids is not None and len(ids.values) == len(ids.rows)
-    for mark in "|;,":
-        joined = values.filter(values.str.contains(mark, literal=True))
-        if len(joined) and mark == "|":
-            return Setting("separator", mark, f'as in "{joined[0][:40]}"')
-        if len(joined) and has_a_row_each:
-            reason = f'is "{joined[0][:40]}" one topic? Then remove this line; else write "{mark}"'
-            return Setting("separator", UNDECIDED, reason)
-    return None
+    return Topics(None, settings, set(topics))

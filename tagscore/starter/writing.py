@@ -19,7 +19,7 @@ from tagscore.starter.choices import Choice, Setting
 from tagscore.starter.ids import choose_ids, read_samples, text_settings
 from tagscore.starter.samples import Column, Sample
 from tagscore.starter.suggestions import suggest_settings
-from tagscore.starter.topics import find_topics
+from tagscore.starter.topics import Topics, find_topics
 
 _HEAD = (
     "# Written by `tagscore init` from the first rows of these files. Paths start at this folder."
@@ -43,39 +43,58 @@ def write_config(file: Path, inputs: dict[str, Any]) -> Written:
         paths = {config_key(name): spec.path for name, spec in config.sources.items()}
         samples = read_samples(paths, Path(scratch))
     ids = choose_ids(samples)
-    settings = {
-        key: [
-            Setting("path", _relative(sample.spec.path, file), ""),
-            *_guess(sample, ids[key], samples),
-        ]
-        for key, sample in samples.items()
-    }
+    topics = _find_all_topics(samples, ids)
+    settings = {}
+    for key, sample in samples.items():
+        path = Setting("path", _relative(sample.spec.path, file), "")
+        settings[key] = [path, *text_settings(sample), ids[key].setting]
+        if key in topics:
+            settings[key] += topics[key].settings + _row_settings(sample, ids[key], topics[key])
     suggestions = suggest_settings(_attributes(samples, ids), list(config.predictions))
     text = _as_yaml(settings, list(config.predictions), suggestions)
     file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("x", encoding="utf-8") as stream:
         stream.write(text)
     undecided = sum(each.value == UNDECIDED for section in settings.values() for each in section)
-    return Written(text, *_what_next(file, undecided))
+    warnings, next_step = _what_next(file, undecided)
+    return Written(text, [*_unshared_topics(topics), *warnings], next_step)
 
 
-def _guess(sample: Sample, ids: Choice, samples: dict[str, Sample]) -> list[Setting]:
-    settings = [*text_settings(sample), ids.setting]
-    if sample.key == ARTICLES:
-        return settings
-    others = [other for other in samples.values() if other is not sample and other.key != ARTICLES]
-    topics, shape = find_topics(sample, ids.column, others)
-    settings += shape
-    chosen = {setting.key: setting.value for setting in shape}
-    unused = [each for each in sample.columns if each is not ids.column and each is not topics]
+def _find_all_topics(samples: dict[str, Sample], ids: dict[str, Choice]) -> dict[str, Topics]:
+    of_tags = [sample for sample in samples.values() if sample.key != ARTICLES]
+    return {
+        sample.key: find_topics(
+            sample, ids[sample.key].column, [other for other in of_tags if other is not sample]
+        )
+        for sample in of_tags
+    }
+
+
+def _row_settings(sample: Sample, ids: Choice, topics: Topics) -> list[Setting]:
+    chosen = {setting.key: setting.value for setting in topics.settings}
+    unused = [each for each in sample.columns if each not in (ids.column, topics.column)]
+    is_truth = sample.key == TRUTH
     if chosen.get("layout") == "wide":
         scores = [each for each in unused if each.has_fractions]
-        return settings + (rows.threshold_settings(scores) if sample.key != TRUTH else [])
-    if sample.key == TRUTH:
-        return settings + rows.verdict_settings(unused)
-    if not ("score_separator" in chosen or (topics and topics.has_scores)):
+        return [] if is_truth else rows.threshold_settings(scores)
+    settings = rows.verdict_settings(unused, ids.column, is_truth)
+    if is_truth:
+        return settings + rows.skipping_settings(unused)
+    if topics.column and topics.column.has_scores:
+        settings += rows.inner_score_settings(topics.column)
+    elif "score_separator" not in chosen:
         settings += rows.score_settings(unused)
     return settings + rows.model_settings(unused, ids.column)
+
+
+def _unshared_topics(topics: dict[str, Topics]) -> list[str]:
+    true = topics[TRUTH].names if TRUTH in topics else set()
+    return [
+        f"The first rows of truth and {key} share no topic. Check the lines above; or if they "
+        "spell topics differently, map them with `aliases`."
+        for key, found in topics.items()
+        if true and found.names and true.isdisjoint(found.names)
+    ]
 
 
 def _attributes(samples: dict[str, Sample], ids: dict[str, Choice]) -> list[Column]:

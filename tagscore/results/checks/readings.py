@@ -49,7 +49,7 @@ def ignored_scores(config: Config, inputs: Inputs) -> Iterator[Finding]:
 @derived_from(Inputs)
 def ignored_verdicts(inputs: Inputs) -> Iterator[Finding]:
     for name, values in list(inputs.verdicts.items())[:1]:
-        wanted = suspicions.values_for_yes(values)
+        wanted = suspicions.accepting_values(name, values)
         held = f" (it holds {some(values)})" if values else ""
         yield Finding(
             None,

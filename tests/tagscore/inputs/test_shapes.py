@@ -114,6 +114,13 @@ SHAPES = {
         {"a.csv": "article_id;topic\n007;{'NA', np.str_('1e5')}\n7;('café',)\n8;set()\n"},
         {"layout": "list_text"},
     ),
+    "two lists as text": (
+        {
+            "a.csv": "article_id;topic;score\n007;['NA', '1e5'];[0.9, 1]\n"
+            "7;['café', 'NA'];[0.5, 0.1]\n8;[];[]\n"
+        },
+        {"layout": "list_text"},
+    ),
     "pairs as text": (
         {"a.parquet": pl.DataFrame(LISTS | {"topic": [str([*row.items()]) for row in MAPS]})},
         {"layout": "list_text"},

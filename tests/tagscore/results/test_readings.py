@@ -55,6 +55,8 @@ def test_in_predictions(predicted, found):
             "ignored_truth_column",
             "positive_if: {label: [1]}",
         ),
+        (table(topic=["a"], status=["accepted"]), "ignored_truth_column", "{status: [accepted]}"),
+        (table(topic=["a"], is_wrong=[True]), "ignored_truth_column", "the values that accept it"),
         (
             {"path": table(topic=["a", "b"], ok=["yes", "Yes"]), "positive_if": {"ok": "yes"}},
             "unmatched_values",

@@ -17,6 +17,7 @@ NEED_A_PERSON = {
     "rejected rows",
     "rejected items",
     "a name like a path",
+    "wide with others",
 }
 
 
@@ -66,6 +67,11 @@ def test_two_exports_give_the_right_number_and_suggestions(tmp_path):
         (pl.DataFrame({"article_id": [1], "first": ["p"], "second": ["q"]}), "topic"),
         (pl.DataFrame({"article_id": [1], "topic": ["arts, culture"]}), "separator"),
         (pl.DataFrame({"article_id": [1], "topic": ["0 1 0"]}), "layout"),
+        (pairs("1 a").with_columns(latency=0.2), "score"),
+        (pairs("1 a", "1 b").with_columns(predicted=pl.Series([1, 0])), "positive_if"),
+        (pairs("1 a", "2 b").with_columns(topic_2=pl.Series(["b", None])), "topic"),
+        (pl.DataFrame({"article_id": [1], "topic": ["[a, b]"]}), "layout"),
+        (pl.DataFrame({"article_id": [1], "a": [1], "b": [0], "is_test": [1]}), "ignore"),
         (pairs("1 a", "1 b").with_columns(version=pl.Series([7, 8])), "where"),
     ],
 )
@@ -74,6 +80,40 @@ def test_where_it_cannot_tell_it_does_not_pick(model, key, tmp_path):
     assert config["predictions"]["model"][key] == "???"
     assert "Decide on the 1 line with ???" in shown
     assert f"predictions.model.{key}: is still ???" in command("check", tmp_path / "c.yaml").stderr
+
+
+def test_one_file_with_both_sides_is_not_compared_with_itself(tmp_path):
+    both = pl.DataFrame({"id": ["x", "y"], "labels": [["a"], ["b"]], "preds": [["a"], ["a"]]})
+    config, _ = init(save({"truth": both, "model": both}, tmp_path))
+    assert (config["truth"]["topic"], config["predictions"]["model"]["topic"]) == (
+        "labels",
+        "preds",
+    )
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "key"),
+    [
+        ("false_positive", [True, False], "positive_if"),
+        ("answer", ["accept", "ignore"], "positive_if"),
+        ("was_cancelled", [False, True], "where"),
+    ],
+)
+def test_it_asks_about_verdicts_that_are_no_plain_yes_or_no(column, values, key, tmp_path):
+    truth = pairs("1 a", "2 b").with_columns(pl.Series(column, values))
+    config, _ = init(save({"truth": truth, "model": pairs("1 a")}, tmp_path))
+    assert config["truth"][key] == "???"
+
+
+def test_row_numbers_are_not_preferred_to_other_ids(tmp_path):
+    rows = pl.DataFrame({"ref": list("uvwxyz"), "topic": "a"})
+    files = {"truth": rows.with_row_index("id"), "model": rows.reverse().with_row_index("id")}
+    assert init(save(files, tmp_path))[0]["truth"]["article"] == "???"
+
+
+def test_it_warns_if_the_two_sides_share_no_topic(tmp_path):
+    _, shown = init(save({"truth": pairs("1 a"), "model": pairs("1 prob_a")}, tmp_path))
+    assert "truth and predictions.model share no topic" in shown
 
 
 def test_it_never_overwrites(tmp_path):
