@@ -68,9 +68,14 @@ class Published:
 
     @cached_property
     def gates(self) -> pl.DataFrame:
-        by_passed = pl.when("passed").then(pl.lit(Status.PASSED.value))
-        status = pl.coalesce("status", by_passed.otherwise(pl.lit(Status.FAILED.value)))
-        return self.scan("gates").with_columns(status).collect()
+        in_older_runs = (
+            pl.when(~pl.col("passed"))
+            .then(pl.lit(Status.FAILED.value))
+            .when(pl.col("bound").is_null())
+            .then(pl.lit(Status.NO_HISTORY.value))
+            .otherwise(pl.lit(Status.PASSED.value))
+        )
+        return self.scan("gates").with_columns(pl.coalesce("status", in_older_runs)).collect()
 
     @property
     def topics(self) -> pl.LazyFrame:

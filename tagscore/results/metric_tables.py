@@ -100,7 +100,8 @@ def overturned(comparisons: pl.LazyFrame) -> pl.LazyFrame:
     """
     difference, advised = pl.col("difference"), pl.col("advised_difference")
     is_behind = pl.when("higher_is_better").then(difference < 0).otherwise(difference > 0)
-    return comparisons.filter(difference * advised < 0, pl.col("doubt").is_null()).with_columns(
+    is_turned = difference.round(12) * advised.round(12) < 0  # a tie is none, however it rounds
+    return comparisons.filter(is_turned, pl.col("doubt").is_null()).with_columns(
         behind=pl.when(is_behind).then("model").otherwise("compared_to"),
         ahead=pl.when(is_behind).then("compared_to").otherwise("model"),
         lead=advised.abs(),

@@ -157,9 +157,9 @@ def audit(tmp_path, weights, **settings):
         (["inf", "nan"], 'article "a1" is inf (2 judged articles'),
         (["1", "1e60"], 'article "a2" is 1e+60'),
         (["0", "0"], '"stands_for" of every judged article is 0'),
-        (["1", "many"], 'holds "many", which is not a number'),
+        (["1", "many"], '"many" for the article "a2", which is not a number'),
         (["1", '"1,200"'], "may have decimals or be in the thousands"),
-        (['"2,5"', "1.200"], 'holds "1.200", which may have decimals'),
+        (['"2,5"', "1.200"], '"1.200" for the article "a2", which may have decimals'),
     ],
 )
 def test_a_bad_weight_is_refused_with_its_place(weights, words, tmp_path):

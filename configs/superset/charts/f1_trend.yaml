@@ -1,4 +1,4 @@
-slice_name: Micro F1, all articles (95% band)
+slice_name: Micro F1 run by run, in the chosen slice (95% band)
 viz_type: mixed_timeseries
 params:
   # A mixed chart, because the plain line chart drops a band once its axis leaves out zero.
@@ -6,11 +6,15 @@ params:
   x_axis_time_format: "%b %d"
   tooltipTimeFormat: "%Y-%m-%d"
   y_axis_format: ".3f"
-  truncateYAxis: true
   show_legend: true
   rich_tooltip: true
   showTooltipTotal: false
   showTooltipPercentage: false
+  show_empty_columns: true  # so that a day without a value breaks its line
+  # Colours go to the series in the order in which any chart first draws them, so all agree on it.
+  sort_series_type: name
+  sort_series_ascending: true
+  truncateYAxis: true
   # The lines
   metrics: [F1]
   groupby: [series]
@@ -18,7 +22,6 @@ params:
   markerEnabled: true
   markerSize: 4
   adhoc_filters:
-    - {expressionType: SIMPLE, clause: WHERE, subject: slice, operator: "==", comparator: all}
     - {expressionType: SIMPLE, clause: WHERE, subject: shape, operator: "==", comparator: line}
   # The bands
   metrics_b: [F1]
@@ -26,7 +29,6 @@ params:
   row_limit_b: 50000
   opacityB: 0.25
   adhoc_filters_b:
-    - {expressionType: SIMPLE, clause: WHERE, subject: slice, operator: "==", comparator: all}
     - {expressionType: SIMPLE, clause: WHERE, subject: shape, operator: "==", comparator: band}
   # Nothing is shifted in time: this only gives each band the colour of its line.
   time_compare: [yhat_lower, yhat_upper]

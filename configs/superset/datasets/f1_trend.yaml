@@ -3,7 +3,8 @@ description: Micro F1 by date. Superset fills the space between series with thes
 schema: tagscore
 sql: |
   select
-      name, as_of, slice, slice_value, line.value,
+      name, as_of, model, slice, slice_value, line.value,
+      case when slice = 'all' then 'all articles' else slice || ': ' || slice_value end as part,
       model || line.suffix as series,
       case when line.suffix = '' then 'line' else 'band' end as shape
   from metric_history
@@ -14,13 +15,15 @@ sql: |
 columns:
   - {column_name: name, type: TEXT}
   - {column_name: as_of, type: DATE, is_dttm: true}
+  - {column_name: model, type: TEXT}
   - {column_name: slice, type: TEXT}
   - {column_name: slice_value, type: TEXT}
+  - {column_name: part, type: TEXT}
   - {column_name: series, type: TEXT}
   - {column_name: shape, type: TEXT}
   - {column_name: value, type: DOUBLE PRECISION}
 metrics:
-  # Blank, rather than a blend, wherever a point would cover several names or models.
+  # Blank, rather than a blend, wherever a point would cover several names, slices or models.
   - {metric_name: F1, expression: case when count(*) = 1 then max(value) end}
 uuid: 11924505-04fb-5cd1-a398-db0c01179a42
 database_uuid: 135d7737-30d7-59ee-8e6f-55d14fabecba

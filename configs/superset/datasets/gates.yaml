@@ -1,17 +1,26 @@
 table_name: tagscore_gates
-description: Every check of the latest date, and the failed checks of the last 30 dates.
+description: Every check of a date, and the failed checks of the 30 days before it.
 schema: tagscore
 sql: |
   select
-      gates.name,
+      daily_runs.name,
+      case when daily_runs.age = 1 then 'latest' else daily_runs.as_of::text end as night,
       gates.as_of,
-      case when passed then 'passed' else 'FAILED' end as outcome,
+      case
+          when not passed then 'FAILED'
+          when status = 'no_history' then 'no history'
+          when status = 'not_judged' or (status is null and bound is null) then 'not judged'
+          else 'passed'
+      end as outcome,
       message
-  from gates
-  inner join daily_runs using (run_id)
-  where age = 1 or (age <= 30 and not passed)
+  from daily_runs
+  inner join daily_runs as recent
+      on recent.name = daily_runs.name and daily_runs.as_of - recent.as_of between 0 and 30
+  inner join gates on gates.run_id = recent.run_id
+  where recent.as_of = daily_runs.as_of or not passed
 columns:
   - {column_name: name, type: TEXT}
+  - {column_name: night, type: TEXT}
   - {column_name: as_of, type: DATE, is_dttm: true, verbose_name: Date}
   - {column_name: outcome, type: TEXT, verbose_name: Outcome}
   - {column_name: message, type: TEXT, verbose_name: Check}

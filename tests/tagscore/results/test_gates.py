@@ -153,7 +153,7 @@ def test_a_models_name_is_not_taken_for_a_status(tmp_path):
     settings = {"truth": str(file), "predictions": {"is not judged": str(file)}, "report": False}
     config = write_config(tmp_path, **settings, gates=[{"metric": "micro_f1", "min": 1}])
     shown = command("evaluate", config, "--no-prefect").stdout
-    assert "1 of 1 check passed." in shown
+    assert "The one check passed." in shown
     assert "could not be judged" not in shown
 
 

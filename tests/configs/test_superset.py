@@ -1,0 +1,50 @@
+"""The dashboard's datasets, on a real PostgreSQL."""
+
+from pathlib import Path
+
+import polars as pl
+import yaml
+
+from tagscore import evaluate
+from tests.support import QUICK, Tags
+
+FOLDER = Path(__file__).parents[2] / "configs/superset"
+
+
+def read(kind):
+    return {file.stem: yaml.safe_load(file.read_text()) for file in FOLDER.glob(f"{kind}/*")}
+
+
+def test_every_chart_is_on_the_dashboard_and_has_its_dataset():
+    charts, places = read("charts").values(), read("dashboards")["tagscore"]["position"]
+    placed = {place["meta"]["uuid"] for name, place in places.items() if name.startswith("CHART")}
+    assert placed == {chart["uuid"] for chart in charts}
+    datasets = {dataset["uuid"] for dataset in read("datasets").values()}
+    assert {chart["dataset_uuid"] for chart in charts} <= datasets
+
+
+def test_the_datasets_show_a_night_without_articles_and_a_gate_that_judged_nothing(
+    database, tmp_path
+):
+    gates = [{"metric": "micro_f1", "min": 0}, {"metric": "micro_f1", "min": 0, "min_articles": 99}]
+    settings = Tags.random(0).tables | QUICK | {"gates": gates, "slices": ["desk"]}
+    settings |= {"dates": {"recent": [1]}, "postgres": {"schema": database.schema}}
+    first, _ = (
+        evaluate(**settings, as_of=day, output=tmp_path, report=False)
+        for day in ("2026-03-03", "2026-03-04")
+    )
+    shown = {}
+    for name, dataset in read("datasets").items():
+        columns = [column["column_name"] for column in dataset["columns"]]
+        rows = database.ask(f"select {', '.join(columns)} from ({dataset['sql']}) as dataset")
+        shown[name] = pl.DataFrame(rows, columns, orient="row", infer_schema_length=None)
+
+    last_day = first.metrics.filter(slice_value="last_1d", metric="micro_f1")["value"].item()
+    assert shown["last_days"].sort("as_of")["value", "articles"].rows() == [
+        (last_day, 20),
+        (None, 0),
+    ]
+    assert set(shown["gates"].filter(night="latest")["outcome"]) == {"passed", "not judged"}
+    assert set(shown["slices"]["label"]) == {"desk: city", "desk: sport"}
+    topics = shown["topics"].filter(night="2026-03-03", part="all articles")
+    assert topics["cost"].sum() == first.topic_metrics.filter(slice="all")["cost"].sum()
