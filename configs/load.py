@@ -69,6 +69,8 @@ def read_config(file: str | os.PathLike[str] | None, overrides: dict[str, Any]) 
         settings[key] = value
     settings["predictions"] = name_models(settings.get("predictions"))
     found = validate(settings, Path(file).parent if file else None)
+    if found.config and file:
+        found.config.set_file(os.path.abspath(file))
     return found._replace(faults=[f"{file}: {fault}" if file else fault for fault in found.faults])
 
 

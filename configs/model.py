@@ -198,6 +198,8 @@ class Config(Section):
     dask: Name | None = None
     postgres: Postgres | None = None
     report: bool = True
+    keep_days: Annotated[NonNegativeInt, Field(le=36_500)] | None = None
+    _file: str | None = None
 
     @field_validator("predictions", mode="before")
     @classmethod
@@ -221,6 +223,14 @@ class Config(Section):
                 chain.append(new)
             final[old] = chain[-1]
         return final
+
+    @property
+    def file(self) -> str | None:
+        """The path that it was read from."""
+        return self._file
+
+    def set_file(self, path: str) -> None:
+        self._file = path
 
     @property
     def tag_sources(self) -> dict[str, Pairs]:

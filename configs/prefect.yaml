@@ -8,7 +8,6 @@ deployments:
     schedules:
       - cron: "0 2 * * *"
         timezone: UTC # as in the config's `schedule`, which decides the run's date
-    concurrency_limit: 1
     work_pool:
       name: tagscore
 pull: []

@@ -1,11 +1,13 @@
 """The evaluation as a Prefect flow, and the deployment that runs it every night."""
 
+import re
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
 
 from prefect import flow, get_run_logger
 from prefect.artifacts import create_markdown_artifact
+from prefect.client.schemas.objects import FlowRun, State
 from prefect.runtime import deployment, flow_run
 from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
@@ -15,12 +17,29 @@ from tagscore.configs.model import Schedule
 from tagscore.flows.checking import load_checked
 from tagscore.flows.pipeline import run_pipeline
 from tagscore.flows.tasks import TaskRunning, as_task, has_server, reach_server
-from tagscore.outputs.notify import notifying
+from tagscore.outputs.notify import notifying, tell_failure
 from tagscore.outputs.outcome import Outcome, PublishedWithFaultsError
 from tagscore.outputs.summary.formats import as_markdown
+from tagscore.runtime.cache import digest
 
 
-@flow(name="tagscore-evaluate", persist_result=False)
+def _tell_of_its_end(flow: Any, flow_run: FlowRun, state: State[Any]) -> None:
+    """Prefect calls this in the process that started the run, so even after a SIGKILL."""
+    given = flow_run.parameters
+    settings = load_checked(given.get("config"), given.get("overrides") or {})
+    day = settings.date_at(flow_run.expected_start_time or datetime.now(UTC))
+    if given.get("as_of"):
+        day = date.fromisoformat(str(given["as_of"]))
+    cause = f"Prefect says that it is {state.type.value.lower()}. {state.message or ''}"
+    tell_failure(settings, day, cause, str(flow_run.id))
+
+
+@flow(
+    name="tagscore-evaluate",
+    persist_result=False,
+    on_crashed=[_tell_of_its_end],
+    on_cancellation=[_tell_of_its_end],
+)
 def evaluate(
     config: str | None = None, as_of: date | None = None, overrides: dict[str, Any] | None = None
 ) -> Outcome:
@@ -35,7 +54,7 @@ def evaluate(
         retry_delay_seconds=schedule.retry_minutes * 60,
         retry_condition_fn=lambda _, __, state: isinstance(state.data, NotReadyError),
     )
-    outcome = notifying(settings, day, attempt)
+    outcome = notifying(settings, day, attempt, str(flow_run.id))
     create_markdown_artifact(as_markdown(outcome.summary), description=outcome.summary.title)
     get_run_logger().info("Published %s", outcome.stored.folder)
     if outcome.faults:
@@ -64,9 +83,15 @@ def serve_nightly(file: Path) -> None:
         )
     reach_server()
     evaluate.serve(
-        name=config.name,
+        name=_deployment_name(config.name),
         schedule=cron,
         parameters={"config": str(file.resolve())},
-        global_limit=1,
+        limit=1,  # the limit that the server keeps ends a run if the server restarts
         entrypoint_type=EntrypointType.MODULE_PATH,
     )
+
+
+def _deployment_name(name: str) -> str:
+    """Prefect refuses some characters. Two names stay two."""
+    allowed = re.sub(r"[/%&<>]", "-", name)
+    return name if allowed == name else f"{allowed}-{digest(name)[:6]}"

@@ -8,9 +8,10 @@ from tagscore.configs.model import Config
 from tagscore.inputs.example_columns import Examples, add_article_columns
 from tagscore.inputs.inputs import Inputs, find_inputs
 from tagscore.outputs.outcome import Outcome
-from tagscore.outputs.postgres import check_postgres, load_postgres
+from tagscore.outputs.postgres.loading import check_postgres, load_postgres
 from tagscore.outputs.published import Published
 from tagscore.outputs.report.page import write_report
+from tagscore.outputs.retention import remove_old_runs
 from tagscore.outputs.store import REPORT, check_output, list_runs, publish, write_draft
 from tagscore.outputs.summary.summary import summarise
 from tagscore.results.deriving import derive_tables
@@ -46,7 +47,8 @@ def run_pipeline(config: Config, as_of: date, runner: Runner) -> Outcome:
             step(write_report, draft, summary, history, Path(draft.folder, REPORT))
         published = step(publish, draft, config.output)
         workspace.cache.sweep()
-        load_failure = step(load_postgres, config) if config.postgres else None
+        expiry = step(remove_old_runs, config, published, history, workspace.scratch)
+    load_failure = step(load_postgres, config, published, expiry) if config.postgres else None
     return Outcome(published, summary, load_failure)
 
 

@@ -10,7 +10,7 @@ from prefect.settings import get_current_settings
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from tagscore.configs.errors import RunError
-from tagscore.runtime import budget
+from tagscore.runtime import budget, stopping
 from tagscore.runtime.jobs import JobFunction, Runner, T, dask_client
 from tagscore.runtime.log import log
 
@@ -28,6 +28,10 @@ def has_server() -> bool:
 def reach_server() -> None:
     """Start the embedded server, or check that the configured one answers."""
     log.info("Starting Prefect")
+    if not has_server():
+        from prefect.server.api.server import SubprocessASGIServer
+
+        stopping.last_steps.append(lambda _: SubprocessASGIServer().stop())
     with get_client(sync_client=True) as client:
         if error := client.api_healthcheck():
             raise RunError(

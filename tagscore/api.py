@@ -16,6 +16,7 @@ from tagscore.flows.pipeline import run_pipeline
 from tagscore.inputs.arguments import refuse_misplaced
 from tagscore.inputs.frames import frames_as_files, naming_arguments
 from tagscore.outputs.notify import notifying
+from tagscore.outputs.published import with_shown_counts
 from tagscore.outputs.summary.formats import as_markdown, as_text
 from tagscore.outputs.summary.parts import Summary
 from tagscore.runtime.jobs import Runner
@@ -96,8 +97,9 @@ class Report:
     ) -> float | None:
         """A metric on all articles: `value("micro_f1")`, or `value("recall", topic="sport")`.
 
-        With several models, name one. Returns None where the metric is undefined, and raises
-        InputError if the run has no such metric, model or topic.
+        With several models, name one. A topic's counts follow the weights, if there are any.
+        Returns None where the metric is undefined, and raises InputError if the run has no such
+        metric, model or topic.
         """
         rows = self.metrics.filter(slice="all")
         models = rows["model"].unique(maintain_order=True).to_list()
@@ -120,7 +122,8 @@ class Report:
         rows = self.topic_metrics.filter(slice="all", model=model)
         if topic not in rows["topic"]:
             raise InputError(f'This run has no topic "{topic}". {suggest(topic, rows["topic"])}')
-        return rows.filter(topic=topic).select(pl.selectors.numeric()).row(0, named=True)
+        numbers = with_shown_counts(rows.lazy().filter(topic=topic)).select(pl.selectors.numeric())
+        return numbers.collect().row(0, named=True)
 
 
 def evaluate(

@@ -2,7 +2,6 @@
 
 import io
 import os
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -88,11 +87,11 @@ def _explaining() -> Iterator[None]:
 @contextmanager
 def _working(verbose: bool) -> Iterator[None]:
     from tagscore.outputs.terminal import showing_progress
+    from tagscore.runtime.stopping import stopping_in_time
 
     if not verbose:
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped by SIGTERM."))  # cleans up scratch
-    with _explaining(), showing_progress(verbose):
+    with stopping_in_time(), _explaining(), showing_progress(verbose):
         yield
 
 
@@ -205,18 +204,16 @@ def _evaluate(
 
 
 def _show(outcome: "Outcome", format: Format) -> None:
-    from rich.console import Console
-
     from tagscore.outputs.published import Published
     from tagscore.outputs.summary.formats import as_json, as_markdown
-    from tagscore.outputs.terminal import show_summary
+    from tagscore.outputs.terminal import Terminal, say, show_summary
 
     if format == "text":
-        show_summary(outcome.summary, Console())
+        show_summary(outcome.summary, Terminal())
     elif format == "markdown":
-        print(as_markdown(outcome.summary))
+        say(as_markdown(outcome.summary))
     else:
-        print(as_json(Published(outcome.stored)))
+        say(as_json(Published(outcome.stored)))
 
 
 @app.command()

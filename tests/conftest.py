@@ -1,17 +1,21 @@
+import json
 import os
 import shutil
 import subprocess
 import tempfile
+import time
 import uuid
 from dataclasses import replace
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from adbc_driver_postgresql import dbapi
 
 from tagscore.runtime import budget
 from tagscore.shards import compiling
-from tests.support import Tags, free_port
+from tests.support import Tags, free_port, serving
 
 compiling.plain_items_left = -1  # tiny archives are counted by the same code as large ones
 
@@ -92,6 +96,27 @@ def database(postgres_server, monkeypatch):
         connection.cursor() as cursor,
     ):
         yield Database(cursor)
+
+
+@pytest.fixture
+def webhook(monkeypatch):
+    """Keeps the `texts` that it gets and their `times`. It first answers with its `refusals`."""
+    hook = SimpleNamespace(texts=[], times=[], refusals=[])
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            hook.texts.append(json.loads(body)["text"])
+            hook.times.append(time.monotonic())
+            status, headers = hook.refusals.pop(0) if hook.refusals else (200, {})
+            self.send_response(status)
+            for header in headers.items():
+                self.send_header(*header)
+            self.end_headers()
+
+    with serving(Handler) as url:
+        monkeypatch.setenv("TAGSCORE_NOTIFY_URL", f"{url}/hunter2")
+        yield hook
 
 
 @pytest.hookimpl(wrapper=True)

@@ -5,10 +5,12 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
+from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +28,7 @@ from tagscore.inputs.rows import read_rows
 from tagscore.inputs.sources import read_source
 from tagscore.results.catalog import TABLES
 from tagscore.runtime.jobs import Runner
+from tagscore.runtime.run import Run
 from tagscore.runtime.workspace import open_workspace
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
@@ -144,6 +147,16 @@ def assert_same_numbers(left, right, but_for=(), same_history=True):
         assert_frame_equal(rows(left, name), rows(right, name), rel_tol=1e-12, abs_tol=1e-12)
 
 
+def copy_run(folder, output, as_of, name="default"):
+    """The published run in that folder, as if it had been for that date. Far quicker than a run."""
+    run = Run(name, date.fromisoformat(as_of), datetime.now(UTC))
+    identity = {"run_id": pl.lit(run.id), "name": pl.lit(name), "as_of": run.as_of}
+    for file in folder.glob("*.parquet"):
+        rows = pl.read_parquet(file).with_columns(**identity)
+        rows.write_parquet(output / "runs" / run.id / file.name, mkdir=True)
+    return output / "runs" / run.id
+
+
 def codes(report):
     return dict(report.findings.select("code", "message").rows())
 
@@ -180,6 +193,15 @@ def wait_until(condition, seconds=120):
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def serving(handler):
+    """The URL of an HTTP server on this machine."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
 
 
 @contextmanager

@@ -1,8 +1,6 @@
 """A source is one input's files and how to read them. Its columns are checked before counting."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 
 import pyarrow as pa
 
@@ -26,8 +24,6 @@ from tagscore.inputs.table_logs import TableLog
 from tagscore.runtime import storage
 from tagscore.runtime.cache import Footer
 from tagscore.runtime.workspace import Workspace
-
-_REMOTE_REQUESTS = 16  # at once
 
 
 @dataclass(frozen=True)
@@ -73,7 +69,7 @@ def read_source(workspace: Workspace, name: str, spec: Input) -> Source:
     key = config_key(name)
     listed, waiting, unread_logs = list_files(key, spec)
     known_footers = workspace.cache.manifest.footers
-    stamps, footers = _inspect_files(listed, spec, known_footers.get(name, {}))
+    stamps, footers = _inspect_files(listed, known_footers.get(name, {}))
     known_footers[name] = footers
     others = [file for file in listed if _needs_conversion(file, footers.get(file.path), spec)]
     conversions = convert_files(workspace, key, spec, stamps, others)
@@ -113,15 +109,11 @@ def list_files(key: str, spec: Input) -> Listing:
 
 
 def _inspect_files(
-    files: list[File], spec: Input, known: dict[str, Footer]
+    files: list[File], known: dict[str, Footer]
 ) -> tuple[dict[str, str], dict[str, Footer]]:
     """By path: the stamp of every file, and the footer of every Parquet file."""
-    inspect = partial(_inspect, known=known)
-    if storage.is_remote(spec.path):
-        with ThreadPoolExecutor(_REMOTE_REQUESTS) as threads:
-            inspected = list(threads.map(inspect, files))
-    else:
-        inspected = list(map(inspect, files))
+    by_path = {file.path: file for file in files}
+    inspected = storage.map_files(lambda path: _inspect(by_path[path], known), list(by_path))
     stamps, footers = {}, {}
     for file, (stamp, footer) in zip(files, inspected, strict=True):
         stamps[file.path] = stamp

@@ -79,8 +79,10 @@ def _read_delta_log(table: str) -> list[File]:
     from deltalake.exceptions import DeltaError
 
     options = {}
+    if storage.is_remote(table):
+        options["aws_region"] = storage.file_system(table).region
     if storage.is_remote(table) and (endpoint := storage.s3_endpoint()):
-        options = {
+        options |= {
             "endpoint_url": endpoint,
             "allow_http": str(endpoint.startswith("http:")).lower(),
         }

@@ -9,7 +9,7 @@ from tagscore.runtime.cache import digest
 
 
 class OpenAlert:
-    """A file for each name in OUTPUT/alerts, with the latest date that failed.
+    """A file for each name in OUTPUT/alerts, with the latest date that failed and the last attempt.
 
     The published runs cannot tell, since one that failed outright left none.
     """
@@ -18,16 +18,25 @@ class OpenAlert:
         self._path = f"{config.output}/alerts/{digest(config.name)}"
 
     def failed_on(self) -> date | None:
-        with suppress(OSError, ValueError):
-            return date.fromisoformat(storage.read_bytes(self._path).decode())
+        with suppress(ValueError):
+            return date.fromisoformat(self._read().partition(" ")[0])
         return None
 
-    def open(self, as_of: date) -> None:
+    def told_of(self) -> str:
+        """The id of the failed attempt that was last notified, if any."""
+        return self._read().partition(" ")[2]
+
+    def open(self, as_of: date, attempt_id: str = "") -> None:
         """The output itself may be what failed, and that must not hold the alert up."""
         latest = max(as_of, self.failed_on() or as_of)
         with suppress(OSError):
-            storage.write_bytes(self._path, latest.isoformat().encode())
+            storage.write_bytes(self._path, f"{latest} {attempt_id}".encode())
 
     def close(self) -> None:
         with suppress(OSError):
             storage.remove(self._path)
+
+    def _read(self) -> str:
+        with suppress(OSError, ValueError):
+            return storage.read_bytes(self._path).decode()
+        return ""

@@ -1,28 +1,28 @@
-"""A message when a gate or a run fails, and when all is well again.
+"""A message when a gate or a run fails, and when all is well again."""
 
-The webhook's URL is a secret, so no error text may pass through.
-"""
-
-import logging
-import os
+import signal
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date
+from threading import Event, Lock
 
-from tagscore.configs.errors import InputError
 from tagscore.configs.model import Config, Notify
+from tagscore.outputs import webhook
 from tagscore.outputs.alerts import OpenAlert
 from tagscore.outputs.outcome import Outcome
 from tagscore.outputs.published import Published
 from tagscore.outputs.summary.checks import count_checks, other_checks
-from tagscore.runtime.log import log
+from tagscore.runtime import stopping
 
 _MOST_LINES = 20
 
 
-def notifying(config: Config, as_of: date, attempt: Callable[[], Outcome]) -> Outcome:
+def notifying(
+    config: Config, as_of: date, attempt: Callable[[], Outcome], attempt_id: str = ""
+) -> Outcome:
     """The attempt's outcome. A message goes out if it has faults, or ends earlier ones."""
-    with notifying_failure(config, as_of):
+    with notifying_failure(config, as_of, attempt_id):
         outcome = attempt()
     if config.notify:
         _tell_outcome(config, config.notify, as_of, outcome)
@@ -39,10 +39,10 @@ def _tell_outcome(config: Config, notify: Notify, as_of: date, outcome: Outcome)
         lines = outcome.faults[:_MOST_LINES]
         if untold := len(outcome.faults) - len(lines):
             lines.append(f"And {untold:,} more.")
-        _send(notify, f"{subject}: needs a look", "\n".join([*lines, link]))
+        webhook.post(notify, "\n".join([f"{subject}: needs a look", *lines, link]))
     elif (failed_on := alert.failed_on()) and failed_on <= as_of:
-        body = "\n".join([*_all_clear(config, outcome, failed_on), link])
-        if _send(notify, f"{subject}: all clear", body):
+        lines = [f"{subject}: all clear", *_all_clear(config, outcome, failed_on), link]
+        if webhook.post(notify, "\n".join(lines)):
             alert.close()
 
 
@@ -58,44 +58,44 @@ def _all_clear(config: Config, outcome: Outcome, failed_on: date) -> Iterator[st
 
 
 @contextmanager
-def notifying_failure(config: Config, as_of: date) -> Iterator[None]:
-    notify = config.notify
-    if notify and not os.environ.get(notify.url_env, "").startswith(("http://", "https://")):
-        raise InputError(f"notify: set {notify.url_env} to the webhook's http(s) URL.")
+def notifying_failure(config: Config, as_of: date, attempt_id: str = "") -> Iterator[None]:
+    """Of anything that ends the block early, but Ctrl-C: whoever presses that knows."""
+    if config.notify is None:
+        yield
+        return
+    webhook.check_url(config.notify)
+    attempt_id = attempt_id or uuid.uuid4().hex
+    in_turn, told = Lock(), Event()
+
+    def tell_once(cause: str) -> None:
+        with in_turn:
+            if not told.is_set():
+                tell_failure(config, as_of, cause, attempt_id)
+                told.set()
+
+    def when_stopped(cause: signal.Signals) -> None:
+        if cause == signal.SIGTERM:
+            tell_once(stopping.STOPPED)
+
+    stopping.last_steps.append(when_stopped)
     try:
         yield
-    except (Exception, SystemExit) as error:
-        if notify:
-            OpenAlert(config).open(as_of)
-            _send(notify, f"{_subject(config, as_of)}: the run failed", str(error) or repr(error))
+    except KeyboardInterrupt:
         raise
+    except BaseException as error:
+        tell_once(str(error) or f"It was stopped from outside ({type(error).__name__}).")
+        raise
+    finally:
+        stopping.last_steps.remove(when_stopped)
+
+
+def tell_failure(config: Config, as_of: date, cause: str, attempt_id: str) -> None:
+    """Unless another process has told of that attempt."""
+    alert = OpenAlert(config)
+    if config.notify and alert.told_of() != attempt_id:
+        text = f"{_subject(config, as_of)}: the run failed\n{cause}"
+        alert.open(as_of, attempt_id if webhook.post(config.notify, text) else "")
 
 
 def _subject(config: Config, as_of: date) -> str:
     return f"tagscore: {config.name}, as of {as_of}"
-
-
-def _send(notify: Notify, subject: str, body: str) -> bool:
-    """Returns whether it was delivered."""
-    from prefect.blocks.notifications import CustomWebhookNotificationBlock, SlackWebhook
-    from pydantic import SecretStr
-
-    url = os.environ[notify.url_env]
-    for library in ("httpx", "httpcore", "apprise", "urllib3"):  # these log the URL
-        logging.getLogger(library).setLevel(logging.CRITICAL)
-    try:
-        if notify.service == "slack":
-            slack = SlackWebhook(url=SecretStr(url))
-            with slack.raise_on_failure():
-                slack.notify(body, subject)
-        else:
-            fields = {"name": "tagscore", "url": url, "json_data": {"text": "{{body}}"}}
-            CustomWebhookNotificationBlock.model_validate(fields).notify(f"{subject}\n{body}")
-    except Exception as error:
-        log.warning(
-            "The notification was not delivered (%s). Check %s.",
-            type(error).__name__,
-            notify.url_env,
-        )
-        return False
-    return True

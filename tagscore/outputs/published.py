@@ -19,6 +19,11 @@ SHOWN_COUNTS = {
 }
 
 
+def with_shown_counts(topic_metrics: pl.LazyFrame) -> pl.LazyFrame:
+    rows = topic_metrics.with_columns(**SHOWN_COUNTS)
+    return rows.with_columns(support=(pl.col("tp") + pl.col("fn")).round_sig_figs(12))
+
+
 class Published:
     """Its small tables are read once. What an older release lacked is filled in."""
 
@@ -38,6 +43,13 @@ class Published:
     @property
     def models(self) -> list[str]:
         return list(self.config.predictions)
+
+    @property
+    def models_in_use(self) -> list[str]:
+        """Those whose period has the last day."""
+        day = self.last_watched_day or self.stored.as_of
+        specs = self.config.predictions.items()
+        return [name for name, spec in specs if (spec.since or day) <= day <= (spec.until or day)]
 
     @property
     def judges(self) -> bool:
@@ -80,8 +92,7 @@ class Published:
     @property
     def topics(self) -> pl.LazyFrame:
         """`topic_metrics`, with the counts that readers see."""
-        rows = self.scan("topic_metrics").with_columns(**SHOWN_COUNTS)
-        return rows.with_columns(support=(pl.col("tp") + pl.col("fn")).round_sig_figs(12))
+        return with_shown_counts(self.scan("topic_metrics"))
 
     @property
     def last_judged_day(self) -> date | None:

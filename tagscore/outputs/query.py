@@ -2,17 +2,19 @@
 
 import tempfile
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 
 import duckdb
 import polars as pl
 
 from tagscore.configs.errors import InputError
-from tagscore.outputs.store import published_files
+from tagscore.outputs.store import cut_among, published_files
 from tagscore.results.catalog import TABLES
 from tagscore.results.views import VIEWS
 from tagscore.runtime import storage
 from tagscore.runtime.budget import Budget
+from tagscore.runtime.log import log
 from tagscore.sql.database import connect
 
 
@@ -21,6 +23,7 @@ def query_runs(output: str, sql: str) -> Iterator[pl.DataFrame]:
     files = published_files(output)
     if not files:
         raise InputError(f"There is no published run in {output}. Name the config's `output`.")
+    files = _without_damaged_runs(files, sql)
     budget = Budget.of(None)
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -31,7 +34,7 @@ def query_runs(output: str, sql: str) -> Iterator[pl.DataFrame]:
         for name, table in TABLES.items():
             # The users' own columns take a look at every file to find, so only if need be.
             open_ended = table.open_ended and name in sql.lower()
-            database.add_runs(name, files[name], table.schema, open_ended)
+            database.add_runs(name, files.get(name, []), table.schema, open_ended)
         for name, text in VIEWS.items():
             database.add_view(name, text)
         try:
@@ -40,3 +43,26 @@ def query_runs(output: str, sql: str) -> Iterator[pl.DataFrame]:
             offer = f"Tables: {', '.join(TABLES)}.\nViews: {', '.join(VIEWS)}."
             hint = f"\n{offer}" if isinstance(error, duckdb.CatalogException) else ""
             raise InputError(f"The query failed. {error}{hint}") from None
+
+
+def _without_damaged_runs(files: dict[str, list[str]], sql: str) -> dict[str, list[str]]:
+    """To stay quick, it checks the tables that the query may read, and the others' first file."""
+    text = sql.lower()
+    for name, view in reversed(VIEWS.items()):
+        if name in text:
+            text += view
+    damaged = []
+    for table, paths in files.items():
+        if table in text:
+            damaged += cut_among(paths)
+        else:
+            damaged += takewhile(lambda path: cut_among([path]), paths)
+    for file in damaged:
+        log.warning(
+            "%s is damaged, so that run is left out. Restore it, or remove its folder.", file
+        )
+    folders = tuple(f"{file.rpartition('/')[0]}/" for file in damaged)
+    return {
+        table: [path for path in paths if not path.startswith(folders)]
+        for table, paths in files.items()
+    }

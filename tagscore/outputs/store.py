@@ -4,19 +4,23 @@ import os
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
+from itertools import compress
 from pathlib import Path
 
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from tagscore.configs.errors import InputError, RunError
 from tagscore.configs.model import ALL
 from tagscore.results.catalog import TABLES
 from tagscore.runtime import storage
-from tagscore.runtime.run import RUN_ID, Run, is_abandoned
+from tagscore.runtime.run import RUN_ID, Run, date_of, is_abandoned
 
 REPORT = "report.html"
 _ROWS_AT_A_TIME = 20_000  # several chunks of a wide table are in memory at once
 _LAST = "runs.parquet"
+_PARQUET_END = b"PAR1"
 LONG_TEXT_ROWS = 256  # at a time, since a column of the user's may hold whole articles
 
 
@@ -33,7 +37,7 @@ class StoredRun:
 
     @property
     def as_of(self) -> date:
-        return date.fromisoformat(self.id[-10:])
+        return date_of(self.id)
 
     @property
     def is_whole(self) -> bool:
@@ -53,6 +57,42 @@ class StoredRun:
     def unsliced(self, table: str) -> pl.LazyFrame:
         """A sliced table's rows for the whole population."""
         return self.scan(table).filter(slice=ALL)
+
+    def cut_files(self) -> list[str]:
+        return cut_among(self._table_files())
+
+    def unreadable_files(self) -> list[str]:
+        return [file for file in self._table_files() if not _reads_to_its_end(file)]
+
+    def _table_files(self) -> list[str]:
+        names = storage.children(self.folder)
+        return [f"{self.folder}/{name}" for name in names if name.endswith(".parquet")]
+
+
+def cut_among(files: list[str]) -> list[str]:
+    """Those that do not end as Parquet does."""
+    return list(compress(files, storage.map_files(_is_cut, files)))
+
+
+def _is_cut(file: str) -> bool:
+    try:
+        return storage.read_end(file, len(_PARQUET_END)) != _PARQUET_END
+    except FileNotFoundError:  # its run has just expired
+        return False
+    except PermissionError:
+        return True
+
+
+def _reads_to_its_end(file: str) -> bool:
+    if _is_cut(file):
+        return False
+    content = storage.read_bytes(file)  # so that a failure of storage is not taken for damage
+    try:
+        for batch in pq.ParquetFile(pa.BufferReader(content)).iter_batches(LONG_TEXT_ROWS):
+            batch.validate(full=True)
+    except (pa.ArrowException, OSError):
+        return False
+    return True
 
 
 def list_runs(output: str) -> list[StoredRun]:
@@ -134,6 +174,15 @@ def publish(draft: StoredRun, output: str) -> StoredRun:
     else:
         _link_latest(output, scratch=Path(draft.output))
     return published
+
+
+def withdraw(run: StoredRun, scratch: Path) -> None:
+    """The run stops being published in one step. What a kill leaves of it, a later run clears."""
+    if storage.is_remote(run.output):
+        storage.remove(f"{run.folder}/{_LAST}")
+        storage.remove(run.folder)
+    else:
+        storage.remove(str(Path(run.folder).rename(scratch / run.id)))
 
 
 def _latest(output: str) -> StoredRun:

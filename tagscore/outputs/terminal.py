@@ -1,6 +1,7 @@
 """What the commands print. Results go to stdout, and all else to stderr."""
 
 import logging
+import os
 import re
 import sys
 import time
@@ -24,6 +25,14 @@ _QUIET_SECONDS = 10  # between lines of progress in a log file
 _MOST_ROWS = 1000
 
 
+class Terminal(Console):
+    """Once its reader has gone, as `head` does, it prints into the void. The exit code stands."""
+
+    def on_broken_pipe(self) -> None:
+        self.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+
+
 def _text(words: str, style: str = "") -> Text:
     """Users' text is neither markup nor a command to the terminal."""
     return Text(_CONTROL.sub(lambda found: ascii(found[0])[1:-1], words), style)
@@ -31,7 +40,7 @@ def _text(words: str, style: str = "") -> Text:
 
 def say(words: str = "", style: str = "", *, aside: bool = False) -> None:
     """A line that is never broken, so that paths can be copied."""
-    Console(stderr=aside).print(_text(words, style), soft_wrap=True)
+    Terminal(stderr=aside).print(_text(words, style), soft_wrap=True)
 
 
 def _table(is_number: Iterable[tuple[str, bool]], rows: list[list[str]]) -> Table:
@@ -45,7 +54,7 @@ def _table(is_number: Iterable[tuple[str, bool]], rows: list[list[str]]) -> Tabl
 
 def show_grid(grid: Grid, console: Console | None = None) -> None:
     columns = [(title, place >= grid.text_columns) for place, title in enumerate(grid.header)]
-    (console or Console()).print(_table(columns, grid.rows))
+    (console or Terminal()).print(_table(columns, grid.rows))
 
 
 def show_summary(summary: Summary, console: Console) -> None:
@@ -138,7 +147,7 @@ class _Progress(logging.Handler):
 
 @contextmanager
 def showing_progress(verbose: bool) -> Iterator[None]:
-    console = Console(stderr=True)
+    console = Terminal(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
     is_hidden = verbose or not console.is_terminal
     with Progress(*columns, console=console, transient=True, disable=is_hidden) as bar:

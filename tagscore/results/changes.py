@@ -9,7 +9,7 @@ from tagscore.inputs.files import partition_name
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.rows import SourceFile
 from tagscore.results.columns import FLAG, TEXT, WHOLE
-from tagscore.results.history import History
+from tagscore.results.history import History, PastRun
 from tagscore.results.table import Table
 from tagscore.runtime.cache import digest
 
@@ -19,7 +19,7 @@ def _describe_inputs(inputs: Inputs, history: History) -> pl.DataFrame:
     for name, source in inputs.sources.items():
         for file in source.files:
             partitions[name, partition_name(file.partition) or ALL].append(file)
-    before = _last_fingerprints(history)
+    before = history.read_last_started(_fingerprints) or {}
 
     rows = []
     for name, partition in sorted(partitions.keys() | before.keys()):
@@ -41,12 +41,9 @@ def _describe_inputs(inputs: Inputs, history: History) -> pl.DataFrame:
     return pl.DataFrame(rows, infer_schema_length=None)
 
 
-def _last_fingerprints(history: History) -> dict[tuple[str, str], str]:
+def _fingerprints(past: PastRun) -> dict[tuple[str, str], str]:
     """By source and partition."""
-    last = history.last_started()
-    if last is None:
-        return {}
-    known = last.scan("inputs").filter(pl.col("files") > 0)
+    known = past.scan("inputs").filter(pl.col("files") > 0)
     rows = known.select("source", "partition", "fingerprint").collect().rows()
     return {(source, partition): fingerprint for source, partition, fingerprint in rows}
 

@@ -5,7 +5,7 @@ from itertools import chain
 
 import polars as pl
 
-from tagscore.results.checks import coverage, files, models, readings, rows, scores, topics
+from tagscore.results.checks import coverage, files, models, output, readings, rows, scores, topics
 from tagscore.results.checks.finding import LEVELS, Finding
 from tagscore.results.columns import TEXT
 from tagscore.results.shifts.table import shift_findings
@@ -40,6 +40,7 @@ FINDINGS = Table(
         *models.CHECKS,
         *scores.CHECKS,
         shift_findings,
+        *output.CHECKS,
     ),
     derive=_list_findings,
 )

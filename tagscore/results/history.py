@@ -1,13 +1,22 @@
-"""What a run may know of the runs before it. Nothing is read until something asks."""
+"""What a run may know of the runs before it. A damaged one is passed over, and remembered."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import polars as pl
 
+from tagscore.configs.errors import RunError
+from tagscore.runtime.log import log
 from tagscore.runtime.run import Run
+
+T = TypeVar("T")
+
+# What Polars may make of a damaged file.
+READING_ERRORS = (RunError, OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
+
+_RUNS_LOOKED_OVER = 60
 
 
 class PastRun(Protocol):
@@ -17,44 +26,89 @@ class PastRun(Protocol):
     @property
     def as_of(self) -> date: ...
 
+    @property
+    def folder(self) -> str: ...
+
+    @property
+    def is_whole(self) -> bool: ...
+
     def scan(self, table: str) -> pl.LazyFrame:
         """A table with today's columns. It has no rows if the run lacks it."""
 
+    def cut_files(self) -> list[str]:
+        """Those that are empty or lack their end, which is quick to see."""
+
+    def unreadable_files(self) -> list[str]:
+        """Those that cannot be read from start to end."""
+
 
 class History:
-    """The published runs that have the same name as this one."""
+    """The runs in the output. Nothing is read until something asks.
+
+    Each `read_` method gives what a function reads from runs with this one's name.
+    """
 
     def __init__(self, run: Run, list_runs: Callable[[], Sequence[PastRun]]) -> None:
         self._run = run
         self._list_runs = list_runs
-
-    def last_started(self) -> PastRun | None:
-        """The run that started last, whatever its date."""
-        runs = sorted(self._runs, key=lambda past: past.id, reverse=True)
-        return next(self._with_same_name(runs), None)
-
-    def earlier_dates(self) -> Iterator[PastRun]:
-        """The newest run for each earlier date, going back in time."""
-        return self._newest_by_date(past for past in self._runs if past.as_of < self._run.as_of)
-
-    def same_date(self) -> PastRun | None:
-        """The run that this one replaces, if it is a rerun."""
-        runs = (past for past in self._runs if past.as_of == self._run.as_of)
-        return next(self._newest_by_date(runs), None)
+        self._damaged: set[str] = set()
 
     @cached_property
-    def _runs(self) -> Sequence[PastRun]:
+    def runs(self) -> Sequence[PastRun]:
+        """Of every name, in the order in which they started."""
         return self._list_runs()
 
-    def _newest_by_date(self, runs: Iterable[PastRun]) -> Iterator[PastRun]:
-        newest_first = sorted(runs, key=lambda past: (past.as_of, past.id), reverse=True)
-        seen = set()
-        for past in self._with_same_name(newest_first):
-            if past.as_of not in seen:
-                seen.add(past.as_of)
-                yield past
+    def read_last_started(self, read: Callable[[PastRun], T]) -> T | None:
+        """From the run that started last, whatever its date."""
+        return next(self._read_one_a_date(reversed(self.runs), read), None)
 
-    def _with_same_name(self, runs: list[PastRun]) -> Iterator[PastRun]:
+    def read_earlier_dates(self, read: Callable[[PastRun], T]) -> Iterator[T]:
+        """From the newest run for each earlier date, going back in time."""
+        earlier = (past for past in self._newest_first if past.as_of < self._run.as_of)
+        return self._read_one_a_date(earlier, read)
+
+    def read_same_date(self, read: Callable[[PastRun], T]) -> T | None:
+        """From the run that this one replaces, if it is a rerun."""
+        same = (past for past in self._newest_first if past.as_of == self._run.as_of)
+        return next(self._read_one_a_date(same, read), None)
+
+    def damaged_files(self) -> list[str]:
+        """Those of the newest runs that are cut short, and any that failed to be read so far."""
+        for past in self.runs[-_RUNS_LOOKED_OVER:]:
+            if past.is_whole:
+                self._damaged.update(past.cut_files())
+        return sorted(self._damaged)
+
+    @property
+    def _newest_first(self) -> list[PastRun]:
+        return sorted(self.runs, key=lambda past: (past.as_of, past.id), reverse=True)
+
+    def _read_one_a_date(
+        self, runs: Iterable[PastRun], read: Callable[[PastRun], T]
+    ) -> Iterator[T]:
+        dates = set()
         for past in runs:
-            if self._run.name in past.scan("runs").select("name").collect()["name"]:
-                yield past
+            try:
+                if past.as_of in dates or name_of(past) != self._run.name:
+                    continue
+                found = read(past)
+            except READING_ERRORS:
+                if not self._note_damage(past):
+                    raise
+            else:
+                dates.add(past.as_of)
+                yield found
+
+    def _note_damage(self, past: PastRun) -> bool:
+        """Returns whether there is any."""
+        files = past.unreadable_files()
+        for file in set(files) - self._damaged:
+            log.warning("%s is damaged, so that run is passed over.", file)
+        self._damaged.update(files)
+        return bool(files)
+
+
+def name_of(past: PastRun) -> str | None:
+    """None while the run is unfinished."""
+    name: str | None = past.scan("runs").select(pl.first("name")).collect().item()
+    return name

@@ -46,6 +46,7 @@ def _describe_run(
         "weighted": config.weight is not None,
         "estimated_articles": weights.get(ARTICLES, totals.articles),
         "shifts_note": readiness.note,
+        "config_file": config.file,
     }
     return pl.DataFrame([row])
 
@@ -73,6 +74,7 @@ RUNS = Table(
         "weighted": (FLAG, "Whether articles count by `articles.weight`."),
         "estimated_articles": (NUMBER, "The judged articles' summed weight; without weights, N."),
         "shifts_note": (TEXT, "Why some shifts could not be looked for; null if all could."),
+        "config_file": (TEXT, "The path of the config; null if there was none."),
     },
     reads=(Run, Config, Inputs, CountedShards, Totals, WEIGHTS, shift_readiness),
     derive=_describe_run,

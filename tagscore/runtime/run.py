@@ -24,8 +24,17 @@ class Run:
         return f"{self.started_at:{TIME_FORMAT}}-for-{self.as_of}"
 
 
+def date_of(run_id: str) -> date:
+    return date.fromisoformat(run_id[-10:])
+
+
+def is_in_the_future(day: date) -> bool:
+    """In every time zone."""
+    return day > date.today() + timedelta(days=1)
+
+
 def start_run(name: str, as_of: date) -> Run:
-    if as_of > date.today() + timedelta(days=1):
+    if is_in_the_future(as_of):
         log.warning("%s is in the future, so later runs will not replace it as the latest.", as_of)
     return Run(name, as_of, datetime.now(UTC))
 

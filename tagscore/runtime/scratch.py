@@ -4,6 +4,7 @@ import fcntl
 import os
 import shutil
 import tempfile
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,7 +24,8 @@ def locked_scratch(output: Path) -> Iterator[Path]:
     with (output / ".lock").open("w") as lock:
         if not _try_lock(lock):
             log.warning("Waiting for another run on %s", output)
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        while not _try_lock(lock):  # a call that blocks would not hear Ctrl-C
+            time.sleep(0.2)
         scratch = output / "state" / "scratch"
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir(parents=True, exist_ok=True)

@@ -1,13 +1,16 @@
 """Local and s3:// paths behind the few operations that the pipeline needs."""
 
+import mimetypes
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import polars as pl
 import pyarrow as pa
@@ -16,6 +19,9 @@ from pyarrow import fs
 
 BATCH_ROWS = 131_072
 _S3 = "s3://"
+_REQUESTS_AT_ONCE = 16
+
+T = TypeVar("T")
 
 
 def is_remote(path: str) -> bool:
@@ -23,8 +29,18 @@ def is_remote(path: str) -> bool:
 
 
 @cache
-def _s3(endpoint: str | None) -> Any:
-    return fs.S3FileSystem(endpoint_override=endpoint, allow_delayed_open=True)
+def _s3(endpoint: str | None, bucket: str) -> Any:
+    """In the environment's region, unless S3 answers that the bucket lies in another."""
+    connect = partial(fs.S3FileSystem, endpoint_override=endpoint, allow_delayed_open=True)
+    system = connect()
+    try:
+        system.get_file_info(bucket)
+    except OSError as error:
+        if region := re.search(r"the bucket is located in '([\w-]+)'", str(error)):
+            return connect(region=region[1])
+        if "NETWORK_CONNECTION" in str(error):  # so that it is asked again
+            raise
+    return system
 
 
 def s3_endpoint() -> str | None:
@@ -34,7 +50,8 @@ def s3_endpoint() -> str | None:
 def _resolve(path: str) -> tuple[Any, str]:
     if not is_remote(path):
         return fs.LocalFileSystem(), path
-    return _s3(s3_endpoint()), path.removeprefix(_S3)
+    name = path.removeprefix(_S3)
+    return _s3(s3_endpoint(), name.partition("/")[0]), name
 
 
 def file_system(path: str) -> Any:
@@ -126,6 +143,21 @@ def read_bytes(path: str) -> bytes:
     return content
 
 
+def read_end(path: str, length: int) -> bytes:
+    with open_file(path) as file:
+        file.seek(max(0, file.size() - length))
+        end: bytes = file.read()
+    return end
+
+
+def map_files(function: Callable[[str], T], paths: list[str]) -> list[T]:
+    """For a small read of each. On S3, where that is mostly waiting, several go at once."""
+    if not any(map(is_remote, paths)):
+        return list(map(function, paths))
+    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
+        return list(threads.map(function, paths))
+
+
 def write_bytes(path: str, content: bytes) -> None:
     """Readers see the old content or the new, never half of it."""
     if is_remote(path):
@@ -146,9 +178,11 @@ def copy_file(source: str, target: str) -> None:
     elif is_remote(source):  # whole or not at all, unlike an interrupted upload
         source_system.copy_file(source_name, target_name)
         return
+    kind, _ = mimetypes.guess_type(target)  # by which a browser shows a report on S3
+    metadata = {"Content-Type": kind} if kind else None
     with (
         source_system.open_input_stream(source_name, compression=None) as reader,
-        target_system.open_output_stream(target_name, compression=None) as writer,
+        target_system.open_output_stream(target_name, None, metadata=metadata) as writer,
     ):
         shutil.copyfileobj(reader, writer, 8 << 20)
 

@@ -1,9 +1,9 @@
 """The real flows under a Prefect server."""
 
-import json
+import os
+import signal
 import threading
 from datetime import UTC, date, datetime
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import polars as pl
@@ -16,7 +16,7 @@ from tagscore import InputError
 from tagscore.baselines.request import Request
 from tagscore.flows.baselines import baselines
 from tagscore.flows.evaluate import evaluate
-from tests.support import command, pairs, wait_until, write_config
+from tests.support import BIN, command, pairs, running, wait_until, write_config
 
 pytestmark = pytest.mark.usefixtures("prefect_server")
 
@@ -25,24 +25,6 @@ pytestmark = pytest.mark.usefixtures("prefect_server")
 def client():
     with get_client(sync_client=True) as client:
         yield client
-
-
-@pytest.fixture
-def messages(monkeypatch):
-    received = []
-
-    class Webhook(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = self.rfile.read(int(self.headers["Content-Length"]))
-            received.append(json.loads(body)["text"])
-            self.send_response(200)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Webhook) as server:
-        monkeypatch.setenv("TAGSCORE_NOTIFY_URL", f"http://127.0.0.1:{server.server_port}/hunter2")
-        threading.Thread(target=server.serve_forever).start()
-        yield received
-        server.shutdown()
 
 
 def test_shards_are_tasks_and_the_summary_is_an_artifact(archive, tmp_path, client, daily_shards):
@@ -63,39 +45,16 @@ def test_prefect_counts_against_the_budget(archive, tmp_path):
         evaluate(str(write_config(tmp_path, **archive, memory="700MB")))
 
 
-def test_a_failed_gate_fails_the_flow_and_notifies(archive, tmp_path, messages, caplog):
+def test_a_failed_gate_fails_the_flow_and_notifies(archive, tmp_path, webhook, caplog):
     gates = [{"metric": "micro_f1", "min": 0.99}]
     config = write_config(tmp_path, **archive, gates=gates, notify={})
     state = evaluate(str(config), return_state=True)
     assert state.is_failed()
-    [message] = messages
+    [message] = webhook.texts
     for text in (state.message, message):
         assert "(allowed: at least 0.990)" in text
     stored = pl.read_parquet(f"{archive['output']}/latest/runs.parquet")["config"].item()
     assert "hunter2" not in stored + caplog.text
-
-
-def test_only_trouble_and_its_end_notify(archive, tmp_path, messages):
-    notify = {"report_url": "https://reports.example/tags/"}
-    gates = [{"metric": "micro_f1", "min": 0, "min_articles": 1000}]
-    config = write_config(tmp_path, **archive | {"report": True}, notify=notify, gates=gates)
-    with pytest.raises(InputError):
-        evaluate(str(config), overrides={"truth": str(tmp_path / "absent")})
-    for day in ("2026-03-03", date.today(), date.today()):  # redoing an old date ends no trouble
-        command("evaluate", config, "--no-prefect", "--as-of", day)
-    failure, all_clear = messages
-    assert "the run failed" in failure
-    assert "all clear" in all_clear
-    assert "micro F1 is not judged" in all_clear
-    run = all_clear.partition("Report: https://reports.example/tags/")[2]
-    assert f"-for-{date.today()}" in run
-    assert Path(archive["output"], run).is_file()
-
-
-def test_no_notify_needs_no_url(archive, tmp_path, monkeypatch):
-    monkeypatch.delenv("TAGSCORE_NOTIFY_URL", raising=False)
-    line = "evaluate", write_config(tmp_path, **archive, notify={}), "--no-prefect"
-    assert (command(*line).exit_code, command(*line, "--no-notify").exit_code) == (2, 0)
 
 
 def test_a_scheduled_run_takes_its_zones_date_and_waits_for_input(archive, tmp_path, client):
@@ -113,6 +72,24 @@ def test_a_scheduled_run_takes_its_zones_date_and_waits_for_input(archive, tmp_p
     threading.Thread(target=arrive).start()
     outcome = run_flow(evaluate, flow_run=run, parameters={"config": str(config)})
     assert outcome.stored.as_of == date(2026, 3, 5)
+
+
+def test_a_schedule_of_any_name_tells_of_a_run_that_is_killed(tmp_path, client, webhook):
+    settings = {"truth": "late", "name": "R&D", "schedule": {"cron": "0 0 29 2 *"}, "notify": {}}
+    line = BIN / "tagscore", "schedule", write_config(tmp_path, **settings)
+    environment = {"PREFECT_API_URL": str(client.api_url), "PREFECT_RUNNER_POLL_FREQUENCY": "1"}
+    with running(*line, env=os.environ | environment) as schedule:
+        [deployment] = wait_until(
+            lambda: [each for each in client.read_deployments() if each.name.startswith("R-D")]
+        )
+        assert deployment.global_concurrency_limit is None  # or a restart of the server ends it
+        client.create_flow_run_from_deployment(deployment.id)
+        wait_until((tmp_path / "reports/.lock").exists)
+        for children in Path(f"/proc/{schedule.pid}/task").glob("*/children"):
+            for child in children.read_text().split():
+                os.kill(int(child), signal.SIGKILL)
+        [message] = wait_until(lambda: webhook.texts)
+    assert "R&D" in message and "crashed" in message
 
 
 def test_a_schedule_needs_a_valid_cron_line(archive, tmp_path):

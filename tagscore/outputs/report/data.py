@@ -41,7 +41,7 @@ def page_data(run: Published, history: History) -> PageData:
     settings: dict[str, Any] = {
         "models": run.models,
         "covers": [_covers(run, model) for model in run.models],
-        "days": _days(run, None),
+        "days": [_days(run, model) for model in run.models],
         "lastDay": str(run.last_judged_day),
         "windows": [name for name in slice_sizes if name not in run.plain_slices],
         "titles": run.titles,
@@ -88,11 +88,13 @@ def _timeline(run: Published) -> Excerpt:
 
 
 def _nights(run: Published, history: History) -> Excerpt:
-    runs: list[PastRun] = [run.stored, *islice(history.earlier_dates(), _DATES - 1)]
-    metrics = pl.concat(past.scan("metrics") for past in runs)
-    rows = metrics.filter(pl.col("model").is_in(run.models), slice=ALL, metric=_main_metric(run))
-    nights = rows.select("model", *_BAND, first_day="as_of").collect()
-    return excerpt(topic_data.numbered(run, nights if len(runs) > 1 else nights.clear()), 50_000)
+    def read(night: PastRun) -> pl.DataFrame:
+        rows = night.scan("metrics").filter(slice=ALL, metric=_main_metric(run))
+        return rows.select("model", *_BAND, first_day="as_of").collect()
+
+    earlier = list(islice(history.read_earlier_dates(read), _DATES - 1))
+    nights = pl.concat([read(run.stored), *earlier]).filter(pl.col("model").is_in(run.models))
+    return excerpt(topic_data.numbered(run, nights if earlier else nights.clear()), 50_000)
 
 
 def _shifts(run: Published) -> Excerpt:

@@ -27,7 +27,7 @@ class Scorecard(NamedTuple):
 def describe(run: Published) -> Scorecard:
     values = run.metrics.filter(slice=ALL).sort("articles", descending=True, maintain_order=True)
     differences = run.stored.unsliced("comparisons").collect()
-    differences = differences.filter(differences["doubt"].is_null())
+    differences = differences.filter(differences["doubt"].is_null()).drop_nulls("difference")
     by_metric = [rows.rows_by_key("metric", named=True) for rows in (values, differences)]
     lines = {}
     for metric in run.scan("metric_catalog").collect().to_dicts():

@@ -65,7 +65,10 @@ def worst_topics(run: Published) -> Grid:
         shown = worst.select(*texts.values(), "support", "fn", "fp", "f1").collect()
         for *words, true, missed, invented, f1 in shown.rows():
             rows.append([*words, *map(number, (true, missed, invented, f1))])
-    return Grid([*texts, "True", "Missed", "Invented", "F1"], rows, text_columns=len(texts))
+    counts = ["True", "Missed", "Invented"]
+    if run.about["weighted"]:
+        counts = [f"{title} (est.)" for title in counts]
+    return Grid([*texts, *counts, "F1"], rows, text_columns=len(texts))
 
 
 def describe_tags(run: Published) -> Grid:

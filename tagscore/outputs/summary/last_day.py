@@ -18,6 +18,7 @@ _FEWEST_USUAL_DAYS = 3
 class _Day(NamedTuple):
     """A metric on one day."""
 
+    day: date
     value: float
     upper: float | None
     articles: int
@@ -37,35 +38,22 @@ class LastDay(NamedTuple):
 
 def describe_last_day(run: Published) -> LastDay:
     judged, watched = run.last_judged_day, run.last_watched_day
-    if judged is None or watched is None:
+    if judged is None or watched is None or not run.models:
         return LastDay([], {})
+    if not run.models_in_use:
+        return LastDay([Note("warning", f"No model's period has {day_in_words(watched)}.")], {})
     days = run.scan("timeline").filter(period="day").collect()
     shifts = run.scan("shifts").filter(position=1).collect()
     notes, troubled = [], {}
-    for model, spec in run.config.predictions.items():
-        if not (spec.since or watched) <= watched <= (spec.until or watched):
-            continue
-        quality = _read_day(run, days, model, "micro_f1", judged)
+    for model in run.models_in_use:
         tagged = _read_day(run, days, model, "tagged_share", watched)
-        sentences = []
-        if tagged and tagged.has_fallen:
-            troubled[model] = watched
-            sentences.append(_untagged(model, tagged, watched))
-        if quality:
-            sentences.append(_quality(model, quality, judged))
-            if quality.has_fallen:
-                troubled.setdefault(model, judged)
-        elif tagged and not sentences:
-            sentences.append(_untagged(model, tagged, watched))
-        for day in shifts.filter(model=model)["day"]:
-            troubled.setdefault(model, day)
-            sentences += run.findings.filter(code="shift", model=model)["message"].to_list()
-        if sentences:
-            metric = "tagged_share" if tagged and (tagged.has_fallen or not quality) else "micro_f1"
-            view = {"at": "time", "metric": metric}
-            notes.append(
-                Note("warning" if model in troubled else "info", " ".join(sentences), view)
-            )
+        quality = _read_day(run, days, model, "micro_f1", judged)
+        bad_days = [each.day for each in (tagged, quality) if each and each.has_fallen]
+        bad_days += shifts.filter(model=model)["day"]
+        if bad_days:
+            troubled[model] = bad_days[0]
+        if note := _tell(run, model, tagged, quality, is_troubled=bool(bad_days)):
+            notes.append(note)
     if days.height and not notes:
         notes.append(Note("warning", f"There are no articles of {day_in_words(watched)}."))
     return LastDay(sorted(notes, key=lambda note: note.level != "warning"), troubled)
@@ -75,31 +63,50 @@ def _read_day(
     run: Published, days: pl.DataFrame, model: str, metric: str, day: date
 ) -> _Day | None:
     """Without a timeline, the window of one day is held against all articles."""
-    if days.is_empty():
-        rows = run.metrics.filter(model=model, metric=metric)
-        today = rows.filter(slice=RECENT, slice_value="last_1d").filter(day == run.last_judged_day)
-        usual = rows.filter(slice=ALL)["value"].first()
-    else:
+    if days.height:
         rows = days.filter(model=model, metric=metric).sort("first_day")
         today = rows.filter(first_day=day)
         before = rows.filter(pl.col("first_day") < day)["value"].drop_nulls().tail(BASELINE_DAYS)
         usual = before.median() if len(before) >= _FEWEST_USUAL_DAYS else None
+    elif day == run.last_judged_day:
+        rows = run.metrics.filter(model=model, metric=metric)
+        today = rows.filter(slice=RECENT, slice_value="last_1d")
+        usual = rows.filter(slice=ALL)["value"].first()
+    else:
+        return None
     today = today.drop_nulls("value").select("value", "upper", "articles", usual=pl.lit(usual))
-    return _Day(*today.row(0)) if today.height else None
+    return _Day(day, *today.row(0)) if today.height else None
 
 
-def _untagged(model: str, tagged: _Day, day: date) -> str:
-    usual = "" if tagged.usual is None else f" (usually {percent(1 - tagged.usual)})"
+def _tell(
+    run: Published, model: str, tagged: _Day | None, quality: _Day | None, is_troubled: bool
+) -> Note | None:
+    """Untagged articles are told of if they are many, or if there is no truth to say more."""
+    sentences, metric = [], "micro_f1"
+    if tagged and (tagged.has_fallen or not quality):
+        sentences.append(_untagged(model, tagged))
+        metric = "tagged_share"
+    if quality:
+        sentences.append(_quality(model, quality))
+    sentences += run.findings.filter(code="shift", model=model)["message"]
+    view = {"at": "time", "metric": metric}
     return (
-        f"{model} left {percent(1 - tagged.value)} of the {count(tagged.articles, 'article')} of "
-        f"{day_in_words(day)} untagged{usual}."
+        Note("warning" if is_troubled else "info", " ".join(sentences), view) if sentences else None
     )
 
 
-def _quality(model: str, quality: _Day, day: date) -> str:
+def _untagged(model: str, tagged: _Day) -> str:
+    usual = "" if tagged.usual is None else f" (usually {percent(1 - tagged.usual)})"
+    return (
+        f"{model} left {percent(1 - tagged.value)} of the {count(tagged.articles, 'article')} of "
+        f"{day_in_words(tagged.day)} untagged{usual}."
+    )
+
+
+def _quality(model: str, quality: _Day) -> str:
     words = (
-        f"On the {count(quality.articles, 'article')} of {day_in_words(day)}, {model} has a micro "
-        f"F1 of {number(quality.value)}"
+        f"On the {count(quality.articles, 'article')} of {day_in_words(quality.day)}, {model} has a "
+        f"micro F1 of {number(quality.value)}"
     )
     if quality.usual is None:
         return f"{words}."

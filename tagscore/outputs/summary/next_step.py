@@ -6,8 +6,8 @@ from tagscore.configs.model import ALL
 from tagscore.outputs.published import TOPIC_LABEL, Published
 from tagscore.outputs.summary.checks import FAILED
 from tagscore.outputs.summary.last_day import LastDay
-from tagscore.outputs.summary.models import Verdict, topics_view
 from tagscore.outputs.summary.parts import Note
+from tagscore.outputs.summary.verdicts import Verdict, topics_view
 from tagscore.results.words import day_in_words, listed
 
 
@@ -36,7 +36,8 @@ def _repair(run: Published, is_doubtful: bool, last_day: LastDay) -> Note | None
     if gate["value"] is None:
         return Note("info", f"Start with gate {gate['gate']}, whose message says what is amiss.")
     words = f"See which topics {gate['model']} gets wrong, since it failed gate {gate['gate']}."
-    return Note("info", words, topics_view(gate["model"], gate))
+    topic = {"search": gate["topic"], "open": gate["topic"]} if gate["topic"] else {}
+    return Note("info", words, topics_view(gate["model"], gate) | topic)
 
 
 def _choose(run: Published, verdicts: list[Verdict]) -> Note | None:
@@ -48,9 +49,8 @@ def _choose(run: Published, verdicts: list[Verdict]) -> Note | None:
     winners = [verdict for verdict in verdicts if verdict.winner not in (None, reference)]
     if not winners:
         return None
-    _, winner, loser, spot = max(
-        winners, key=lambda each: run.value(str(each.winner), "micro_f1") or 0
-    )
+    best = max(winners, key=lambda verdict: verdict.lead)
+    winner, loser, spot = best.winner, best.loser, best.weak_spot
     if spot is None:
         return Note("info", f"Consider replacing {loser} by {winner}.", {"at": "scorecard"})
     place = f"{spot['slice']} {spot['slice_value']}"
@@ -59,16 +59,16 @@ def _choose(run: Published, verdicts: list[Verdict]) -> Note | None:
 
 
 def _improve(run: Published) -> Note | None:
-    tunable = run.findings.filter(code="better_threshold")["model"].to_list()
+    is_in_use = pl.col("model").is_in(run.models_in_use)
+    tunable = run.findings.filter(is_in_use, code="better_threshold")["model"].to_list()
     if tunable:
         words = f"Change the threshold of {listed(tunable)}: that gains without any retraining."
         return Note("info", words, {"at": "thresholds", "model": tunable[0]})
-    topics = run.topics.filter(pl.col("cost") > 0, slice=ALL).sort(
-        -pl.col("cost"), "topic", "model"
-    )
-    for model, topic, label in (
-        topics.select("model", "topic", label=TOPIC_LABEL).head(1).collect().rows()
-    ):
-        words = f'To improve {model}, start with "{label}", where its errors weigh most.'
-        return Note("info", words, {"at": "topics", "model": model, "open": topic, "search": topic})
-    return None
+    topics = run.topics.filter(is_in_use, pl.col("cost") > 0, slice=ALL)
+    worst = topics.sort(-pl.col("cost"), "topic", "model").head(1)
+    found = worst.select("model", "topic", label=TOPIC_LABEL).collect()
+    if found.is_empty():
+        return None
+    model, topic, label = found.row(0)
+    words = f'To improve {model}, start with "{label}", where its errors weigh most.'
+    return Note("info", words, {"at": "topics", "model": model, "open": topic, "search": topic})

@@ -5,25 +5,29 @@ import polars as pl
 from tagscore.outputs.published import Published
 from tagscore.outputs.summary import checks, grids
 from tagscore.outputs.summary.last_day import LastDay, describe_last_day
-from tagscore.outputs.summary.models import compare_models, describe_models
+from tagscore.outputs.summary.models import describe_models
 from tagscore.outputs.summary.next_step import next_step
 from tagscore.outputs.summary.parts import Note, Section, Summary
 from tagscore.outputs.summary.scope import describe_scope
-from tagscore.results.checks.finding import ABOUT_INPUTS
+from tagscore.outputs.summary.verdicts import compare_models
+from tagscore.results.checks.finding import ABOUT_INPUTS, ABOUT_THE_OUTPUT
 from tagscore.results.words import day_in_words, listed
 
-_TOLD_ELSEWHERE = ["shift", "thresholds_decide"]
+_TOLD_ELSEWHERE = [*ABOUT_INPUTS, *ABOUT_THE_OUTPUT, "shift", "thresholds_decide"]
 
 
 def summarise(run: Published) -> Summary:
-    is_about_inputs = pl.col("code").is_in(ABOUT_INPUTS)
-    doubts = _notes(run.findings.filter(is_about_inputs))
-    remarks = run.findings.remove(is_about_inputs | pl.col("code").is_in(_TOLD_ELSEWHERE))
+    doubts, about_output = (
+        _notes(run.findings.filter(pl.col("code").is_in(codes)))
+        for codes in (ABOUT_INPUTS, ABOUT_THE_OUTPUT)
+    )
+    remarks = run.findings.remove(pl.col("code").is_in(_TOLD_ELSEWHERE))
     last_day, verdicts = describe_last_day(run), compare_models(run)
     models = [*describe_models(run), *(note for verdict in verdicts for note in verdict.notes)]
     sections = [
         Section("What failed", checks.failed_checks(run)),
         Section("These numbers may mislead", doubts),
+        Section("Other runs in the output", about_output),
         Section("The last day", last_day.notes),
         Section(_title_for_models(run), models),
         Section("Next step", next_step(run, bool(doubts), last_day, verdicts)),
@@ -64,6 +68,8 @@ def _headline(run: Published, is_doubtful: bool, last_day: LastDay) -> Note:
         troubles.append(f"{listed(list(last_day.troubled))} did worse than usual on {day}")
     if is_doubtful:
         troubles.append("the inputs need a look")
+    if any(code in ABOUT_THE_OUTPUT for code in run.findings["code"]):
+        troubles.append("the output needs a look")
     trouble = " and ".join(troubles)
 
     if run.gates.is_empty():

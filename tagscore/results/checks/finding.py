@@ -25,6 +25,9 @@ LEVELS = {
     "unmatched_topics": "warning",
     "scores_outside_grid": "warning",
     "shift": "warning",
+    "future_run": "warning",
+    "shared_name": "warning",
+    "damaged_run": "warning",
     "sparsity_trap": "warning",
     "thresholds_decide": "warning",
     "better_threshold": "warning",
@@ -41,6 +44,7 @@ LEVELS = {
 
 # The warnings that the numbers are not those of the inputs as they were meant.
 ABOUT_INPUTS = list(LEVELS)[: list(LEVELS).index("shift")]
+ABOUT_THE_OUTPUT = ["future_run", "shared_name", "damaged_run"]
 
 
 class Finding(NamedTuple):

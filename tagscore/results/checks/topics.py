@@ -1,6 +1,7 @@
 """Checks of names: topics and slice values that look like mistakes, or that came or went."""
 
 from collections.abc import Iterator
+from datetime import date
 
 import polars as pl
 
@@ -9,7 +10,7 @@ from tagscore.configs.model import ALL, PROPENSITY, Config, config_key
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.suspicions import plain_spelling
 from tagscore.results.checks.finding import Finding
-from tagscore.results.history import History
+from tagscore.results.history import History, PastRun
 from tagscore.results.table import derived_from
 from tagscore.states.totals import Totals
 
@@ -76,14 +77,19 @@ def _near_duplicate_values(config: Config, totals: Totals) -> Iterator[Finding]:
         )
 
 
+def _date_and_topics(past: PastRun) -> tuple[date, pl.DataFrame]:
+    """A run without truth or without predictions names its topics only in its traits, if at all."""
+    tables = past.scan("topic_metrics").filter(slice=ALL), past.scan("topic_traits")
+    return past.as_of, pl.concat(table.select("topic") for table in tables).unique().collect()
+
+
 @derived_from(Totals, History)
 def _changed_topics(totals: Totals, history: History) -> Iterator[Finding]:
-    previous = next(history.earlier_dates(), None) or history.same_date()
+    previous = next(history.read_earlier_dates(_date_and_topics), None)
+    previous = previous or history.read_same_date(_date_and_topics)
     if previous is None:
         return
-    # A run without truth or without predictions names its topics only in its traits, if at all.
-    tables = previous.scan("topic_metrics").filter(slice=ALL), previous.scan("topic_traits")
-    before = pl.concat(table.select("topic") for table in tables).unique().collect()
+    as_of, before = previous
     if before.is_empty():
         return
     changes = {
@@ -95,7 +101,7 @@ def _changed_topics(totals: Totals, history: History) -> Iterator[Finding]:
         yield Finding(
             None,
             "topics_changed",
-            f"The topics differ from the run for {previous.as_of} ({'; '.join(listed)}), which "
+            f"The topics differ from the run for {as_of} ({'; '.join(listed)}), which "
             "moves Hamming loss and macro averages by itself. Map renamed topics with `aliases`.",
         )
 

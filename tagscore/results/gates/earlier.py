@@ -1,37 +1,48 @@
 """What a gate's metric was on earlier dates."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import polars as pl
 
 from tagscore.configs.gates import Gate
 from tagscore.configs.model import Config
-from tagscore.results.gates.readings import Place, Reading, read_metric
+from tagscore.results.gates.readings import Place, Reading, Readings, read_metric
 from tagscore.results.history import History, PastRun
 
 _LONGEST_GAP = 30  # earlier dates without a usable value that a gate looks past
 
 
-def earlier_values(
+class Earlier(NamedTuple):
+    values: dict[Place, list[float]]  # going back in time
+    run_ids: set[str]  # that gave any of them
+
+
+def look_back(
     gate: Gate, config: Config, history: History, places: Iterable[Place], most: int
-) -> dict[Place, list[float]]:
-    """Up to that many for each place, going back in time. Reads no more runs than it needs."""
-    values: dict[Place, list[float]] = {place: [] for place in places}
-    gaps = dict.fromkeys(values, 0)
-    wanting = set(values)
-    for run in history.earlier_dates():
-        if not wanting or (gate.history_since and run.as_of < gate.history_since):
+) -> Earlier:
+    """Up to that many values for each place. Reads no more runs than it needs."""
+
+    def read(run: PastRun) -> tuple[PastRun, Readings, set[Place]]:
+        return run, read_metric(gate, config, run.scan), _to_skip(gate, run)
+
+    found = Earlier({place: [] for place in places}, set())
+    gaps = dict.fromkeys(found.values, 0)
+    wanting, dates = set(found.values), history.read_earlier_dates(read)
+    while wanting and (earlier := next(dates, None)):
+        run, readings, skipped = earlier
+        if gate.history_since and run.as_of < gate.history_since:
             break
-        readings = read_metric(gate, config, run.scan)
-        for place in wanting - _to_skip(gate, run):
+        for place in wanting - skipped:
             reading = readings.get(place, Reading())
             if reading.value is None or reading.has_fewer_than(gate.min_articles):
                 gaps[place] += 1
             else:
-                values[place].append(reading.value)
-            if len(values[place]) == most or gaps[place] > _LONGEST_GAP:
+                found.values[place].append(reading.value)
+                found.run_ids.add(run.id)
+            if len(found.values[place]) == most or gaps[place] > _LONGEST_GAP:
                 wanting.remove(place)
-    return values
+    return found
 
 
 def _to_skip(gate: Gate, run: PastRun) -> set[Place]:

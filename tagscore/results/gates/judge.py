@@ -9,7 +9,7 @@ import polars as pl
 from tagscore.configs.gates import Gate
 from tagscore.configs.model import ALL, RECENT, Config
 from tagscore.inputs.days import Calendar, Days
-from tagscore.results.gates.earlier import earlier_values
+from tagscore.results.gates.earlier import look_back
 from tagscore.results.gates.readings import Place, Reading, Readings, directions, read_metric
 from tagscore.results.gates.verdicts import Lack, Origin, Status, Verdict, judge
 from tagscore.results.history import History
@@ -153,7 +153,7 @@ class GateJudge:
     @cached_property
     def _earlier(self) -> dict[Place, list[float]]:
         gate = self._gate
-        return earlier_values(gate, self._config, self._history, self._places, gate.earlier_runs)
+        return look_back(gate, self._config, self._history, self._places, gate.earlier_runs).values
 
     @cached_property
     def _noise(self) -> dict[Place, float | None]:

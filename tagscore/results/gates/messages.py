@@ -13,7 +13,7 @@ from tagscore.inputs.inputs import Inputs
 from tagscore.metrics.catalog import catalog
 from tagscore.metrics.ranking import AREAS
 from tagscore.results.gates.causes import Causes
-from tagscore.results.gates.earlier import earlier_values
+from tagscore.results.gates.earlier import look_back
 from tagscore.results.gates.judge import Check
 from tagscore.results.gates.readings import Place
 from tagscore.results.gates.verdicts import Bound, Lack, Status
@@ -126,7 +126,7 @@ class Messages:
     @cached_property
     def _last_values(self) -> dict[Place, list[float]]:
         failed = [check.place for check in self.checks if check.verdict.status == Status.FAILED]
-        return earlier_values(self.gate, self.config, self.history, failed, most=1)
+        return look_back(self.gate, self.config, self.history, failed, most=1).values
 
     def _day_before(self, check: Check) -> list[float]:
         """On a first run, the timeline knows it for a gate on the last day."""

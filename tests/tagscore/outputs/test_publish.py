@@ -1,16 +1,21 @@
 """The views and the PostgreSQL copy, against a real server."""
 
+import os
+import secrets
 import shutil
+import signal
 
 import polars as pl
 import pytest
 
-from tagscore import evaluate
+from tagscore import RunError, evaluate
 from tagscore.configs.load import load_config
-from tagscore.outputs.postgres import URL, load_postgres
+from tagscore.outputs.postgres import session
+from tagscore.outputs.postgres.loading import URL, load_postgres
+from tagscore.outputs.store import published_runs
 from tagscore.results.catalog import TABLES
 from tagscore.results.views import VIEWS
-from tests.support import command, free_port, pairs, query, write_config
+from tests.support import QUICK, command, free_port, pairs, query, write_config
 
 TRUTH = pairs("1 a", "2 a", "3 a", "4 b")
 
@@ -66,7 +71,7 @@ def load(database, history):
     """Loads the history into the test's schema, and returns what went wrong."""
     section = {"schema": database.schema}
     config = load_config(truth="-", predictions="-", output=history, postgres=section)
-    return lambda: load_postgres(config)
+    return lambda: load_postgres(config, published_runs(config.output)[-1], None)
 
 
 def test_postgres_holds_the_same_tables_and_views_after_two_loads(database, load, history):
@@ -124,3 +129,35 @@ def test_when_the_database_is_down_the_next_run_catches_up(
     monkeypatch.setenv(URL, postgres_server)
     assert command(*line).exit_code == 0
     assert database.ask("select count(*) from runs where config not like '%hunter2%'") == [(2,)]
+
+
+def test_a_run_that_does_not_load_is_named_and_stops_no_later_one(database, tmp_path, caplog):
+    long_name = "é" * 40
+    articles = pl.DataFrame(
+        {"article_id": ["1"], long_name: "x", f"{long_name}2": "y", "xmin": "z"}
+    )
+    settings = {"predictions": pairs("1 a"), "articles": articles, "output": tmp_path} | QUICK
+    settings |= {"postgres": {"schema": database.schema}, "report": False}
+    settings["examples"] = {"columns": articles.columns[1:]}
+    with pytest.raises(RunError, match="too long to index"):
+        evaluate(**settings, truth=pairs(f"1 {secrets.token_hex(3000)}"), as_of="2026-03-01")
+    for day in ("2026-03-02", "2026-03-03"):
+        evaluate(**settings, truth=pairs("1 b"), as_of=day)
+    assert "still lacks the run" in caplog.text and "-for-2026-03-01" in caplog.text
+    assert database.ask("select count(*) from runs") == [(2,)]
+    assert database.ask("select * from latest_examples")[0][-3:] == ("x", "y", "z")
+
+
+def test_a_server_that_stalls_after_login_is_given_up(database, load, monkeypatch):
+    def stall(self, run=session.Session.transaction):
+        [(stalled[0],)] = self.ask("select pg_backend_pid()")
+        os.kill(stalled[0], signal.SIGSTOP)
+        return run(self)
+
+    stalled = [None]
+    monkeypatch.setattr(session, "ANSWER_SECONDS", 1)
+    monkeypatch.setattr(session.Session, "transaction", stall)
+    try:
+        assert "did not answer for 1 seconds" in load()
+    finally:
+        os.kill(stalled[0], signal.SIGCONT)

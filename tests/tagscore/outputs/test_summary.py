@@ -73,3 +73,21 @@ def test_value_takes_a_topic(bad_night):
 def test_a_misplaced_argument_is_answered_with_the_form_that_works(argument, form):
     with pytest.raises(InputError, match=form):
         evaluate(truth=pairs("1 a"), predictions=pairs("1 a 0.4"), **argument)
+
+
+def test_costs_decide_which_model_is_better():
+    truth = [{"a", "b", "c"}] * 200
+    bold = [{"a", "b", "c", "d"}, {"a", "b", "c"}] * 100
+    models = {"careful": [{"a"}, {"a", "b"}] * 100, "bold": bold}
+    report = evaluate(truth=truth, predictions=models, costs={"invented": 20}, **QUICK)
+    assert report.value("micro_f1", "bold") > report.value("micro_f1", "careful")
+    text = in_one_line(str(report))
+    assert "bold has a higher cost per article than careful, beyond noise: +8.50" in text
+    assert "replacing" not in text
+
+
+def test_a_difference_that_logits_leave_undefined_is_drawn(tmp_path):
+    models = {"logits": {"path": pairs("1 a 3"), "threshold": 0}, "shares": pairs("1 a 0.9")}
+    report = evaluate(truth=pairs("1 a"), predictions=models, output=tmp_path, traits=False)
+    assert report.comparisons.filter(metric="brier_score")["difference"].item() is None
+    assert "Brier" in (tmp_path / "latest/report.html").read_text()

@@ -5,6 +5,7 @@ import json
 import shutil
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler
 
 import boto3
 import polars as pl
@@ -14,17 +15,21 @@ from deltalake import write_deltalake
 from tagscore import InputError, evaluate
 from tagscore.configs.errors import NotReadyError
 from tagscore.inputs.listing import find_files
+from tagscore.outputs import store
 from tagscore.runtime import storage
 from tests.support import (
     BIN,
+    QUICK,
     Tags,
     assert_same_numbers,
     command,
     free_port,
     is_listening,
     pairs,
+    query,
     read_pairs,
     running,
+    serving,
     wait_until,
 )
 
@@ -80,6 +85,42 @@ def test_a_run_on_s3_equals_a_local_one_and_is_incremental(s3, bucket, tmp_path,
     sql = "select count(distinct run_id) as runs from metrics"
     printed = command("query", remote["output"], sql, "--format", "json").stdout
     assert json.loads(printed) == [{"runs": 2}]
+
+
+def test_old_runs_go_with_their_mark_first_and_the_report_opens(s3, bucket, tmp_path, monkeypatch):
+    def dying(path, remove=storage.remove):
+        if path.endswith("-for-2026-03-01"):
+            raise KeyboardInterrupt
+        remove(path)
+
+    output = f"s3://{bucket}/out"
+    settings = {"truth": pairs("1 a"), "predictions": pairs("1 a"), "output": output} | QUICK
+    evaluate(**settings, as_of="2026-03-01", report=False)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(storage, "remove", dying)
+        evaluate(**settings, as_of="2026-03-05", keep_days=1)
+    assert query(output, "select distinct as_of from metrics") == [("2026-03-05",)]
+    assert s3.head_object(Bucket=bucket, Key="out/latest/report.html")["ContentType"] == "text/html"
+
+    monkeypatch.setattr(store, "is_abandoned", lambda _: True)
+    evaluate(**settings, as_of="2026-03-09", keep_days=1, report=False)
+    assert [name[-5:] for name in storage.children(f"{output}/runs")] == ["03-09"]
+
+
+def test_each_bucket_is_asked_in_its_own_region(s3, monkeypatch):
+    class Regions(BaseHTTPRequestHandler):
+        """Each bucket is named after its region, and S3's answer to any other is a redirect."""
+
+        def do_HEAD(self):
+            region = self.path.split("/")[1]
+            self.send_response(200 if f"/{region}/s3/" in self.headers["Authorization"] else 301)
+            self.send_header("x-amz-bucket-region", region)
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+
+    with serving(Regions) as url:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", url)
+        assert all(storage.is_file(f"s3://{region}/a") for region in ("eu-west-1", "us-east-1"))
 
 
 def test_a_listing_goes_past_1000_objects(s3, bucket):

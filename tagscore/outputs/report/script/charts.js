@@ -28,15 +28,15 @@ function legend(names) {
  * `marks` have x and a label.
  */
 function lineChart({ label, points, tips, marks = [], x, y }) {
-  const place = { field: "x", ...x };
+  const across = { field: "x", ...x };
   const height = field => ({ field, type: "quantitative", ...y });
   const color = { field: "colour", type: "nominal", scale: null };
   const values = points.map(point => ({ ...point, colour: colourOf(point.series) }));
-  const series = { x: place, color, detail: { field: "series" } };
+  const series = { x: across, color, detail: { field: "series" } };
   const layer = [
     { mark: { type: "area", opacity: 0.15 }, encoding: { ...series, y: height("lower"), y2: { field: "upper" } } },
     { mark: { type: "line", point: tips.length <= 60 && { size: 18 } }, encoding: { ...series, y: height("y") } },
-    ...marks.flatMap(markLayers(place)),
+    ...marks.flatMap(markLayers(across)),
     tipLayer(tips, x),
   ];
   const spec = { width: "container", height: 240, data: { values }, layer, config: { ...THEME, aria: false } };
@@ -46,13 +46,13 @@ function lineChart({ label, points, tips, marks = [], x, y }) {
   return element("div", { role: "img", ariaLabel: label }, chart);
 }
 
-function markLayers(place) {
+function markLayers(across) {
   return (mark, row) => [
-    { data: { values: [mark] }, mark: { type: "rule", strokeDash: [4, 3] }, encoding: { x: place } },
+    { data: { values: [mark] }, mark: { type: "rule", strokeDash: [4, 3] }, encoding: { x: across } },
     {
       data: { values: [mark] },
       mark: { type: "text", align: mark.isLate ? "right" : "left", dx: mark.isLate ? -4 : 4, fontSize: 12 },
-      encoding: { x: place, y: { value: 228 - 16 * row }, text: { field: "label" } },
+      encoding: { x: across, y: { value: 228 - 16 * row }, text: { field: "label" } },
     },
   ];
 }

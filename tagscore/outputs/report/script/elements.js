@@ -37,9 +37,12 @@ function topicLabel(topic, name) {
 }
 
 /** A sentence on the rows that are not in the page, if there are any. */
-function leftOut(rows, what, file) {
-  if (rows.length >= rows.of) return null;
-  return `This page holds ${count(rows.length)} of ${count(rows.of)} ${what}; all are in ${file}.parquet.`;
+function leftOut(name, what, file) {
+  return fewerThanAll(tables[name].length, data.tables[name].of, what, file);
+}
+
+function fewerThanAll(held, all, what, file) {
+  return held < all && `This page holds ${count(held)} of ${count(all)} ${what}; all are in ${file}.parquet.`;
 }
 
 /** Shows the view's choice in a select, and returns it. `options` are [value, text] pairs. */

@@ -17,7 +17,7 @@ function drawGroups(view) {
     caption(
       covers(model),
       grouping === "frequency" && "Head, torso and tail are thirds of the true topics, from the commonest.",
-      leftOut(tables.groups, "rows", "group_metrics"),
+      leftOut("groups", "rows", "group_metrics"),
     ),
     ...pagedTable("grouped", view, columns, rows),
   ];
@@ -43,7 +43,7 @@ function drawConfusions(view) {
       covers(model),
       columns.length > 2 && "A dash means that the pair is not among that model's commonest.",
       "The search applies here too, and the slice does not.",
-      leftOut(tables.confusions, "pairs, the commonest", "confusions"),
+      leftOut("confusions", "pairs, the commonest", "confusions"),
     ),
     ...pagedTable("confusions", view, columns, pairs),
   ];

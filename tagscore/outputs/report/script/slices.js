@@ -9,26 +9,31 @@ function valuesOf(slice) {
 function drawSlices(view) {
   const slices = [...sliceSizes.keys()].map(name => [name, name]);
   const slice = offer("slices-slice", slices, view.get("by"), by => ({ by, values: null }));
-  const values = Object.assign([...valuesOf(slice)], { of: sliceSizes.get(slice) });
+  const values = [...valuesOf(slice)];
   const name = ([value]) => {
-    const href = linkTo({ at: "topics", slice, value, search: null, open: null, rows: null });
-    return tables.topics.length ? element("a", { href }, value) : value;
+    const changes = { at: "topics", slice, value, search: null, open: null, rows: null };
+    return tables.topics.length ? viewLink(value, changes) : value;
   };
   const columns = [
     { title: slice, isText: true, cell: name },
-    { title: "Articles", cell: ([, rows]) => count(Math.max(...rows.map(row => row.articles))) },
+    { title: "Articles", cell: ([, rows]) => articlesOf(rows) },
     ...data.models.map(barColumn),
   ];
   return [
     caption(
       `${data.titles[data.mainMetric]} and its 95% interval, which few articles do not give.`,
-      covers(null),
-      data.windows.includes(slice) && `A window such as last_7d ends on ${data.lastDay}.`,
+      data.windows.includes(slice) ? `A window such as last_7d ends on ${data.lastDay}.` : covers(null),
       tables.topics.length && "Choose a value to see its topics.",
-      leftOut(values, "values, the weakest", "metrics"),
+      fewerThanAll(values.length, sliceSizes.get(slice), "values, the weakest", "metrics"),
     ),
     ...pagedTable("values", view, columns, values),
   ];
+}
+
+/** One number, or else one for each model. */
+function articlesOf(rows) {
+  if (rows.every(row => row.articles === rows[0].articles)) return count(rows[0].articles);
+  return rows.map(row => element("small", {}, `${data.models[row.model]}: ${count(row.articles)}`));
 }
 
 function barColumn(title, model) {

@@ -32,7 +32,7 @@ function drawCurve(view) {
   const named = tables.names[chosen.topic];
   const subject = named ? topicLabel(named.topic, named.topic_name) : "all topics at once, pooled";
   const about = element("p", {}, element("b", {}, `${data.models[chosen.model]}, ${subject}. `), advice ? adviceInWords(advice) : null);
-  const scope = caption(covers(chosen.model), leftOut(tables.curves, "curves, of the costliest topics", "threshold_curve"));
+  const scope = caption(covers(chosen.model), leftOut("curves", "curves, of the costliest topics", "threshold_curve"));
   if (!curve) return [about, element("p", {}, "The page has no curve of it."), scope];
 
   const points = curve.threshold.map((threshold, place) => {

@@ -3,24 +3,25 @@
 const PERIODS = { day: "Day", week: "Week from", month: "Month from" };
 
 function drawShifts(view) {
-  const inTopics = row =>
-    linkTo({
-      at: "topics",
-      model: data.models[row.model],
-      slice: row.slice,
-      value: row.slice_value,
-      search: row.topic,
-    });
   const columns = [
     { title: "Change", isText: true, cell: row => row.message },
     ...modelColumns(null),
     { title: "Articles", cell: row => count(row.articles) },
   ];
   if (tables.topics.length) {
-    columns.push({ title: "Topics", cell: row => element("a", { href: inTopics(row) }, "Over all days") });
+    columns.push({ title: "Topics", cell: row => topicsLink(row) });
   }
-  const told = leftOut(tables.shifts, "shifts", "shifts");
+  const told = leftOut("shifts", "shifts", "shifts");
   return [...pagedTable("shifts", view, columns, tables.shifts), told && caption(told)];
+}
+
+/** To the last day's topics, if the run has that window for the shift's slice value. */
+function topicsLink(shift) {
+  const toTopics = { at: "topics", model: data.models[shift.model], search: shift.topic };
+  const [slice, value] =
+    shift.slice === "all" ? ["recent", "last_1d"] : [`recent/${shift.slice}`, `last_1d/${shift.slice_value}`];
+  if (valuesOf(slice).has(value)) return viewLink("On the last day", { ...toTopics, slice, value });
+  return viewLink("Over all days", { ...toTopics, slice: shift.slice, value: shift.slice_value });
 }
 
 function drawTimeline(view) {
@@ -34,8 +35,8 @@ function drawTimeline(view) {
     ...trend(rows, data.titles[metric], PERIODS[period]),
     caption(
       `Each point is of the articles of that ${period}, and bands are 95% intervals.`,
-      rows.some(row => row.value === null) && "A gap has no articles to judge.",
-      leftOut(tables.timeline, "points, the newest", "timeline"),
+      rows.some(row => row.value === null) && "A gap has no articles, or none with truth yet.",
+      leftOut("timeline", "points, the newest", "timeline"),
     ),
   ];
 }
@@ -48,7 +49,7 @@ function trend(rows, title, dayTitle) {
   const byDay = Map.groupBy(rows, row => row.first_day);
   const days = [...byDay.keys()].sort();
   const inWords = row =>
-    row.value === null ? "no articles" : `${number(row.value)} on ${count(row.articles)} articles`;
+    row.value === null ? "nothing to judge" : `${number(row.value)} on ${count(row.articles)} articles`;
   const tip = day => [day, ...byDay.get(day).map(row => `${data.models[row.model]}: ${inWords(row)}`)];
   const chart = lineChart({
     label: `${title} over time. The table below has its values.`,

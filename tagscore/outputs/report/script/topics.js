@@ -46,18 +46,35 @@ function offerPlaces(view) {
 function topicsIn({ slice, value }, model) {
   if (slice === "all") {
     const rows = tables.topics.map(row => ({ ...row, ...tables.names[row.topic] }));
-    return { rows, about: [covers(model), leftOut(tables.names, "topics, the costliest", "topic_metrics")] };
+    return { rows, about: [covers(model), leftOut("names", "topics, the costliest", "topic_metrics")] };
   }
   const isChosen = place => place?.slice === slice && place.slice_value === value;
   const rows = tables.slicedTopics.filter(row => isChosen(tables.slices[row.place]));
-  const articles = Math.max(0, ...ofModel(tables.slices.filter(isChosen), model).map(place => place.articles));
-  const days = data.windows.includes(slice) ? `, up to ${data.lastDay}` : data.days;
   const about = [
-    articles ? `On the ${count(articles)} articles with ${slice} ${value}${days}.` : "This value is not in the page.",
-    tables.slicedTopics.length < tables.slicedTopics.of &&
+    coversValue(ofModel(tables.slices.filter(isChosen), model), `${slice} ${value}`),
+    tables.slicedTopics.length < data.tables.slicedTopics.of &&
       "This page holds only the costliest topics of a value; all are in topic_metrics.parquet.",
   ];
   return { rows: rows.map(row => ({ ...row, model: tables.slices[row.place].model })), about };
+}
+
+/** Which articles and days these rows of `slices` are about. */
+function coversValue(rows, value) {
+  const days = row => (data.windows.includes(row.slice) ? `, up to ${data.lastDay}` : data.days[row.model]);
+  const scope = row => `the ${count(row.articles)} articles with ${value}${days(row)}`;
+  if (!rows.length) return `Either no article of this model has ${value}, or the page left that value out.`;
+  if (new Set(rows.map(scope)).size === 1) return `On ${scope(rows[0])}.`;
+  return rows.map(row => `${data.models[row.model]} is on ${scope(row)}.`).join(" ");
+}
+
+/** Rows without a value come last, either way. */
+function byColumn(key, sign) {
+  return (first, second) => {
+    const [a, b] = [first[key], second[key]];
+    if (a === b) return 0;
+    if (a === null || b === null) return a === null ? 1 : -1;
+    return a > b ? sign : -sign;
+  };
 }
 
 function drawTopics(view) {
@@ -66,7 +83,7 @@ function drawTopics(view) {
   const found = ofModel(rows, model).map(withRatios).filter(row => matches(row.label));
   const order = view.get("sort") ?? "-cost";
   const [key, sign] = order.startsWith("-") ? [order.slice(1), -1] : [order, 1];
-  found.sort(({ [key]: a }, { [key]: b }) => (a === null) - (b === null) || sign * ((a > b) - (a < b)));
+  found.sort(byColumn(key, sign));
 
   const isOpen = row => view.getAll("open").includes(row.topic);
   const columns = [
@@ -114,8 +131,8 @@ function topicDetails({ model, topic }) {
   }
   const advice = tables.advice.find(isIts);
   if (advice) {
-    const href = linkTo({ at: "thresholds", model: data.models[model], curve: topic });
-    details.push(element("p", {}, `${adviceInWords(advice)} `, element("a", { href }, "See its curve")));
+    const link = viewLink("See its curve", { at: "thresholds", model: data.models[model], curve: topic });
+    details.push(element("p", {}, `${adviceInWords(advice)} `, link));
   }
   return details;
 }

@@ -1,15 +1,16 @@
 // The page's data, and its view: all that the reader has chosen, which lives in the address.
+// page.py joins the scripts into one module, in which each may use the others' names.
 
 const data = JSON.parse(document.getElementById("data").textContent);
 
-// Each table as its rows, with `of`: how many the run's own table has.
-const tables = Object.fromEntries(
-  Object.entries(data.tables).map(([name, { columns, of }]) => {
-    const keys = Object.keys(columns);
-    const row = place => Object.fromEntries(keys.map(key => [key, columns[key][place]]));
-    return [name, Object.assign(columns[keys[0]].map((_, place) => row(place)), { of })];
-  }),
-);
+// Each table as its rows. In these, `model` is an index into `data.models`, and `topic` is one into
+// `tables.names`, unless the table has the topics' names itself.
+const tables = {};
+for (const [name, { columns }] of Object.entries(data.tables)) {
+  const keys = Object.keys(columns);
+  const row = index => Object.fromEntries(keys.map(key => [key, columns[key][index]]));
+  tables[name] = columns[keys[0]].map((_, index) => row(index));
+}
 
 const parts = [];
 
@@ -43,6 +44,13 @@ function linkTo(changes) {
     for (const each of [value].flat()) if (each !== "" && each !== null) view.append(key, each);
   }
   return `#${view}`;
+}
+
+/** A link to those changes of the view, as it is when the link is used. */
+function viewLink(text, changes) {
+  const link = Object.assign(document.createElement("a"), { textContent: text, href: linkTo(changes) });
+  for (const event of ["focus", "click"]) link.addEventListener(event, () => (link.href = linkTo(changes)));
+  return link;
 }
 
 /** For a control. Back then leaves the page, or the last link, rather than undoing each letter. */

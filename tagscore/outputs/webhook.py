@@ -1,0 +1,61 @@
+"""Posts a message. The webhook's URL is a secret, so no library's error text may pass through."""
+
+import logging
+import os
+import re
+
+from tagscore.configs.errors import InputError
+from tagscore.configs.model import Notify
+from tagscore.runtime.log import log
+
+_SCHEMES = ("http://", "https://")
+_MORE_TRIES = 3
+_BUSY = (429, 500, 502, 503, 504)
+_LONGEST_WAIT = 30  # seconds, whatever Retry-After asks for
+_ANSWER_SECONDS = 10
+
+
+def check_url(notify: Notify) -> None:
+    if not os.environ.get(notify.url_env, "").startswith(_SCHEMES):
+        raise InputError(f"notify: set {notify.url_env} to the webhook's http(s) URL.")
+
+
+def post(notify: Notify, text: str) -> bool:
+    """Returns whether it was delivered."""
+    import requests  # most runs send nothing
+    from urllib3 import Retry
+
+    logging.getLogger("urllib3").setLevel(logging.CRITICAL)  # it logs the URL
+    retry = Retry(
+        _MORE_TRIES,
+        allowed_methods=["POST"],
+        status_forcelist=_BUSY,
+        backoff_factor=1,
+        retry_after_max=_LONGEST_WAIT,
+        raise_on_status=False,
+    )
+    url = os.environ[notify.url_env]
+    with requests.Session() as session:
+        for scheme in _SCHEMES:
+            session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
+        try:
+            status = session.post(
+                url, json=_message(notify, text), timeout=_ANSWER_SECONDS, allow_redirects=False
+            ).status_code
+        except (requests.RequestException, ValueError) as error:
+            fault = type(error).__name__
+        else:
+            if 200 <= status < 300:
+                return True
+            fault = f"status {status}"
+    log.warning("The notification was not delivered (%s). Check %s.", fault, notify.url_env)
+    return False
+
+
+def _message(notify: Notify, text: str) -> dict[str, str | bool]:
+    """Any webhook may lead to a chat. A zero-width space keeps users' text from mentioning."""
+    text = re.sub(r"(?<!\w)@(?=\w)", "@\u200b", text)
+    if notify.service == "slack":
+        escaped = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+        return {"text": escaped, "mrkdwn": False}
+    return {"text": re.sub(r"<(?=\S)", "<\u200b", text)}

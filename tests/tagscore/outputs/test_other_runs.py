@@ -1,0 +1,65 @@
+"""No run in the output, however it got there, stops the next one or misleads in silence."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tagscore import evaluate
+from tests.support import QUICK, codes, command, pairs, query, write_config
+
+TAGS = {"truth": pairs("1 a", "2 a"), "predictions": pairs("1 a")} | QUICK
+GATES = [{"metric": "micro_f1", "max_drop": 0.1, "against": "median_of_3"}]
+
+
+@pytest.fixture(scope="module")
+def two_dates(tmp_path_factory):
+    output = tmp_path_factory.mktemp("two_dates")
+    for day in ("2026-03-01", "2026-03-02"):
+        evaluate(**TAGS, output=output, as_of=day, report=False)
+    return output
+
+
+@pytest.fixture
+def output(two_dates, tmp_path):
+    return shutil.copytree(two_dates, tmp_path / "out", symlinks=True)
+
+
+@pytest.mark.parametrize(("table", "length"), [("metrics", 0), ("runs", 0), ("metrics", 900)])
+def test_a_cut_file_is_named_and_its_run_passed_over(table, length, output, caplog):
+    file = min(output.glob(f"runs/*/{table}.parquet"))
+    file.write_bytes(file.read_bytes()[:length])
+    report = evaluate(**TAGS, output=output, as_of="2026-03-03", gates=GATES)
+    assert str(file) in codes(report)["damaged_run"]
+    assert report.gates["status"].item() == "passed"
+    assert "the output needs a look" in str(report)
+
+    caplog.clear()
+    assert query(output, "select count(distinct as_of) from metric_history") == [(2,)]
+    assert f"{file} is damaged" in caplog.text
+    assert query(output, "select count(*) from latest_traits") == [(0,)]
+
+
+def test_damage_within_a_file_is_passed_over_too(output):
+    file = max(output.glob("runs/*/topic_metrics.parquet"))
+    file.write_bytes(b"PAR1" + bytes(1000) + file.read_bytes()[1004:])
+    report = evaluate(**TAGS, output=output, as_of="2026-03-03", report=False)
+    assert str(file) in codes(report)["damaged_run"]
+
+
+def test_later_runs_say_how_to_withdraw_one_from_the_future(output):
+    settings = TAGS | {"output": output, "report": False}
+    future = evaluate(**settings, as_of="2062-01-01").path
+    assert f"To withdraw it, remove {future}" in codes(evaluate(**settings))["future_run"]
+    shutil.rmtree(future)
+    report = evaluate(**settings)
+    assert "future_run" not in codes(report)
+    assert (output / "latest").resolve() == Path(report.path)
+
+
+def test_two_configs_with_one_stem_are_named(archive, tmp_path):
+    for folder in ("one", "two"):
+        (tmp_path / folder).mkdir()
+        config = write_config(tmp_path / folder, **archive, **QUICK)
+        shown = " ".join(command("evaluate", config, "--no-prefect").stdout.split())
+        assert ("replace each other's nights" in shown) == (folder == "two")
