@@ -49,7 +49,7 @@ def describe_last_day(run: Published) -> LastDay:
         tagged = _read_day(run, days, model, "tagged_share", watched)
         quality = _read_day(run, days, model, "micro_f1", judged)
         bad_days = [each.day for each in (tagged, quality) if each and each.has_fallen]
-        bad_days += shifts.filter(model=model)["day"]
+        bad_days += shifts.filter(model=model)["day"].to_list()
         if bad_days:
             troubled[model] = bad_days[0]
         if note := _tell(run, model, tagged, quality, is_troubled=bool(bad_days)):
@@ -88,11 +88,11 @@ def _tell(
         metric = "tagged_share"
     if quality:
         sentences.append(_quality(model, quality))
-    sentences += run.findings.filter(code="shift", model=model)["message"]
+    sentences += run.findings.filter(code="shift", model=model)["message"].to_list()
+    if not sentences:
+        return None
     view = {"at": "time", "metric": metric}
-    return (
-        Note("warning" if is_troubled else "info", " ".join(sentences), view) if sentences else None
-    )
+    return Note("warning" if is_troubled else "info", " ".join(sentences), view)
 
 
 def _untagged(model: str, tagged: _Day) -> str:
@@ -105,8 +105,8 @@ def _untagged(model: str, tagged: _Day) -> str:
 
 def _quality(model: str, quality: _Day) -> str:
     words = (
-        f"On the {count(quality.articles, 'article')} of {day_in_words(quality.day)}, {model} has a "
-        f"micro F1 of {number(quality.value)}"
+        f"On the {count(quality.articles, 'article')} of {day_in_words(quality.day)}, {model} "
+        f"has a micro F1 of {number(quality.value)}"
     )
     if quality.usual is None:
         return f"{words}."
