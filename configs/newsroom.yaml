@@ -7,7 +7,7 @@ articles: archive/articles
 topics: topics.csv
 
 slices: [desk, language]
-dates: {column: date, recent: [1, 7]}
+dates: {column: date, recent: [1, 7]}  # on a live archive, add `lag_days: 1` to judge yesterday
 examples: {columns: [headline]}
 
 gates:

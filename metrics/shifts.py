@@ -1,4 +1,4 @@
-"""How far a day's counts lie from those of its baseline. docs/monitoring.md explains the method."""
+"""How far a day's counts lie from those of its baseline. docs/shifts.md explains the method."""
 
 from dataclasses import dataclass, replace
 from statistics import NormalDist

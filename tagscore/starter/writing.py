@@ -50,7 +50,7 @@ def write_config(file: Path, inputs: dict[str, Any]) -> Written:
         settings[key] = [path, *text_settings(sample), ids[key].setting]
         if key in topics:
             settings[key] += topics[key].settings + _row_settings(sample, ids[key], topics[key])
-    suggestions = suggest_settings(_attributes(samples, ids), list(config.predictions))
+    suggestions = suggest_settings(_attributes(samples, ids, topics), list(config.predictions))
     text = _as_yaml(settings, list(config.predictions), suggestions)
     file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("x", encoding="utf-8") as stream:
@@ -97,10 +97,15 @@ def _unshared_topics(topics: dict[str, Topics]) -> list[str]:
     ]
 
 
-def _attributes(samples: dict[str, Sample], ids: dict[str, Choice]) -> list[Column]:
+def _attributes(
+    samples: dict[str, Sample], ids: dict[str, Choice], topics: dict[str, Topics]
+) -> list[Column]:
     """The columns of `articles`, or else the partition keys of the first input."""
     if ARTICLES in samples:
-        return [each for each in samples[ARTICLES].columns if each is not ids[ARTICLES].column]
+        # One export may serve as truth and as `articles`.
+        taken = [ids[ARTICLES].column, *(found.column for found in topics.values())]
+        names = {column.name for column in taken if column}
+        return [column for column in samples[ARTICLES].columns if column.name not in names]
     return [column for column in next(iter(samples.values())).columns if column.is_partition_key]
 
 

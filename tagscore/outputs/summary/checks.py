@@ -33,7 +33,8 @@ def count_checks(run: Published) -> str:
     if failed:
         return f"{failed:,} of {count(total, 'check')} failed"
     if held == total:
-        return f"All {total:,} checks passed" if total > 1 else "The one check passed"
+        few = {1: "The one check", 2: "Both checks"}
+        return f"{few.get(total, f'All {total:,} checks')} passed"
     return f"{held:,} of {count(total, 'check')} passed, and {total - held:,} could not be judged"
 
 
