@@ -1,3 +1,6 @@
+import os
+import re
+import subprocess
 from pathlib import Path
 
 from docs.generate import pages
@@ -5,6 +8,7 @@ from tagscore.configs.gates import Gate
 from tagscore.configs.inputs import Articles, Predictions
 from tagscore.configs.model import Config, Ranking
 from tagscore.results.checks.finding import LEVELS
+from tests.support import BIN
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -23,3 +27,34 @@ def test_every_key_and_finding_is_described():
     for page, names in (("config.md", keys), ("tables.md", LEVELS)):
         text = (DOCS / page).read_text()
         assert [name for name in names if f"`{name}`" not in text] == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_somewhere():
+    broken = []
+    for page in [DOCS.parent / "README.md", *DOCS.rglob("*.md")]:
+        for link in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text()):
+            path, _, anchor = link.partition("#")
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, link))
+    assert broken == []
+
+
+def test_the_tutorial_prints_what_it_shows(tmp_path, webhook):
+    blocks = re.findall(r"```(sh|text)\n(.*?)```", (DOCS / "tutorial.md").read_text(), re.DOTALL)
+    script = "".join(text for kind, text in blocks if kind == "sh")
+    (tmp_path / "docs").symlink_to(DOCS)
+    environment = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}", "COLUMNS": "300"}
+    shell = subprocess.run(
+        ["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert shell.returncode == 0, shell.stderr
+    shown = [line for kind, text in blocks if kind == "text" for line in text.splitlines()]
+    assert [line for line in shown if line not in shell.stdout] == []
+    [alert] = webhook.texts
+    assert "is no longer found for articles with language German" in alert
