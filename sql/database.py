@@ -31,7 +31,7 @@ def literal_paths(paths: Iterable[Path | str]) -> list[str]:
 
 
 class Database:
-    """One in-memory DuckDB, for one thread. Queries are named by path, like "states/shapes".
+    """One in-memory DuckDB, for one thread. Queries are named by path, like "states/ranks".
 
     Each query takes those of the given values that it names as $parameters.
     """

@@ -61,7 +61,7 @@ class Scored:
             assert isinstance(state, State)
             if weights.height and self.sums.by_source(state):
                 rows = self.sums.by_lot(state).with_columns(weighted(*state.sums))
-                sums = jackknife.LotSums(rows, state.keys, state.sums)
+                sums = jackknife.LotSums(rows, state.keys, list(state.sums))
                 tables.append(jackknife.replicate(sums, weights, metrics, self.scoring))
         return pl.concat(tables)
 

@@ -1,6 +1,6 @@
-"""A lineup is one source's rows in one shard, as the tables that the states' queries read.
+"""A lineup is one source's rows in one shard, as the tables that states read.
 
-Articles and topics are numbers in them. Every table with the column `article` has `segment` too.
+Articles and topics are numbers in them. A state sees `segment` beside each column `article`.
 """
 
 from collections.abc import Callable
@@ -52,7 +52,7 @@ class Lineup:
     def tags(self) -> pl.DataFrame:
         """One row per true or predicted tag: article, topic."""
         lists, topic = self.tag_lists
-        return self._table(article=lists.articles(), topic=topic)
+        return _table(article=lists.articles(), topic=topic)
 
     @property
     def topics(self) -> pl.DataFrame:
@@ -68,9 +68,6 @@ class Lineup:
     def halves(self) -> pl.DataFrame:
         """One row per article: article, held_out."""
         return self.shard.articles.with_columns(self.shard.held_out)
-
-    def _table(self, **columns: object) -> pl.DataFrame:
-        return self.shard.with_segment(pl.DataFrame(columns))
 
 
 class ModelLineup(Lineup):
@@ -133,7 +130,7 @@ class ModelLineup(Lineup):
     @cached_property
     def cells(self) -> pl.DataFrame:
         """One row per cell that is true or mentioned: article, topic, is_true, is_predicted."""
-        return self._table(
+        return _table(
             article=self._cells.article,
             topic=self._cells.topic,
             is_true=self._cells.is_true,
@@ -144,7 +141,7 @@ class ModelLineup(Lineup):
     def watched_cells(self) -> pl.DataFrame:
         """The `cells` that are true or predicted, with the tags of articles that are not judged."""
         lists, topic = self._unjudged_tags
-        unjudged = self._table(article=lists.articles(), topic=topic)
+        unjudged = _table(article=lists.articles(), topic=topic)
         unjudged = unjudged.with_columns(is_true=False, is_predicted=True)
         judged = self.cells.filter(pl.col("is_true") | pl.col("is_predicted"))
         return pl.concat([judged, unjudged.select(judged.columns)])
@@ -194,7 +191,7 @@ class ModelLineup(Lineup):
         article = self._cells.article.take(rows)
         is_early = np.ones(len(rows), np.bool_)
         is_early[MOST_CONFUSED:] = article[MOST_CONFUSED:] != article[:-MOST_CONFUSED]
-        return self._table(article=article[is_early], topic=self._cells.topic.take(rows[is_early]))
+        return _table(article=article[is_early], topic=self._cells.topic.take(rows[is_early]))
 
     @property
     def true_gains(self) -> pl.DataFrame:
@@ -204,7 +201,7 @@ class ModelLineup(Lineup):
         """
         truth = self._truth
         gain = self.shard.gains.take(truth.topic)
-        rows = self._table(
+        rows = _table(
             article=truth.lists.articles(),
             topic=truth.topic,
             n_true=truth.lists.sizes.repeat(truth.lists.sizes),
@@ -220,7 +217,11 @@ class ModelLineup(Lineup):
         is_true = self._cells.is_true[self._cells.is_mentioned]
         ranks = cells.true_ranks(self.pairs, is_true)
         n_true = pl.Series(self._truth.lists.sizes).gather(ranks["article"])
-        return self.shard.with_segment(ranks.with_columns(n_true=n_true))
+        return ranks.with_columns(n_true=n_true)
+
+
+def _table(**columns: object) -> pl.DataFrame:
+    return pl.DataFrame(columns)
 
 
 def line_up(shard: NumberedShard, visit: Callable[[Lineup], None]) -> None:

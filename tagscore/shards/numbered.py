@@ -10,6 +10,7 @@ import polars as pl
 from tagscore.configs.model import ARTICLES, TRUTH
 from tagscore.inputs.rows import DAY, WEIGHT
 from tagscore.metrics.jackknife import LOT, LOTS
+from tagscore.runtime.series import row_numbers
 from tagscore.runtime.workspace import read_shared
 from tagscore.shards import numbering
 from tagscore.shards.folding import fold_days
@@ -106,8 +107,8 @@ class NumberedShard:
 
     @cached_property
     def articles(self) -> pl.DataFrame:
-        """One row per article: article, segment."""
-        return self.segment.to_frame().with_row_index("article")
+        """One row per article: article."""
+        return row_numbers(len(self.ids)).to_frame("article")
 
     @cached_property
     def topics(self) -> pl.DataFrame:
@@ -148,6 +149,3 @@ class NumberedShard:
             given = given.join(self.topics, on="name")
             values[given["topic"].to_numpy()] = given[column].to_numpy()
         return values
-
-    def with_segment(self, rows: pl.DataFrame) -> pl.DataFrame:
-        return rows.with_columns(self.segment.gather(rows["article"]))

@@ -25,6 +25,13 @@ from tagscore.states.stored import Settings
 from tagscore.states.weights import WEIGHTS
 from tagscore.states.worst_errors import WORST_ERRORS
 
+is_true, is_predicted = pl.col("is_true"), pl.col("is_predicted")
+_EVERY_ROW = pl.lit(True)
+_OUTCOMES = {
+    "tp": is_true & is_predicted,
+    "fp": ~is_true & is_predicted,
+    "fn": is_true & ~is_predicted,
+}
 _ALL_MISSED: dict[str, pl.Expr | int] = {"tp": 0, "fp": 0, "fn": tp + fn}
 
 TALLIES = State(
@@ -44,10 +51,9 @@ TALLIES = State(
 
 TRUE_TAGS = State(
     name="true_tags",
-    query="states/true_tags",
     reads=("tags",),
     keys=("topic",),
-    sums=("articles",),
+    sums={"articles": _EVERY_ROW},
     weightings=(),
     needed_for=lambda config, inputs: [TRUTH] if config.truth else [],
     source_column="source",
@@ -55,10 +61,9 @@ TRUE_TAGS = State(
 
 SHAPES = State(
     name="shapes",
-    query="states/shapes",
     reads=("outcomes",),
     keys=("tp", "fp", "fn"),
-    sums=("articles",),
+    sums={"articles": _EVERY_ROW},
     weightings=("estimated", "squared"),
     needed_for=every_model,
     by_slice=True,
@@ -67,22 +72,21 @@ SHAPES = State(
 
 PAIRED_SHAPES = State(
     name="paired_shapes",
-    query="states/paired_shapes",
     reads=("paired_outcomes",),
     keys=("tp", "fp", "fn", "reference_tp", "reference_fp", "reference_fn"),
-    sums=("articles",),
+    sums={"articles": _EVERY_ROW},
     weightings=("estimated", "squared", "fourth"),
     needed_for=lambda config, inputs: config.compared_models,
     days=lambda config, calendar, model: calendar.judged_for(model, config.reference),
     by_slice=True,
 )
 
+# A topic that is only ever scored below the threshold has a row of zeros, which counts it in L.
 TOPIC_COUNTS = State(
     name="topic_counts",
-    query="states/topic_counts",
     reads=("cells",),
     keys=("topic",),
-    sums=("tp", "fp", "fn"),
+    sums=_OUTCOMES,
     weightings=("estimated", "squared"),
     needed_for=every_model,
     by_slice=True,
@@ -174,25 +178,22 @@ SCORE_BINS = State(
 
 SCORE_STEPS = State(
     name="score_steps",
-    query="states/score_steps",
     reads=("stepped_cells",),
     keys=("topic", "held_out", "step", "is_predicted"),
-    sums=("positives", "negatives"),
+    sums={"positives": is_true, "negatives": ~is_true},
     weightings=("estimated", "squared"),
     needed_for=advised_models,
 )
 
 HALVES = State(
     name="halves",
-    query="states/halves",
     reads=("halves",),
-    sums=("held_out",),
+    sums={"held_out": pl.col("held_out")},
     needed_for=advised_models,
 )
 
 DAILY_SHAPES = State(
     name="daily_shapes",
-    query=SHAPES.query,
     reads=SHAPES.reads,
     keys=SHAPES.keys,
     sums=SHAPES.sums,
@@ -202,12 +203,12 @@ DAILY_SHAPES = State(
     by_day=True,
 )
 
+# Without truth, each tag counts as `fp`.
 DAILY_TAGS = State(
     name="daily_tags",
-    query="states/daily_tags",
     reads=("watched_cells",),
     keys=("topic",),
-    sums=("tp", "fp", "fn"),
+    sums=_OUTCOMES,
     weightings=("estimated", "squared"),
     needed_for=monitored_models,
     days=monitored_days,
@@ -217,9 +218,8 @@ DAILY_TAGS = State(
 
 DAILY_SIZES = State(
     name="daily_sizes",
-    query="states/daily_sizes",
     reads=("presence",),
-    sums=("articles",),
+    sums={"articles": _EVERY_ROW},
     needed_for=monitored_models,
     days=monitored_days,
     by_slice=True,

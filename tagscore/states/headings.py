@@ -1,11 +1,12 @@
 """How any `State` is counted for a shard: as one row per heading and value of its keys.
 
 A heading is what a stored row has before those keys: a day, and perhaps a slice value and a lot.
-DuckDB adds up by the numbers of headings and topics, and their names are put in afterwards.
+Rows are added up by the numbers of headings and topics, and their names are put in afterwards.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
@@ -14,14 +15,17 @@ import polars.selectors as cs
 from tagscore.configs.model import ALL
 from tagscore.inputs.rows import DAY, WEIGHT
 from tagscore.metrics.jackknife import LOT
-from tagscore.runtime.series import row_numbers, spread
+from tagscore.runtime.series import spread
 from tagscore.runtime.storage import BATCH_ROWS, write_batches
 from tagscore.shards.lineup import Lineup
 from tagscore.shards.numbered import NumberedShard
 from tagscore.shards.segments import COUNTED, IS_WATCHED, find_segments
 from tagscore.sql.database import Database
+from tagscore.states.row_counts import count_rows
 from tagscore.states.state import State
 from tagscore.states.stored import Settings
+
+Tables = dict[str, pl.DataFrame]
 
 ROW_GROUP = 16_384  # small, so that a merge can read just a range of slice values
 SUM_OF_INTEGERS = pl.Decimal(38, 0)  # as DuckDB hands it over
@@ -31,7 +35,7 @@ def count(state: State, lineup: Lineup, settings: Settings, database: Database, 
     """Store the state's rows, in order of slice value."""
     shard = lineup.shard
     tables = {name: getattr(lineup, name) for name in state.reads}
-    query = _Query(state, shard, shard.segments, tables, settings, database)
+    query = _Query(state, shard, shard.segment, shard.segments, tables, settings, database)
     write_batches(_by_lot(query) if state.serves_metrics else _whole(query), file, ROW_GROUP)
 
 
@@ -65,15 +69,15 @@ class _Query:
 
     state: State
     shard: NumberedShard
-    segments: pl.DataFrame  # all that the tables have
-    tables: dict[str, pl.DataFrame]
+    segment: pl.Series  # of each article
+    segments: pl.DataFrame
+    tables: Tables
     settings: Settings
     database: Database
 
-    def with_segments(self, by_article: pl.Series, segments: pl.DataFrame) -> "_Query":
+    def with_segments(self, segment: pl.Series, segments: pl.DataFrame) -> "_Query":
         """The same, with the articles in other segments."""
-        tables = {name: _by_article(table, by_article) for name, table in self.tables.items()}
-        return replace(self, segments=segments, tables=tables)
+        return replace(self, segment=segment, segments=segments)
 
     def by_slice(self, segments: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """For segments with a heading in each slice."""
@@ -87,20 +91,19 @@ class _Query:
         """For segments with one heading each. The query takes each heading for a segment."""
         headings, links = _number_headings(segments)
         if not self._is_weighted:
-            return self._run("states/by_heading", self._joined(links, "heading"), headings)
+            return self._named(self._sums(self._joined(links, "heading")), headings)
         # Only segments of the same weight can be taken as one.
         links = self._with_weights(links)
         joint, joint_links = find_segments(links.select("heading", WEIGHT))
         tables = self._joined(links.with_columns(joint=joint), "joint")
-        return self._run("states/roll_up_weighted", tables | {"headings": joint_links}, headings)
+        return self._named(self._rolled_sums(tables, joint_links), headings)
 
     def rolled_up(self, segments: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """For segments with several headings each. The query's rows are added up under those."""
         headings, links = _number_headings(segments)
-        outer = "states/roll_up"
         if self._is_weighted:
-            outer, links = "states/roll_up_weighted", self._with_weights(links)
-        return self._run(outer, self.tables | {"headings": links}, headings)
+            links = self._with_weights(links)
+        return self._named(self._rolled_sums(self._in_segments(self.segment), links), headings)
 
     @property
     def _is_weighted(self) -> bool:
@@ -109,28 +112,63 @@ class _Query:
     def _with_weights(self, links: pl.DataFrame) -> pl.DataFrame:
         return links.with_columns(self.segments[WEIGHT].gather(links["segment"]))
 
-    def _joined(self, links: pl.DataFrame, column: str) -> dict[str, pl.DataFrame]:
-        """The tables with that column's numbers in place of the linked segments, and else null."""
-        if links.is_empty():
-            return {name: table.clear() for name, table in self.tables.items()}
+    def _joined(self, links: pl.DataFrame, column: str) -> Tables:
+        """The tables, with that column's numbers as the segments of the articles that it links."""
         numbers = spread(links["segment"], links[column], self.segments.height)
-        return {name: _replace_segments(table, numbers) for name, table in self.tables.items()}
+        return self._in_segments(numbers.gather(self.segment))
 
-    def _run(
-        self, outer: str, tables: dict[str, pl.DataFrame], headings: pl.DataFrame
-    ) -> Iterator[pl.DataFrame]:
-        state, names = self.state, self.shard.topic_names
+    def _in_segments(self, segment: pl.Series) -> Tables:
+        """The tables, with that `segment` for each article. Those that have none are left out."""
+        return {
+            name: table.with_columns(segment=segment.gather(table["article"])).drop_nulls("segment")
+            if "article" in table.columns
+            else table
+            for name, table in self.tables.items()
+        }
+
+    def _sums(self, tables: Tables) -> Iterator[pl.DataFrame]:
+        """In order of heading, for tables whose segments are headings."""
+        if self.state.query:
+            return self._stream("states/by_heading", tables)
+        rows = self._count_rows(tables).rename({"segment": "heading"})
+        return chain([rows.clear()], rows.iter_slices(BATCH_ROWS))
+
+    def _rolled_sums(self, tables: Tables, links: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """In order of heading, for tables whose segments have these links to headings."""
+        outer = "states/roll_up_weighted" if self._is_weighted else "states/roll_up"
+        if not self.state.query:
+            tables = {"inner_rows": self._count_rows(tables)}
+        return self._stream(outer, tables | {"headings": links})
+
+    def _count_rows(self, tables: Tables) -> pl.DataFrame:
+        assert isinstance(self.state.sums, Mapping)
+        [table] = tables.values()
+        return count_rows(table, ["segment", *self.state.keys], self.state.sums)
+
+    def _stream(self, outer: str, tables: Tables) -> Iterator[pl.DataFrame]:
+        """The rows of a query that reads `inner_rows`: the state's own query, or else a table."""
+        state = self.state
         values = self.settings | {
             "keys": ["heading", *state.keys],
             "sums": list(state.sums),
             "stored_sums": state.stored_sums(self._is_weighted),
         }
-        whole_sums = cs.by_name(state.sums) & (cs.integer() | cs.by_dtype(SUM_OF_INTEGERS))
         with self.database.using(**tables):
-            for rows in self.database.stream_nested(outer, state.query, BATCH_ROWS, **values):
-                topics = {key: names.gather(rows[key]) for key in state.topic_keys}
-                named = rows.drop("heading").with_columns(whole_sums.cast(pl.Int64), **topics)
-                yield headings[rows["heading"]].hstack(named)
+            if state.query:
+                yield from self.database.stream_nested(outer, state.query, BATCH_ROWS, **values)
+            else:
+                yield from self.database.stream(outer, BATCH_ROWS, **values)
+
+    def _named(
+        self, batches: Iterator[pl.DataFrame], headings: pl.DataFrame
+    ) -> Iterator[pl.DataFrame]:
+        """With the headings themselves and the topics' names, in place of their numbers."""
+        state, names = self.state, self.shard.topic_names
+        whole_sums = cs.by_name(*state.sums) & (cs.integer() | cs.by_dtype(SUM_OF_INTEGERS))
+        for rows in batches:
+            topics = {key: names.gather(rows[key]) for key in state.topic_keys}
+            named = rows.drop("heading").with_columns(whole_sums.cast(pl.Int64), **topics)
+            yield headings[rows["heading"]].hstack(named)
 
 
 def _number_headings(segments: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -138,16 +176,3 @@ def _number_headings(segments: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame
     headings = segments.drop("segment").unique().sort(pl.all().exclude(DAY), DAY)
     links = segments.join(headings.with_row_index("heading"), headings.columns, nulls_equal=True)
     return headings, links.select("segment", "heading")
-
-
-def _by_article(table: pl.DataFrame, segment: pl.Series) -> pl.DataFrame:
-    """The table with those segments for its articles."""
-    if "article" not in table.columns:
-        return table
-    return table.with_columns(segment.gather(table["article"]))
-
-
-def _replace_segments(table: pl.DataFrame, by_segment: pl.Series) -> pl.DataFrame:
-    if "segment" not in table.columns or by_segment.equals(row_numbers(len(by_segment))):
-        return table
-    return table.with_columns(segment=by_segment.gather(table["segment"]))

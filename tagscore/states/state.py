@@ -89,15 +89,17 @@ class Declaration:
 class State(Declaration):
     """Counts that add up over articles.
 
-    The query reads tables of a lineup, and gives the sums for each `segment` and value of the
-    keys. These are added up over segments, days and shards. They count rows: `weightings` says
-    which weighted sums come with each, such as `estimated_tp` with `tp`.
+    It reads tables of a lineup, and has sums for each `segment` and value of the keys. These are
+    added up over segments, days and shards. They count rows: `weightings` says which weighted sums
+    come with each, such as `estimated_tp` with `tp`.
     """
 
-    query: str  # its path in sql/, without ".sql"
     reads: tuple[str, ...]  # attributes of the classes in shards/lineup.py
     keys: tuple[str, ...] = ()
-    sums: tuple[str, ...]
+    # A state that counts the rows of one table says which rows go into each sum. Any other has a
+    # query, by its path in sql/ without ".sql", and just names the sums that this gives.
+    sums: Mapping[str, pl.Expr] | tuple[str, ...]
+    query: str | None = None
     # Its articles count by their weight if `estimated`, by its square if `squared`, and by its
     # fourth power if `fourth`. In a run without weights, these sums equal the plain one.
     weightings: tuple[Literal["estimated", "squared", "fourth"], ...] = ("estimated",)
@@ -113,6 +115,12 @@ class State(Declaration):
     source_column: str = "model"  # the column of its sums that names the source
 
     def __post_init__(self) -> None:
+        counts_rows = isinstance(self.sums, Mapping)
+        if counts_rows == bool(self.query) or (counts_rows and len(self.reads) > 1):
+            raise ValueError(
+                f"The state {self.name} needs either a query, or one table and a condition for "
+                "each sum."
+            )
         if not set(self.other_topic_keys) <= set(self.keys):
             raise ValueError(f"other_topic_keys of the state {self.name} must be among its keys.")
         if self.every_article and (self.by_slice or self.weightings or self.reads != ("presence",)):
@@ -122,7 +130,7 @@ class State(Declaration):
             )
         if self.without_predictions is None:
             return
-        columns = [name for name in self.keys + self.sums if name not in self.topic_keys]
+        columns = [name for name in [*self.keys, *self.sums] if name not in self.topic_keys]
         if forgotten := [name for name in columns if name not in self.without_predictions]:
             raise ValueError(f"without_predictions of the state {self.name} lacks {forgotten}.")
 
@@ -161,10 +169,10 @@ class State(Declaration):
         return [*self.sums, *self.weighted_sums] if is_weighted else list(self.sums)
 
     def definition(self) -> Any:
-        """All that its stored rows depend on, besides the shard and the settings."""
-        columns = self.keys, self.sums, self.weightings, self.topic_keys
+        """All that its stored rows depend on, besides the shard, the settings and the code."""
+        columns = self.keys, list(self.sums), self.weightings, self.topic_keys
         headings = self.stored_heading, self.by_slice, self.every_article
-        return query_text(self.query), self.reads, columns, headings
+        return self.query and query_text(self.query), self.reads, columns, headings
 
 
 @dataclass(frozen=True, kw_only=True)

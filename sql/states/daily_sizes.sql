@@ -1,6 +1,0 @@
--- One row per segment: its articles.
-select
-    segment,
-    count(*) as articles
-from presence
-group by all

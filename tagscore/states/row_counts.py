@@ -1,0 +1,49 @@
+"""Counts rows by keys that are small numbers. Sorting them is several times faster than hashing."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+import polars as pl
+
+ROWS = "rows"
+
+
+def count_rows(
+    table: pl.DataFrame, keys: list[str], conditions: Mapping[str, pl.Expr]
+) -> pl.DataFrame:
+    """For each value of the keys, in order: how many rows meet each condition.
+
+    The keys, and what the conditions read, are booleans or unsigned integers without nulls.
+    """
+    read = [name for condition in conditions.values() for name in condition.meta.root_names()]
+    kinds = _distinct_rows(table.select(list(dict.fromkeys(keys + read))))
+
+    # A value's rows lie together, so its counts are what running totals gain over them.
+    totals = {name: (is_met * pl.col(ROWS)).cum_sum() for name, is_met in conditions.items()}
+    ends_value = pl.any_horizontal(pl.col(keys).ne_missing(pl.col(keys).shift(-1)))
+    counts = pl.col(list(conditions))
+    at_ends = kinds.select(*keys, **totals).filter(ends_value)
+    return at_ends.with_columns(counts - counts.shift(fill_value=0))
+
+
+def _distinct_rows(table: pl.DataFrame) -> pl.DataFrame:
+    """In order, each with how often it occurs. A row is sorted as one number, if it fits in one."""
+    columns = {column.name: column.to_numpy() for column in table}
+    widths = {name: int(values.max(initial=0)).bit_length() for name, values in columns.items()}
+    if (bits := sum(widths.values())) > 64:
+        return table.group_by(table.columns).len(ROWS).sort(table.columns)
+
+    packed: npt.NDArray[Any] = np.zeros(table.height, np.uint32 if bits <= 32 else np.uint64)
+    for name, values in columns.items():
+        packed <<= widths[name]
+        packed |= values
+    packed.sort()
+    runs = pl.Series(packed).rle().struct.unnest()
+
+    distinct, unpacked = runs["value"].to_numpy(), {}
+    for name, values in columns.items():
+        bits -= widths[name]
+        unpacked[name] = ((distinct >> bits) & (2 ** widths[name] - 1)).astype(values.dtype)
+    return pl.DataFrame(unpacked | {ROWS: runs["len"].to_numpy()})
