@@ -124,14 +124,23 @@ def scan_file(file: Path | str | bytes) -> pl.LazyFrame:
     return pl.scan_parquet(file, glob=False, hive_partitioning=False)
 
 
-def write_batches(batches: Iterable[pl.DataFrame], file: Path, row_group: int = BATCH_ROWS) -> int:
-    """Write a local Parquet file, and return its number of rows. Without batches there is none."""
+def write_batches(
+    batches: Iterable[pl.DataFrame],
+    file: Path,
+    row_group: int = BATCH_ROWS,
+    statistics: list[str] | bool = True,
+) -> int:
+    """Write a local Parquet file, and return its number of rows. Without batches there is none.
+
+    It is quicker with `statistics` only for the columns by which readers skip row groups.
+    """
     rows, writer = 0, None
     with ExitStack() as stack:
         for batch in batches:
             table = batch.to_arrow()
             if writer is None:
-                writer = stack.enter_context(pq.ParquetWriter(file, table.schema))
+                writer = pq.ParquetWriter(file, table.schema, write_statistics=statistics)
+                stack.enter_context(writer)
             writer.write_table(table, row_group)
             rows += batch.height
     return rows

@@ -59,12 +59,11 @@ class TextNumbers:
         if not len(texts):
             return np.empty(0, np.uint32)
         offsets, data = _buffers(texts)
-        self._make_room(len(texts), offsets[-1] - offsets[0])
+        run, rows, hashes = kernels.find_runs(offsets, data, np.uint64(KEPT_BITS))
+        self._make_room(len(rows), offsets[-1] - offsets[0])
         known = self._offsets, self._data, self._hashes, self.count
-        numbers, self.count = kernels.number_texts(
-            offsets, data, np.uint64(KEPT_BITS), self._slots, *known
-        )
-        return numbers
+        numbers, self.count = kernels.number_texts(offsets, data, rows, hashes, self._slots, *known)
+        return numbers.take(run)
 
     def _number_coded(self, texts: pa.DictionaryArray) -> Numbers:
         """Each entry of the dictionary gets a number, even if no row uses it."""

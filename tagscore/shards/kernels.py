@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from tagscore.shards.compiling import helper, kernel
+from tagscore.shards.compiling import helper, kernel, prefetch
 
 Array = npt.NDArray[Any]
 U = np.uint64  # unsigned indexes spare Numba a check for negative ones
 
 _SHORT_LIST = 48  # up to here, insertion is the quickest way to sort
+_AHEAD = 16  # look-ups that take about as long as one wait for memory
 
 
 @helper
@@ -74,51 +75,87 @@ def hash_texts(offsets: Array, data: Array, kept_bits: U) -> Array:
 
 
 @kernel
+def find_runs(offsets: Array, data: Array, kept_bits: U) -> tuple[Array, Array, Array]:
+    """For each text its run of equal ones, and for each run its first row and its hash."""
+    rows = len(offsets) - 1
+    run, first_rows = np.zeros(rows, np.uint32), np.zeros(rows, np.uint32)
+    runs = U(1)
+    for row in range(U(1), U(rows)):
+        before, start, end = U(offsets[row - U(1)]), U(offsets[row]), U(offsets[row + U(1)])
+        first_rows[runs] = row  # stays only if a run starts here
+        runs += U(not _is_same(data, start, end, data, before, start))
+        run[row] = runs - U(1)
+    hashes = np.empty(runs, np.uint64)
+    for number in range(runs):
+        first = U(first_rows[number])
+        hashes[number] = _hash(data, U(offsets[first]), U(offsets[first + U(1)])) & kept_bits
+    return run, first_rows[:runs], hashes
+
+
+@helper
+def _first_slot(value: U, slots: Array) -> U:
+    return (value >> U(32)) & U(len(slots) - 1)
+
+
+@helper
+def _next_slot(slot: U, slots: Array) -> U:
+    return (slot + U(1)) & U(len(slots) - 1)
+
+
+@kernel
 def fill_slots(slots: Array, hashes: Array) -> None:
     """Enter distinct texts into an empty hash table. A slot holds a text's number plus one."""
-    last_slot = U(len(slots) - 1)
     for number in range(len(hashes)):
-        slot = (hashes[number] >> U(32)) & last_slot
+        slot = _first_slot(hashes[number], slots)
         while slots[slot]:
-            slot = (slot + U(1)) & last_slot
+            slot = _next_slot(slot, slots)
         slots[slot] = number + 1
+
+
+@helper
+def _likely_number(value: U, slots: Array) -> U:
+    """That of the text in this hash's first slot, or 0 if there is none."""
+    return U(max(slots[_first_slot(value, slots)], 1) - 1)
 
 
 @kernel
 def number_texts(
     offsets: Array,
     data: Array,
-    kept_bits: U,
+    rows: Array,
+    hashes: Array,
     slots: Array,
     known_offsets: Array,
     known_data: Array,
     known_hashes: Array,
     known: int,
 ) -> tuple[Array, int]:
-    """Each text's number, and how many are known now. New ones are added, and must have room."""
-    numbers = np.empty(len(offsets) - 1, np.uint32)
-    last_slot = U(len(slots) - 1)
-    for row in range(len(numbers)):
-        start, end = U(offsets[row]), U(offsets[row + 1])
-        if row and _is_same(data, start, end, data, U(offsets[row - 1]), start):
-            numbers[row] = numbers[row - 1]
-            continue
-        # Sources often list their articles in the same order, so try the next known one first.
-        other = numbers[row - 1] + 1 if row else known
-        if other < known and _is_same(
-            data, start, end, known_data, U(known_offsets[other]), U(known_offsets[other + 1])
-        ):
-            numbers[row] = other
-            continue
-        value = _hash(data, start, end) & kept_bits
-        slot = (value >> U(32)) & last_slot
+    """The numbers of the texts in those rows, which have those hashes, and how many are known now.
+
+    New ones are added, and must have room.
+    """
+    numbers = np.empty(len(rows), np.uint32)
+    for item in range(len(rows)):
+        # A look-up waits for memory three times in turn, so each wait is begun some items ahead.
+        if item + 3 * _AHEAD < len(rows):
+            prefetch(slots, _first_slot(hashes[item + 3 * _AHEAD], slots))
+            likely = _likely_number(hashes[item + 2 * _AHEAD], slots)
+            prefetch(known_hashes, likely)
+            prefetch(known_offsets, likely)
+            likely = _likely_number(hashes[item + _AHEAD], slots)
+            prefetch(known_data, known_offsets[likely])
+            prefetch(known_data, known_offsets[likely + U(1)])
+
+        row, value = U(rows[item]), hashes[item]
+        start, end = U(offsets[row]), U(offsets[row + U(1)])
+        slot = _first_slot(value, slots)
         while slots[slot]:
             other = slots[slot] - 1
             if known_hashes[other] == value and _is_same(
                 data, start, end, known_data, U(known_offsets[other]), U(known_offsets[other + 1])
             ):
                 break
-            slot = (slot + U(1)) & last_slot
+            slot = _next_slot(slot, slots)
         if not slots[slot]:
             free = U(known_offsets[known])
             for index in range(end - start):
@@ -127,7 +164,7 @@ def number_texts(
             known_hashes[known] = value
             known += 1
             slots[slot] = known
-        numbers[row] = slots[slot] - 1
+        numbers[item] = slots[slot] - 1
     return numbers, known
 
 

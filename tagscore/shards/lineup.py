@@ -26,11 +26,13 @@ class Lineup:
         self.shard = shard
         self.source = source
         rows = shard.rows.pop(source)
-        untimely: Numbers | int = 0
+        untimely = zeros = np.zeros(shard.articles.height, np.uint32)
         self._unjudged_pairs = None  # a model's, for articles that are only watched
         if source == ARTICLES:  # an article counts as one row, however often it is listed
             listed = rows.has_each(shard.articles.height).cast(pl.UInt32)
-            tally = listed.to_frame("all_rows").with_columns(repeated_rows=0, unknown_rows=0)
+            tally = listed.to_frame("all_rows").with_columns(
+                repeated_rows=zeros, unknown_rows=zeros
+            )
             self.pairs = Pairs.none(shard.articles.height)
         else:
             if shard.lifespans:

@@ -37,7 +37,7 @@ def write_block(
         if state.names_its_slice:
             query, ranges = "merge/block_slices", _plan_ranges(database, len(files))
         batches = _stream_sums(query, ranges, database, keys=keys, sums=sums, day=day)
-        write_batches(batches, file, ROW_GROUP)
+        write_batches(batches, file, ROW_GROUP, state.stored_heading)
 
 
 def add_up(state: State, stored: StoredState) -> Added:
@@ -63,7 +63,8 @@ def _add_up(
     batches = _stream_sums(
         query, ranges, stored.database, keys=keys, sums=sums, source=stored.source
     )
-    write_batches((batch.cast({pl.selectors.decimal(): pl.Float64}) for batch in batches), file)
+    as_floats = (batch.cast({pl.selectors.decimal(): pl.Float64}) for batch in batches)
+    write_batches(as_floats, file, statistics=state.heading)
 
     rows = scan_file(file).rename({"source": state.source_column})
     if stored.is_weighted:

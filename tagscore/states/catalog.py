@@ -27,6 +27,7 @@ from tagscore.states.worst_errors import WORST_ERRORS
 
 is_true, is_predicted = pl.col("is_true"), pl.col("is_predicted")
 _EVERY_ROW = pl.lit(True)
+_HAS_ROWS = pl.col("all_rows") > 0
 _OUTCOMES = {
     "tp": is_true & is_predicted,
     "fp": ~is_true & is_predicted,
@@ -36,12 +37,16 @@ _ALL_MISSED: dict[str, pl.Expr | int] = {"tp": 0, "fp": 0, "fn": tp + fn}
 
 TALLIES = State(
     name="tallies",
-    query="states/tallies",
     reads=("presence",),
-    sums=(
-        *("all_rows", "repeated_rows", "unknown_rows", "untimely_rows"),
-        *("articles", "labelled_articles", "known_articles"),
-    ),
+    sums={
+        "all_rows": pl.col("all_rows"),
+        "repeated_rows": pl.col("repeated_rows"),
+        "unknown_rows": pl.col("unknown_rows"),
+        "untimely_rows": pl.col("untimely_rows"),
+        "articles": _HAS_ROWS,
+        "labelled_articles": _HAS_ROWS & pl.col("in_truth"),
+        "known_articles": _EVERY_ROW,
+    },
     weightings=(),
     needed_for=every_source,
     days=all_days,

@@ -36,7 +36,8 @@ def count(state: State, lineup: Lineup, settings: Settings, database: Database, 
     shard = lineup.shard
     tables = {name: getattr(lineup, name) for name in state.reads}
     query = _Query(state, shard, shard.segment, shard.segments, tables, settings, database)
-    write_batches(_by_lot(query) if state.serves_metrics else _whole(query), file, ROW_GROUP)
+    batches = _by_lot(query) if state.serves_metrics else _whole(query)
+    write_batches(batches, file, ROW_GROUP, state.stored_heading)
 
 
 def _by_lot(query: "_Query") -> Iterator[pl.DataFrame]:

@@ -15,6 +15,7 @@ def count_rows(
 ) -> pl.DataFrame:
     """For each value of the keys, in order: how many rows meet each condition.
 
+    A condition that gives a number in place of true or false counts its row that often.
     The keys, and what the conditions read, are booleans or unsigned integers without nulls.
     """
     read = [name for condition in conditions.values() for name in condition.meta.root_names()]
