@@ -10,7 +10,10 @@ import pyarrow as pa
 
 def append(rows: pa.Table, file: Path, compression: str | None = None) -> None:
     options = pa.ipc.IpcWriteOptions(compression=compression, use_threads=False)
-    with file.open("ab") as sink, pa.ipc.new_stream(sink, rows.schema, options=options) as stream:
+    with (
+        pa.OSFile(str(file), "ab") as sink,
+        pa.ipc.new_stream(sink, rows.schema, options=options) as stream,
+    ):
         stream.write_table(rows)
 
 

@@ -43,7 +43,7 @@ def _merge(stored: StoredState, totals: Totals) -> Labelsets:
         piles = Piles(Path(folder), totals.articles, size, stored.workspace.budget.per_worker)
         for file in stored.files:
             sets, members = _read_sets(file, stored.days, topics["topic"])
-            piles.add(_as_bytes(sets, members))
+            piles.add(sets, members)
             values = scumble(sets.sizes, sets.sums(members, irlbl), sets.sums(members, logs))
             moments += Moments.of(values)
             topic_scumble += sets.sums_by_topic(members, values, topics.height)
@@ -69,12 +69,6 @@ def _read_sets(file: Path, days: Days, vocabulary: pl.Series) -> tuple[Lists, Na
     if not in_run.all():
         sizes, members = sizes[in_run], members[in_run.repeat(sizes)]
     return Lists.of(sizes[sizes > 0]), read_run_numbers(file, vocabulary).take(members)
-
-
-def _as_bytes(sets: Lists, members: Narrow) -> pa.Array:
-    ends = sets.starts.astype(np.int64) * members.itemsize
-    buffers = [None, pa.py_buffer(ends), pa.py_buffer(members)]
-    return pa.Array.from_buffers(pa.large_binary(), len(ends) - 1, buffers)
 
 
 LABELSETS = CustomState(

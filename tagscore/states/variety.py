@@ -4,43 +4,85 @@ import math
 from pathlib import Path
 
 import numpy as np
+import numpy.typing as npt
+import polars as pl
 import pyarrow as pa
 
 from tagscore.metrics.traits import Variety
 from tagscore.runtime import streams
-from tagscore.shards.hashing import TextNumbers, hash_texts
+from tagscore.shards.hashing import Hashes, TextNumbers, hash_texts
+from tagscore.shards.lists import Lists
+from tagscore.states.topic_numbers import Narrow
 
 _BYTES_PER_SET = 80  # at the peak, beside its topics
-_QUICK_SETS = 150_000  # a pile of this many stays in the processor's cache
+_QUICK_SETS = 500_000  # a pile of this many stays in the processor's cache
 _MOST_QUICK_PILES = 64
+_WORD = 8  # bytes
 
 
 class Piles:
-    """Sets are dealt out to piles on disk by their hash, so equal ones meet in a pile."""
+    """Sets are dealt out to piles on disk by their hash, so equal ones meet in a pile.
+
+    Most sets are short enough to be one 64-bit number, which is far quicker to count than bytes.
+    """
 
     def __init__(self, folder: Path, sets: int, size: int, memory: int) -> None:
         """For up to that many sets, whose topics take `size` bytes."""
         for_memory = (sets * _BYTES_PER_SET + 2 * size) / memory
         for_speed = min(sets / _QUICK_SETS, _MOST_QUICK_PILES)
         self._folder = folder
-        self._heights = [0] * (1 << math.ceil(math.log2(max(1, for_memory, for_speed))))
+        self._count = 1 << math.ceil(math.log2(max(1, for_memory, for_speed)))
 
-    def add(self, sets: pa.Array) -> None:
-        """Each set is the bytes of its topics' numbers, in order."""
-        last = len(self._heights) - 1
-        order, parts = streams.by_target((hash_texts(sets) & last).astype(np.min_scalar_type(last)))
-        dealt = pa.table({"set": sets.take(order)})
+    def add(self, sets: Lists, members: Narrow) -> None:
+        """Each set has its topics' numbers in order, and none is empty."""
+        is_short = sets.sizes <= _WORD // members.itemsize
+        numbers = np.sort(_as_numbers(sets, members, is_short))
+        short = pl.Series(numbers).rle().struct.unnest().select(set="value", articles="len")
+        self._deal("short", short.to_arrow(), short["set"].hash().to_numpy())
+
+        long = _as_bytes(sets, members).filter(~is_short)
+        self._deal("long", pa.table({"set": long}), hash_texts(long))
+
+    def _deal(self, kind: str, rows: pa.Table, hashes: Hashes) -> None:
+        last = self._count - 1
+        order, parts = streams.by_target((hashes & last).astype(np.min_scalar_type(last)))
+        dealt = rows.take(order)
         for pile, part in parts.items():
-            streams.append(dealt[part], self._folder / str(pile))
-            self._heights[pile] += part.stop - part.start
+            streams.append(dealt[part], self._folder / f"{pile}.{kind}")
 
     def variety(self) -> Variety:
-        piles = (pile for pile, height in enumerate(self._heights) if height)
-        return sum(map(self._variety_of, piles), Variety())
+        total = Variety()
+        for pile in self._folder.iterdir():
+            articles = _count_short(pile) if pile.suffix == ".short" else _count_long(pile)
+            total += Variety(len(articles), int(np.sum(articles == 1)), int(articles.max()))
+        return total
 
-    def _variety_of(self, pile: int) -> Variety:
-        sets, articles = TextNumbers(), np.zeros(self._heights[pile], np.int64)
-        for batch in streams.read_local(self._folder / str(pile)):
-            np.add.at(articles, sets.number(batch["set"]), 1)
-        articles = articles[: sets.count]
-        return Variety(sets.count, int(np.count_nonzero(articles == 1)), int(articles.max()))
+
+def _as_numbers(sets: Lists, members: Narrow, is_short: npt.NDArray[np.bool_]) -> Hashes:
+    """The bytes of each short set, filled up with zeros. Only a set's first topic can be 0."""
+    padded = members.tobytes() + bytes(_WORD)
+    word_at = np.ndarray(len(members), "<u8", padded, strides=members.itemsize)
+    unused_bits = 8 * (_WORD - sets.sizes[is_short] * members.itemsize)
+    return np.asarray(word_at[sets.starts[:-1][is_short]] << unused_bits >> unused_bits)
+
+
+def _as_bytes(sets: Lists, members: Narrow) -> pa.Array:
+    ends = sets.starts.astype(np.int64) * members.itemsize
+    buffers = [None, pa.py_buffer(ends), pa.py_buffer(members)]
+    return pa.Array.from_buffers(pa.large_binary(), len(ends) - 1, buffers)
+
+
+def _count_short(pile: Path) -> npt.NDArray[np.int64]:
+    """The articles of each distinct set."""
+    rows = pl.DataFrame(pa.Table.from_batches(streams.read_local(pile)))
+    return rows.group_by("set").agg(pl.col("articles").cast(pl.Int64).sum())["articles"].to_numpy()
+
+
+def _count_long(pile: Path) -> npt.NDArray[np.int64]:
+    """The articles of each distinct set. A common set may fill the pile, so it is streamed."""
+    sets, articles = TextNumbers(), np.zeros(0, np.int64)
+    for batch in streams.read_local(pile):
+        numbers = sets.number(batch["set"])
+        articles.resize(sets.count, refcheck=False)
+        np.add.at(articles, numbers, 1)
+    return articles

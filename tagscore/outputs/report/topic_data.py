@@ -65,6 +65,7 @@ def _costliest_in_slices(run: Published, slices: pl.DataFrame) -> Excerpt:
     rank = pl.int_range(pl.len()).over("place")
 
     def costliest(rows: pl.DataFrame) -> pl.DataFrame:
+        rows = rows.filter(cost >= cost.top_k(most).min().over("place"))  # far fewer to sort
         return rows.sort(-cost, -pl.col("tp"), "topic").filter(rank < most)
 
     rows = run.topics.filter(pl.col("slice") != ALL).select(

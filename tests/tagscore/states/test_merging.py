@@ -5,12 +5,12 @@ from datetime import timedelta
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 import pytest
 
 from tagscore import evaluate
 from tagscore.metrics.traits import Variety
 from tagscore.shards import hashing
+from tagscore.shards.lists import Lists
 from tagscore.states import adding_up
 from tagscore.states.variety import Piles
 from tests.support import FIRST_DAY, Tags, assert_same_numbers
@@ -34,15 +34,19 @@ def test_slices_add_up_range_by_range_and_scores_in_rounds(tmp_path, set_sizes, 
     assert cut_up.topic_metrics["slice_value"].equals(whole.topic_metrics["slice_value"])
 
 
+@pytest.mark.parametrize("width", [np.uint8, np.uint16, np.uint32])
 @pytest.mark.parametrize("kept_bits", [2**64 - 1, 0x1_0000_0003], ids=["usual", "colliding"])
-def test_labelsets_are_counted_across_piles(kept_bits, tmp_path, monkeypatch):
+def test_labelsets_are_counted_across_piles(kept_bits, width, tmp_path, monkeypatch):
     monkeypatch.setattr(hashing, "KEPT_BITS", kept_bits)
     random = np.random.default_rng(0)
-    sets = [bytes(random.integers(4, size=random.integers(1, 12)).tolist()) for _ in range(900)]
+    topics = [*range(9), np.iinfo(width).max]
+    sizes = random.integers(1, len(topics) + 1, size=900)
+    sets = [tuple(sorted(random.choice(topics, size, replace=False))) for size in sizes]
     piles = Piles(tmp_path, len(sets), size=0, memory=10_000)
     for of_shard in (sets[:500], [], sets[500:]):
-        piles.add(pa.array(of_shard, pa.large_binary()))
+        members = np.array([topic for each in of_shard for topic in each], width)
+        piles.add(Lists.of(np.array([len(each) for each in of_shard], np.uint32)), members)
 
     counts = list(Counter(sets).values())
     assert piles.variety() == Variety(len(counts), counts.count(1), max(counts))
-    assert len(list(tmp_path.iterdir())) > 1
+    assert len(list(tmp_path.iterdir())) > 2
