@@ -137,6 +137,13 @@ def _switch(given: Any) -> Any:
     return {} if given is None else given
 
 
+def _no_flag(given: Any) -> Any:
+    """To Python, False is 0."""
+    if isinstance(given, bool):
+        raise ValueError("should be a number of days, or be left out")
+    return given
+
+
 def _off_if_false(given: Any) -> Any:
     """A section that is off by default. `false` turns it off again, as an override must."""
     return None if given is None else _switch(given)
@@ -198,7 +205,7 @@ class Config(Section):
     dask: Name | None = None
     postgres: Postgres | None = None
     report: bool = True
-    keep_days: Annotated[NonNegativeInt, Field(le=36_500)] | None = None
+    keep_days: Annotated[NonNegativeInt, Field(le=36_500), BeforeValidator(_no_flag)] | None = None
     _file: str | None = None
 
     @field_validator("predictions", mode="before")

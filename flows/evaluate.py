@@ -1,6 +1,7 @@
 """The evaluation as a Prefect flow, and the deployment that runs it every night."""
 
 import re
+import uuid
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from prefect.runtime import deployment, flow_run
 from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
 
-from tagscore.configs.errors import InputError, NotReadyError
+from tagscore.configs.errors import InputError, NotReadyError, RunError
 from tagscore.configs.model import Schedule
 from tagscore.flows.checking import load_checked
 from tagscore.flows.pipeline import run_pipeline
@@ -21,6 +22,11 @@ from tagscore.outputs.notify import notifying, tell_failure
 from tagscore.outputs.outcome import Outcome, PublishedWithFaultsError
 from tagscore.outputs.summary.formats import as_markdown
 from tagscore.runtime.cache import digest
+
+_SCHEDULE_ENDED = (
+    "The schedule has ended, most likely because the Prefect server did not answer for minutes. "
+    "No night runs until `tagscore schedule` is started again."
+)
 
 
 def _tell_of_its_end(flow: Any, flow_run: FlowRun, state: State[Any]) -> None:
@@ -82,13 +88,17 @@ def serve_nightly(file: Path) -> None:
             "PREFECT_API_URL=http://127.0.0.1:4200/api here."
         )
     reach_server()
-    evaluate.serve(
-        name=_deployment_name(config.name),
-        schedule=cron,
-        parameters={"config": str(file.resolve())},
-        limit=1,  # the limit that the server keeps ends a run if the server restarts
-        entrypoint_type=EntrypointType.MODULE_PATH,
-    )
+    try:
+        evaluate.serve(
+            name=_deployment_name(config.name),
+            schedule=cron,
+            parameters={"config": str(file.resolve())},
+            limit=1,  # the limit that the server keeps ends a run if the server restarts
+            entrypoint_type=EntrypointType.MODULE_PATH,
+        )
+    except Exception as error:
+        tell_failure(config, config.date_at(datetime.now(UTC)), _SCHEDULE_ENDED, uuid.uuid4().hex)
+        raise RunError(f"{_SCHEDULE_ENDED}\nPrefect says: {error!r}") from None
 
 
 def _deployment_name(name: str) -> str:

@@ -58,3 +58,9 @@ def test_the_tutorial_prints_what_it_shows(tmp_path, webhook):
     assert [line for line in shown if line not in shell.stdout] == []
     [alert] = webhook.texts
     assert "is no longer found for articles with language German" in alert
+
+
+def test_the_python_examples_run(capsys):
+    page = (DOCS / "how-to/use-python.md").read_text()
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    assert "\n0.8\n0.5\n" in capsys.readouterr().out

@@ -93,6 +93,8 @@ def _find_owner(config: Config, sources: dict[str, Source], name: str, key: str)
                 f"{source.name} have. Add it there."
             )
         return source
+    if ARTICLES in sources and not sources[ARTICLES].filled_files:
+        raise InputError(f'{key}: `articles` has no rows, and so no "{name}". Check its export.')
     offered = {other for source in candidates for file in source.files for other in file.partition}
     if ARTICLES in sources:
         offered.update(*sources[ARTICLES].columns.values())

@@ -6,6 +6,7 @@ from datetime import date
 from tagscore.configs.model import Config
 from tagscore.runtime import storage
 from tagscore.runtime.cache import digest
+from tagscore.runtime.run import is_in_the_future
 
 
 class OpenAlert:
@@ -22,13 +23,18 @@ class OpenAlert:
             return date.fromisoformat(self._read().partition(" ")[0])
         return None
 
+    def is_ended_by(self, as_of: date) -> bool:
+        """Whether a run of that date takes its place. Any does if it is for a mistaken date."""
+        failed_on = self.failed_on()
+        return failed_on is None or failed_on <= as_of or is_in_the_future(failed_on)
+
     def told_of(self) -> str:
         """The id of the failed attempt that was last notified, if any."""
         return self._read().partition(" ")[2]
 
     def open(self, as_of: date, attempt_id: str = "") -> None:
         """The output itself may be what failed, and that must not hold the alert up."""
-        latest = max(as_of, self.failed_on() or as_of)
+        latest = as_of if self.is_ended_by(as_of) else self.failed_on()
         with suppress(OSError):
             storage.write_bytes(self._path, f"{latest} {attempt_id}".encode())
 

@@ -40,7 +40,7 @@ def _tell_outcome(config: Config, notify: Notify, as_of: date, outcome: Outcome)
         if untold := len(outcome.faults) - len(lines):
             lines.append(f"And {untold:,} more.")
         webhook.post(notify, "\n".join([f"{subject}: needs a look", *lines, link]))
-    elif (failed_on := alert.failed_on()) and failed_on <= as_of:
+    elif (failed_on := alert.failed_on()) and alert.is_ended_by(as_of):
         lines = [f"{subject}: all clear", *_all_clear(config, outcome, failed_on), link]
         if webhook.post(notify, "\n".join(lines)):
             alert.close()

@@ -2,14 +2,14 @@
 
 import tempfile
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import filterfalse, takewhile
 from pathlib import Path
 
 import duckdb
 import polars as pl
 
 from tagscore.configs.errors import InputError
-from tagscore.outputs.store import cut_among, published_files
+from tagscore.outputs.store import cut_among, published_files, reads_to_its_end
 from tagscore.results.catalog import TABLES
 from tagscore.results.views import VIEWS
 from tagscore.runtime import storage
@@ -17,13 +17,18 @@ from tagscore.runtime.budget import Budget
 from tagscore.runtime.log import log
 from tagscore.sql.database import connect
 
+Files = dict[str, list[str]]  # by table
+
+_FAULTS_OF_THE_QUERY = (duckdb.ParserException, duckdb.BinderException, duckdb.ConversionException)
+_MEND = "Restore it, or remove its run's folder."
+
 
 def query_runs(output: str, sql: str) -> Iterator[pl.DataFrame]:
     """The result in batches, of which there is at least one."""
     files = published_files(output)
     if not files:
         raise InputError(f"There is no published run in {output}. Name the config's `output`.")
-    files = _without_damaged_runs(files, sql)
+    files = _without_cut_files(files, sql)
     budget = Budget.of(None)
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -40,29 +45,44 @@ def query_runs(output: str, sql: str) -> Iterator[pl.DataFrame]:
         try:
             yield from database.ask(sql)
         except (duckdb.Error, OSError) as error:
-            offer = f"Tables: {', '.join(TABLES)}.\nViews: {', '.join(VIEWS)}."
-            hint = f"\n{offer}" if isinstance(error, duckdb.CatalogException) else ""
-            raise InputError(f"The query failed. {error}{hint}") from None
+            raise InputError(f"The query failed. {error}{_hint(error, files, sql)}") from None
 
 
-def _without_damaged_runs(files: dict[str, list[str]], sql: str) -> dict[str, list[str]]:
-    """To stay quick, it checks the tables that the query may read, and the others' first file."""
+def _hint(error: Exception, files: Files, sql: str) -> str:
+    if isinstance(error, duckdb.CatalogException):
+        return f"\nTables: {', '.join(TABLES)}.\nViews: {', '.join(VIEWS)}."
+    if isinstance(error, _FAULTS_OF_THE_QUERY):
+        return ""
+    read = (path for table in _tables_read(sql) for path in files.get(table, []))
+    if damaged := next(filterfalse(reads_to_its_end, read), None):
+        return f"\n{damaged} is damaged. {_MEND}"
+    return ""
+
+
+def _tables_read(sql: str) -> list[str]:
+    """At least those that the query reads, itself or through views."""
     text = sql.lower()
     for name, view in reversed(VIEWS.items()):
         if name in text:
             text += view
-    damaged = []
+    return [table for table in TABLES if table in text]
+
+
+def _without_cut_files(files: Files, sql: str) -> Files:
+    """To stay quick, it checks the tables that the query may read, and the others' first file.
+
+    A run stays in `runs` if it can, or the views would show a run that it replaced.
+    """
+    read, cut = _tables_read(sql), []
     for table, paths in files.items():
-        if table in text:
-            damaged += cut_among(paths)
+        if table in read:
+            cut += cut_among(paths)
         else:
-            damaged += takewhile(lambda path: cut_among([path]), paths)
-    for file in damaged:
-        log.warning(
-            "%s is damaged, so that run is left out. Restore it, or remove its folder.", file
-        )
-    folders = tuple(f"{file.rpartition('/')[0]}/" for file in damaged)
+            cut += takewhile(lambda path: cut_among([path]), paths)
+    for file in cut:
+        log.warning("%s is damaged, so its rows are left out. %s", file, _MEND)
+    left_out = tuple(file.removesuffix("runs.parquet") for file in cut)  # that one is the whole run
     return {
-        table: [path for path in paths if not path.startswith(folders)]
+        table: [path for path in paths if not path.startswith(left_out)]
         for table, paths in files.items()
     }

@@ -1,8 +1,10 @@
 """`keep_days`: which of a name's runs are old enough to go, and their removal from the output."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,9 +13,9 @@ import polars as pl
 from tagscore.configs.errors import RunError
 from tagscore.configs.model import Config
 from tagscore.outputs.store import StoredRun, published_runs, withdraw
-from tagscore.results.gates.earlier import look_back
+from tagscore.results.gates.earlier import look_back, looking_back
 from tagscore.results.gates.readings import Place
-from tagscore.results.history import History, name_of
+from tagscore.results.history import History, name_of, other_config_of
 from tagscore.runtime.log import log
 from tagscore.runtime.run import date_of
 
@@ -21,7 +23,7 @@ from tagscore.runtime.run import date_of
 class Expiry(NamedTuple):
     name: str
     before: date
-    spared: set[str]  # the ids of the runs that a gate looks back to
+    spared: set[str]  # ids of runs that a gate looks back to, or that stand in for a damaged one
 
     def expired(self, run_ids: Iterable[str]) -> list[str]:
         """Of all runs with that name. Each month's last one stays."""
@@ -43,11 +45,13 @@ def remove_old_runs(
     if config.keep_days is None or published.as_of > today:
         return None
     try:
-        runs = {run.id: run for run in published_runs(config.output) if _is_named(run, config.name)}
+        runs = {run.id: run for run in published_runs(config.output) if _is_own(run, config)}
         if any(published.as_of < run.as_of <= today for run in runs.values()):
             return None
         before = published.as_of - timedelta(days=config.keep_days)
-        expiry = Expiry(config.name, before, _looked_back_to(config, published, history))
+        spared = _looked_back_to(config, published, history)
+        spared |= _last_sound_of_months(runs.values(), before, published)
+        expiry = Expiry(config.name, before, spared)
         for run_id in expiry.expired(runs):
             withdraw(runs[run_id], scratch)
     except OSError as error:
@@ -56,18 +60,34 @@ def remove_old_runs(
     return expiry
 
 
-def _is_named(run: StoredRun, name: str) -> bool:
+def _is_own(run: StoredRun, config: Config) -> bool:
     """One whose name cannot be read is nobody's."""
     with suppress(RunError, pl.exceptions.PolarsError):
-        return name_of(run) == name
+        return name_of(run) == config.name and not other_config_of(run, config)
     return False
+
+
+def _last_sound_of_months(
+    runs: Iterable[StoredRun], before: date, published: StoredRun
+) -> set[str]:
+    """For each month that may lose a run, the id of its last one that can be read."""
+    by_month = defaultdict(list)
+    for run in sorted(runs, key=lambda run: (run.as_of, run.id), reverse=True):
+        by_month[run.as_of.replace(day=1)].append(run)
+    run_ids: set[str] = set()
+    for newest_first in by_month.values():
+        if len(newest_first) > 1 and newest_first[-1].as_of < before:
+            sound = (
+                run.id for run in newest_first if run == published or not run.unreadable_files()
+            )
+            run_ids.update(islice(sound, 1))
+    return run_ids
 
 
 def _looked_back_to(config: Config, published: StoredRun, history: History) -> set[str]:
     run_ids: set[str] = set()
-    for position, gate in enumerate(config.gates, 1):
-        if gate.earlier_runs and config.rival(gate) is None:
-            rows = published.scan("gates").filter(gate=position).select(Place._fields).collect()
-            places = [Place(*row) for row in rows.rows()]
-            run_ids |= look_back(gate, config, history, places, gate.earlier_runs).run_ids
+    for position, gate in looking_back(config).items():
+        rows = published.scan("gates").filter(gate=position).select(Place._fields).collect()
+        places = [Place(*row) for row in rows.rows()]
+        run_ids |= look_back(gate, config, history, places, gate.earlier_runs).run_ids
     return run_ids

@@ -20,6 +20,7 @@ from tagscore.runtime.run import RUN_ID, Run, date_of, is_abandoned
 REPORT = "report.html"
 _ROWS_AT_A_TIME = 20_000  # several chunks of a wide table are in memory at once
 _LAST = "runs.parquet"
+_IN_EVERY_RUN = ("metrics", "topic_metrics")  # of any version
 _PARQUET_END = b"PAR1"
 LONG_TEXT_ROWS = 256  # at a time, since a column of the user's may hold whole articles
 
@@ -59,10 +60,16 @@ class StoredRun:
         return self.scan(table).filter(slice=ALL)
 
     def cut_files(self) -> list[str]:
-        return cut_among(self._table_files())
+        files = self._table_files()
+        return self._lost(files) + cut_among(files)
 
     def unreadable_files(self) -> list[str]:
-        return [file for file in self._table_files() if not _reads_to_its_end(file)]
+        files = self._table_files()
+        return self._lost(files) + [file for file in files if not reads_to_its_end(file)]
+
+    def _lost(self, files: list[str]) -> list[str]:
+        wanted = [f"{self.folder}/{table}.parquet" for table in _IN_EVERY_RUN]
+        return [file for file in wanted if file not in files]
 
     def _table_files(self) -> list[str]:
         names = storage.children(self.folder)
@@ -83,7 +90,7 @@ def _is_cut(file: str) -> bool:
         return True
 
 
-def _reads_to_its_end(file: str) -> bool:
+def reads_to_its_end(file: str) -> bool:
     if _is_cut(file):
         return False
     content = storage.read_bytes(file)  # so that a failure of storage is not taken for damage

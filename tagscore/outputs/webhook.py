@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from contextlib import suppress
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.model import Notify
@@ -23,7 +24,14 @@ def check_url(notify: Notify) -> None:
 def post(notify: Notify, text: str) -> bool:
     """Returns whether it was delivered."""
     import requests  # most runs send nothing
-    from urllib3 import Retry
+    import urllib3
+
+    class Retry(urllib3.Retry):
+        def parse_retry_after(self, retry_after: str) -> float:
+            """A header that is not as the standard says gets the usual wait."""
+            with suppress(urllib3.exceptions.InvalidHeader):
+                return super().parse_retry_after(retry_after)
+            return 0
 
     logging.getLogger("urllib3").setLevel(logging.CRITICAL)  # it logs the URL
     retry = Retry(

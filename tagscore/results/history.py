@@ -1,13 +1,16 @@
 """What a run may know of the runs before it. A damaged one is passed over, and remembered."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
+from pathlib import Path
 from typing import Protocol, TypeVar
 
 import polars as pl
 
 from tagscore.configs.errors import RunError
+from tagscore.configs.model import Config
 from tagscore.runtime.log import log
 from tagscore.runtime.run import Run
 
@@ -36,7 +39,7 @@ class PastRun(Protocol):
         """A table with today's columns. It has no rows if the run lacks it."""
 
     def cut_files(self) -> list[str]:
-        """Those that are empty or lack their end, which is quick to see."""
+        """Those that are gone, empty or lack their end, which is quick to see."""
 
     def unreadable_files(self) -> list[str]:
         """Those that cannot be read from start to end."""
@@ -95,6 +98,7 @@ class History:
             except READING_ERRORS:
                 if not self._note_damage(past):
                     raise
+                dates.add(past.as_of)  # a run that it replaced must not count in its stead
             else:
                 dates.add(past.as_of)
                 yield found
@@ -112,3 +116,15 @@ def name_of(past: PastRun) -> str | None:
     """None while the run is unfinished."""
     name: str | None = past.scan("runs").select(pl.first("name")).collect().item()
     return name
+
+
+def other_config_of(past: PastRun, config: Config) -> str | None:
+    """Of a run with the config's name: its config's file, if the two only share a stem.
+
+    A config that was moved is no second one, and a `name` that was written is meant.
+    """
+    if config.file is None or Path(config.file).stem != config.name:
+        return None
+    file: str | None = past.scan("runs").select(pl.first("config_file")).collect().item()
+    is_other = file and os.path.isfile(file) and not os.path.samefile(file, config.file)
+    return file if is_other else None

@@ -76,7 +76,10 @@ def hash_texts(offsets: Array, data: Array, kept_bits: U) -> Array:
 
 @kernel
 def find_runs(offsets: Array, data: Array, kept_bits: U) -> tuple[Array, Array, Array]:
-    """For each text its run of equal ones, and for each run its first row and its hash."""
+    """For each text its run of equal ones, and for each run its first row and its hash.
+
+    There must be at least one text.
+    """
     rows = len(offsets) - 1
     run, first_rows = np.zeros(rows, np.uint32), np.zeros(rows, np.uint32)
     runs = U(1)

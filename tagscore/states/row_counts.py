@@ -10,21 +10,18 @@ import polars as pl
 ROWS = "rows"
 
 
-def count_rows(
-    table: pl.DataFrame, keys: list[str], conditions: Mapping[str, pl.Expr]
-) -> pl.DataFrame:
-    """For each value of the keys, in order: how many rows meet each condition.
+def count_rows(table: pl.DataFrame, keys: list[str], sums: Mapping[str, pl.Expr]) -> pl.DataFrame:
+    """For each value of the keys, in order: each sum over its rows, in which true counts as 1.
 
-    A condition that gives a number in place of true or false counts its row that often.
-    The keys, and what the conditions read, are booleans or unsigned integers without nulls.
+    The keys, and what the sums read, are booleans or unsigned integers without nulls.
     """
-    read = [name for condition in conditions.values() for name in condition.meta.root_names()]
+    read = [name for term in sums.values() for name in term.meta.root_names()]
     kinds = _distinct_rows(table.select(list(dict.fromkeys(keys + read))))
 
     # A value's rows lie together, so its counts are what running totals gain over them.
-    totals = {name: (is_met * pl.col(ROWS)).cum_sum() for name, is_met in conditions.items()}
+    totals = {name: (term * pl.col(ROWS)).cum_sum() for name, term in sums.items()}
     ends_value = pl.any_horizontal(pl.col(keys).ne_missing(pl.col(keys).shift(-1)))
-    counts = pl.col(list(conditions))
+    counts = pl.col(list(sums))
     at_ends = kinds.select(*keys, **totals).filter(ends_value)
     return at_ends.with_columns(counts - counts.shift(fill_value=0))
 

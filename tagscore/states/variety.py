@@ -61,6 +61,7 @@ class Piles:
 def _as_numbers(sets: Lists, members: Narrow, is_short: npt.NDArray[np.bool_]) -> Hashes:
     """The bytes of each short set, filled up with zeros. Only a set's first topic can be 0."""
     padded = members.tobytes() + bytes(_WORD)
+    # Words overlap: one starts at each member. Shifting up and back clears the next sets' bytes.
     word_at = np.ndarray(len(members), "<u8", padded, strides=members.itemsize)
     unused_bits = 8 * (_WORD - sets.sizes[is_short] * members.itemsize)
     return np.asarray(word_at[sets.starts[:-1][is_short]] << unused_bits >> unused_bits)

@@ -92,6 +92,16 @@ def test_a_schedule_of_any_name_tells_of_a_run_that_is_killed(tmp_path, client, 
     assert "R&D" in message and "crashed" in message
 
 
+def test_a_schedule_that_ends_says_so(archive, tmp_path, webhook, monkeypatch):
+    def give_up(**settings):
+        raise RuntimeError("Service exceeded error threshold.")
+
+    monkeypatch.setattr(evaluate, "serve", give_up)
+    config = write_config(tmp_path, **archive, schedule={"cron": "0 2 * * *"}, notify={})
+    assert command("schedule", config).exit_code == 1
+    assert "No night runs until" in webhook.texts[0]
+
+
 def test_a_schedule_needs_a_valid_cron_line(archive, tmp_path):
     shown = command("schedule", write_config(tmp_path, **archive, schedule={"cron": "nightly"}))
     assert shown.exit_code == 2

@@ -1,21 +1,19 @@
 """Checks of the other runs in the output. They leave this run's numbers as they are."""
 
-import os
 from collections.abc import Iterator
-from pathlib import Path
-
-import polars as pl
 
 from tagscore.configs.errors import some
 from tagscore.configs.model import Config
 from tagscore.results.checks.finding import Finding
-from tagscore.results.history import History, PastRun
+from tagscore.results.gates.earlier import read_ahead
+from tagscore.results.history import History, other_config_of
 from tagscore.results.table import derived_from
 from tagscore.runtime.run import Run, is_in_the_future
 
 
-@derived_from(History)
-def _damaged_runs(history: History) -> Iterator[Finding]:
+@derived_from(Config, History)
+def _damaged_runs(config: Config, history: History) -> Iterator[Finding]:
+    read_ahead(config, history)  # gates are judged after findings, since they may name one
     if files := history.damaged_files():
         yield Finding(
             None,
@@ -47,16 +45,7 @@ def _future_runs(run: Run, config: Config, history: History) -> Iterator[Finding
 
 @derived_from(Config, History)
 def _shared_name(config: Config, history: History) -> Iterator[Finding]:
-    """A config that was moved is no second one, and a `name` that was written is meant."""
-
-    def its_file(past: PastRun) -> str | None:
-        file: str | None = past.scan("runs").select(pl.first("config_file")).collect().item()
-        return file
-
-    if config.file is None or Path(config.file).stem != config.name:
-        return
-    other = history.read_last_started(its_file)
-    if other and os.path.isfile(other) and not os.path.samefile(other, config.file):
+    if other := history.read_last_started(lambda past: other_config_of(past, config)):
         yield Finding(
             None,
             "shared_name",

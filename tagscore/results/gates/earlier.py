@@ -1,6 +1,7 @@
 """What a gate's metric was on earlier dates."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import polars as pl
@@ -22,13 +23,9 @@ def look_back(
     gate: Gate, config: Config, history: History, places: Iterable[Place], most: int
 ) -> Earlier:
     """Up to that many values for each place. Reads no more runs than it needs."""
-
-    def read(run: PastRun) -> tuple[PastRun, Readings, set[Place]]:
-        return run, read_metric(gate, config, run.scan), _to_skip(gate, run)
-
     found = Earlier({place: [] for place in places}, set())
     gaps = dict.fromkeys(found.values, 0)
-    wanting, dates = set(found.values), history.read_earlier_dates(read)
+    wanting, dates = set(found.values), _read_dates(gate, config, history)
     while wanting and (earlier := next(dates, None)):
         run, readings, skipped = earlier
         if gate.history_since and run.as_of < gate.history_since:
@@ -43,6 +40,26 @@ def look_back(
             if len(found.values[place]) == most or gaps[place] > _LONGEST_GAP:
                 wanting.remove(place)
     return found
+
+
+def looking_back(config: Config) -> dict[int, Gate]:
+    """The gates that read earlier runs, by their position from 1."""
+    gates = enumerate(config.gates, 1)
+    return {place: gate for place, gate in gates if gate.earlier_runs and not config.rival(gate)}
+
+
+def read_ahead(config: Config, history: History) -> None:
+    """Read what the gates will, so that the history knows of any damage in it."""
+    for gate in looking_back(config).values():
+        list(islice(_read_dates(gate, config, history), gate.earlier_runs))
+
+
+def _read_dates(
+    gate: Gate, config: Config, history: History
+) -> Iterator[tuple[PastRun, Readings, set[Place]]]:
+    return history.read_earlier_dates(
+        lambda run: (run, read_metric(gate, config, run.scan), _to_skip(gate, run))
+    )
 
 
 def _to_skip(gate: Gate, run: PastRun) -> set[Place]:

@@ -30,6 +30,14 @@ def test_only_trouble_and_its_end_notify(archive, tmp_path, webhook):
     assert Path(archive["output"], run).is_file()
 
 
+def test_an_alert_for_a_mistaken_date_holds_up_no_all_clear(archive, tmp_path, webhook):
+    config = write_config(tmp_path, **archive, **QUICK, notify={})
+    with pytest.raises(InputError):
+        evaluate(config, truth=tmp_path / "absent", as_of="2062-01-01")
+    evaluate(config)
+    assert "all clear" in webhook.texts[-1]
+
+
 def test_no_notify_needs_no_url(archive, tmp_path, monkeypatch):
     monkeypatch.delenv("TAGSCORE_NOTIFY_URL", raising=False)
     line = "evaluate", write_config(tmp_path, **archive, notify={}), "--no-prefect"
@@ -37,7 +45,7 @@ def test_no_notify_needs_no_url(archive, tmp_path, monkeypatch):
 
 
 def test_a_busy_webhook_is_tried_again_when_it_says(webhook):
-    webhook.refusals = [(503, {}), (429, {"Retry-After": "3"})]
+    webhook.refusals = [(503, {"Retry-After": "1.5"}), (429, {"Retry-After": "3"})]
     assert post(Notify(), "hello")
     assert webhook.texts == ["hello"] * 3
     assert webhook.times[2] - webhook.times[1] >= 3

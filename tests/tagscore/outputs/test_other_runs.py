@@ -40,11 +40,31 @@ def test_a_cut_file_is_named_and_its_run_passed_over(table, length, output, capl
     assert query(output, "select count(*) from latest_traits") == [(0,)]
 
 
-def test_damage_within_a_file_is_passed_over_too(output):
-    file = max(output.glob("runs/*/topic_metrics.parquet"))
+@pytest.mark.parametrize("table", ["topic_metrics", "metrics"])
+def test_damage_within_a_file_is_named_too(table, output):
+    file = max(output.glob(f"runs/*/{table}.parquet"))
     file.write_bytes(b"PAR1" + bytes(1000) + file.read_bytes()[1004:])
+    report = evaluate(**TAGS, output=output, as_of="2026-03-03", report=False, gates=GATES)
+    assert str(file) in codes(report)["damaged_run"]
+    refusal = command("query", output, f"select * from {table}").stderr
+    assert f"{file}isdamaged" in "".join(refusal.split())
+
+
+def test_a_deleted_table_is_damage(output):
+    file = max(output.glob("runs/*/metrics.parquet"))
+    file.unlink()
     report = evaluate(**TAGS, output=output, as_of="2026-03-03", report=False)
     assert str(file) in codes(report)["damaged_run"]
+
+
+def test_a_damaged_rerun_does_not_revive_the_run_that_it_replaced(output):
+    settings = TAGS | {"output": output, "report": False}
+    bad = settings | {"predictions": pairs("1 b")}
+    evaluate(**bad, as_of="2026-03-03")
+    Path(evaluate(**settings, as_of="2026-03-03").path, "metrics.parquet").write_bytes(b"")
+    assert query(output, "select count(distinct as_of) from metric_history") == [(2,)]
+    gates = [{"metric": "micro_f1", "max_drop": 0.1}]
+    assert not evaluate(**bad, as_of="2026-03-04", gates=gates).passed
 
 
 def test_later_runs_say_how_to_withdraw_one_from_the_future(output):

@@ -8,11 +8,11 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from tagscore import RunError, evaluate
+from tagscore import InputError, RunError, evaluate
 from tagscore.outputs.postgres.loading import URL
 from tagscore.outputs.retention import Expiry
 from tagscore.runtime import storage
-from tests.support import QUICK, copy_run, free_port, pairs, query
+from tests.support import QUICK, copy_run, free_port, pairs, query, write_config
 
 TAGS = {"truth": pairs("1 a", "2 a"), "predictions": pairs("1 a"), "report": False} | QUICK
 DAYS = ["01-30", "01-31", "02-10", "02-27", "03-01", "03-02", "03-03", "03-08", "03-09"]
@@ -120,3 +120,24 @@ def test_night_after_night_only_the_last_days_and_months_ends_are_left():
         expired = Expiry("news", day - timedelta(1), set()).expired(run_ids)
         run_ids = [run_id for run_id in run_ids if run_id not in expired]
     assert [run_id[-5:] for run_id in run_ids] == ["11-30", "12-31", "01-31", "02-06", "02-07"]
+
+
+def test_a_months_last_sound_run_stays_beside_a_damaged_one(output):
+    file = next(output.glob("runs/*02-27/metrics.parquet"))
+    file.write_bytes(b"PAR1" + bytes(600) + file.read_bytes()[604:])
+    night(output)
+    assert dates_in(output) == ["01-31", "02-10", "02-27", "03-08", "03-09", "03-10"]
+
+
+def test_the_runs_of_another_config_with_the_same_stem_stay(archive, tmp_path):
+    for desk, days in {"sport": ["03-04", "03-05"], "culture": ["03-06", "03-20"]}.items():
+        (tmp_path / desk).mkdir()
+        config = write_config(tmp_path / desk, **archive, **QUICK, keep_days=5)
+        for day in days:
+            evaluate(config, as_of=f"2026-{day}")
+    assert dates_in(Path(archive["output"])) == ["03-04", "03-05", "03-20"]
+
+
+def test_false_is_not_zero_days(output):
+    with pytest.raises(InputError, match=r"keep_days.*number of days"):
+        night(output, keep_days=False)
