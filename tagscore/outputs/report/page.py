@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 from tagscore.configs.errors import InputError
 from tagscore.outputs.published import Published
 from tagscore.outputs.report import scorecard
+from tagscore.outputs.report.chart_library import chart_library
 from tagscore.outputs.report.data import page_data
 from tagscore.outputs.store import StoredRun, find_run, list_runs
 from tagscore.outputs.summary import grids
@@ -33,8 +34,7 @@ _SCRIPTS = [
 
 
 def write_report(stored: StoredRun, summary: Summary, history: History, file: Path) -> None:
-    import jinja2  # only runs with a report pay for these
-    import vl_convert
+    import jinja2  # only runs with a report pay for this
 
     log.info("Drawing the report")
     run = Published(stored)
@@ -64,7 +64,7 @@ def write_report(stored: StoredRun, summary: Summary, history: History, file: Pa
         traits=traits,
         sections={name: title for name, title in sections.items() if title},
         data=data,
-        vega=vl_convert.javascript_bundle,
+        vega=chart_library,
         script="\n".join((_HERE / f"script/{name}.js").read_text("utf-8") for name in _SCRIPTS),
     )
     file.write_text(page, encoding="utf-8")

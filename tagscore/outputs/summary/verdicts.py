@@ -62,7 +62,7 @@ class _Comparison:
         are_alike = all(self._run.articles_of(name) == articles for name in self._pair)
         scope = "On all" if are_alike else "On the"
         scope += f" {count(articles, 'article')}{'' if are_alike else ' that both cover'}"
-        words = f"{scope}, {self._difference(row)}{self._with_advised_thresholds()}{self._trade()}"
+        words = f"{scope}, {self._difference(row)}{self._trade()}{self._with_advised_thresholds()}"
         notes = [Note("info", words, {"at": "scorecard"})]
         if row["lower"] is None or row["lower"] <= 0 <= row["upper"]:
             return Verdict(notes + (self._gains_and_losses(self._model) if are_alike else []))
