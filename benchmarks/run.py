@@ -76,9 +76,18 @@ CASES = {
 }
 
 
+def one_round() -> dict[str, Result]:
+    """Run each case once, and say how it went, since the table is a long while coming."""
+    results = {}
+    for name, case in CASES.items():
+        result = results[name] = case.run()
+        print(f"{name}: {result.seconds:.1f} s, {result.megabytes:,.0f} MB", file=sys.stderr)
+    return results
+
+
 def main() -> None:
     apart(prepare)
-    rounds = [{name: case.run() for name, case in CASES.items()} for _ in range(ROUNDS)]
+    rounds = [one_round() for _ in range(ROUNDS)]
     print("| case | seconds | range | peak MB | ratio |\n| --- | ---: | ---: | ---: | --- |")
     seconds = {name: sorted(results[name].seconds for results in rounds) for name in CASES}
     for name, case in CASES.items():
