@@ -50,7 +50,8 @@ def load(batches: Iterable[pa.RecordBatch], ids: TextNumbers, topics: TextNumber
             bits.append(batch["bits"].to_numpy())
         if names := [name for name in batch.schema.names if name not in _PAIR_COLUMNS]:
             rows = pl.DataFrame(batch.select(names)).with_columns(article=article[-1])
-            attributes.append(rows.filter(reduce(or_, map(changes, rows.get_columns()))))
+            rows = rows.filter(reduce(or_, map(changes, rows.get_columns())))
+            attributes.append(rows.cast({pl.String: pl.Categorical}))  # a quarter of the size
     return Rows(
         np.concatenate(article),
         np.concatenate(topic),

@@ -4,6 +4,7 @@ Every slice value is a set of segments, so one number for each article serves al
 """
 
 import polars as pl
+import polars.selectors as cs
 import pyarrow.compute as pc
 
 from tagscore.configs.errors import InputError, some
@@ -22,7 +23,7 @@ COUNTED, UNJUDGED, UNLISTED, UNDATED = "counted", "unjudged", "unlisted", "undat
 IS_WATCHED = pl.col("status").is_in([COUNTED, UNJUDGED]) & pl.col(DAY).is_not_null()  # with `dates`
 MOST_SLICE_VALUES = 10_000
 NO_VALUE = "(none)"
-_TYPES = {DAY: pl.Date, WEIGHT: pl.Float64}  # other attributes are text
+_TYPES = {DAY: pl.Date, WEIGHT: pl.Float64}  # other attributes are categorical text
 _STATUS = pl.Enum([COUNTED, UNJUDGED, UNLISTED, UNDATED])
 
 
@@ -77,7 +78,7 @@ def find_segments(articles: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
             segments, on=varying, how="left", nulls_equal=True, maintain_order="left"
         )
         segment = numbered["segment"].rechunk()
-    return segment.alias("segment"), segments.cast({_STATUS: pl.String})
+    return segment.alias("segment"), segments.cast({cs.enum() | cs.categorical(): pl.String})
 
 
 def _attribute(sources: dict[str, Rows], ids: pl.Series, name: str) -> pl.Series:
@@ -89,7 +90,7 @@ def _attribute(sources: dict[str, Rows], ids: pl.Series, name: str) -> pl.Series
     }
     if ARTICLES in heads:
         return _only_value(ARTICLES, heads[ARTICLES], ids)
-    values = pl.repeat(None, len(ids), dtype=_TYPES.get(name, pl.String), eager=True)
+    values = pl.repeat(None, len(ids), dtype=_TYPES.get(name, pl.Categorical), eager=True)
     if TRUTH in heads:
         truth = heads.pop(TRUTH)
         values = _least_value(truth, ids) if name == DAY else _only_value(TRUTH, truth, ids)
