@@ -67,6 +67,15 @@ def test_an_article_that_only_a_model_has_is_in_its_partitions_slice(tmp_path):
     assert rows.select("slice_value", "value").rows() == [("city", 0.5)]
 
 
+def test_of_several_such_partitions_the_first_in_text_order_decides(tmp_path):
+    pairs("1 a").write_parquet(tmp_path / "truth/desk=sport/0.parquet", mkdir=True)
+    pairs("1 a", "2 a").write_parquet(tmp_path / "model/desk=sport/0.parquet", mkdir=True)
+    pairs("2 b").write_parquet(tmp_path / "model/desk=city/0.parquet", mkdir=True)
+    report = evaluate(truth=tmp_path / "truth", predictions=tmp_path / "model", slices=["desk"])
+    rows = report.metrics.filter(slice="desk", metric="micro_precision")
+    assert dict(rows.select("slice_value", "value").rows()) == {"city": 0, "sport": 1}
+
+
 def test_a_slice_value_without_tags_has_every_metric():
     report = evaluate(
         truth=pairs("1 a"),
