@@ -19,6 +19,7 @@ import yaml
 from tagscore.configs.model import name_models
 
 DATA = Path(__file__).parent / "data"
+MEGABYTES = 1000  # the budget, unless a case sets its own
 COUNTS_ONLY = {"examples": False, "confusions": False, "report": False}
 
 
@@ -58,7 +59,7 @@ def tagscore(
     **settings: Any,
 ) -> Result:
     config, output = folder / "benchmark.yaml", folder / "reports"
-    defaults = {"truth": "truth", "predictions": "predictions", "memory": "1GB"}
+    defaults = {"truth": "truth", "predictions": "predictions", "memory": f"{MEGABYTES}MB"}
     config.write_text(yaml.safe_dump(defaults | settings, sort_keys=False))
     if fresh:
         shutil.rmtree(output, ignore_errors=True)

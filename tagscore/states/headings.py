@@ -17,6 +17,7 @@ from tagscore.inputs.rows import DAY, WEIGHT
 from tagscore.metrics.jackknife import LOT
 from tagscore.runtime.series import spread
 from tagscore.runtime.storage import BATCH_ROWS, write_batches
+from tagscore.runtime.workspace import release_memory
 from tagscore.shards.lineup import Lineup
 from tagscore.shards.numbered import NumberedShard
 from tagscore.shards.segments import COUNTED, IS_WATCHED, find_segments
@@ -154,11 +155,13 @@ class _Query:
             "sums": list(state.sums),
             "stored_sums": state.stored_sums(self._is_weighted),
         }
+        release_memory()
         with self.database.using(**tables):
             if state.query:
                 yield from self.database.stream_nested(outer, state.query, BATCH_ROWS, **values)
             else:
                 yield from self.database.stream(outer, BATCH_ROWS, **values)
+        release_memory()
 
     def _named(
         self, batches: Iterator[pl.DataFrame], headings: pl.DataFrame
