@@ -1,6 +1,5 @@
 """`python -m benchmarks.budgets`: inputs whose shape, not their size, strains a small budget."""
 
-import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.archive import Archive, partition
-from benchmarks.measure import DATA, apart, tagscore
+from benchmarks.measure import DATA, apart, require_within_budget, tagscore
 from benchmarks.newsroom import date_of
 
 SIDES = ("truth", "predictions")
@@ -93,16 +92,13 @@ CASES: dict[str, tuple[Callable[[Path], None], int, dict[str, Any]]] = {  # with
 def main() -> None:
     print("| case | `memory` | seconds | peak MB |\n| --- | ---: | ---: | ---: |")
     DATA.mkdir(exist_ok=True)
-    over = []
+    results = {}
     for case, (make, budget, settings) in CASES.items():
         with tempfile.TemporaryDirectory(dir=DATA) as name:
             apart(make, folder := Path(name))
-            result = tagscore(folder, memory=f"{budget}MB", **settings)
+            result = results[case] = tagscore(folder, memory=f"{budget}MB", **settings)
         print(f"| {case} | {budget}MB | {result.seconds:.0f} | {result.megabytes:,.0f} |")
-        if result.megabytes > budget:
-            over.append(case)
-    if over:
-        sys.exit(f"Over budget: {'; '.join(over)}")
+    require_within_budget(results.items())
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
 """Time and peak memory of whole processes."""
 
+import math
 import os
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from datetime import date
@@ -15,11 +16,11 @@ from typing import Any
 
 import polars as pl
 import yaml
+from pydantic import ByteSize, TypeAdapter
 
 from tagscore.configs.model import name_models
 
 DATA = Path(__file__).parent / "data"
-MEGABYTES = 1000  # the budget, unless a case sets its own
 COUNTS_ONLY = {"examples": False, "confusions": False, "report": False}
 
 
@@ -28,6 +29,14 @@ class Result:
     seconds: float
     megabytes: float  # resident, at the peak
     answer: str  # tp, fp, fn and exactly right articles
+    budget: float = math.inf  # in megabytes; a peer has none
+
+
+def require_within_budget(results: Iterable[tuple[str, Result]]) -> None:
+    """Fail, naming each case that has a result over its budget."""
+    over = {case for case, result in results if result.megabytes > result.budget}
+    if over:
+        sys.exit(f"Over budget: {'; '.join(sorted(over))}")
 
 
 def apart(function: Callable[..., None], *arguments: Any) -> None:
@@ -59,17 +68,18 @@ def tagscore(
     **settings: Any,
 ) -> Result:
     config, output = folder / "benchmark.yaml", folder / "reports"
-    defaults = {"truth": "truth", "predictions": "predictions", "memory": f"{MEGABYTES}MB"}
-    config.write_text(yaml.safe_dump(defaults | settings, sort_keys=False))
+    settings = {"truth": "truth", "predictions": "predictions", "memory": "1GB"} | settings
+    config.write_text(yaml.safe_dump(settings, sort_keys=False))
     if fresh:
         shutil.rmtree(output, ignore_errors=True)
     command = Path(sys.executable).with_name("tagscore")
     flags = [f"--as-of={as_of or date.today()}", *([] if prefect else ["--no-prefect"])]
     result = measure(command, "evaluate", config, *flags)
-    first_model = next(iter(name_models((defaults | settings)["predictions"])))
+    first_model = next(iter(name_models(settings["predictions"])))
     whole = {"slice": "all", "model": first_model}
     counts = pl.scan_parquet(output / "latest/topic_metrics.parquet").filter(**whole)
     metrics = pl.read_parquet(output / "latest/metrics.parquet").filter(**whole)
     exact = metrics.filter(metric="subset_accuracy").select(pl.col("value") * pl.col("articles"))
     answer = [*counts.select("tp", "fp", "fn").sum().collect().row(0), round(exact.item())]
-    return Result(result.seconds, result.megabytes, " ".join(map(str, answer)))
+    budget = TypeAdapter(ByteSize).validate_python(settings["memory"]).to("MB")
+    return Result(result.seconds, result.megabytes, " ".join(map(str, answer)), budget)

@@ -8,7 +8,15 @@ from statistics import median
 from typing import NamedTuple
 
 from benchmarks.archive import Archive, partition, scatter
-from benchmarks.measure import COUNTS_ONLY, DATA, MEGABYTES, Result, apart, peer, tagscore
+from benchmarks.measure import (
+    COUNTS_ONLY,
+    DATA,
+    Result,
+    apart,
+    peer,
+    require_within_budget,
+    tagscore,
+)
 
 ARCHIVE = Archive()
 ROUNDS = 3  # of all cases in turn, so that a slow spell of the machine hits no case alone
@@ -42,15 +50,14 @@ class Case(NamedTuple):
     run: Callable[[], Result]
     against: str | None = None
     agrees: bool = True  # with the one query's counts
-    is_peer: bool = False  # and so without a budget
 
 
 QUERY, SCORED = "one query", DATA / "scored"
 counts = partial(tagscore, **COUNTS_ONLY)
 CASES = {
-    "decode floor": Case(partial(peer, "floor", DATA), agrees=False, is_peer=True),
-    QUERY: Case(partial(peer, "one_query", DATA), is_peer=True),
-    "scikit-learn": Case(partial(peer, "scikit_learn", DATA), QUERY, is_peer=True),
+    "decode floor": Case(partial(peer, "floor", DATA), agrees=False),
+    QUERY: Case(partial(peer, "one_query", DATA)),
+    "scikit-learn": Case(partial(peer, "scikit_learn", DATA), QUERY),
     "counts": Case(partial(counts, DATA, traits=False), QUERY),
     "counts, one day added": Case(partial(one_day_added, False), "counts"),
     "traits": Case(partial(counts, DATA), QUERY),
@@ -91,7 +98,6 @@ def main() -> None:
     rounds = [one_round() for _ in range(ROUNDS)]
     print("| case | seconds | range | peak MB | ratio |\n| --- | ---: | ---: | ---: | --- |")
     seconds = {name: sorted(results[name].seconds for results in rounds) for name in CASES}
-    over_budget = []
     for name, case in CASES.items():
         answers = {results[other].answer for results in rounds for other in (name, QUERY)}
         if case.agrees and len(answers) > 1:
@@ -102,10 +108,7 @@ def main() -> None:
             ratio = f"{median(times) / median(seconds[case.against]):.2f} x {case.against}"
         spread = f"{times[0]:.1f} to {times[-1]:.1f}"
         print(f"| {name} | {median(times):.1f} | {spread} | {peak:,.0f} | {ratio} |")
-        if peak > MEGABYTES and not case.is_peer:
-            over_budget.append(name)
-    if over_budget:
-        sys.exit(f"Over the budget of {MEGABYTES:,} MB: {'; '.join(over_budget)}")
+    require_within_budget(named for results in rounds for named in results.items())
 
 
 if __name__ == "__main__":

@@ -155,6 +155,7 @@ class _Query:
             "sums": list(state.sums),
             "stored_sums": state.stored_sums(self._is_weighted),
         }
+        # Before and after, or what DuckDB and the other libraries have freed adds up in the peak.
         release_memory()
         with self.database.using(**tables):
             if state.query:
