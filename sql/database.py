@@ -3,8 +3,9 @@
 import errno
 import glob
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -14,6 +15,8 @@ import duckdb
 import polars as pl
 
 from tagscore.configs.errors import RunError
+
+Connection = duckdb.DuckDBPyConnection
 
 _PRINTABLE = {"hugeint": "::bigint", "decimal": "::double", "interval": "::varchar"}
 _PRINTED_ROWS = 10_000  # in a batch
@@ -36,15 +39,27 @@ class Database:
     Each query takes those of the given values that it names as $parameters.
     """
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
-        self._connection = connection
+    def __init__(self, connect: Callable[[], Connection]) -> None:
+        self._connect = connect
+        self._connecting = threading.Lock()
+        self._connected: Connection | None = None
 
-    @contextmanager
-    def another(self) -> Iterator["Database"]:
+    @property
+    def _connection(self) -> Connection:
+        """Made on first use, since that takes a while and many a shard needs no query."""
+        with self._connecting:
+            if self._connected is None:
+                self._connected = self._connect()
+                self._connected.execute("set enable_progress_bar = false")
+            return self._connected
+
+    def close(self) -> None:
+        if self._connected is not None:
+            self._connected.close()
+
+    def another(self) -> AbstractContextManager["Database"]:
         """One for another thread, with tables of its own. The memory limit holds for both."""
-        with self._connection.cursor() as connection:
-            connection.execute("set enable_progress_bar = false")
-            yield Database(connection)
+        return closing(Database(self._connection.cursor))
 
     @contextmanager
     def using(self, **tables: pl.DataFrame | list[Path]) -> Iterator[None]:
@@ -163,9 +178,8 @@ def connect(memory: int, threads: int, scratch: Path) -> Iterator[Database]:
             "enable_external_file_cache": False,
             "autoinstall_known_extensions": False,
         }
-        with duckdb.connect(config=settings) as connection:
-            connection.execute("set enable_progress_bar = false")
-            yield Database(connection)
+        with closing(Database(lambda: duckdb.connect(config=settings))) as database:
+            yield database
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs, so that --help answers at once."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -63,6 +65,10 @@ def _start(
     # Shard after shard needs the same memory, so Polars' allocator should keep it for a while.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,dirty_decay_ms:1500")
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Imports make objects by the 100,000, and hardly any garbage. Searching them for cycles again
+    # and again, and once more at the end, would take a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Each shard's ids as a sorted file of hashes, and which shards have hashes in common."""
 
-from itertools import pairwise
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -63,16 +64,21 @@ def _starts_run(hashes: Hashes) -> npt.NDArray[np.bool_]:
 def find_homes(entries: list[Entry], budget: Budget) -> list[list[int]]:
     """For each shard, the earlier ones that are the first to hold any of its hashes, in order.
 
-    One range of the hashes is in memory at a time.
+    Each worker has one range of the hashes in memory at a time.
     """
     if len(entries) == 1:
         return [[]]
     files = [entry.folder / _FILE for entry in entries]
     count = sum(file.stat().st_size for file in files) // _TYPE.itemsize
-    passes = count * budget.sizes.per_hash // budget.database + 1
+    passes = budget.workers * (count * budget.sizes.per_hash // budget.database + 1)
+    bounds = [2**64 * step // passes for step in range(passes + 1)]
+
+    def search(low: int, high: int) -> list[tuple[int, int]]:
+        return _find_sharing([_read_range(file, low, high - 1) for file in files])
+
     homes: list[set[int]] = [set() for _ in files]
-    for low, high in pairwise(2**64 * step // passes for step in range(passes + 1)):
-        for shard, home in _find_sharing([_read_range(file, low, high - 1) for file in files]):
+    with ThreadPoolExecutor(budget.workers) as threads:
+        for shard, home in chain.from_iterable(threads.map(search, bounds, bounds[1:])):
             homes[shard].add(home)
     return [sorted(numbers) for numbers in homes]
 

@@ -63,7 +63,7 @@ class TextNumbers:
         self._make_room(len(rows), offsets[-1] - offsets[0])
         known = self._offsets, self._data, self._hashes, self.count
         numbers, self.count = kernels.number_texts(offsets, data, rows, hashes, self._slots, *known)
-        return numbers.take(run)
+        return kernels.look_up(numbers, run)
 
     def _number_coded(self, texts: pa.DictionaryArray) -> Numbers:
         """Each entry of the dictionary gets a number, even if no row uses it."""

@@ -172,6 +172,24 @@ def number_texts(
 
 
 @kernel
+def look_up(table: Array, numbers: Array) -> Array:
+    """`table[numbers]`, without the widening and the checks that make NumPy's take far slower."""
+    found = np.empty(len(numbers), table.dtype)
+    for row in range(len(numbers)):
+        found[row] = table[numbers[row]]
+    return found
+
+
+@kernel
+def find_used(numbers: Array, count: int) -> Array:
+    """Whether each number below `count` is among them."""
+    is_used = np.zeros(count, np.bool_)
+    for number in numbers:
+        is_used[number] = True
+    return is_used
+
+
+@kernel
 def list_rows(article: Array, articles: int) -> tuple[Array, Array]:
     """Each article's row numbers, in their order: the lists' starts, and their items."""
     starts = np.zeros(articles + 1, np.uint32)

@@ -117,7 +117,7 @@ def _keep_first(
     rows: Rows, lists: Lists, order: Numbers, topics: int, is_counted: Flags
 ) -> tuple[Pairs, pl.DataFrame]:
     """Of the rows of each pair, keep the one that comes first in `order`."""
-    topic = rows.topic.take(order)
+    topic = kernels.look_up(rows.topic, order)
     lists.sort(topic, order)
     starts, repeated, unknown = kernels.keep_pairs(lists.starts, topic, order, topics, is_counted)
     scored = order[: starts[-1] if len(rows.score) else 0]

@@ -10,17 +10,18 @@ import polars as pl
 from tagscore.configs.model import ARTICLES, TRUTH
 from tagscore.inputs.rows import DAY, WEIGHT
 from tagscore.metrics.jackknife import LOT, LOTS
-from tagscore.runtime.series import row_numbers
+from tagscore.runtime.series import arg_sort, row_numbers
 from tagscore.runtime.workspace import read_shared
 from tagscore.shards import numbering
 from tagscore.shards.folding import fold_days
-from tagscore.shards.hashing import TextNumbers
+from tagscore.shards.hashing import Numbers, TextNumbers
 from tagscore.shards.lifespans import Lifespans
 from tagscore.shards.rules import Rules
 from tagscore.shards.segments import (
     COUNTED,
     IS_WATCHED,
     UNJUDGED,
+    Segments,
     find_attributes,
     find_segments,
     require_few_values,
@@ -61,8 +62,8 @@ class NumberedShard:
         shared_by_segment = self.attributes.with_columns(self.day)
         if rules.weighted:
             shared_by_segment = shared_by_segment.with_columns(self.weight)
-        self.segment, self.segments = find_segments(shared_by_segment)
-        self.slices = slice_segments(self.segments.filter(status=COUNTED), rules.slices)
+        self.segments = find_segments(shared_by_segment)
+        self.slices = slice_segments(self.segments.rows.filter(status=COUNTED), rules.slices)
         self.slices = self.slices.drop("status")
         for name, values in self.slices.group_by("slice").agg(pl.n_unique("slice_value")).rows():
             require_few_values(name, values)
@@ -80,22 +81,23 @@ class NumberedShard:
         return self.attributes.select(pl.when(counts).then(WEIGHT).otherwise(0)).to_series()
 
     @cached_property
-    def daily_segments(self) -> tuple[pl.Series, pl.DataFrame]:
-        """Like `segment` and `segments`, but without slices, and by the unfolded day."""
+    def daily_segments(self) -> Segments:
+        """Like `segments`, but without slices, and by the unfolded day."""
         weight = [self.weight] if self.rules.weighted and self.rules.watches else []
         return find_segments(self.attributes.select(DAY, "status", *weight))
 
     @cached_property
-    def lot_segments(self) -> tuple[pl.Series, pl.DataFrame]:
-        """Like `segment` and `segments`, with the articles' lots in place of their slices."""
+    def lot_segments(self) -> Segments:
+        """Like `segments`, with the articles' lots in place of their slices."""
         weight = [self.weight] if self.rules.weighted else []
-        lot = pl.Series(LOT, self.hashes % LOTS, pl.UInt8)
-        return find_segments(self.attributes.select(self.day, "status", lot, *weight))
+        lot = (pl.Series(LOT, self.hashes) % LOTS).cast(pl.UInt8)
+        whole = find_segments(self.attributes.select(self.day, "status", *weight))
+        return whole.split_by(lot, LOTS)
 
     @cached_property
     def watched_slices(self) -> pl.DataFrame:
         """Like `slices`, with `status`, for the watched segments whose days are not folded."""
-        unfolded = self.segments.filter(IS_WATCHED, pl.col(DAY) >= self.folds.cuts[-1])
+        unfolded = self.segments.rows.filter(IS_WATCHED, pl.col(DAY) >= self.folds.cuts[-1])
         return slice_segments(unfolded, self.rules.watched_slices)
 
     @cached_property
@@ -114,6 +116,13 @@ class NumberedShard:
     def topics(self) -> pl.DataFrame:
         """One row per topic: topic, name."""
         return self.topic_names.to_frame().with_row_index("topic")
+
+    @cached_property
+    def hash_ranks(self) -> Numbers:
+        """Each article's place in the order of the ids' hashes."""
+        ranks = np.empty(len(self.hashes), np.uint32)
+        ranks[arg_sort(self.hashes)] = np.arange(len(ranks), dtype=np.uint32)
+        return ranks
 
     @cached_property
     def held_out(self) -> pl.Series:

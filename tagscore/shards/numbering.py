@@ -14,6 +14,7 @@ import polars as pl
 import pyarrow as pa
 
 from tagscore.runtime.series import changes, row_numbers
+from tagscore.shards import kernels
 from tagscore.shards.hashing import Numbers, TextNumbers
 
 _PAIR_COLUMNS = ("article_id", "topic", "score", "bits")
@@ -31,9 +32,7 @@ class Rows:
 
     def has_each(self, articles: int) -> pl.Series:
         """Whether it has a row for each of that many articles."""
-        is_present = np.zeros(articles, np.bool_)
-        is_present[self.article] = True
-        return pl.Series(is_present)
+        return pl.Series(kernels.find_used(self.article, articles))
 
 
 def load(batches: Iterable[pa.RecordBatch], ids: TextNumbers, topics: TextNumbers) -> Rows:
@@ -71,7 +70,7 @@ def renumber_topics(
     """
     is_used = np.zeros(len(given), np.bool_)
     for source in sources:
-        is_used[source.topic] = True
+        is_used |= kernels.find_used(source.topic, len(given))
     names = given.replace(aliases | {"": None})
     kept = names.filter(pl.Series(is_used)).drop_nulls().unique().sort()
     if known is not None:
@@ -81,5 +80,5 @@ def renumber_topics(
         kept, row_numbers(len(kept)), default=unknown, return_dtype=pl.UInt32
     ).set(names.is_null(), no_topic)
     for source in sources:
-        source.topic = numbers.to_numpy().take(source.topic)
+        source.topic = kernels.look_up(numbers.to_numpy(writable=True), source.topic)
     return kept.alias("name")

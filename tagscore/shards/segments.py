@@ -3,6 +3,9 @@
 Every slice value is a set of segments, so one number for each article serves all slices.
 """
 
+from dataclasses import dataclass
+
+import numpy as np
 import polars as pl
 import polars.selectors as cs
 import pyarrow.compute as pc
@@ -13,6 +16,8 @@ from tagscore.inputs.attributes import Slices
 from tagscore.inputs.rows import ATTRIBUTE, DAY, WEIGHT
 from tagscore.inputs.sources import Source
 from tagscore.runtime.series import changes, row_numbers, spread
+from tagscore.shards import kernels
+from tagscore.shards.hashing import Numbers
 from tagscore.shards.numbering import Rows
 from tagscore.shards.rules import Rules
 from tagscore.shards.shard import read_ids
@@ -25,6 +30,22 @@ MOST_SLICE_VALUES = 10_000
 NO_VALUE = "(none)"
 _TYPES = {DAY: pl.Date, WEIGHT: pl.Float64}  # other attributes are categorical text
 _STATUS = pl.Enum([COUNTED, UNJUDGED, UNLISTED, UNDATED])
+
+
+@dataclass(frozen=True)
+class Segments:
+    by_article: Numbers  # each article's segment
+    rows: pl.DataFrame  # one per segment, in order: `segment`, and what its articles share
+
+    def split_by(self, column: pl.Series, values: int) -> "Segments":
+        """With one more column to share, in which each article has a number below `values`."""
+        joint = self.by_article * np.uint32(values) + column.to_numpy()
+        is_used = kernels.find_used(joint, self.rows.height * values)
+        segment, value = np.divmod(np.flatnonzero(is_used), values)
+        rows = self.rows[segment].with_columns(
+            pl.Series(column.name, value, column.dtype), segment=row_numbers(len(segment))
+        )
+        return Segments(kernels.look_up(is_used.cumsum(dtype=np.uint32) - 1, joint), rows)
 
 
 class TwoValuesError(InputError):
@@ -66,8 +87,8 @@ def find_attributes(sources: dict[str, Rows], ids: pl.Series, rules: Rules) -> p
     return articles.with_columns(status=status)
 
 
-def find_segments(articles: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
-    """From their attributes: each article's segment, and a row per segment with what they share."""
+def find_segments(articles: pl.DataFrame) -> Segments:
+    """From one row per article, with all that a segment's articles share."""
     varying = [column.name for column in articles if changes(column).sum() > 1]
     if not varying:
         segment = pl.zeros(articles.height, pl.UInt32, eager=True)
@@ -77,8 +98,9 @@ def find_segments(articles: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
         numbered = articles.select(varying).join(
             segments, on=varying, how="left", nulls_equal=True, maintain_order="left"
         )
-        segment = numbered["segment"].rechunk()
-    return segment.alias("segment"), segments.cast({cs.enum() | cs.categorical(): pl.String})
+        segment = numbered["segment"]
+    rows = segments.cast({cs.enum() | cs.categorical(): pl.String})
+    return Segments(segment.to_numpy(writable=True), rows)
 
 
 def _attribute(sources: dict[str, Rows], ids: pl.Series, name: str) -> pl.Series:

@@ -9,18 +9,20 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import polars.selectors as cs
 
 from tagscore.configs.model import ALL
 from tagscore.inputs.rows import DAY, WEIGHT
 from tagscore.metrics.jackknife import LOT
-from tagscore.runtime.series import spread
 from tagscore.runtime.storage import BATCH_ROWS, write_batches
 from tagscore.runtime.workspace import release_memory
+from tagscore.shards.hashing import Numbers
+from tagscore.shards.kernels import look_up
 from tagscore.shards.lineup import Lineup
 from tagscore.shards.numbered import NumberedShard
-from tagscore.shards.segments import COUNTED, IS_WATCHED, find_segments
+from tagscore.shards.segments import COUNTED, IS_WATCHED, Segments, find_segments
 from tagscore.sql.database import Database
 from tagscore.states.row_counts import count_rows
 from tagscore.states.state import State
@@ -30,21 +32,22 @@ Tables = dict[str, pl.DataFrame]
 
 ROW_GROUP = 16_384  # small, so that a merge can read just a range of slice values
 SUM_OF_INTEGERS = pl.Decimal(38, 0)  # as DuckDB hands it over
+_NO_SEGMENT = 2**32 - 1
 
 
 def count(state: State, lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
     """Store the state's rows, in order of slice value."""
     shard = lineup.shard
     tables = {name: getattr(lineup, name) for name in state.reads}
-    query = _Query(state, shard, shard.segment, shard.segments, tables, settings, database)
+    query = _Query(state, shard, shard.segments, tables, settings, database)
     batches = _by_lot(query) if state.serves_metrics else _whole(query)
     write_batches(batches, file, ROW_GROUP, state.stored_heading)
 
 
 def _by_lot(query: "_Query") -> Iterator[pl.DataFrame]:
     """The slice `all` lot by lot, and then any other slices."""
-    in_lots = query.with_segments(*query.shard.lot_segments)
-    counted = in_lots.segments.filter(status=COUNTED)
+    in_lots = replace(query, segments=query.shard.lot_segments)
+    counted = in_lots.segments.rows.filter(status=COUNTED)
     counted = counted.with_columns(slice=pl.lit(ALL), slice_value=pl.lit(ALL))
     yield from in_lots.by_heading(counted.select("segment", *query.state.stored_heading))
 
@@ -59,9 +62,11 @@ def _whole(query: "_Query") -> Iterator[pl.DataFrame]:
     if state.by_slice:
         return query.by_slice(shard.watched_slices if state.by_day else shard.slices)
     if not state.keeps_days:
-        return query.by_heading(shard.segments.filter(status=COUNTED).select("segment", DAY))
-    query = query.with_segments(*shard.daily_segments)
-    segments = query.segments if state.every_article else query.segments.filter(IS_WATCHED)
+        return query.by_heading(shard.segments.rows.filter(status=COUNTED).select("segment", DAY))
+    query = replace(query, segments=shard.daily_segments)
+    segments = query.segments.rows
+    if not state.every_article:
+        segments = segments.filter(IS_WATCHED)
     return query.by_heading(segments.select("segment", DAY, "status"))
 
 
@@ -71,15 +76,10 @@ class _Query:
 
     state: State
     shard: NumberedShard
-    segment: pl.Series  # of each article
-    segments: pl.DataFrame
+    segments: Segments
     tables: Tables
     settings: Settings
     database: Database
-
-    def with_segments(self, segment: pl.Series, segments: pl.DataFrame) -> "_Query":
-        """The same, with the articles in other segments."""
-        return replace(self, segment=segment, segments=segments)
 
     def by_slice(self, segments: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """For segments with a heading in each slice."""
@@ -96,37 +96,39 @@ class _Query:
             return self._named(self._sums(self._joined(links, "heading")), headings)
         # Only segments of the same weight can be taken as one.
         links = self._with_weights(links)
-        joint, joint_links = find_segments(links.select("heading", WEIGHT))
-        tables = self._joined(links.with_columns(joint=joint), "joint")
-        return self._named(self._rolled_sums(tables, joint_links), headings)
+        joint = find_segments(links.select("heading", WEIGHT))
+        tables = self._joined(links.with_columns(joint=joint.by_article), "joint")
+        return self._named(self._rolled_sums(tables, joint.rows), headings)
 
     def rolled_up(self, segments: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """For segments with several headings each. The query's rows are added up under those."""
         headings, links = _number_headings(segments)
         if self._is_weighted:
             links = self._with_weights(links)
-        return self._named(self._rolled_sums(self._in_segments(self.segment), links), headings)
+        tables = self._in_segments(self.segments.by_article)
+        return self._named(self._rolled_sums(tables, links), headings)
 
     @property
     def _is_weighted(self) -> bool:
         return self.shard.rules.weighted and bool(self.state.weightings)
 
     def _with_weights(self, links: pl.DataFrame) -> pl.DataFrame:
-        return links.with_columns(self.segments[WEIGHT].gather(links["segment"]))
+        return links.with_columns(self.segments.rows[WEIGHT].gather(links["segment"]))
 
     def _joined(self, links: pl.DataFrame, column: str) -> Tables:
         """The tables, with that column's numbers as the segments of the articles that it links."""
-        numbers = spread(links["segment"], links[column], self.segments.height)
-        return self._in_segments(numbers.gather(self.segment))
+        numbers = np.full(self.segments.rows.height, _NO_SEGMENT, np.uint32)
+        numbers[links["segment"].to_numpy()] = links[column].to_numpy()
+        return self._in_segments(look_up(numbers, self.segments.by_article))
 
-    def _in_segments(self, segment: pl.Series) -> Tables:
+    def _in_segments(self, by_article: Numbers) -> Tables:
         """The tables, with that `segment` for each article. Those that have none are left out."""
-        return {
-            name: table.with_columns(segment=segment.gather(table["article"])).drop_nulls("segment")
-            if "article" in table.columns
-            else table
-            for name, table in self.tables.items()
-        }
+        tables = dict(self.tables)
+        for name, table in self.tables.items():
+            if "article" in table.columns:
+                segment = pl.Series("segment", look_up(by_article, table["article"].to_numpy()))
+                tables[name] = table.hstack([segment]).filter(segment != _NO_SEGMENT)
+        return tables
 
     def _sums(self, tables: Tables) -> Iterator[pl.DataFrame]:
         """In order of heading, for tables whose segments are headings."""

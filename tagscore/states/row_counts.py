@@ -1,11 +1,15 @@
 """Counts rows by keys that are small numbers. Sorting them is several times faster than hashing."""
 
 from collections.abc import Mapping
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 import polars as pl
+
+from tagscore.runtime.series import as_numpy, changes, running_total
 
 ROWS = "rows"
 
@@ -17,26 +21,28 @@ def count_rows(table: pl.DataFrame, keys: list[str], sums: Mapping[str, pl.Expr]
     """
     read = [name for term in sums.values() for name in term.meta.root_names()]
     kinds = _distinct_rows(table.select(list(dict.fromkeys(keys + read))))
+    terms = kinds.select(**{name: term * pl.col(ROWS) for name, term in sums.items()})
 
-    # A value's rows lie together, so its counts are what running totals gain over them.
-    totals = {name: (term * pl.col(ROWS)).cum_sum() for name, term in sums.items()}
-    ends_value = pl.any_horizontal(pl.col(keys).ne_missing(pl.col(keys).shift(-1)))
-    counts = pl.col(list(sums))
-    at_ends = kinds.select(*keys, **totals).filter(ends_value)
-    return at_ends.with_columns(counts - counts.shift(fill_value=0))
+    # A value's rows lie together, so its sums are what running totals gain over them.
+    starts_value = reduce(or_, (changes(kinds[key]) for key in keys))
+    ends_value = starts_value.shift(-1, fill_value=True)
+    totals = pl.DataFrame([running_total(term) for term in terms])
+    gains = [total - total.shift(fill_value=0) for total in totals.filter(ends_value)]
+    return kinds[keys].filter(ends_value).hstack(gains)
 
 
 def _distinct_rows(table: pl.DataFrame) -> pl.DataFrame:
     """In order, each with how often it occurs. A row is sorted as one number, if it fits in one."""
-    columns = {column.name: column.to_numpy() for column in table}
+    columns = {column.name: as_numpy(column) for column in table}
     widths = {name: int(values.max(initial=0)).bit_length() for name, values in columns.items()}
     if (bits := sum(widths.values())) > 64:
         return table.group_by(table.columns).len(ROWS).sort(table.columns)
 
     packed: npt.NDArray[Any] = np.zeros(table.height, np.uint32 if bits <= 32 else np.uint64)
     for name, values in columns.items():
-        packed <<= widths[name]
-        packed |= values
+        if widths[name]:
+            packed <<= widths[name]
+            packed |= values
     packed.sort()
     runs = pl.Series(packed).rle().struct.unnest()
 

@@ -1,6 +1,7 @@
 """Counts distinct labelsets exactly, however many there are."""
 
 import math
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow as pa
 
 from tagscore.metrics.traits import Variety
 from tagscore.runtime import streams
+from tagscore.runtime.series import arg_sort, changes
 from tagscore.shards.hashing import Hashes, TextNumbers, hash_texts
 from tagscore.shards.lists import Lists
 from tagscore.states.topic_numbers import Narrow
@@ -18,6 +20,7 @@ _BYTES_PER_SET = 80  # at the peak, beside its topics
 _QUICK_SETS = 500_000  # a pile of this many stays in the processor's cache
 _MOST_QUICK_PILES = 64
 _WORD = 8  # bytes
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)  # odd, so that distinct numbers have distinct products
 
 
 class Piles:
@@ -36,19 +39,25 @@ class Piles:
     def add(self, sets: Lists, members: Narrow) -> None:
         """Each set has its topics' numbers in order, and none is empty."""
         is_short = sets.sizes <= _WORD // members.itemsize
-        numbers = np.sort(_as_numbers(sets, members, is_short))
-        short = pl.Series(numbers).rle().struct.unnest().select(set="value", articles="len")
-        self._deal("short", short.to_arrow(), short["set"].hash().to_numpy())
+        self._add_short(_as_numbers(sets, members, is_short))
+        self._add_long(_as_bytes(sets, members).filter(pl.Series(~is_short).to_arrow()))
 
-        long = _as_bytes(sets, members).filter(~is_short)
-        self._deal("long", pa.table({"set": long}), hash_texts(long))
+    def _add_short(self, numbers: Hashes) -> None:
+        """Each pile takes a range of the numbers, once they are spread as evenly as hashes."""
+        runs = pl.Series(np.sort(numbers * _SPREAD)).rle().struct.unnest()
+        lowest = np.array([2**64 // self._count * pile for pile in range(self._count)], np.uint64)
+        starts = runs["value"].to_numpy().searchsorted(lowest)
+        rows = runs.select(set="value", articles="len").to_arrow()
+        for pile, (start, end) in enumerate(pairwise([*starts, len(rows)])):
+            if start < end:
+                streams.append(rows[start:end], self._folder / f"{pile}.short")
 
-    def _deal(self, kind: str, rows: pa.Table, hashes: Hashes) -> None:
+    def _add_long(self, sets: pa.Array) -> None:
         last = self._count - 1
-        order, parts = streams.by_target((hashes & last).astype(np.min_scalar_type(last)))
-        dealt = rows.take(order)
+        order, parts = streams.by_target((hash_texts(sets) & last).astype(np.min_scalar_type(last)))
+        dealt = pa.table({"set": sets}).take(order)
         for pile, part in parts.items():
-            streams.append(dealt[part], self._folder / f"{pile}.{kind}")
+            streams.append(dealt[part], self._folder / f"{pile}.long")
 
     def variety(self) -> Variety:
         total = Variety()
@@ -76,7 +85,9 @@ def _as_bytes(sets: Lists, members: Narrow) -> pa.Array:
 def _count_short(pile: Path) -> npt.NDArray[np.int64]:
     """The articles of each distinct set."""
     rows = pl.DataFrame(pa.Table.from_batches(streams.read_local(pile)))
-    return rows.group_by("set").agg(pl.col("articles").cast(pl.Int64).sum())["articles"].to_numpy()
+    order = arg_sort(rows["set"].to_numpy())
+    first_rows = changes(rows["set"].gather(order)).arg_true().to_numpy()
+    return np.add.reduceat(rows["articles"].to_numpy().take(order), first_rows, dtype=np.int64)
 
 
 def _count_long(pile: Path) -> npt.NDArray[np.int64]:

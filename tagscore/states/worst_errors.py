@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
-from tagscore.runtime.series import arg_sort
+from tagscore.runtime.series import as_numpy, row_numbers, stable_order
 from tagscore.runtime.storage import scan_file
+from tagscore.shards.hashing import Numbers
+from tagscore.shards.kernels import look_up
 from tagscore.shards.lineup import Lineup, ModelLineup
 from tagscore.sql.database import Database
 from tagscore.states.state import CustomState, judged_models
@@ -13,33 +16,49 @@ from tagscore.states.stored import Settings, StoredState
 from tagscore.states.totals import Totals
 
 
+_MILDNESS = pl.when("is_true").then("score").otherwise(-pl.col("score")).fill_null(float("-inf"))
+
+
 def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
     """Keep the few worst per day, topic and kind: invented with the highest score, or missed with
     the lowest or none. Ties go by the hash of the id."""
     assert isinstance(lineup, ModelLineup)
-    shard, score = lineup.shard, pl.col("score").cast(pl.Float64)
+    shard = lineup.shard
     errors = lineup.scored_cells.filter(pl.col("is_true") != pl.col("is_predicted"))
-    errors = errors[arg_sort(shard.hashes.take(errors["article"].to_numpy()))]
-    errors = errors.select(
-        "topic",
-        "is_true",
-        "article",
-        score,
-        day=shard.day.gather(errors["article"]),
-        mildness=pl.when("is_true").then(score).otherwise(-score).fill_null(float("-inf")),
-    )
+    errors = errors.cast({"score": pl.Float64})
+    article = errors["article"].to_numpy()
+
+    order = stable_order(look_up(shard.hash_ranks, article))
     if errors["score"].is_not_null().any():
-        errors = errors.sort("mildness", maintain_order=True)
-    worst = errors.group_by("day", "topic", "is_true").head(settings["most"])
+        by_hash = errors.select(row=row_numbers(errors.height), mildness=_MILDNESS)[order]
+        order = by_hash.sort("mildness", maintain_order=True)["row"].to_numpy()
+    topic_and_kind = 2 * errors["topic"].to_numpy() + as_numpy(errors["is_true"])
+    groups = [topic_and_kind]
+    if shard.day.n_unique() > 1:
+        day = shard.day.to_physical().fill_null(0).to_numpy()  # an undated article has no errors
+        groups.append(look_up(day.view(np.uint32), article))
+
+    worst = errors[_first_few(order, groups, settings["most"])]
     worst.select(
-        "day",
         "score",
-        "mildness",
+        day=shard.day.gather(worst["article"]),
+        mildness=_MILDNESS,
         article_id=shard.ids.gather(worst["article"]),
         hash=shard.hashes.take(worst["article"].to_numpy()),
         topic=shard.topic_names.gather(worst["topic"]),
         kind=pl.when("is_true").then(pl.lit("missed")).otherwise(pl.lit("invented")),
     ).write_parquet(file)
+
+
+def _first_few(order: Numbers, keys: list[Numbers], most: int) -> Numbers:
+    """Of the rows in that order, up to `most` for each value of the keys."""
+    for key in keys:
+        order = look_up(order, stable_order(look_up(key, order)))
+    is_early = np.arange(len(order)) < most
+    for key in keys:
+        in_order = look_up(key, order)
+        is_early[most:] |= in_order[most:] != in_order[:-most]
+    return order[is_early]
 
 
 def _merge(stored: StoredState, totals: Totals) -> pl.LazyFrame:
