@@ -13,6 +13,7 @@ from typing import Any
 
 import duckdb
 import polars as pl
+import pyarrow as pa
 
 from tagscore.configs.errors import RunError
 
@@ -163,7 +164,7 @@ class Database:
 def _batches(result: duckdb.DuckDBPyRelation, rows: int) -> Iterator[Any]:
     """Arrow batches. The first is empty, so that a result without rows still has columns."""
     reader = result.to_arrow_reader(rows)
-    return chain([reader.schema.empty_table()], reader)
+    return chain([pa.Table.from_batches([], reader.schema)], reader)
 
 
 @contextmanager

@@ -125,7 +125,10 @@ def _read_batches(file: SourceFile) -> Iterator[pa.RecordBatch]:
         with open_parquet(file.parquet, file.path, read_dictionary=coded) as parquet:
             has_attributes = any(name.startswith(ATTRIBUTE) for name in file.columns)
             rows = batch_rows(parquet, list(stored)) if has_attributes else BATCH_ROWS
-            yield from parquet.iter_batches(rows, columns=list(stored), use_threads=False)
+            # A coded batch ends with its row group anyway, so the next one may as well be full.
+            parts = [[group] for group in range(parquet.num_row_groups)] if coded else [None]
+            for groups in parts:
+                yield from parquet.iter_batches(rows, groups, list(stored), use_threads=False)
 
 
 def batch_rows(parquet: Any, columns: list[str]) -> int:

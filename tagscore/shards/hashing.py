@@ -13,6 +13,7 @@ Hashes = npt.NDArray[np.uint64]
 Numbers = npt.NDArray[np.uint32]
 
 KEPT_BITS = 2**64 - 1  # tests keep fewer, so that hashes collide
+_FEW_SLOTS = 1_000_000  # a table grows to this size in large steps, since each step refills it
 
 
 def hash_texts(texts: pa.Array) -> Hashes:
@@ -71,7 +72,7 @@ class TextNumbers:
         if codes.null_count:
             codes = codes.cast(pa.int32()).fill_null(len(entries))
             entries = pa.concat_arrays([entries, pa.array([""], entries.type)])
-        return np.asarray(self.number(entries).take(codes.to_numpy()))
+        return np.asarray(self.number(entries).take(np.from_dlpack(codes)))
 
     def _make_room(self, texts: int, size: int) -> None:
         """For that many new texts, of that many bytes. A quarter of the slots stays free."""
@@ -81,7 +82,8 @@ class TextNumbers:
         used = int(self._offsets[self.count])
         self._data = _at_least(self._data, used + size, used)
         if 3 * len(self._slots) < 4 * most:
-            self._slots = np.zeros(1 << (2 * most).bit_length(), np.uint32)
+            wanted = max(2 * most, min(16 * most, _FEW_SLOTS))
+            self._slots = np.full(1 << wanted.bit_length(), 0, np.uint32)
             kernels.fill_slots(self._slots, self.hashes)
 
 

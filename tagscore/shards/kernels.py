@@ -14,7 +14,6 @@ from tagscore.shards.compiling import helper, kernel, prefetch
 Array = npt.NDArray[Any]
 U = np.uint64  # unsigned indexes spare Numba a check for negative ones
 
-_SHORT_LIST = 48  # up to here, insertion is the quickest way to sort
 _AHEAD = 16  # look-ups that take about as long as one wait for memory
 
 
@@ -204,52 +203,56 @@ def list_rows(article: Array, articles: int) -> tuple[Array, Array]:
     return starts, rows
 
 
+@helper
+def _insert(keys: Array, rows: Array, start: U, end: U, key: Any, row: Any) -> U:
+    """Put one more key and its row into a sorted list, after any equal ones. Returns its place."""
+    place = end
+    while place > start and keys[place - U(1)] > key:
+        keys[place], rows[place] = keys[place - U(1)], rows[place - U(1)]
+        place -= U(1)
+    keys[place], rows[place] = key, row
+    return place
+
+
 @kernel
-def sort_short_lists(starts: Array, keys: Array, rows: Array) -> Array:
+def sort_lists(starts: Array, keys: Array, rows: Array) -> None:
     """Sort each list in place by its keys, keeping equal ones in order. `rows` moves with them.
 
-    Returns whether each list was too long for that, and is left as it was.
+    This sorts by insertion, so a long list had better be in order already.
     """
-    is_long = np.zeros(len(starts) - 1, np.bool_)
-    for article in range(len(is_long)):
-        start, end = U(starts[article]), U(starts[article + 1])
-        if end - start > U(_SHORT_LIST):
-            is_long[article] = True
-            continue
-        for item in range(start + U(1), end):
-            key, row, place = keys[item], rows[item], U(item)
-            while place > start and keys[place - U(1)] > key:
-                keys[place], rows[place] = keys[place - U(1)], rows[place - U(1)]
-                place -= U(1)
-            keys[place], rows[place] = key, row
-    return is_long
+    for article in range(len(starts) - 1):
+        start = U(starts[article])
+        for item in range(start + U(1), U(starts[article + 1])):
+            _insert(keys, rows, start, U(item), keys[item], rows[item])
 
 
 @kernel
 def keep_pairs(
-    starts: Array, topic: Array, rows: Array, unknown_topic: int, is_counted: Array
-) -> tuple[Array, Array, Array]:
-    """Close sorted lists up in place, to the first row of each known topic of a counted article.
+    starts: Array, rows: Array, topic_by_row: Array, unknown_topic: int, is_counted: Array
+) -> tuple[Array, Array, Array, Array]:
+    """Close lists of rows up in place, to the first row of each known topic of a counted article.
 
-    Returns the new starts, and for each article its repeated rows and its unknown ones.
+    They are sorted by topic on the way, as in `sort_lists`. Returns the new starts and the topics,
+    and for each article its repeated rows and its unknown ones.
     """
-    new_starts = np.zeros(len(starts), np.uint32)
+    new_starts, topic = np.zeros(len(starts), np.uint32), np.empty(len(rows), np.uint32)
     repeated, unknown = np.zeros(len(is_counted), np.uint32), np.zeros(len(is_counted), np.uint32)
-    kept = U(0)
     for article in range(len(is_counted)):
-        previous = -1
+        start = end = U(new_starts[article])
         for item in range(U(starts[article]), U(starts[article + 1])):
-            current = topic[item]
+            current = topic_by_row[rows[item]]
             if current >= unknown_topic:
                 unknown[article] += current == unknown_topic
-            elif current == previous:
+                continue
+            place = _insert(topic, rows, start, end, current, rows[item])
+            if place > start and topic[place - U(1)] == current:
                 repeated[article] += 1
-            elif is_counted[article]:
-                topic[kept], rows[kept] = current, rows[item]
-                kept += U(1)
-            previous = current
-        new_starts[article + 1] = kept
-    return new_starts, repeated, unknown
+                for later in range(place, end):  # it is taken out again
+                    topic[later], rows[later] = topic[later + U(1)], rows[later + U(1)]
+            else:
+                end += U(1)
+        new_starts[article + 1] = end if is_counted[article] else start
+    return new_starts, topic[: new_starts[-1]], repeated, unknown
 
 
 @kernel

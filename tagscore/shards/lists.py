@@ -1,5 +1,6 @@
 """Each article's short list of topics, and the union of truth's and a model's."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -15,6 +16,8 @@ from tagscore.shards.numbering import Rows
 Flags = npt.NDArray[np.bool_]
 Values = npt.NDArray[np.float64]
 
+_SHORT_LIST = 48  # up to here, insertion is the quickest way to sort
+
 
 @dataclass(frozen=True)
 class Lists:
@@ -24,7 +27,8 @@ class Lists:
 
     @classmethod
     def of(cls, sizes: npt.NDArray[Any]) -> Self:
-        starts = np.zeros(len(sizes) + 1, np.uint32)
+        starts = np.empty(len(sizes) + 1, np.uint32)
+        starts[0] = 0
         np.cumsum(sizes, out=starts[1:], dtype=np.uint32)
         return cls(starts)
 
@@ -64,10 +68,15 @@ class Lists:
 
     def sort(self, keys: npt.NDArray[Any], rows: Numbers) -> None:
         """Sort each list in place by its keys, keeping equal ones in order. `rows` moves along."""
-        for article in np.flatnonzero(kernels.sort_short_lists(self.starts, keys, rows)):
-            items = slice(self.starts[article], self.starts[article + 1])
+        for items in self.long_ones():
             order = keys[items].argsort(kind="stable")
             keys[items], rows[items] = keys[items][order], rows[items][order]
+        kernels.sort_lists(self.starts, keys, rows)
+
+    def long_ones(self) -> Iterator[slice]:
+        """The items of each list that is too long for the kernels to sort."""
+        for article in np.flatnonzero(self.sizes > _SHORT_LIST):
+            yield slice(self.starts[article], self.starts[article + 1])
 
 
 @dataclass(frozen=True)
@@ -117,12 +126,12 @@ def _keep_first(
     rows: Rows, lists: Lists, order: Numbers, topics: int, is_counted: Flags
 ) -> tuple[Pairs, pl.DataFrame]:
     """Of the rows of each pair, keep the one that comes first in `order`."""
-    topic = kernels.look_up(rows.topic, order)
-    lists.sort(topic, order)
-    starts, repeated, unknown = kernels.keep_pairs(lists.starts, topic, order, topics, is_counted)
-    scored = order[: starts[-1] if len(rows.score) else 0]
-    pairs = Pairs(
-        Lists(starts), topic[: starts[-1]], rows.score.take(scored), rows.bits.take(scored)
+    for items in lists.long_ones():
+        order[items] = order[items][rows.topic.take(order[items]).argsort(kind="stable")]
+    starts, topic, repeated, unknown = kernels.keep_pairs(
+        lists.starts, order, rows.topic, topics, is_counted
     )
+    scored = order[: len(topic) if len(rows.score) else 0]
+    pairs = Pairs(Lists(starts), topic, rows.score.take(scored), rows.bits.take(scored))
     tally = {"all_rows": lists.sizes, "repeated_rows": repeated, "unknown_rows": unknown}
     return pairs, pl.DataFrame(tally)

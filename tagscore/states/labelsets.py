@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tagscore.configs.model import TRUTH
@@ -28,7 +27,7 @@ from tagscore.states.variety import Piles
 def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
     """One row per article with its day and the size of its set. Their topics lie beside that."""
     (lists, topics), shard = lineup.tag_lists, lineup.shard
-    pq.write_table(pa.table({"day": shard.day.to_arrow(), "size": lists.sizes}), file)
+    pq.write_table(pl.DataFrame({"day": shard.day, "size": lists.sizes}).to_arrow(), file)
     np.save(file.with_suffix(".npy"), narrow(topics, len(shard.topic_names)))
     write_names(shard.topic_names, beside=file)
 

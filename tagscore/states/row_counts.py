@@ -38,11 +38,11 @@ def _distinct_rows(table: pl.DataFrame) -> pl.DataFrame:
     if (bits := sum(widths.values())) > 64:
         return table.group_by(table.columns).len(ROWS).sort(table.columns)
 
-    packed: npt.NDArray[Any] = np.zeros(table.height, np.uint32 if bits <= 32 else np.uint64)
-    for name, values in columns.items():
-        if widths[name]:
-            packed <<= widths[name]
-            packed |= values
+    first, *others = [name for name in columns if widths[name]] or columns
+    packed: npt.NDArray[Any] = columns[first].astype(np.uint32 if bits <= 32 else np.uint64)
+    for name in others:
+        packed <<= widths[name]
+        packed |= columns[name]
     packed.sort()
     runs = pl.Series(packed).rle().struct.unnest()
 
