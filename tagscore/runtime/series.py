@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 import polars as pl
+import pyarrow as pa
 
 
 def arg_sort(hashes: npt.NDArray[np.uint64]) -> npt.NDArray[np.uint32]:
@@ -36,6 +37,11 @@ def as_numpy(values: pl.Series) -> npt.NDArray[Any]:
     flags = values.to_arrow()
     bits = np.unpackbits(np.frombuffer(flags.buffers()[1], np.uint8), bitorder="little")
     return bits[flags.offset : flags.offset + len(flags)].view(np.bool_)
+
+
+def as_arrow(values: npt.NDArray[Any]) -> pa.Array:
+    """By way of Polars, since Arrow's own conversion first imports pandas, if that is installed."""
+    return pl.Series(values).to_arrow()
 
 
 def changes(values: pl.Series) -> pl.Series:

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from tagscore.metrics.traits import Variety
 from tagscore.runtime import streams
-from tagscore.runtime.series import arg_sort, changes
+from tagscore.runtime.series import arg_sort, as_arrow, changes
 from tagscore.shards.hashing import Hashes, TextNumbers, hash_texts
 from tagscore.shards.lists import Lists
 from tagscore.states.topic_numbers import Narrow
@@ -40,7 +40,7 @@ class Piles:
         """Each set has its topics' numbers in order, and none is empty."""
         is_short = sets.sizes <= _WORD // members.itemsize
         self._add_short(_as_numbers(sets, members, is_short))
-        self._add_long(_as_bytes(sets, members).filter(pl.Series(~is_short).to_arrow()))
+        self._add_long(_as_bytes(sets, members).filter(as_arrow(~is_short)))
 
     def _add_short(self, numbers: Hashes) -> None:
         """Each pile takes a range of the numbers, once they are spread as evenly as hashes."""
@@ -55,7 +55,7 @@ class Piles:
     def _add_long(self, sets: pa.Array) -> None:
         last = self._count - 1
         order, parts = streams.by_target((hash_texts(sets) & last).astype(np.min_scalar_type(last)))
-        dealt = pa.table({"set": sets}).take(order)
+        dealt = pa.table({"set": sets}).take(as_arrow(order))
         for pile, part in parts.items():
             streams.append(dealt[part], self._folder / f"{pile}.long")
 

@@ -2,13 +2,13 @@
 
 from datetime import date
 from functools import partial
+from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import urlencode
 
-from tagscore.configs.errors import InputError
+from tagscore.configs.errors import InputError, RunError
 from tagscore.outputs.published import Published
 from tagscore.outputs.report import scorecard
-from tagscore.outputs.report.chart_library import chart_library
 from tagscore.outputs.report.data import page_data
 from tagscore.outputs.store import StoredRun, find_run, list_runs
 from tagscore.outputs.summary import grids
@@ -64,10 +64,18 @@ def write_report(stored: StoredRun, summary: Summary, history: History, file: Pa
         traits=traits,
         sections={name: title for name, title in sections.items() if title},
         data=data,
-        vega=chart_library,
+        vega=_chart_library,
         script="\n".join((_HERE / f"script/{name}.js").read_text("utf-8") for name in _SCRIPTS),
     )
     file.write_text(page, encoding="utf-8")
+
+
+def _chart_library() -> str:
+    """Vega-Lite as one script, which hatch_build.py puts into each installation."""
+    script = distribution("tagscore").read_text("extra_metadata/vega.js")
+    if script is None:
+        raise RunError("This installation of tagscore lacks its chart library. Install it again.")
+    return script
 
 
 def redraw_report(place: str, as_of: date | None, file: Path) -> str:
