@@ -6,6 +6,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -32,6 +33,17 @@ def query_text(name: str) -> str:
 def literal_paths(paths: Iterable[Path | str]) -> list[str]:
     """Paths in a form that DuckDB will not take for patterns."""
     return [glob.escape(str(path)) for path in paths]
+
+
+@dataclass(frozen=True)
+class Stream:
+    """A table that DuckDB pulls batch by batch, so that it is never in memory as a whole."""
+
+    schema: pa.Schema
+    batches: Callable[[], Iterator[pa.RecordBatch]]
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return pa.RecordBatchReader.from_batches(self.schema, self.batches()).__arrow_c_stream__()
 
 
 class Database:
@@ -63,11 +75,13 @@ class Database:
         return closing(Database(self._connection.cursor))
 
     @contextmanager
-    def using(self, **tables: pl.DataFrame | list[Path]) -> Iterator[None]:
-        """Let queries read these frames and Parquet files, within the block only."""
+    def using(self, **tables: pl.DataFrame | list[Path] | Stream) -> Iterator[None]:
+        """Let queries read these frames, Parquet files and streams, within the block only."""
         for name, table in tables.items():
             if isinstance(table, pl.DataFrame):
                 rows = table.to_arrow(compat_level=pl.CompatLevel.newest())
+            elif isinstance(table, Stream):
+                rows = table
             else:
                 rows = self._connection.read_parquet(literal_paths(table), hive_partitioning=False)
             self._connection.register(name, rows)

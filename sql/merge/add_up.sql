@@ -1,13 +1,10 @@
--- Any state without slices, added up over its shards and days. $keys starts with `source`.
-with labelled as (
-    select
-        $source as source,
-        *
-    from stored
-)
-
+-- Any state's stored rows, added up over some days, for a range of its slice values.
 select
     columns($keys),
     sum(columns($sums))
-from labelled
+from stored
+where
+    slice_number between $first_number and $last_number
+    and (day is null or day between $first_day and $last_day)
 group by all
+order by columns($keys)

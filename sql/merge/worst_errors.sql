@@ -6,5 +6,6 @@ select
     article_id,
     score
 from stored
+where day is null or day between $first_day and $last_day
 qualify position <= $most
 order by topic, kind, position

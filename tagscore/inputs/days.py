@@ -36,7 +36,7 @@ class Days:
         return {self.first} if self.last == date.max else {self.first, self.last + _DAY}
 
     def include(self, days: pl.Series) -> pl.Series:
-        """True for each of these days, and where there is none. sql/merge/days.sql is its twin."""
+        """True for each of these days, and where there is none. The SQL in sql/merge agrees."""
         return days.is_between(self.first, self.last).fill_null(True)
 
 

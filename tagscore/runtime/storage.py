@@ -128,18 +128,18 @@ def write_batches(
     batches: Iterable[pl.DataFrame],
     file: Path,
     row_group: int = BATCH_ROWS,
-    statistics: list[str] | bool = True,
+    **options: Any,
 ) -> int:
     """Write a local Parquet file, and return its number of rows. Without batches there is none.
 
-    It is quicker with `statistics` only for the columns by which readers skip row groups.
+    The options are those of Arrow's `ParquetWriter`.
     """
     rows, writer = 0, None
     with ExitStack() as stack:
         for batch in batches:
             table = batch.to_arrow()
             if writer is None:
-                writer = pq.ParquetWriter(file, table.schema, write_statistics=statistics)
+                writer = pq.ParquetWriter(file, table.schema, **options)
                 stack.enter_context(writer)
             writer.write_table(table, row_group)
             rows += batch.height
@@ -196,12 +196,13 @@ def copy_file(source: str, target: str) -> None:
         shutil.copyfileobj(reader, writer, 8 << 20)
 
 
-def local_copy(path: str, scratch: Path) -> Path:
-    """The file itself if it is local, else a download."""
-    if not is_remote(path):
-        return Path(path)
-    copy = scratch / uuid.uuid4().hex / path.rpartition("/")[2]
-    copy_file(path, str(copy))
+def local_copy(folder: str, names: list[str], scratch: Path) -> Path:
+    """The folder itself if it is local, else a download of those of its files."""
+    if not is_remote(folder):
+        return Path(folder)
+    copy = scratch / uuid.uuid4().hex
+    for name in names:
+        copy_file(f"{folder}/{name}", str(copy / name))
     return copy
 
 

@@ -72,7 +72,7 @@ class TextNumbers:
         if codes.null_count:
             codes = codes.cast(pa.int32()).fill_null(len(entries))
             entries = pa.concat_arrays([entries, pa.array([""], entries.type)])
-        return np.asarray(self.number(entries).take(np.from_dlpack(codes)))
+        return np.asarray(self.number(entries).take(pl.Series(codes).to_numpy()))
 
     def _make_room(self, texts: int, size: int) -> None:
         """For that many new texts, of that many bytes. A quarter of the slots stays free."""

@@ -17,17 +17,9 @@ from tagscore.shards.folding import fold_days
 from tagscore.shards.hashing import Numbers, TextNumbers
 from tagscore.shards.lifespans import Lifespans
 from tagscore.shards.rules import Rules
-from tagscore.shards.segments import (
-    COUNTED,
-    IS_WATCHED,
-    UNJUDGED,
-    Segments,
-    find_attributes,
-    find_segments,
-    require_few_values,
-    slice_segments,
-)
+from tagscore.shards.segments import COUNTED, UNJUDGED, Segments, find_attributes, find_segments
 from tagscore.shards.shard import Shard
+from tagscore.shards.slice_values import SliceValues
 from tagscore.sql.database import Database
 
 MOST_WEIGHT = 1e50  # so that its fourth power is still a float
@@ -63,10 +55,7 @@ class NumberedShard:
         if rules.weighted:
             shared_by_segment = shared_by_segment.with_columns(self.weight)
         self.segments = find_segments(shared_by_segment)
-        self.slices = slice_segments(self.segments.rows.filter(status=COUNTED), rules.slices)
-        self.slices = self.slices.drop("status")
-        for name, values in self.slices.group_by("slice").agg(pl.n_unique("slice_value")).rows():
-            require_few_values(name, values)
+        self.slices = SliceValues(self.segments.rows, rules, max(cuts, default=date.min))
         self.is_counted = (self.attributes["status"] == COUNTED).to_numpy(writable=True)
         self.is_unjudged = (self.attributes["status"] == UNJUDGED).to_numpy(writable=True)
         self.in_truth = self.rows[TRUTH].has_each(len(self.ids))
@@ -93,12 +82,6 @@ class NumberedShard:
         lot = (pl.Series(LOT, self.hashes) % LOTS).cast(pl.UInt8)
         whole = find_segments(self.attributes.select(self.day, "status", *weight))
         return whole.split_by(lot, LOTS)
-
-    @cached_property
-    def watched_slices(self) -> pl.DataFrame:
-        """Like `slices`, with `status`, for the watched segments whose days are not folded."""
-        unfolded = self.segments.rows.filter(IS_WATCHED, pl.col(DAY) >= self.folds.cuts[-1])
-        return slice_segments(unfolded, self.rules.watched_slices)
 
     @cached_property
     def lifespans(self) -> Lifespans | None:

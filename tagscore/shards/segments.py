@@ -11,8 +11,7 @@ import polars.selectors as cs
 import pyarrow.compute as pc
 
 from tagscore.configs.errors import InputError, some
-from tagscore.configs.model import ALL, ARTICLES, RECENT, TRUTH
-from tagscore.inputs.attributes import Slices
+from tagscore.configs.model import ARTICLES, RECENT, TRUTH
 from tagscore.inputs.rows import ATTRIBUTE, DAY, WEIGHT
 from tagscore.inputs.sources import Source
 from tagscore.runtime.series import changes, row_numbers, spread
@@ -26,7 +25,6 @@ from tagscore.shards.shard import read_ids
 # left out for want of a date.
 COUNTED, UNJUDGED, UNLISTED, UNDATED = "counted", "unjudged", "unlisted", "undated"
 IS_WATCHED = pl.col("status").is_in([COUNTED, UNJUDGED]) & pl.col(DAY).is_not_null()  # with `dates`
-MOST_SLICE_VALUES = 10_000
 NO_VALUE = "(none)"
 _TYPES = {DAY: pl.Date, WEIGHT: pl.Float64}  # other attributes are categorical text
 _STATUS = pl.Enum([COUNTED, UNJUDGED, UNLISTED, UNDATED])
@@ -146,44 +144,3 @@ def _only_value(source: str, heads: pl.DataFrame, ids: pl.Series) -> pl.Series:
         words = f'the {given.name.removeprefix(ATTRIBUTE)} "{first}" and "{second}"'
         raise TwoValuesError(source, ids[number], words)
     return values
-
-
-def slice_segments(segments: pl.DataFrame, slices: Slices) -> pl.DataFrame:
-    """One row per segment and slice: segment, day, slice, slice_value, status."""
-    values = {ALL: pl.lit(ALL)} | {name: _slice_value(names) for name, names in slices.items()}
-    return pl.concat(
-        segments.with_columns(slice=pl.lit(name), slice_value=value).select(
-            "segment", DAY, "slice", "slice_value", "status"
-        )
-        for name, value in values.items()
-    )
-
-
-def _slice_value(attributes: list[str]) -> pl.Expr:
-    """In a cross, the separator within a value is escaped.
-
-    Which windows a day lies in changes every night. So a cross with `recent` gives a pattern for
-    printf, like "%s/sport", which sql/merge/add_up_slices.sql fills in.
-    """
-    if len(attributes) == 1:
-        return _value_of(attributes[0])
-    escapes = {"\\": "\\\\", "/": "\\/"}
-    if RECENT in attributes:
-        escapes["%"] = "%%"
-    parts = [
-        pl.lit("%s") if name == RECENT else _value_of(name).str.replace_many(escapes)
-        for name in attributes
-    ]
-    return pl.concat_str(parts, separator="/")
-
-
-def _value_of(attribute: str) -> pl.Expr:
-    return pl.col(attribute).fill_null(NO_VALUE)
-
-
-def require_few_values(name: str, count: int) -> None:
-    if count > MOST_SLICE_VALUES:
-        raise InputError(
-            f'slices: "{name}" has at least {count:,} values, and the limit is '
-            f"{MOST_SLICE_VALUES:,}. Slice by a coarser column, or a date `by: month`."
-        )

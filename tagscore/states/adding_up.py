@@ -1,23 +1,25 @@
-"""How the stored rows of any `State` are added up: for a block, and for a run."""
+"""How the stored rows of any `State` are added up for a run, and get their names back."""
 
 from collections.abc import Iterator
 from datetime import date
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
+from tagscore.configs.model import ALL, RECENT
+from tagscore.inputs.days import Days
+from tagscore.inputs.rows import DAY
 from tagscore.metrics.jackknife import LOT
-from tagscore.runtime.storage import BATCH_ROWS, scan_file, write_batches
-from tagscore.sql.database import Database
-from tagscore.states.headings import ROW_GROUP, SUM_OF_INTEGERS
+from tagscore.runtime.storage import scan_file, write_batches
+from tagscore.shards.slice_values import SLICE_NUMBER, in_window
 from tagscore.states.state import State
-from tagscore.states.stored import Need, StoredState
+from tagscore.states.stored import StoredState
+from tagscore.states.sum_files import SumFiles
 
-Ranges = list[dict[str, str | None]]  # of slice values, as the bounds that a query takes
 
-_ALL_AT_ONCE: Ranges = [{}]
-_RANGE_ROWS_PER_FILE = 2 * ROW_GROUP  # so that few rows are read for two ranges
+class Windows(NamedTuple):
+    first_days: dict[str, date]  # by the window's name
+    crosses: list[str]  # the slices that are crossed with `recent`
 
 
 class Added(NamedTuple):
@@ -27,77 +29,71 @@ class Added(NamedTuple):
     by_lot: pl.LazyFrame | None  # of the slice `all`, if the state serves metrics
 
 
-def write_block(
-    state: State, need: Need, files: list[Path], day: date, database: Database, file: Path
-) -> None:
-    """Store the sums of settled shards in the form that each of them has."""
-    keys, sums = [*state.stored_heading, *state.keys], state.stored_sums(need.is_weighted)
-    with database.using(all_days=files):
-        query, ranges = "merge/block", _ALL_AT_ONCE
-        if state.names_its_slice:
-            query, ranges = "merge/block_slices", _plan_ranges(database, len(files))
-        batches = _stream_sums(query, ranges, database, keys=keys, sums=sums, day=day)
-        write_batches(batches, file, ROW_GROUP, state.stored_heading)
+class _Part(NamedTuple):
+    """Some stored slice values over some days, and what they are called then."""
+
+    values: range
+    days: Days
+    names: pl.DataFrame  # by number, of these values and all others
 
 
-def add_up(state: State, stored: StoredState) -> Added:
-    keys = [*state.heading, *state.keys]
-    has_windows = state.by_slice and not state.by_day
-    with stored.reading(windows=stored.windows if has_windows else stored.windows.clear()):
-        if not state.names_its_slice:
-            keys = ["source", *keys]
-            return Added(_add_up(state, stored, "merge/add_up", keys, _ALL_AT_ONCE), None)
-        ranges = _plan_ranges(stored.database, len(stored.files))
-        rows = _add_up(state, stored, "merge/add_up_slices", keys, ranges)
-        if not state.serves_metrics:
-            return Added(rows, None)
-        keys = [LOT, *state.keys]
-        return Added(rows, _add_up(state, stored, "merge/add_up_lots", keys, _ALL_AT_ONCE))
+def add_up(state: State, stored: StoredState, windows: Windows) -> Added:
+    files = SumFiles(state, stored.files, stored.is_weighted, stored.names, stored.database)
+    names = stored.names.names["slices"]
+    whole = _Part(_values_of(ALL, names), stored.days, names)
+    parts = [whole]
+    if state.by_slice:
+        parts = list(_plan_parts(names, stored.days, Windows({}, []) if state.by_day else windows))
+
+    heading = [SLICE_NUMBER, DAY, "status"] if state.keeps_days else [SLICE_NUMBER]
+    rows = _store(_named_sums(files, [*heading, *state.keys], parts), state, stored)
+    if not state.serves_metrics:
+        return Added(rows, None)
+    return Added(rows, _store(_named_sums(files, [LOT, *state.keys], [whole]), state, stored))
 
 
-def _add_up(
-    state: State, stored: StoredState, query: str, keys: list[str], ranges: Ranges
-) -> pl.LazyFrame:
-    """The query's rows, with every weighted sum even in a run without weights."""
-    sums, file = state.stored_sums(stored.is_weighted), stored.new_file()
-    batches = _stream_sums(
-        query, ranges, stored.database, keys=keys, sums=sums, source=stored.source
-    )
-    as_floats = (batch.cast({pl.selectors.decimal(): pl.Float64}) for batch in batches)
-    write_batches(as_floats, file, statistics=state.heading)
+def _values_of(name: str, names: pl.DataFrame) -> range:
+    """The numbers of that slice's values."""
+    slices = names["slice"]
+    return range(slices.search_sorted(name, "left"), slices.search_sorted(name, "right"))
 
-    rows = scan_file(file).rename({"source": state.source_column})
+
+def _plan_parts(names: pl.DataFrame, days: Days, windows: Windows) -> Iterator[_Part]:
+    """All slices in order. The slice `recent` follows `all`, and has its rows of the last days.
+
+    A slice that is crossed with `recent` has only such days, and its values name their window.
+    """
+    start = 0
+    for name in sorted([ALL, *windows.crosses]) if windows.first_days else []:
+        values = _values_of(name, names)
+        yield _Part(range(start, values.stop if name == ALL else values.start), days, names)
+        for window, first_day in sorted(windows.first_days.items()):
+            shown = names.with_columns(in_window(pl.col("slice_value"), window))
+            if name == ALL:
+                shown = names.with_columns(slice=pl.lit(RECENT), slice_value=pl.lit(window))
+            yield _Part(values, days & Days(first=first_day), shown)
+        start = values.stop
+    yield _Part(range(start, names.height), days, names)
+
+
+def _named_sums(files: SumFiles, keys: list[str], parts: list[_Part]) -> Iterator[pl.DataFrame]:
+    state, topics = files.state, files.names.names["topics"]["topic"]
+    for part in parts:
+        for values in files.ranges(part.values) if part.values else ():
+            for rows in files.add_up(keys, values, part.days):
+                named = rows.with_columns(**{key: topics[rows[key]] for key in state.topic_keys})
+                if state.names_its_slice and SLICE_NUMBER in keys:
+                    named = part.names[rows[SLICE_NUMBER]].hstack(named)
+                yield named.drop(SLICE_NUMBER, strict=False)
+
+
+def _store(batches: Iterator[pl.DataFrame], state: State, stored: StoredState) -> pl.LazyFrame:
+    """The rows with their source, and with every weighted sum even in a run without weights."""
+    file, source = stored.new_file(), pl.lit(stored.source).alias(state.source_column)
+    labelled = (batch.select(source, pl.all()) for batch in batches)
+    write_batches(labelled, file, write_statistics=["slice", "slice_value", DAY, "status"])
     if stored.is_weighted:
-        return rows
-    return rows.with_columns(
+        return scan_file(file)
+    return scan_file(file).with_columns(
         pl.col(plain).cast(pl.Float64).alias(name) for name, plain in state.weighted_sums.items()
     )
-
-
-def _stream_sums(
-    query: str, ranges: Ranges, database: Database, **values: Any
-) -> Iterator[pl.DataFrame]:
-    for bounds in ranges:
-        for batch in database.stream(query, BATCH_ROWS, **values, **bounds):
-            yield batch.cast({SUM_OF_INTEGERS: pl.Int64})
-
-
-def _plan_ranges(database: Database, files: int) -> Ranges:
-    """Ranges of slice values to add up one after the other, to keep DuckDB's table small.
-
-    A file's rows for one range lie together, so each range reads only some of its row groups.
-    """
-    sizes = database.read("merge/slice_sizes")
-    most_rows = _RANGE_ROWS_PER_FILE * max(16, files)
-    name, value = pl.col("slice"), pl.col("slice_value")
-    bounds = {
-        "first_slice": name.min(),
-        "last_slice": name.max(),
-        "first_value": value.min(),
-        "last_value": value.max(),
-    }
-    if sizes["stored_rows"].sum() <= most_rows:
-        return sizes.select(**bounds).to_dicts()
-    number = pl.col("stored_rows").cum_sum() // most_rows
-    ranges = sizes.group_by(name, number, maintain_order=True).agg(**bounds)
-    return ranges.select(list(bounds)).to_dicts()

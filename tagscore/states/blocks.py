@@ -5,17 +5,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 
-from tagscore.inputs.days import Calendar
+import polars as pl
+
+from tagscore.inputs.days import Calendar, Days
+from tagscore.inputs.rows import DAY
 from tagscore.runtime import storage
 from tagscore.runtime.cache import Entry, digest
 from tagscore.runtime.jobs import CachedJob
 from tagscore.runtime.workspace import Workspace
 from tagscore.shards.folding import settled_era
 from tagscore.sql.database import connect
-from tagscore.states import adding_up
 from tagscore.states.catalog import STATES
+from tagscore.states.names import KINDS, JointNames, names_file, write_names
 from tagscore.states.state import State
 from tagscore.states.stored import Block, CountedShards, Need
+from tagscore.states.sum_files import SumFiles, write_sums
 
 
 class BlockJob(CachedJob):
@@ -70,9 +74,23 @@ def add_up_block(path: str) -> None:
         BlockJob.build(path) as (job, folder, scratch),
         connect(job.database_memory, 1, scratch) as database,
     ):
-        for need in job.needs:
+        needs = {need.file_name(source): need for need in job.needs for source in need.sources}
+        wanted = [*needs, *map(names_file, KINDS)]
+        shards = [storage.local_copy(shard, wanted, scratch) for shard in job.shards]
+        joint = JointNames(shards, database, scratch)
+        for kind, names in joint.names.items():
+            write_names(kind, names, folder)
+        for name, need in needs.items():
             state = STATES[need.state]
             assert isinstance(state, State)
-            for name in map(need.file_name, need.sources):
-                files = [storage.local_copy(f"{shard}/{name}", scratch) for shard in job.shards]
-                adding_up.write_block(state, need, files, job.day, database, folder / name)
+            files = [shard / name for shard in shards]
+            sums = SumFiles(state, files, need.is_weighted, joint, database)
+            write_sums(state, _as_one_day(sums, job.day), folder / name)
+
+
+def _as_one_day(files: SumFiles, day: date) -> Iterator[pl.DataFrame]:
+    """Their sums, in the form that each of them has."""
+    keys = [key for key in files.state.stored_heading if key != DAY] + list(files.state.keys)
+    for values in files.ranges(range(files.names.names["slices"].height)):
+        for rows in files.add_up(keys, values, Days()):
+            yield rows.with_columns(pl.lit(day).alias(DAY))

@@ -21,6 +21,7 @@ from tagscore.shards.shard import Shard
 from tagscore.sql.database import Database, connect
 from tagscore.states import headings
 from tagscore.states.catalog import STATES
+from tagscore.states.names import write_names
 from tagscore.states.state import State
 from tagscore.states.stored import CountedShard, CountedShards, Need
 
@@ -119,6 +120,8 @@ def count_shard(path: str) -> None:
             with building(job.hashes, scratch) as hashes_folder:
                 write_hashes(shard.hashes, hashes_folder)
         (folder / _FOLDS).write_text(shard.folds.model_dump_json())
+        write_names("topics", shard.topic_names.to_frame("topic"), folder)
+        write_names("slices", shard.slices.names, folder)
         line_up(shard, partial(_count_source, job.needs, database, folder))
 
 

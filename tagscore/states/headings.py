@@ -1,7 +1,6 @@
 """How any `State` is counted for a shard: as one row per heading and value of its keys.
 
-A heading is what a stored row has before those keys: a day, and perhaps a slice value and a lot.
-Rows are added up by the numbers of headings and topics, and their names are put in afterwards.
+A heading is what a stored row has before those keys: a slice value, a day, and perhaps a lot.
 """
 
 from collections.abc import Iterator, Mapping
@@ -11,47 +10,42 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-import polars.selectors as cs
 
 from tagscore.configs.model import ALL
-from tagscore.inputs.rows import DAY, WEIGHT
+from tagscore.inputs.rows import WEIGHT
 from tagscore.metrics.jackknife import LOT
-from tagscore.runtime.storage import BATCH_ROWS, write_batches
+from tagscore.runtime.storage import BATCH_ROWS
 from tagscore.runtime.workspace import release_memory
 from tagscore.shards.hashing import Numbers
 from tagscore.shards.kernels import look_up
 from tagscore.shards.lineup import Lineup
 from tagscore.shards.numbered import NumberedShard
 from tagscore.shards.segments import COUNTED, IS_WATCHED, Segments, find_segments
+from tagscore.shards.slice_values import SLICE_NUMBER
 from tagscore.sql.database import Database
 from tagscore.states.row_counts import count_rows
 from tagscore.states.state import State
 from tagscore.states.stored import Settings
+from tagscore.states.sum_files import write_sums
 
 Tables = dict[str, pl.DataFrame]
 
-ROW_GROUP = 16_384  # small, so that a merge can read just a range of slice values
-SUM_OF_INTEGERS = pl.Decimal(38, 0)  # as DuckDB hands it over
+_IS_COUNTED = pl.col("status") == COUNTED
 _NO_SEGMENT = 2**32 - 1
 
 
 def count(state: State, lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
-    """Store the state's rows, in order of slice value."""
     shard = lineup.shard
     tables = {name: getattr(lineup, name) for name in state.reads}
     query = _Query(state, shard, shard.segments, tables, settings, database)
-    batches = _by_lot(query) if state.serves_metrics else _whole(query)
-    write_batches(batches, file, ROW_GROUP, state.stored_heading)
+    write_sums(state, _by_lot(query) if state.serves_metrics else _whole(query), file)
 
 
 def _by_lot(query: "_Query") -> Iterator[pl.DataFrame]:
     """The slice `all` lot by lot, and then any other slices."""
-    in_lots = replace(query, segments=query.shard.lot_segments)
-    counted = in_lots.segments.rows.filter(status=COUNTED)
-    counted = counted.with_columns(slice=pl.lit(ALL), slice_value=pl.lit(ALL))
-    yield from in_lots.by_heading(counted.select("segment", *query.state.stored_heading))
+    yield from replace(query, segments=query.shard.lot_segments).unsliced(_IS_COUNTED)
 
-    others = query.shard.slices.filter(pl.col("slice") != ALL)
+    others = query.shard.slices.counted.filter(pl.col("slice") != ALL)
     if query.state.by_slice and others.height:
         yield from query.by_slice(others.with_columns(pl.lit(None, pl.UInt8).alias(LOT)))
 
@@ -60,14 +54,11 @@ def _whole(query: "_Query") -> Iterator[pl.DataFrame]:
     """For a state without lots."""
     state, shard = query.state, query.shard
     if state.by_slice:
-        return query.by_slice(shard.watched_slices if state.by_day else shard.slices)
+        return query.by_slice(shard.slices.watched if state.by_day else shard.slices.counted)
     if not state.keeps_days:
-        return query.by_heading(shard.segments.rows.filter(status=COUNTED).select("segment", DAY))
+        return query.unsliced(_IS_COUNTED)
     query = replace(query, segments=shard.daily_segments)
-    segments = query.segments.rows
-    if not state.every_article:
-        segments = segments.filter(IS_WATCHED)
-    return query.by_heading(segments.select("segment", DAY, "status"))
+    return query.unsliced(pl.lit(True) if state.every_article else IS_WATCHED)
 
 
 @dataclass(frozen=True)
@@ -81,6 +72,11 @@ class _Query:
     settings: Settings
     database: Database
 
+    def unsliced(self, is_counted: pl.Expr) -> Iterator[pl.DataFrame]:
+        """For the slice `all`, of the segments that meet the condition."""
+        number = pl.lit(self.shard.slices.number_of_all, pl.UInt32).alias(SLICE_NUMBER)
+        return self.by_heading(self.segments.rows.filter(is_counted).with_columns(number))
+
     def by_slice(self, segments: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """For segments with a heading in each slice."""
         if len(self.state.reads) > 1 and segments["slice"].n_unique() > 1:
@@ -91,22 +87,22 @@ class _Query:
 
     def by_heading(self, segments: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """For segments with one heading each. The query takes each heading for a segment."""
-        headings, links = _number_headings(segments)
+        headings, links = self._number_headings(segments)
         if not self._is_weighted:
-            return self._named(self._sums(self._joined(links, "heading")), headings)
+            return _under(headings, self._sums(self._joined(links, "heading")))
         # Only segments of the same weight can be taken as one.
         links = self._with_weights(links)
         joint = find_segments(links.select("heading", WEIGHT))
         tables = self._joined(links.with_columns(joint=joint.by_article), "joint")
-        return self._named(self._rolled_sums(tables, joint.rows), headings)
+        return _under(headings, self._rolled_sums(tables, joint.rows))
 
     def rolled_up(self, segments: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """For segments with several headings each. The query's rows are added up under those."""
-        headings, links = _number_headings(segments)
+        headings, links = self._number_headings(segments)
         if self._is_weighted:
             links = self._with_weights(links)
         tables = self._in_segments(self.segments.by_article)
-        return self._named(self._rolled_sums(tables, links), headings)
+        return _under(headings, self._rolled_sums(tables, links))
 
     @property
     def _is_weighted(self) -> bool:
@@ -166,20 +162,14 @@ class _Query:
                 yield from self.database.stream(outer, BATCH_ROWS, **values)
         release_memory()
 
-    def _named(
-        self, batches: Iterator[pl.DataFrame], headings: pl.DataFrame
-    ) -> Iterator[pl.DataFrame]:
-        """With the headings themselves and the topics' names, in place of their numbers."""
-        state, names = self.state, self.shard.topic_names
-        whole_sums = cs.by_name(*state.sums) & (cs.integer() | cs.by_dtype(SUM_OF_INTEGERS))
-        for rows in batches:
-            topics = {key: names.gather(rows[key]) for key in state.topic_keys}
-            named = rows.drop("heading").with_columns(whole_sums.cast(pl.Int64), **topics)
-            yield headings[rows["heading"]].hstack(named)
+    def _number_headings(self, segments: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The distinct headings in order, and the links to them: segment, heading."""
+        columns = self.state.stored_heading
+        headings = segments.select(columns).unique().sort(columns)
+        links = segments.join(headings.with_row_index("heading"), columns, nulls_equal=True)
+        return headings, links.select("segment", "heading")
 
 
-def _number_headings(segments: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The distinct headings in order, and the links to them: segment, heading."""
-    headings = segments.drop("segment").unique().sort(pl.all().exclude(DAY), DAY)
-    links = segments.join(headings.with_row_index("heading"), headings.columns, nulls_equal=True)
-    return headings, links.select("segment", "heading")
+def _under(headings: pl.DataFrame, batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """With the headings themselves in place of their numbers."""
+    return (headings[rows["heading"]].hstack(rows.drop("heading")) for rows in batches)

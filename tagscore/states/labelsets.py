@@ -17,9 +17,9 @@ from tagscore.metrics.traits import IRLBL, Labelsets, Moments, scumble
 from tagscore.shards.lineup import Lineup
 from tagscore.shards.lists import Lists
 from tagscore.sql.database import Database
+from tagscore.states.names import Narrow, narrow, read_run_numbers
 from tagscore.states.state import CustomState
 from tagscore.states.stored import Settings, StoredState
-from tagscore.states.topic_numbers import Narrow, narrow, read_run_numbers, write_names
 from tagscore.states.totals import Totals
 from tagscore.states.variety import Piles
 
@@ -29,7 +29,6 @@ def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -
     (lists, topics), shard = lineup.tag_lists, lineup.shard
     pq.write_table(pl.DataFrame({"day": shard.day, "size": lists.sizes}).to_arrow(), file)
     np.save(file.with_suffix(".npy"), narrow(topics, len(shard.topic_names)))
-    write_names(shard.topic_names, beside=file)
 
 
 def _merge(stored: StoredState, totals: Totals) -> Labelsets:
@@ -67,7 +66,7 @@ def _read_sets(file: Path, days: Days, vocabulary: pl.Series) -> tuple[Lists, Na
     members = np.load(file.with_suffix(".npy"))
     if not in_run.all():
         sizes, members = sizes[in_run], members[in_run.repeat(sizes)]
-    return Lists.of(sizes[sizes > 0]), read_run_numbers(file, vocabulary).take(members)
+    return Lists.of(sizes[sizes > 0]), read_run_numbers(file.parent, vocabulary).take(members)
 
 
 LABELSETS = CustomState(

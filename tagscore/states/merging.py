@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import polars as pl
 
-from tagscore.configs.model import ALL, RECENT, TRUTH, Config
+from tagscore.configs.model import TRUTH, Config
 from tagscore.inputs.days import Calendar, Days
 from tagscore.inputs.inputs import Inputs
 from tagscore.runtime.log import log
 from tagscore.runtime.workspace import Workspace
 from tagscore.sql.database import Database
-from tagscore.states.adding_up import Added, add_up
+from tagscore.states.adding_up import Added, Windows, add_up
 from tagscore.states.catalog import (
     HALVES,
     SCORE_STEPS,
@@ -23,6 +24,7 @@ from tagscore.states.catalog import (
     TOPIC_COUNTS,
     TRUE_TAGS,
 )
+from tagscore.states.names import JointNames
 from tagscore.states.state import AnyState, CustomState, State
 from tagscore.states.stored import CountedShards, Need, StoredState
 from tagscore.states.tallies import Tallies
@@ -74,7 +76,9 @@ def merge_states(
     """Additive states come first, since the other merges use the totals that follow from them."""
     log.info("Adding up")
     with workspace.database() as database:
-        merger = _Merger(workspace, database, counted, inputs.calendar, _list_windows(inputs))
+        names = JointNames(counted.folders, database, workspace.scratch)
+        windows = Windows(inputs.calendar.windows, inputs.windowed_slices)
+        merger = _Merger(workspace, database, counted, names, inputs.calendar, windows)
         wanted = [
             _Wanted(need, source, STATES[need.state].days(config, inputs.calendar, source))
             for need in counted.needs
@@ -96,18 +100,6 @@ def merge_states(
             if len({inputs.calendar.judged_for(model) for model in pair}) > 1
         }
     return Sums(totals, merged, shared)
-
-
-def _list_windows(inputs: Inputs) -> pl.DataFrame:
-    """The rows that are stored under `slice`, from `first_day` on, form a value of `windowed`."""
-    slices = {ALL: RECENT} | {name: name for name in inputs.windowed_slices}
-    rows = [
-        (stored, windowed, name, first_day)
-        for stored, windowed in slices.items()
-        for name, first_day in inputs.calendar.windows.items()
-    ]
-    schema = dict.fromkeys(["slice", "windowed", "name"], pl.String) | {"first_day": pl.Date}
-    return pl.DataFrame(rows, schema, orient="row")
 
 
 def _merge_shared_days(merger: "_Merger", pair: frozenset[str], totals: Totals) -> Sums:
@@ -139,12 +131,13 @@ class _Merger:
     workspace: Workspace
     database: Database
     counted: CountedShards
+    names: JointNames
     calendar: Calendar
-    windows: pl.DataFrame
+    windows: Windows
     _done: dict[tuple[str, str, Days], Any] = field(default_factory=dict)
 
     def add_up(self, wanted: list[_Wanted]) -> Merged:
-        return self._merge_all(wanted, State, add_up)
+        return self._merge_all(wanted, State, partial(add_up, windows=self.windows))
 
     def merge_others(self, wanted: list[_Wanted], totals: Totals) -> Merged:
         return self._merge_all(
@@ -179,7 +172,7 @@ class _Merger:
             settings=need.settings,
             is_weighted=need.is_weighted,
             days=days,
-            windows=self.windows,
+            names=self.names,
             database=database,
             workspace=self.workspace,
         )

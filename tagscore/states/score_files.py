@@ -14,15 +14,15 @@ from tagscore.inputs.days import Days
 from tagscore.inputs.rows import WEIGHT
 from tagscore.metrics.areas import ScoredCells
 from tagscore.runtime.storage import write_batches
-from tagscore.states.topic_numbers import narrow, read_run_numbers, write_names
+from tagscore.states.names import narrow, read_run_numbers, write_names
 
 GROUP_ROWS = 32_768  # a merge holds this many of each file
 BATCH_ROWS = 250_000
 
 
-def write_scores(cells: pl.DataFrame, names: pl.Series, file: Path) -> None:
+def write_scores(cells: pl.DataFrame, topics: int, file: Path) -> None:
     """`cells` has day, topic, is_true, score and any weight. Sorted scores take little space."""
-    topic = narrow(cells["topic"].to_numpy(), len(names))
+    topic = narrow(cells["topic"].to_numpy(), topics)
     ordered = cells.with_columns(topic=topic).sort("score", descending=True)
     pq.write_table(
         ordered.to_arrow(),
@@ -33,11 +33,10 @@ def write_scores(cells: pl.DataFrame, names: pl.Series, file: Path) -> None:
         use_byte_stream_split=["score"],
         write_statistics=["score"],
     )
-    write_names(names, beside=file)
 
 
 def join_files(files: list[Path], days: Days, vocabulary: pl.Series, joined: Path) -> None:
-    """Write the files' cells of the run's days as one such file."""
+    """Write the files' cells of the run's days as one such file, in a folder of its own."""
 
     def as_stored(cells: ScoredCells) -> pl.DataFrame:
         rows = {"topic": cells.topic, "is_true": cells.is_true, "score": cells.score.astype(float)}
@@ -47,7 +46,7 @@ def join_files(files: list[Path], days: Days, vocabulary: pl.Series, joined: Pat
         return undated.sort("score", descending=True)
 
     write_batches(map(as_stored, read_in_order(files, days, vocabulary)), joined, GROUP_ROWS)
-    write_names(vocabulary, beside=joined)
+    write_names("topics", vocabulary.to_frame(), joined.parent)
 
 
 def read_in_order(files: list[Path], days: Days, vocabulary: pl.Series) -> Iterator[ScoredCells]:
@@ -74,7 +73,7 @@ class _Reader:
     def __init__(self, file: Path, days: Days, vocabulary: pl.Series) -> None:
         self._file = file
         self._days = days
-        self._numbers = read_run_numbers(file, vocabulary)
+        self._numbers = read_run_numbers(file.parent, vocabulary)
         self._metadata = pq.read_metadata(file)
         groups = range(self._metadata.num_row_groups)
         self._unread = deque(group for group in groups if self._metadata.row_group(group).num_rows)

@@ -30,7 +30,7 @@ def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -
     if shard.rules.weighted:
         stored = stored.with_columns(shard.weight.gather(cells["article"]))
         stored = stored.filter(pl.col(WEIGHT) > 0)
-    write_scores(stored, shard.topic_names, file)
+    write_scores(stored, shard.topics.height, file)
 
 
 def _merge(stored: StoredState, totals: Totals) -> pl.LazyFrame:

@@ -13,6 +13,7 @@ from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.rows import DAY
 from tagscore.metrics.jackknife import LOT
 from tagscore.shards.lineup import Lineup
+from tagscore.shards.slice_values import SLICE_NUMBER
 from tagscore.sql.database import Database, query_text
 from tagscore.states.stored import Settings, StoredState
 from tagscore.states.totals import Totals
@@ -139,16 +140,11 @@ class State(Declaration):
         return [key for key in self.keys if key == "topic" or key in self.other_topic_keys]
 
     @property
-    def heading(self) -> list[str]:
-        """The keys that its sums have before its own."""
-        sliced = ["slice", "slice_value"] if self.names_its_slice else []
-        return [*sliced, DAY, "status"] if self.keeps_days else sliced
-
-    @property
     def stored_heading(self) -> list[str]:
-        """Those of a shard's or a block's rows. Only the slice `all` has lots."""
+        """The keys that its stored rows have before its own. Only the slice `all` has lots."""
+        status = ["status"] if self.keeps_days else []
         lot = [LOT] if self.serves_metrics else []
-        return list(dict.fromkeys([DAY, *self.heading, *lot]))
+        return [SLICE_NUMBER, DAY, *status, *lot]
 
     @property
     def names_its_slice(self) -> bool:

@@ -1,13 +1,10 @@
 """The files that counting leaves in the cache, and how a merge reads them."""
 
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import polars as pl
 from pydantic import BaseModel
 
 from tagscore.inputs.days import Days
@@ -16,6 +13,7 @@ from tagscore.runtime.workspace import Workspace
 from tagscore.shards.folding import overlaps
 from tagscore.shards.shard import Shard
 from tagscore.sql.database import Database
+from tagscore.states.names import JointNames
 
 Settings = dict[str, Any]
 
@@ -59,6 +57,11 @@ class CountedShards:
     blocks: list[Block] = field(default_factory=list)
 
     @property
+    def folders(self) -> list[Path]:
+        entries = [shard.entry for shard in self.shards] + [block.entry for block in self.blocks]
+        return [entry.folder for entry in entries]
+
+    @property
     def reused(self) -> int:
         """How many of them an earlier run had counted."""
         return sum(counted.entry.is_reused for counted in self.shards)
@@ -91,17 +94,10 @@ class StoredState:
     settings: Settings
     is_weighted: bool
     days: Days
-    windows: pl.DataFrame  # one row per window and slice that it applies to: see merging.py
+    names: JointNames  # of all shards and blocks
     database: Database
     workspace: Workspace
 
-    @contextmanager
-    def reading(self, **tables: pl.DataFrame) -> Iterator[Database]:
-        """A database with these tables, in which `stored` has the files' rows for `days`."""
-        with self.database.using(all_days=self.files, **tables):
-            self.database.run("merge/days", first_day=self.days.first, last_day=self.days.last)
-            yield self.database
-
     def new_file(self) -> Path:
-        """A place for a result, which lasts as long as the run."""
-        return self.workspace.scratch / f"{uuid.uuid4().hex}.parquet"
+        """A place for a result, in a folder of its own, which lasts as long as the run."""
+        return Path(tempfile.mkdtemp(dir=self.workspace.scratch), "rows.parquet")

@@ -10,7 +10,8 @@ from tagscore.configs.model import ALL, TRUTH, Config
 from tagscore.inputs.days import Calendar
 from tagscore.inputs.inputs import Inputs
 from tagscore.metrics.metric import GROUP, fn, tp
-from tagscore.shards.segments import UNDATED, require_few_values
+from tagscore.shards.segments import UNDATED
+from tagscore.shards.slice_values import require_few_values
 from tagscore.states.tallies import Tallies
 
 ByModel = dict[str, pl.LazyFrame]

@@ -14,7 +14,7 @@ from tagscore.runtime import streams
 from tagscore.runtime.series import arg_sort, as_arrow, changes
 from tagscore.shards.hashing import Hashes, TextNumbers, hash_texts
 from tagscore.shards.lists import Lists
-from tagscore.states.topic_numbers import Narrow
+from tagscore.states.names import Narrow
 
 _BYTES_PER_SET = 80  # at the peak, beside its topics
 _QUICK_SETS = 500_000  # a pile of this many stays in the processor's cache

@@ -15,7 +15,6 @@ from tagscore.states.state import CustomState, judged_models
 from tagscore.states.stored import Settings, StoredState
 from tagscore.states.totals import Totals
 
-
 _MILDNESS = pl.when("is_true").then("score").otherwise(-pl.col("score")).fill_null(float("-inf"))
 
 
@@ -63,9 +62,9 @@ def _first_few(order: Numbers, keys: list[Numbers], most: int) -> Numbers:
 
 def _merge(stored: StoredState, totals: Totals) -> pl.LazyFrame:
     """One row per topic, kind and position, with its article_id and score."""
-    file = stored.new_file()
-    with stored.reading() as database:
-        database.write("merge/worst_errors", file, **stored.settings)
+    file, days = stored.new_file(), {"first_day": stored.days.first, "last_day": stored.days.last}
+    with stored.database.using(stored=stored.files):
+        stored.database.write("merge/worst_errors", file, **days, **stored.settings)
     return scan_file(file).with_columns(model=pl.lit(stored.source))
 
 

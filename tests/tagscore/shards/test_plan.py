@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import tagscore
-from tagscore.shards import hashing, segments
+from tagscore.shards import hashing, slice_values
 from tests.support import Tags, assert_same_numbers, codes, pairs, write_days
 
 
@@ -143,7 +143,7 @@ def test_colliding_hashes_join_no_articles(tmp_path, daily_shards, monkeypatch):
 def test_a_fault_of_a_shard_that_is_not_whole_does_not_stand(tmp_path, set_sizes, monkeypatch):
     """Alone, the second day has three desks. But truth has two of its articles on the first."""
     set_sizes(group_rows=3)
-    monkeypatch.setattr(segments, "MOST_SLICE_VALUES", 2)
+    monkeypatch.setattr(slice_values, "MOST_SLICE_VALUES", 2)
     files = {
         "truth/date=1/desk=a": ["1 t", "2 t"],
         "truth/date=2/desk=a": ["3 t"],

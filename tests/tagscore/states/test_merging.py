@@ -11,7 +11,7 @@ from tagscore import evaluate
 from tagscore.metrics.traits import Variety
 from tagscore.shards import hashing
 from tagscore.shards.lists import Lists
-from tagscore.states import adding_up
+from tagscore.states import sum_files
 from tagscore.states.variety import Piles
 from tests.support import FIRST_DAY, Tags, assert_same_numbers
 
@@ -28,7 +28,7 @@ def test_slices_add_up_range_by_range_and_scores_in_rounds(tmp_path, set_sizes, 
     whole = evaluate(**settings)
 
     set_sizes(group_rows=1, block_shards=2, unfolded_days=0, per_score_file=10**12)
-    monkeypatch.setattr(adding_up, "_RANGE_ROWS_PER_FILE", 8)
+    monkeypatch.setattr(sum_files, "_RANGE_ROWS_PER_FILE", 8)
     cut_up = evaluate(**settings)
     assert_same_numbers(cut_up, whole)
     assert cut_up.topic_metrics["slice_value"].equals(whole.topic_metrics["slice_value"])

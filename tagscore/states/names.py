@@ -1,0 +1,72 @@
+"""Stored rows have numbers in place of topics and slice values, which are far quicker to add up.
+
+A number is a place in a list of names, in text order. Each folder of states has its own lists.
+"""
+
+import tempfile
+from pathlib import Path
+from typing import Literal, get_args
+
+import numpy as np
+import numpy.typing as npt
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from tagscore.runtime.series import as_arrow
+from tagscore.sql.database import Database
+
+Narrow = npt.NDArray[np.unsignedinteger]
+Kind = Literal["topics", "slices"]  # their columns are: topic; slice and slice_value
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+
+def names_file(kind: Kind) -> str:
+    return f"{kind}.parquet"
+
+
+def write_names(kind: Kind, names: pl.DataFrame, folder: Path) -> None:
+    file = folder / names_file(kind)
+    pq.write_table(names.to_arrow(), file, compression="zstd", use_dictionary=False)
+
+
+def _read_names(kind: Kind, folder: Path) -> pl.DataFrame:
+    return pl.DataFrame(pq.ParquetFile(folder / names_file(kind)).read(use_threads=False))
+
+
+class JointNames:
+    """The names of several folders in one list of each kind, so that their rows can meet."""
+
+    def __init__(self, folders: list[Path], database: Database, scratch: Path) -> None:
+        self.names: dict[Kind, pl.DataFrame] = {}
+        self._places = {folder: place for place, folder in enumerate(folders)}
+        self._scratch = Path(tempfile.mkdtemp(dir=scratch))  # many long lists would fill memory
+        for kind in KINDS:
+            with database.using(names=[folder / names_file(kind) for folder in folders]):
+                self.names[kind] = database.read("merge/names")
+            joint = self.names[kind].with_row_index("number")
+            for folder in folders:
+                own = _read_names(kind, folder)
+                numbers = own.join(joint, on=own.columns, maintain_order="left")["number"]
+                np.save(self._file(kind, folder), numbers.to_numpy())
+
+    def numbers(self, kind: Kind, folder: Path) -> pa.UInt32Array:
+        """The joint number for each of that folder's own. They rise, as those do."""
+        return as_arrow(np.load(self._file(kind, folder)))
+
+    def _file(self, kind: Kind, folder: Path) -> Path:
+        return self._scratch / f"{kind}.{self._places[folder]}.npy"
+
+
+def narrow(numbers: npt.NDArray[np.integer], topics: int) -> Narrow:
+    """In the smallest type that numbers that many topics."""
+    return numbers.astype(np.min_scalar_type(topics))
+
+
+def read_run_numbers(folder: Path, vocabulary: pl.Series) -> Narrow:
+    """For each of a folder's topic numbers, that topic's place in the run's vocabulary.
+
+    A topic that only days outside the run have gets any number.
+    """
+    names = _read_names("topics", folder)["topic"]
+    return narrow(vocabulary.search_sorted(names).to_numpy(), len(vocabulary))

@@ -1,0 +1,131 @@
+"""The files that hold a `State`'s rows. They are in order of slice value, in small row groups."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+import polars.selectors as cs
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from tagscore.inputs.days import Days
+from tagscore.inputs.rows import DAY
+from tagscore.runtime.storage import BATCH_ROWS, write_batches
+from tagscore.shards.slice_values import SLICE_NUMBER
+from tagscore.sql.database import Database, Stream
+from tagscore.states.names import JointNames, Kind
+from tagscore.states.state import State
+
+_ROW_GROUP = 16_384
+_RANGE_ROWS_PER_FILE = 2 * _ROW_GROUP  # so that few rows are read for two ranges
+_SUM_OF_INTEGERS = pl.Decimal(38, 0)  # as DuckDB hands it over
+
+
+def write_sums(state: State, batches: Iterator[pl.DataFrame], file: Path) -> None:
+    """There must be a batch, if only an empty one."""
+    first = _plain_types(state, next(batches))
+    write_batches(
+        chain([first], (_plain_types(state, batch) for batch in batches)),
+        file,
+        _ROW_GROUP,
+        compression="zstd",
+        use_dictionary=first.select(cs.string()).columns,
+        use_byte_stream_split=first.select(cs.numeric() | cs.date()).columns,
+        write_statistics=[SLICE_NUMBER],
+    )
+
+
+def _plain_types(state: State, rows: pl.DataFrame) -> pl.DataFrame:
+    """The same, whichever query or sort made the rows."""
+    sums = cs.by_name(*state.sums, *state.weighted_sums, require_all=False)
+    is_whole = cs.integer() | cs.by_dtype(_SUM_OF_INTEGERS)
+    topics = cs.by_name(state.topic_keys)
+    return rows.cast({sums & is_whole: pl.Int64, sums & ~is_whole: pl.Float64, topics: pl.UInt32})
+
+
+class _RowGroup(NamedTuple):
+    """With the joint numbers of its first and last slice value."""
+
+    first: int
+    last: int
+    rows: int
+    file: Path
+    place: int
+
+
+@dataclass
+class SumFiles:
+    """The files of one state and source, to be added up by the numbers of their joint names."""
+
+    state: State
+    files: list[Path]
+    is_weighted: bool
+    names: JointNames
+    database: Database
+
+    def __post_init__(self) -> None:
+        self._groups = [group for file in self.files for group in self._list_groups(file)]
+        self._schema = pq.read_schema(self.files[0])
+
+    def _list_groups(self, file: Path) -> Iterator[_RowGroup]:
+        metadata, numbers = pq.read_metadata(file), self.names.numbers("slices", file.parent)
+        column = metadata.schema.names.index(SLICE_NUMBER)
+        for place, group in enumerate(map(metadata.row_group, range(metadata.num_row_groups))):
+            if group.num_rows:
+                own = group.column(column).statistics
+                first, last = numbers[own.min].as_py(), numbers[own.max].as_py()
+                yield _RowGroup(first, last, group.num_rows, file, place)
+
+    def ranges(self, values: range) -> Iterator[range]:
+        """Those slice values in parts, to add up one after the other. That keeps DuckDB's table
+        small, and so quick."""
+        most_rows = _RANGE_ROWS_PER_FILE * max(16, len(self.files))
+        start, rows = values.start, 0
+        for group in sorted(self._groups_with(values)):
+            if rows >= most_rows and group.first > start:
+                yield range(start, group.first)
+                start, rows = group.first, 0
+            rows += group.rows
+        yield range(start, values.stop)
+
+    def add_up(self, keys: list[str], values: range, days: Days) -> Iterator[pl.DataFrame]:
+        """The sums of those slice values and days, in order of the keys, in one batch or more."""
+        sums = self.state.stored_sums(self.is_weighted)
+        columns = list(dict.fromkeys([SLICE_NUMBER, DAY, *keys, *sums]))
+        schema = pa.schema(map(self._schema.field, columns))
+        with self.database.using(stored=Stream(schema, lambda: self._read(values, columns))):
+            batches = self.database.stream(
+                "merge/add_up",
+                BATCH_ROWS,
+                keys=keys,
+                sums=sums,
+                first_number=values.start,
+                last_number=values.stop - 1,
+                first_day=days.first,
+                last_day=days.last,
+            )
+            yield from (_plain_types(self.state, batch) for batch in batches)
+
+    def _groups_with(self, values: range) -> Iterator[_RowGroup]:
+        return (
+            each for each in self._groups if values.start <= each.last and each.first < values.stop
+        )
+
+    def _read(self, values: range, columns: list[str]) -> Iterator[pa.RecordBatch]:
+        """The row groups that have any of those slice values, with joint numbers."""
+        kinds: dict[str, Kind] = {SLICE_NUMBER: "slices"}
+        kinds |= dict.fromkeys(self.state.topic_keys, "topics")
+        for file, groups in groupby(self._groups_with(values), lambda group: group.file):
+            numbers = {key: self.names.numbers(kind, file.parent) for key, kind in kinds.items()}
+            places = [group.place for group in groups]
+            with pq.ParquetFile(file) as stored:
+                for rows in stored.iter_batches(BATCH_ROWS, places, columns, use_threads=False):
+                    yield pa.record_batch(
+                        {
+                            name: numbers[name].take(rows[name]) if name in numbers else rows[name]
+                            for name in columns
+                        }
+                    )
