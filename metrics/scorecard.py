@@ -132,12 +132,13 @@ def compare(
 
 def _paired_variances(shapes: pl.DataFrame, metrics: list[Metric]) -> pl.DataFrame:
     """An article moves a difference by its influence on the model, less that on the reference."""
+    shapes = shapes.sort(GROUP).with_columns(group=pl.struct(GROUP).rle_id())
     as_reference = shapes.with_columns(tp="reference_tp", fp="reference_fp", fn="reference_fn")
     variance = intervals.paired_variance(pl.col("gap"))
     tables = []
     for name, influence in _influences(metrics).items():
-        on_model = shapes.select(influence.over(GROUP)).to_series()
-        on_reference = as_reference.select(influence.over(GROUP)).to_series()
+        on_model = shapes.select(influence.over("group")).to_series()
+        on_reference = as_reference.select(influence.over("group")).to_series()
         gaps = shapes.with_columns(gap=on_model - on_reference)
         tables.append(aggregate(gaps.lazy(), {name: variance}, "variance"))
     return pl.concat(tables)

@@ -3,7 +3,7 @@
 Articles and topics are numbers in them. A state sees `segment` beside each column `article`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -12,11 +12,10 @@ import polars as pl
 from tagscore.configs.model import ARTICLES, TRUTH
 from tagscore.metrics.calibration import LOWER_EDGES, OUTSIDE
 from tagscore.shards import cells
+from tagscore.shards.confusions import pair_errors
 from tagscore.shards.hashing import Numbers
 from tagscore.shards.lists import Flags, Lists, Pairs, find_pairs
 from tagscore.shards.numbered import NumberedShard
-
-MOST_CONFUSED = 20  # of an article's missed topics, and of its invented ones
 
 
 class Lineup:
@@ -179,21 +178,9 @@ class ModelLineup(Lineup):
         )
 
     @property
-    def missed(self) -> pl.DataFrame:
-        """An article's first few missed tags: article, topic."""
-        return self._first_few(self._cells.is_true & ~self._is_predicted)
-
-    @property
-    def invented(self) -> pl.DataFrame:
-        """An article's first few invented tags: article, topic."""
-        return self._first_few(self._is_predicted & ~self._cells.is_true)
-
-    def _first_few(self, is_chosen: Flags) -> pl.DataFrame:
-        rows = np.flatnonzero(is_chosen)
-        article = self._cells.article.take(rows)
-        is_early = np.ones(len(rows), np.bool_)
-        is_early[MOST_CONFUSED:] = article[MOST_CONFUSED:] != article[:-MOST_CONFUSED]
-        return _table(article=article[is_early], topic=self._cells.topic.take(rows[is_early]))
+    def confusions(self) -> Iterator[pl.DataFrame]:
+        """One row per pair of errors of one article, in parts: article, missed, invented."""
+        return pair_errors(self._cells, self._is_predicted)
 
     @property
     def true_gains(self) -> pl.DataFrame:

@@ -112,10 +112,9 @@ HIERARCHY = State(
 
 ERROR_PAIRS = State(
     name="error_pairs",
-    query="states/error_pairs",
-    reads=("missed", "invented"),
+    reads=("confusions",),
     keys=("missed", "invented"),
-    sums=("articles",),
+    sums={"articles": _EVERY_ROW},
     other_topic_keys=("missed", "invented"),
     weightings=(),
     needed_for=lambda config, inputs: judged_models(config, inputs) if config.confusions else [],

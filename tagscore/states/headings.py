@@ -35,10 +35,20 @@ _NO_SEGMENT = 2**32 - 1
 
 
 def count(state: State, lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
-    shard = lineup.shard
-    tables = {name: getattr(lineup, name) for name in state.reads}
-    query = _Query(state, shard, shard.segments, tables, settings, database)
-    write_sums(state, _by_lot(query) if state.serves_metrics else _whole(query), file)
+    shard, count_part = lineup.shard, _by_lot if state.serves_metrics else _whole
+    queries = (
+        _Query(state, shard, shard.segments, tables, settings, database)
+        for tables in _in_parts(lineup, state.reads)
+    )
+    write_sums(state, chain.from_iterable(map(count_part, queries)), file)
+
+
+def _in_parts(lineup: Lineup, names: tuple[str, ...]) -> Iterator[Tables]:
+    """Those tables. The first may come in parts, whose rows a merge adds up like any others."""
+    first, *others = names
+    rows, beside = getattr(lineup, first), {name: getattr(lineup, name) for name in others}
+    for part in [rows] if isinstance(rows, pl.DataFrame) else rows:
+        yield {first: part} | beside
 
 
 def _by_lot(query: "_Query") -> Iterator[pl.DataFrame]:
