@@ -1,7 +1,8 @@
 -- Any state's stored rows, added up over some days, for a range of its slice values.
+-- Each sum keeps its type.
 select
     columns($keys),
-    sum(columns($sums))
+    cast_to_type(sum(columns($sums)), first(columns($sums)))
 from stored
 where
     slice_number between $first_number and $last_number

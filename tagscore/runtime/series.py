@@ -50,12 +50,6 @@ def changes(values: pl.Series) -> pl.Series:
     return first.append(values[1:].ne_missing(values[:-1])).rechunk()
 
 
-def running_total(counts: pl.Series) -> pl.Series:
-    """For a series without nulls. NumPy does this six times as fast as Polars does."""
-    values = counts.to_numpy()
-    return pl.Series(counts.name, values.cumsum(dtype=values.dtype))
-
-
 def row_numbers(count: int) -> pl.Series:
     return pl.int_range(count, dtype=pl.UInt32, eager=True)
 

@@ -189,6 +189,30 @@ def find_used(numbers: Array, count: int) -> Array:
 
 
 @kernel
+def sum_before(counts: Array) -> Array:
+    """For each place, and for one past the last, the sum of the counts before it."""
+    sums = np.empty(len(counts) + 1, np.uint32)
+    sums[0] = total = np.uint32(0)
+    for place in range(len(counts)):
+        total += np.uint32(counts[place])
+        sums[place + 1] = total
+    return sums
+
+
+@kernel
+def find_lists(starts: Array) -> Array:
+    """For each item, the number of its list."""
+    ends_here = np.zeros(starts[-1] + 1, np.uint32)
+    for end in starts[1:]:
+        ends_here[end] += 1
+    number = np.uint32(0)
+    for item in range(len(ends_here)):
+        number += ends_here[item]
+        ends_here[item] = number
+    return ends_here[:-1]
+
+
+@kernel
 def list_rows(article: Array, articles: int) -> tuple[Array, Array]:
     """Each article's row numbers, in their order: the lists' starts, and their items."""
     starts = np.zeros(articles + 1, np.uint32)

@@ -27,10 +27,7 @@ class Lists:
 
     @classmethod
     def of(cls, sizes: npt.NDArray[Any]) -> Self:
-        starts = np.empty(len(sizes) + 1, np.uint32)
-        starts[0] = 0
-        np.cumsum(sizes, out=starts[1:], dtype=np.uint32)
-        return cls(starts)
+        return cls(kernels.sum_before(sizes))
 
     @cached_property
     def sizes(self) -> Numbers:
@@ -38,17 +35,16 @@ class Lists:
 
     def only(self, is_kept: Flags) -> "Lists":
         """The lists of just those items."""
-        kept_before = Lists.of(is_kept).starts
-        return Lists(kept_before.take(self.starts))
+        return Lists(kernels.look_up(kernels.sum_before(is_kept), self.starts))
 
     def articles(self) -> Numbers:
         """Each item's article."""
-        return np.arange(len(self.starts) - 1, dtype=np.uint32).repeat(self.sizes)
+        return kernels.find_lists(self.starts)
 
     def places(self) -> Numbers:
         """Each item's place in its list, from 1."""
         items = np.arange(1, self.starts[-1] + 1, dtype=np.uint32)
-        return items - self.starts[:-1].repeat(self.sizes)
+        return items - kernels.look_up(self.starts, self.articles())
 
     def places_by(self, keys: Values) -> Numbers:
         """Each item's place in its list, from 1, if that were sorted by the keys."""

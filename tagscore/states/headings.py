@@ -129,11 +129,13 @@ class _Query:
 
     def _in_segments(self, by_article: Numbers) -> Tables:
         """The tables, with that `segment` for each article. Those that have none are left out."""
-        tables = dict(self.tables)
+        tables, leaves_out = dict(self.tables), _NO_SEGMENT in by_article
         for name, table in self.tables.items():
             if "article" in table.columns:
                 segment = pl.Series("segment", look_up(by_article, table["article"].to_numpy()))
-                tables[name] = table.hstack([segment]).filter(segment != _NO_SEGMENT)
+                tables[name] = table.hstack([segment])
+                if leaves_out:
+                    tables[name] = tables[name].filter(segment != _NO_SEGMENT)
         return tables
 
     def _sums(self, tables: Tables) -> Iterator[pl.DataFrame]:
@@ -175,9 +177,9 @@ class _Query:
     def _number_headings(self, segments: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The distinct headings in order, and the links to them: segment, heading."""
         columns = self.state.stored_heading
-        headings = segments.select(columns).unique().sort(columns)
-        links = segments.join(headings.with_row_index("heading"), columns, nulls_equal=True)
-        return headings, links.select("segment", "heading")
+        headings = segments.group_by(columns).agg("segment").sort(columns)
+        links = headings["segment"].to_frame().with_row_index("heading").explode("segment")
+        return headings[columns], links
 
 
 def _under(headings: pl.DataFrame, batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:

@@ -13,7 +13,6 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tagscore.runtime.series import as_arrow
 from tagscore.sql.database import Database
 
 Narrow = npt.NDArray[np.unsignedinteger]
@@ -48,14 +47,16 @@ class JointNames:
             for folder in folders:
                 own = _read_names(kind, folder)
                 numbers = own.join(joint, on=own.columns, maintain_order="left")["number"]
-                np.save(self._file(kind, folder), numbers.to_numpy())
+                numbers.to_numpy().tofile(self._file(kind, folder))
 
     def numbers(self, kind: Kind, folder: Path) -> pa.UInt32Array:
         """The joint number for each of that folder's own. They rise, as those do."""
-        return as_arrow(np.load(self._file(kind, folder)))
+        with pa.memory_map(str(self._file(kind, folder))) as file:
+            content = file.read_buffer()
+        return pa.Array.from_buffers(pa.uint32(), content.size // 4, [None, content])
 
     def _file(self, kind: Kind, folder: Path) -> Path:
-        return self._scratch / f"{kind}.{self._places[folder]}.npy"
+        return self._scratch / f"{kind}.{self._places[folder]}"
 
 
 def narrow(numbers: npt.NDArray[np.integer], topics: int) -> Narrow:

@@ -1,17 +1,15 @@
 """Counts rows by keys that are small numbers. Sorting them is several times faster than hashing."""
 
 from collections.abc import Mapping
-from functools import reduce
-from operator import or_
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 import polars as pl
 
-from tagscore.runtime.series import as_numpy, changes, running_total
+from tagscore.runtime.series import as_numpy
 
-ROWS = "rows"
+Array = npt.NDArray[Any]
 
 
 def count_rows(table: pl.DataFrame, keys: list[str], sums: Mapping[str, pl.Expr]) -> pl.DataFrame:
@@ -20,34 +18,50 @@ def count_rows(table: pl.DataFrame, keys: list[str], sums: Mapping[str, pl.Expr]
     The keys, and what the sums read, are booleans or unsigned integers without nulls.
     """
     read = [name for term in sums.values() for name in term.meta.root_names()]
-    kinds = _distinct_rows(table.select(list(dict.fromkeys(keys + read))))
-    terms = kinds.select(**{name: term * pl.col(ROWS) for name, term in sums.items()})
+    rows = _Packing({name: as_numpy(table[name]) for name in keys + read})
+    if rows.bits > 64 or table.is_empty():
+        summed = pl.col(list(sums)).cast(pl.Int64).sum()
+        return table.with_columns(**sums).group_by(keys).agg(summed).sort(keys)
 
-    # A value's rows lie together, so its sums are what running totals gain over them.
-    starts_value = reduce(or_, (changes(kinds[key]) for key in keys))
-    ends_value = starts_value.shift(-1, fill_value=True)
-    totals = pl.DataFrame([running_total(term) for term in terms])
-    gains = [total - total.shift(fill_value=0) for total in totals.filter(ends_value)]
-    return kinds[keys].filter(ends_value).hstack(gains)
+    runs = pl.Series(rows.sorted()).rle().struct
+    kinds, repeats = runs.field("value").to_numpy(), runs.field("len").to_numpy()
+    terms = pl.DataFrame(rows.unpack(kinds, read or keys)).with_columns(**sums)
+
+    # The kinds of one value lie together, so its sums are what running totals gain over them.
+    values = kinds >> rows.shifts[keys[-1]]
+    last_kinds = np.append(np.flatnonzero(values[1:] != values[:-1]), len(values) - 1)
+    totals = {name: (as_numpy(terms[name]) * repeats).cumsum(dtype=np.int64) for name in sums}
+    gains = {name: np.diff(total.take(last_kinds), prepend=0) for name, total in totals.items()}
+    return pl.DataFrame(rows.unpack(kinds.take(last_kinds), keys) | gains)
 
 
-def _distinct_rows(table: pl.DataFrame) -> pl.DataFrame:
-    """In order, each with how often it occurs. A row is sorted as one number, if it fits in one."""
-    columns = {column.name: as_numpy(column) for column in table}
-    widths = {name: int(values.max(initial=0)).bit_length() for name, values in columns.items()}
-    if (bits := sum(widths.values())) > 64:
-        return table.group_by(table.columns).len(ROWS).sort(table.columns)
+class _Packing:
+    """Each row as one number, with the first column in its highest bits."""
 
-    first, *others = [name for name in columns if widths[name]] or columns
-    packed: npt.NDArray[Any] = columns[first].astype(np.uint32 if bits <= 32 else np.uint64)
-    for name in others:
-        packed <<= widths[name]
-        packed |= columns[name]
-    packed.sort()
-    runs = pl.Series(packed).rle().struct.unnest()
+    def __init__(self, columns: dict[str, Array]) -> None:
+        self._columns = columns
+        self._widths = {
+            name: int(each.max(initial=0)).bit_length() for name, each in columns.items()
+        }
+        self.shifts: dict[str, int] = {}
+        self.bits = 0
+        for name in reversed(columns):
+            self.shifts[name] = self.bits
+            self.bits += self._widths[name]
 
-    distinct, unpacked = runs["value"].to_numpy(), {}
-    for name, values in columns.items():
-        bits -= widths[name]
-        unpacked[name] = ((distinct >> bits) & (2 ** widths[name] - 1)).astype(values.dtype)
-    return pl.DataFrame(unpacked | {ROWS: runs["len"].to_numpy()})
+    def sorted(self) -> Array:
+        first, *others = [name for name, width in self._widths.items() if width] or self._columns
+        packed = self._columns[first].astype(np.uint32 if self.bits <= 32 else np.uint64)
+        for name in others:
+            packed <<= self._widths[name]
+            packed |= self._columns[name]
+        packed.sort()
+        return packed
+
+    def unpack(self, packed: Array, names: list[str]) -> dict[str, Array]:
+        return {
+            name: ((packed >> self.shifts[name]) & (2 ** self._widths[name] - 1)).astype(
+                self._columns[name].dtype, copy=False
+            )
+            for name in names
+        }

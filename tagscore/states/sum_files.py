@@ -27,8 +27,9 @@ _SUM_OF_INTEGERS = pl.Decimal(38, 0)  # as DuckDB hands it over
 def write_sums(state: State, batches: Iterator[pl.DataFrame], file: Path) -> None:
     """There must be a batch, if only an empty one."""
     first = _plain_types(state, next(batches))
+    others = (rows if rows.schema == first.schema else rows.cast(first.schema) for rows in batches)
     write_batches(
-        chain([first], (_plain_types(state, batch) for batch in batches)),
+        chain([first], others),
         file,
         _ROW_GROUP,
         compression="zstd",
@@ -97,7 +98,7 @@ class SumFiles:
         columns = list(dict.fromkeys([SLICE_NUMBER, DAY, *keys, *sums]))
         schema = pa.schema(map(self._schema.field, columns))
         with self.database.using(stored=Stream(schema, lambda: self._read(values, columns))):
-            batches = self.database.stream(
+            yield from self.database.stream(
                 "merge/add_up",
                 BATCH_ROWS,
                 keys=keys,
@@ -107,7 +108,6 @@ class SumFiles:
                 first_day=days.first,
                 last_day=days.last,
             )
-            yield from (_plain_types(self.state, batch) for batch in batches)
 
     def _groups_with(self, values: range) -> Iterator[_RowGroup]:
         return (
