@@ -25,7 +25,7 @@ def deal(files: Iterable[SourceFile | Piece], route: Router, stem: Path) -> dict
     for rows, hashes in _held_rows(files):
         order, parts = streams.by_target(route(hashes))
         row_hashes = [rows.hash_rows(seed).to_numpy().take(order) for seed in (1, 2)]
-        dealt = rows[order].to_arrow()
+        dealt = _with_narrow_offsets(rows[order].to_arrow())
         for target, part in parts.items():
             if target not in pieces:
                 pieces[target] = Piece(path=f"{stem.name}.{target}.arrows", columns=rows.columns)
@@ -35,6 +35,15 @@ def deal(files: Iterable[SourceFile | Piece], route: Router, stem: Path) -> dict
             piece.checksums = piece.checksums[0] + first, piece.checksums[1] + second
             streams.append(dealt[part], stem.with_name(piece.path), "lz4")
     return pieces
+
+
+def _with_narrow_offsets(rows: pa.Table) -> pa.Table:
+    """Texts with 32-bit offsets compress in half the time."""
+    fields = (
+        field.with_type(pa.string()) if field.type == pa.large_string() else field
+        for field in rows.schema
+    )
+    return rows.cast(pa.schema(fields))
 
 
 def in_entry(piece: Piece, entry: str) -> Piece:
