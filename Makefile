@@ -20,6 +20,7 @@ docs: .venv/.dev
 	$(BIN)/python -m docs.generate
 
 benchmark: .venv/.dev
+	$(BIN)/python -m compileall -q tagscore flows metrics sql configs  # as in an installed package
 	$(BIN)/python -m benchmarks.run
 	$(BIN)/python -m benchmarks.nights
 

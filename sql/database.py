@@ -213,5 +213,9 @@ def _explained(name: str) -> Iterator[None]:
         code = errno.ENOSPC if "No space left" in str(error) else errno.EIO
         raise OSError(code, f"{error} (in the query {name})") from error
     except duckdb.Error as error:
+        if "failed: IOError" in str(error):  # in reading a `Stream`
+            raise OSError(
+                errno.EIO, f"{str(error).splitlines()[0]} (in the query {name})"
+            ) from error
         error.add_note(f"in the query {name}")
         raise

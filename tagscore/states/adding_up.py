@@ -38,8 +38,9 @@ class _Part(NamedTuple):
 
 
 def add_up(state: State, stored: StoredState, windows: Windows) -> Added:
-    files = SumFiles(state, stored.files, stored.is_weighted, stored.names, stored.database)
-    names = stored.names.names["slices"]
+    sums = state.stored_sums(stored.is_weighted)
+    files = SumFiles(state, stored.files, sums, stored.joint, stored.database)
+    names = stored.joint.names["slices"]
     whole = _Part(_values_of(ALL, names), stored.days, names)
     parts = [whole]
     if state.by_slice:
@@ -77,7 +78,7 @@ def _plan_parts(names: pl.DataFrame, days: Days, windows: Windows) -> Iterator[_
 
 
 def _named_sums(files: SumFiles, keys: list[str], parts: list[_Part]) -> Iterator[pl.DataFrame]:
-    state, topics = files.state, files.names.names["topics"]["topic"]
+    state, topics = files.state, files.joint.names["topics"]["topic"]
     for part in parts:
         for values in files.ranges(part.values) if part.values else ():
             for rows in files.add_up(keys, values, part.days):

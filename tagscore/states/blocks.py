@@ -83,14 +83,14 @@ def add_up_block(path: str) -> None:
         for name, need in needs.items():
             state = STATES[need.state]
             assert isinstance(state, State)
-            files = [shard / name for shard in shards]
-            sums = SumFiles(state, files, need.is_weighted, joint, database)
-            write_sums(state, _as_one_day(sums, job.day), folder / name)
+            sums = state.stored_sums(need.is_weighted)
+            files = SumFiles(state, [shard / name for shard in shards], sums, joint, database)
+            write_sums(state, _as_one_day(files, job.day), folder / name)
 
 
 def _as_one_day(files: SumFiles, day: date) -> Iterator[pl.DataFrame]:
     """Their sums, in the form that each of them has."""
     keys = [key for key in files.state.stored_heading if key != DAY] + list(files.state.keys)
-    for values in files.ranges(range(files.names.names["slices"].height)):
+    for values in files.ranges(range(files.joint.names["slices"].height)):
         for rows in files.add_up(keys, values, Days()):
             yield rows.with_columns(pl.lit(day).alias(DAY))

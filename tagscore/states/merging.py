@@ -76,9 +76,9 @@ def merge_states(
     """Additive states come first, since the other merges use the totals that follow from them."""
     log.info("Adding up")
     with workspace.database() as database:
-        names = JointNames(counted.folders, database, workspace.scratch)
+        joint = JointNames(counted.folders, database, workspace.scratch)
         windows = Windows(inputs.calendar.windows, inputs.windowed_slices)
-        merger = _Merger(workspace, database, counted, names, inputs.calendar, windows)
+        merger = _Merger(workspace, database, counted, joint, inputs.calendar, windows)
         wanted = [
             _Wanted(need, source, STATES[need.state].days(config, inputs.calendar, source))
             for need in counted.needs
@@ -131,7 +131,7 @@ class _Merger:
     workspace: Workspace
     database: Database
     counted: CountedShards
-    names: JointNames
+    joint: JointNames
     calendar: Calendar
     windows: Windows
     _done: dict[tuple[str, str, Days], Any] = field(default_factory=dict)
@@ -172,7 +172,7 @@ class _Merger:
             settings=need.settings,
             is_weighted=need.is_weighted,
             days=days,
-            names=self.names,
+            joint=self.joint,
             database=database,
             workspace=self.workspace,
         )

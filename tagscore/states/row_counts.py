@@ -28,11 +28,16 @@ def count_rows(table: pl.DataFrame, keys: list[str], sums: Mapping[str, pl.Expr]
     terms = pl.DataFrame(rows.unpack(kinds, read or keys)).with_columns(**sums)
 
     # The kinds of one value lie together, so its sums are what running totals gain over them.
-    values = kinds >> rows.shifts[keys[-1]]
-    last_kinds = np.append(np.flatnonzero(values[1:] != values[:-1]), len(values) - 1)
-    totals = {name: (as_numpy(terms[name]) * repeats).cumsum(dtype=np.int64) for name in sums}
-    gains = {name: np.diff(total.take(last_kinds), prepend=0) for name, total in totals.items()}
-    return pl.DataFrame(rows.unpack(kinds.take(last_kinds), keys) | gains)
+    last_kinds = _ends_of_runs(kinds >> rows.shifts[keys[-1]])
+    counted = rows.unpack(kinds.take(last_kinds), keys)
+    for name in sums:
+        totals = (as_numpy(terms[name]) * repeats).cumsum(dtype=np.int64).take(last_kinds)
+        counted[name] = np.diff(totals, prepend=0)
+    return pl.DataFrame(counted)
+
+
+def _ends_of_runs(values: Array) -> Array:
+    return np.flatnonzero(np.append(values[1:] != values[:-1], True))
 
 
 class _Packing:

@@ -94,7 +94,7 @@ class StoredState:
     settings: Settings
     is_weighted: bool
     days: Days
-    names: JointNames  # of all shards and blocks
+    joint: JointNames  # of all shards and blocks
     database: Database
     workspace: Workspace
 

@@ -1,7 +1,6 @@
 """The files that hold a `State`'s rows. They are in order of slice value, in small row groups."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -27,7 +26,9 @@ _SUM_OF_INTEGERS = pl.Decimal(38, 0)  # as DuckDB hands it over
 def write_sums(state: State, batches: Iterator[pl.DataFrame], file: Path) -> None:
     """There must be a batch, if only an empty one."""
     first = _plain_types(state, next(batches))
-    others = (rows if rows.schema == first.schema else rows.cast(first.schema) for rows in batches)
+    others = (
+        rows if rows.schema == first.schema else _plain_types(state, rows) for rows in batches
+    )
     write_batches(
         chain([first], others),
         file,
@@ -57,22 +58,27 @@ class _RowGroup(NamedTuple):
     place: int
 
 
-@dataclass
 class SumFiles:
     """The files of one state and source, to be added up by the numbers of their joint names."""
 
-    state: State
-    files: list[Path]
-    is_weighted: bool
-    names: JointNames
-    database: Database
-
-    def __post_init__(self) -> None:
-        self._groups = [group for file in self.files for group in self._list_groups(file)]
-        self._schema = pq.read_schema(self.files[0])
+    def __init__(
+        self,
+        state: State,
+        files: list[Path],
+        sums: list[str],
+        joint: JointNames,
+        database: Database,
+    ) -> None:
+        self.state = state
+        self.joint = joint
+        self._sums = sums
+        self._database = database
+        self._schema = pq.read_schema(files[0])
+        self._groups = [group for file in files for group in self._list_groups(file)]
+        self._range_rows = _RANGE_ROWS_PER_FILE * max(16, len(files))
 
     def _list_groups(self, file: Path) -> Iterator[_RowGroup]:
-        metadata, numbers = pq.read_metadata(file), self.names.numbers("slices", file.parent)
+        metadata, numbers = pq.read_metadata(file), self.joint.numbers("slices", file.parent)
         column = metadata.schema.names.index(SLICE_NUMBER)
         for place, group in enumerate(map(metadata.row_group, range(metadata.num_row_groups))):
             if group.num_rows:
@@ -81,12 +87,10 @@ class SumFiles:
                 yield _RowGroup(first, last, group.num_rows, file, place)
 
     def ranges(self, values: range) -> Iterator[range]:
-        """Those slice values in parts, to add up one after the other. That keeps DuckDB's table
-        small, and so quick."""
-        most_rows = _RANGE_ROWS_PER_FILE * max(16, len(self.files))
+        """Those slice values in parts, to add up in turn. A small table is quick, and fits."""
         start, rows = values.start, 0
         for group in sorted(self._groups_with(values)):
-            if rows >= most_rows and group.first > start:
+            if rows >= self._range_rows and group.first > start:
                 yield range(start, group.first)
                 start, rows = group.first, 0
             rows += group.rows
@@ -94,15 +98,14 @@ class SumFiles:
 
     def add_up(self, keys: list[str], values: range, days: Days) -> Iterator[pl.DataFrame]:
         """The sums of those slice values and days, in order of the keys, in one batch or more."""
-        sums = self.state.stored_sums(self.is_weighted)
-        columns = list(dict.fromkeys([SLICE_NUMBER, DAY, *keys, *sums]))
+        columns = list(dict.fromkeys([SLICE_NUMBER, DAY, *keys, *self._sums]))
         schema = pa.schema(map(self._schema.field, columns))
-        with self.database.using(stored=Stream(schema, lambda: self._read(values, columns))):
-            yield from self.database.stream(
+        with self._database.using(stored=Stream(schema, lambda: self._read(values, columns))):
+            yield from self._database.stream(
                 "merge/add_up",
                 BATCH_ROWS,
                 keys=keys,
-                sums=sums,
+                sums=self._sums,
                 first_number=values.start,
                 last_number=values.stop - 1,
                 first_day=days.first,
@@ -119,13 +122,9 @@ class SumFiles:
         kinds: dict[str, Kind] = {SLICE_NUMBER: "slices"}
         kinds |= dict.fromkeys(self.state.topic_keys, "topics")
         for file, groups in groupby(self._groups_with(values), lambda group: group.file):
-            numbers = {key: self.names.numbers(kind, file.parent) for key, kind in kinds.items()}
+            numbers = {key: self.joint.numbers(kind, file.parent) for key, kind in kinds.items()}
             places = [group.place for group in groups]
             with pq.ParquetFile(file) as stored:
                 for rows in stored.iter_batches(BATCH_ROWS, places, columns, use_threads=False):
-                    yield pa.record_batch(
-                        {
-                            name: numbers[name].take(rows[name]) if name in numbers else rows[name]
-                            for name in columns
-                        }
-                    )
+                    own = {name: rows[name] for name in columns}
+                    yield pa.record_batch(own | {key: numbers[key].take(own[key]) for key in kinds})

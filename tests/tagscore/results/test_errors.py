@@ -1,7 +1,9 @@
 import polars as pl
+import pytest
 
 from tagscore import evaluate
 from tagscore.inputs import example_columns
+from tagscore.shards import confusions
 from tests.support import Tags, pairs
 
 
@@ -20,7 +22,9 @@ def test_examples_are_the_worst_errors_with_their_headlines():
     ]
 
 
-def test_confusions_pair_missed_with_invented_topics():
+@pytest.mark.parametrize("at_a_time", [3, 10**6])
+def test_confusions_pair_missed_with_invented_topics(at_a_time, monkeypatch):
+    monkeypatch.setattr(confusions, "_PAIRS_AT_A_TIME", at_a_time)
     tags = Tags.random(0)
     chosen = tags.scores >= 0.5
     expected = (tags.truth & ~chosen).T.astype(int) @ (chosen & ~tags.truth)

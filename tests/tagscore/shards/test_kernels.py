@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from tagscore.shards import cells, compiling, hashing
+from tagscore.shards import cells, compiling, hashing, kernels
 from tagscore.shards.hashing import TextNumbers, hash_texts
 from tagscore.shards.lists import Lists, find_pairs
 from tagscore.shards.numbering import Rows
@@ -100,6 +100,20 @@ def test_rows_become_sorted_pairs_cells_and_ranks(seed):
     ]
     by_score = sorted(expected, key=lambda cell: (cell[0], -expected[cell], cell[1]))
     assert [keys[row] for row in pairs.ranked] == by_score
+
+
+@pytest.mark.parametrize("sizes", [[], [0], [0, 0, 2, 0, 1, 3, 0]])
+def test_lists_know_their_items(sizes):
+    lists = Lists.of(np.array(sizes, np.uint32))
+    items = [(article, place + 1) for article, size in enumerate(sizes) for place in range(size)]
+    assert list(zip(lists.articles(), lists.places(), strict=True)) == items
+    assert lists.only(lists.places() > 1).sizes.tolist() == [max(0, size - 1) for size in sizes]
+
+
+def test_numbers_are_looked_up_and_marked():
+    numbers = np.array([3, 0, 3], np.uint32)
+    assert kernels.look_up(np.array([7, 8, 9, 10], np.uint32), numbers).tolist() == [10, 7, 10]
+    assert kernels.find_used(numbers, 5).tolist() == [True, False, False, True, False]
 
 
 def test_lists_are_summed():

@@ -1,5 +1,7 @@
 """A merge that is cut up to fit in memory gives the numbers of one that is not."""
 
+import subprocess
+import sys
 from collections import Counter
 from datetime import timedelta
 
@@ -11,6 +13,7 @@ from tagscore import evaluate
 from tagscore.metrics.traits import Variety
 from tagscore.shards import hashing
 from tagscore.shards.lists import Lists
+from tagscore.sql.database import Stream, connect
 from tagscore.states import sum_files
 from tagscore.states.variety import Piles
 from tests.support import FIRST_DAY, Tags, assert_same_numbers
@@ -50,3 +53,28 @@ def test_labelsets_are_counted_across_piles(kept_bits, width, tmp_path, monkeypa
     counts = list(Counter(sets).values())
     assert piles.variety() == Variety(len(counts), counts.count(1), max(counts))
     assert len(list(tmp_path.iterdir())) > 2
+
+
+def test_a_file_that_fails_while_it_is_added_up_is_a_fault_of_storage(tmp_path):
+    names = pl.DataFrame({"topic": ["a"]}).to_arrow()
+
+    def batches():
+        yield from names.to_batches()
+        raise FileNotFoundError(2, "It is gone")
+
+    with (
+        connect(10**8, 1, tmp_path) as database,
+        database.using(names=Stream(names.schema, batches)),
+        pytest.raises(OSError, match="It is gone"),
+    ):
+        database.read("merge/names")
+
+
+def test_a_usual_run_spares_itself_the_import_of_pandas(tmp_path):
+    code = """
+import sys, polars, tagscore
+polars.DataFrame({"article_id": ["1", "2"], "topic": ["a", "b"]}).write_parquet("pairs.parquet")
+tagscore.evaluate(truth="pairs.parquet", predictions="pairs.parquet")
+print("pandas" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path).strip() == b"False"
