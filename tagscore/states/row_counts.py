@@ -56,7 +56,7 @@ class _Packing:
 
     def sorted(self) -> Array:
         first, *others = [name for name, width in self._widths.items() if width] or self._columns
-        packed = self._columns[first].astype(np.uint32 if self.bits <= 32 else np.uint64)
+        packed: Array = self._columns[first].astype(np.uint32 if self.bits <= 32 else np.uint64)
         for name in others:
             packed <<= self._widths[name]
             packed |= self._columns[name]
