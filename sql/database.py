@@ -131,14 +131,11 @@ class Database:
         for batch in _batches(result, _PRINTED_ROWS):
             yield pl.DataFrame(batch.rename_columns(names))
 
-    def run(self, name: str, **values: Any) -> None:
-        """Run a file of statements that return nothing."""
-        self._execute(name, query_text(name), values)
-
     def write(self, name: str, file: Path, **values: Any) -> None:
         """Stream a query's result into a Parquet file."""
         copy = f"copy ({query_text(name)}) to $file (format parquet, preserve_order true)"
-        self._execute(name, copy, values | {"file": str(file)})
+        with _explained(name):
+            self._connection.execute(*self._bind(copy, values | {"file": str(file)}))
 
     def read(self, name: str, **values: Any) -> pl.DataFrame:
         """A query's result, which must be small."""
@@ -164,15 +161,12 @@ class Database:
             yield from map(pl.DataFrame, _batches(self._relation(text, values), rows))
 
     def _relation(self, text: str, values: dict[str, Any]) -> duckdb.DuckDBPyRelation:
-        [statement] = self._connection.extract_statements(text)
-        bound = {key: values[key] for key in statement.named_parameters}
+        statement, bound = self._bind(text, values)
         return self._connection.sql(statement, params=bound)
 
-    def _execute(self, name: str, text: str, values: dict[str, Any]) -> None:
-        with _explained(name):
-            for statement in self._connection.extract_statements(text):
-                bound = {key: values[key] for key in statement.named_parameters}
-                self._connection.execute(statement, bound)
+    def _bind(self, text: str, values: dict[str, Any]) -> tuple[duckdb.Statement, dict[str, Any]]:
+        [statement] = self._connection.extract_statements(text)
+        return statement, {key: values[key] for key in statement.named_parameters}
 
 
 def _batches(result: duckdb.DuckDBPyRelation, rows: int) -> Iterator[Any]:

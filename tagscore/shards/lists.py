@@ -70,7 +70,7 @@ class Lists:
         kernels.sort_lists(self.starts, keys, rows)
 
     def long_ones(self) -> Iterator[slice]:
-        """The items of each list that is too long for the kernels to sort."""
+        """The items of each list that is too long to sort by insertion, as the kernels do."""
         for article in np.flatnonzero(self.sizes > _SHORT_LIST):
             yield slice(self.starts[article], self.starts[article + 1])
 

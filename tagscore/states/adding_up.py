@@ -64,23 +64,26 @@ def _plan_parts(names: pl.DataFrame, days: Days, windows: Windows) -> Iterator[_
 
     A slice that is crossed with `recent` has only such days, and its values name their window.
     """
-    start = 0
-    for name in sorted([ALL, *windows.crosses]) if windows.first_days else []:
+    for name in names["slice"].unique(maintain_order=True):
         values = _values_of(name, names)
-        yield _Part(range(start, values.stop if name == ALL else values.start), days, names)
-        for window, first_day in sorted(windows.first_days.items()):
-            shown = names.with_columns(in_window(pl.col("slice_value"), window))
-            if name == ALL:
-                shown = names.with_columns(slice=pl.lit(RECENT), slice_value=pl.lit(window))
-            yield _Part(values, days & Days(first=first_day), shown)
-        start = values.stop
-    yield _Part(range(start, names.height), days, names)
+        if name not in windows.crosses:
+            yield _Part(values, days, names)
+        if name == ALL or name in windows.crosses:
+            for window, first_day in sorted(windows.first_days.items()):
+                yield _Part(values, days & Days(first=first_day), _named_for(window, name, names))
+
+
+def _named_for(window: str, name: str, names: pl.DataFrame) -> pl.DataFrame:
+    """The names, as those of that slice read in the window."""
+    if name == ALL:
+        return names.with_columns(slice=pl.lit(RECENT), slice_value=pl.lit(window))
+    return names.with_columns(in_window(pl.col("slice_value"), window))
 
 
 def _named_sums(files: SumFiles, keys: list[str], parts: list[_Part]) -> Iterator[pl.DataFrame]:
     state, topics = files.state, files.joint.names["topics"]["topic"]
     for part in parts:
-        for values in files.ranges(part.values) if part.values else ():
+        for values in files.ranges(part.values):
             for rows in files.add_up(keys, values, part.days):
                 named = rows.with_columns(**{key: topics[rows[key]] for key in state.topic_keys})
                 if state.names_its_slice and SLICE_NUMBER in keys:

@@ -95,7 +95,8 @@ class State(Declaration):
     come with each, such as `estimated_tp` with `tp`.
     """
 
-    reads: tuple[str, ...]  # attributes of the classes in shards/lineup.py
+    # Attributes of the classes in shards/lineup.py. Only the first may be one that comes in parts.
+    reads: tuple[str, ...]
     keys: tuple[str, ...] = ()
     # A state that counts the rows of one table says which rows go into each sum. Any other has a
     # query, by its path in sql/ without ".sql", and just names the sums that this gives.

@@ -1,4 +1,7 @@
-"""The files that hold a `State`'s rows. They are in order of slice value, in small row groups."""
+"""The files that hold a `State`'s rows.
+
+A slice value's rows mostly lie together, in small row groups, so a merge can read just some values.
+"""
 
 from collections.abc import Iterator
 from itertools import chain, groupby

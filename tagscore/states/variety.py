@@ -17,7 +17,7 @@ from tagscore.shards.lists import Lists
 from tagscore.states.names import Narrow
 
 _BYTES_PER_SET = 80  # at the peak, beside its topics
-_QUICK_SETS = 1_500_000  # a pile of this many stays in the processor's cache
+_QUICK_SETS = 1_500_000  # a larger pile is slower to sort, and more piles are slower to write
 _MOST_QUICK_PILES = 64
 _WORD = 8  # bytes
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)  # odd, so that distinct numbers have distinct products
