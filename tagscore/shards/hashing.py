@@ -22,7 +22,8 @@ def hash_texts(texts: pa.Array) -> Hashes:
 
 def _buffers(texts: pa.Array) -> tuple[npt.NDArray[np.int64], npt.NDArray[np.uint8]]:
     """Offsets and data, in which a null is empty. Both are read-only, to compile one way only."""
-    texts = texts.cast(pa.large_binary())
+    if texts.type != pa.large_string() or texts.null_count:
+        texts = texts.cast(pa.large_binary())
     if texts.null_count:
         texts = texts.fill_null(b"")
     _, ends, content = texts.buffers()

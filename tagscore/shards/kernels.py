@@ -120,6 +120,11 @@ def _likely_number(value: U, slots: Array) -> U:
     return U(max(slots[_first_slot(value, slots)], 1) - 1)
 
 
+@helper
+def _is_known_as(number: U, data: Array, start: U, end: U, offsets: Array, known: Array) -> bool:
+    return _is_same(data, start, end, known, U(offsets[number]), U(offsets[number + U(1)]))
+
+
 @kernel
 def number_texts(
     offsets: Array,
@@ -136,8 +141,20 @@ def number_texts(
 
     New ones are added, and must have room.
     """
-    numbers = np.empty(len(rows), np.uint32)
+    numbers, expected = np.empty(len(rows), np.uint32), U(0)
     for item in range(len(rows)):
+        row, value = U(rows[item]), hashes[item]
+        start, end = U(offsets[row]), U(offsets[row + U(1)])
+        # Sources tend to have their articles in the same order, which spares the look-up.
+        if (
+            expected < known
+            and known_hashes[expected] == value
+            and _is_known_as(expected, data, start, end, known_offsets, known_data)
+        ):
+            numbers[item] = expected
+            expected += U(1)
+            continue
+
         # A look-up waits for memory three times in turn, so each wait is begun some items ahead.
         if item + 3 * _AHEAD < len(rows):
             prefetch(slots, _first_slot(hashes[item + 3 * _AHEAD], slots))
@@ -148,13 +165,11 @@ def number_texts(
             prefetch(known_data, known_offsets[likely])
             prefetch(known_data, known_offsets[likely + U(1)])
 
-        row, value = U(rows[item]), hashes[item]
-        start, end = U(offsets[row]), U(offsets[row + U(1)])
         slot = _first_slot(value, slots)
         while slots[slot]:
-            other = slots[slot] - 1
-            if known_hashes[other] == value and _is_same(
-                data, start, end, known_data, U(known_offsets[other]), U(known_offsets[other + 1])
+            other = U(slots[slot] - 1)
+            if known_hashes[other] == value and _is_known_as(
+                other, data, start, end, known_offsets, known_data
             ):
                 break
             slot = _next_slot(slot, slots)
@@ -166,7 +181,7 @@ def number_texts(
             known_hashes[known] = value
             known += 1
             slots[slot] = known
-        numbers[item] = slots[slot] - 1
+        numbers[item], expected = slots[slot] - 1, U(slots[slot])
     return numbers, known
 
 

@@ -231,6 +231,7 @@ DAILY_SIZES = State(
 )
 
 _DECLARED: list[AnyState] = [
+    ERROR_PAIRS,  # the slowest to add up, so the others are done meanwhile
     TALLIES,
     WEIGHTS,
     TRUE_TAGS,
@@ -247,7 +248,6 @@ _DECLARED: list[AnyState] = [
     SCORE_STEPS,
     SCORES,
     HIERARCHY,
-    ERROR_PAIRS,
     WORST_ERRORS,
     DAILY_SHAPES,
     DAILY_TAGS,
