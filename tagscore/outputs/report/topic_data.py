@@ -8,6 +8,7 @@ from tagscore.outputs.report.excerpts import Excerpt, excerpt
 from tagscore.results.errors import EXAMPLES
 
 _TOPIC_ROWS = 6000  # of all articles
+_ROWS_AT_A_TIME = 250_000
 _SLICED_ROWS = 20_000  # of all slice values together
 _EXAMPLES = 3  # of each kind
 _LONGEST_EXAMPLE = 240
@@ -68,11 +69,11 @@ def _costliest_in_slices(run: Published, slices: pl.DataFrame) -> Excerpt:
         rows = rows.filter(cost >= cost.top_k(most).min().over("place"))  # far fewer to sort
         return rows.sort(-cost, -pl.col("tp"), "topic").filter(rank < most)
 
-    rows = run.topics.filter(pl.col("slice") != ALL).select(
-        *_PLACE, "topic", "topic_name", *_COUNTS
-    )
+    rows = run.topics.select(*_PLACE, "topic", "topic_name", *_COUNTS)
     kept, total = numbered(run, rows.head(0).collect()).join(places, on=_PLACE), 0
-    for batch in rows.collect_batches(chunk_size=100_000) if places.height else ():
+    height = rows.select(pl.len()).collect().item() if places.height else 0
+    for start in range(0, height, _ROWS_AT_A_TIME):  # `collect_batches` would read far ahead
+        batch = rows.slice(start, _ROWS_AT_A_TIME).filter(pl.col("slice") != ALL).collect()
         total += batch.height
         batch = numbered(run, batch).join(places, on=_PLACE)
         kept = costliest(pl.concat([kept, batch]))
