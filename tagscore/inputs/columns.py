@@ -146,6 +146,7 @@ class UserColumn:
     def as_date(self, pattern: str | None = None) -> pl.Series:
         """By that strptime pattern, or else like 2026-03-01. A timestamp keeps its time zone."""
         if self._values.dtype in (pl.Date, pl.Datetime):
+            self._refuse_far_dates()
             return self._values.dt.date()
         text = self.as_text()
         digits = text.str.replace(r"^(\d{4})-?(\d\d)-?(\d\d)([T ].*)?$", "${1}-${2}-${3}")
@@ -175,6 +176,14 @@ class UserColumn:
             f'{self._file}: the column "{self._name}" holds "{value}"{article}, {words}'
         )
 
+    def _refuse_far_dates(self) -> None:
+        """Such as a warehouse's `infinity`. Python has no date for them, so the number is shown."""
+        is_near = self._values.cast(pl.Date, strict=False).is_between(date.min, date.max)
+        UserColumn(self._values.to_physical().alias(self._name), self._file, self._ids).refuse(
+            self._values.is_not_null() & ~is_near.fill_null(False),
+            "which stands for no date from the year 1 to 9999. Correct it, or leave it empty.",
+        )
+
     def _refuse_unparsed(self, text: pl.Series, parsed: pl.Series, wanted: str) -> None:
         if parsed.null_count() > text.null_count():
             self.refuse(parsed.is_null() & text.is_not_null(), f"which is not {wanted}.")
@@ -183,7 +192,8 @@ class UserColumn:
 def _iso_dates(text: pl.Series) -> pl.Series:
     """Null for any other text, such as one whose year has two digits."""
     dates = text.str.to_date("%Y-%m-%d", strict=False)
-    return dates.set(~text.str.contains(r"^\d{4}-").fill_null(True), None)
+    has_year = text.str.contains(r"^\d{4}-") & ~text.str.starts_with("0000")
+    return dates.set(~has_year.fill_null(True), None)
 
 
 def parse_date(text: str, pattern: str) -> date | None:

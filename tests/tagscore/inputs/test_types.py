@@ -79,6 +79,23 @@ def test_year_month_and_day_may_be_folders_with_or_without_zeros(tmp_path):
     assert codes(report) == {}
 
 
+@pytest.mark.parametrize(
+    "dates",
+    [
+        pa.array([None, 2**31 - 1], pa.date32()),
+        pa.array([0, -(2**31) + 1], pa.date32()),
+        pa.array([0, 2**63 - 1], pa.timestamp("us")),
+        pa.array([0, 1_772_000_000_000_000], pa.timestamp("ms", "UTC")),
+        pa.array(["2026-03-01", "0000-01-01"]),
+    ],
+    ids=["infinity", "-infinity", "infinite moment", "microseconds as milliseconds", "year 0"],
+)
+def test_a_date_beyond_the_calendar_is_refused(dates, tmp_path):
+    file = save({"a.parquet": pa.table({"article_id": [1, 2], "date": dates})}, tmp_path)
+    with pytest.raises(InputError, match=r'a\.parquet: the column "date" holds .* article "2"'):
+        days_of(file)
+
+
 def test_an_article_with_two_dates_names_both_files(tmp_path):
     files = {f"date=2026-03-0{day}/0.csv": f"article_id\n{id}\n" for day, id in enumerate("121", 1)}
     with pytest.raises(InputError, match=r'"1" twice, .* in \S+03-01/0.csv, \S+03-03/0.csv\. Keep'):
