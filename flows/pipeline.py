@@ -41,6 +41,7 @@ def run_pipeline(config: Config, as_of: date, runner: Runner) -> Outcome:
         )
         release_memory()
         tables = step(derive_tables, run, sums, config, inputs, counted, examples, history)
+        release_memory()
         draft = step(write_draft, run, tables, workspace.scratch)
         summary = summarise(Published(draft))
         if config.report:

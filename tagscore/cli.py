@@ -16,6 +16,7 @@ import typer
 from typer import Argument, Option
 
 from tagscore.configs.errors import InputError, RunError
+from tagscore.runtime.allocators import reuse_freed_memory
 
 if TYPE_CHECKING:
     from tagscore.outputs.outcome import Outcome
@@ -62,9 +63,7 @@ def _start(
 ) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a topic that the locale lacks
-    # Shard after shard needs the same memory, so Polars' allocator should keep it for a while.
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,dirty_decay_ms:1500")
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    reuse_freed_memory()
     # Imports make objects by the 100,000, and hardly any garbage. Searching them for cycles again
     # and again, and once more at the end, would take a second.
     gc.set_threshold(50_000)
