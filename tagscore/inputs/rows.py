@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -154,7 +155,7 @@ def batch_rows(parquet: Any, columns: list[str]) -> int:
 
 def _canonical(batch: pa.RecordBatch, file: SourceFile) -> pa.RecordBatch:
     ids = _read_column("article_id", batch, file, None)
-    if ids.null_count or pc.min(pc.binary_length(ids)).as_py() == 0:
+    if ids.null_count or _has_empty(ids):
         raise InputError(
             f'{file.path} has a row with a null or empty "{file.columns["article_id"].name}". '
             "Give every row its article's id."
@@ -175,7 +176,7 @@ def _canonical(batch: pa.RecordBatch, file: SourceFile) -> pa.RecordBatch:
 def _read_column(
     name: str, batch: pa.RecordBatch, file: SourceFile, ids: pa.Array | None
 ) -> pa.Array:
-    """The canonical column of that name. Ids and topics that are text already stay as they are."""
+    """The canonical column of that name. Text that needs no change is passed on as it is."""
     column = file.columns[name]
     stored = set(column.names).intersection(batch.schema.names)
     if column.name in stored:
@@ -183,8 +184,10 @@ def _read_column(
         is_coded_text = pa.types.is_dictionary(kind) and kind.value_type in _TEXT
         if name == "bits" or (name == "topic" and is_coded_text):
             return batch[column.name]
-        if name == "article_id" and kind in _TEXT:
-            return batch[column.name].cast(pa.large_string())
+        if kind in _TEXT and name not in ("score", DAY, WEIGHT) and not column.period:
+            texts = batch[column.name].cast(pa.large_string())
+            if name == "article_id" or not _has_empty(texts):  # an empty id is refused anyway
+                return texts
 
     height = len(batch) if stored else 1  # a partition's value is converted once
     given = [
@@ -195,6 +198,12 @@ def _read_column(
     ]
     values = _convert(name, column, given, file.path, ids if stored else None)
     return (values if stored else values.new_from_index(0, len(batch))).to_arrow()
+
+
+def _has_empty(texts: pa.LargeStringArray) -> bool:
+    """A null usually counts as empty too."""
+    offsets = np.frombuffer(texts.buffers()[1], np.int64)[texts.offset :][: len(texts) + 1]
+    return bool((offsets[1:] == offsets[:-1]).any())
 
 
 def _require_scores(columns: dict[str, pa.Array], path: str) -> None:
