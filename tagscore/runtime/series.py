@@ -8,26 +8,10 @@ import polars as pl
 import pyarrow as pa
 
 
-def arg_sort(hashes: npt.NDArray[np.uint64]) -> npt.NDArray[np.uint32]:
-    """The stable order of 64-bit hashes, in a fraction of the time that NumPy takes for it.
-
-    Row numbers ride through a plain sort in the hashes' lowest bits. A merge sort, which is linear
-    on what is nearly in order, then mends the few hashes that differ only in those bits.
-    """
-    low_bits = np.uint64(2 ** len(hashes).bit_length() - 1)
-    keys = hashes & ~low_bits
-    keys |= np.arange(len(keys), dtype=np.uint64)
-    keys.sort()
-    order = (keys & low_bits).astype(np.uint32)
-    return order.take(hashes.take(order).argsort(kind="stable"))
-
-
-def stable_order(keys: npt.NDArray[np.uint32]) -> npt.NDArray[np.uint32]:
-    """Like `arg_sort`, for numbers that leave room for the row numbers."""
-    packed = keys.astype(np.uint64) << np.uint64(32)
-    packed |= np.arange(len(keys), dtype=np.uint32)
-    packed.sort()
-    return packed.astype(np.uint32)
+def count_runs(numbers: npt.NDArray[Any]) -> tuple[npt.NDArray[Any], npt.NDArray[np.uint32]]:
+    """For each run of equal numbers: that number, and how often it comes."""
+    runs = pl.Series(numbers).rle().struct
+    return runs.field("value").to_numpy(), runs.field("len").to_numpy()
 
 
 def as_numpy(values: pl.Series) -> npt.NDArray[Any]:

@@ -12,6 +12,8 @@ import numpy as np
 import numpy.typing as npt
 
 F = TypeVar("F", bound=Callable[..., Any])
+Array = npt.NDArray[Any]
+U = np.uint64  # unsigned indexes spare Numba a check for negative ones
 
 plain_items_left = 100_000  # of arrays, which take plain Python about a third of a second
 _helpers: list[Callable[..., Any]] = []
@@ -41,7 +43,7 @@ def helper(function: F) -> F:
     return function
 
 
-def prefetch(array: npt.NDArray[Any], index: np.integer) -> None:
+def prefetch(array: Array, index: np.integer) -> None:
     """In a compiled kernel, asks the processor to start loading an item. Any index is safe."""
 
 

@@ -11,9 +11,8 @@ from tagscore.runtime import storage
 from tagscore.runtime.budget import Budget
 from tagscore.runtime.cache import Entry
 from tagscore.runtime.jobs import CachedJob
-from tagscore.runtime.series import arg_sort
 from tagscore.runtime.workspace import Workspace
-from tagscore.shards.hashing import Hashes, hash_texts
+from tagscore.shards.hashing import Hashes, arg_sort, hash_texts
 from tagscore.shards.shard import Shard, read_ids
 
 _FILE = "hashes.bin"

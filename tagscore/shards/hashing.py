@@ -7,7 +7,7 @@ import numpy.typing as npt
 import polars as pl
 import pyarrow as pa
 
-from tagscore.shards import kernels
+from tagscore.shards import kernels, text_kernels
 
 Hashes = npt.NDArray[np.uint64]
 Numbers = npt.NDArray[np.uint32]
@@ -17,7 +17,21 @@ _FEW_SLOTS = 1_000_000  # a table grows to this size in large steps, since each 
 
 
 def hash_texts(texts: pa.Array) -> Hashes:
-    return kernels.hash_texts(*_buffers(texts), np.uint64(KEPT_BITS))
+    return text_kernels.hash_texts(*_buffers(texts), np.uint64(KEPT_BITS))
+
+
+def arg_sort(hashes: Hashes) -> Numbers:
+    """The stable order of 64-bit hashes, in a fraction of the time that NumPy takes for it.
+
+    Row numbers ride through a plain sort in the hashes' lowest bits. A merge sort, which is linear
+    on what is nearly in order, then mends the few hashes that differ only in those bits.
+    """
+    low_bits = np.uint64(2 ** len(hashes).bit_length() - 1)
+    keys = hashes & ~low_bits
+    keys |= np.arange(len(keys), dtype=np.uint64)
+    keys.sort()
+    order = (keys & low_bits).astype(np.uint32)
+    return order.take(hashes.take(order).argsort(kind="stable"))
 
 
 def _buffers(texts: pa.Array) -> tuple[npt.NDArray[np.int64], npt.NDArray[np.uint8]]:
@@ -61,19 +75,22 @@ class TextNumbers:
         if not len(texts):
             return np.empty(0, np.uint32)
         offsets, data = _buffers(texts)
-        run, rows, hashes = kernels.find_runs(offsets, data, np.uint64(KEPT_BITS))
+        run, rows, hashes = text_kernels.find_runs(offsets, data, np.uint64(KEPT_BITS))
         self._make_room(len(rows), offsets[-1] - offsets[0])
-        known = self._offsets, self._data, self._hashes, self.count
-        numbers, self.count = kernels.number_texts(offsets, data, rows, hashes, self._slots, *known)
+        known = self._slots, self._offsets, self._data, self._hashes, self.count
+        numbers, self.count = text_kernels.number_texts(offsets, data, rows, hashes, *known)
         return kernels.look_up(numbers, run)
 
     def _number_coded(self, texts: pa.DictionaryArray) -> Numbers:
         """Each entry of the dictionary gets a number, even if no row uses it."""
-        entries, codes = texts.dictionary, texts.indices
+        entries, codes = texts.dictionary, texts.indices.cast(pa.int32())
         if codes.null_count:
-            codes = codes.cast(pa.int32()).fill_null(len(entries))
+            codes = codes.fill_null(len(entries))
             entries = pa.concat_arrays([entries, pa.array([""], entries.type)])
-        return np.asarray(self.number(entries).take(pl.Series(codes).to_numpy()))
+        places = pl.Series(codes).to_numpy().view(np.uint32)
+        if len(places) and places.max() >= len(entries):  # which the kernel would not notice
+            raise IndexError("A text's code lies outside its dictionary.")
+        return kernels.look_up(self.number(entries), places)
 
     def _make_room(self, texts: int, size: int) -> None:
         """For that many new texts, of that many bytes. A quarter of the slots stays free."""
@@ -85,7 +102,7 @@ class TextNumbers:
         if 3 * len(self._slots) < 4 * most:
             wanted = max(2 * most, min(16 * most, _FEW_SLOTS))
             self._slots = np.full(1 << wanted.bit_length(), 0, np.uint32)
-            kernels.fill_slots(self._slots, self.hashes)
+            text_kernels.fill_slots(self._slots, self.hashes)
 
 
 def _at_least(array: npt.NDArray[Any], length: int, used: int) -> npt.NDArray[Any]:

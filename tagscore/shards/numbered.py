@@ -10,7 +10,7 @@ import polars as pl
 from tagscore.configs.model import ARTICLES, TRUTH
 from tagscore.inputs.rows import DAY, WEIGHT
 from tagscore.metrics.jackknife import LOT, LOTS
-from tagscore.runtime.series import arg_sort, row_numbers
+from tagscore.runtime.series import row_numbers
 from tagscore.runtime.workspace import read_shared
 from tagscore.shards import numbering
 from tagscore.shards.folding import fold_days
@@ -20,6 +20,7 @@ from tagscore.shards.rules import Rules
 from tagscore.shards.segments import COUNTED, UNJUDGED, Segments, find_attributes, find_segments
 from tagscore.shards.shard import Shard
 from tagscore.shards.slice_values import SliceValues
+from tagscore.shards.sorting import as_key
 from tagscore.sql.database import Database
 
 MOST_WEIGHT = 1e50  # so that its fourth power is still a float
@@ -101,11 +102,9 @@ class NumberedShard:
         return self.topic_names.to_frame().with_row_index("topic")
 
     @cached_property
-    def hash_ranks(self) -> Numbers:
-        """Each article's place in the order of the ids' hashes."""
-        ranks = np.empty(len(self.hashes), np.uint32)
-        ranks[arg_sort(self.hashes)] = np.arange(len(ranks), dtype=np.uint32)
-        return ranks
+    def day_key(self) -> Numbers:
+        """`day`, to group articles by."""
+        return as_key(self.day)
 
     @cached_property
     def held_out(self) -> pl.Series:

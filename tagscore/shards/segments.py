@@ -20,6 +20,7 @@ from tagscore.shards.hashing import Numbers
 from tagscore.shards.numbering import Rows
 from tagscore.shards.rules import Rules
 from tagscore.shards.shard import read_ids
+from tagscore.shards.sorting import as_key, group_rows
 
 # An article's status: in the population; only watched, as it has no truth; not in `articles`; or
 # left out for want of a date.
@@ -87,18 +88,14 @@ def find_attributes(sources: dict[str, Rows], ids: pl.Series, rules: Rules) -> p
 
 def find_segments(articles: pl.DataFrame) -> Segments:
     """From one row per article, with all that a segment's articles share."""
-    varying = [column.name for column in articles if changes(column).sum() > 1]
-    if not varying:
-        segment = pl.zeros(articles.height, pl.UInt32, eager=True)
-        segments = articles.head(1).with_row_index("segment")
-    else:
-        segments = articles.unique(varying).with_row_index("segment")
-        numbered = articles.select(varying).join(
-            segments, on=varying, how="left", nulls_equal=True, maintain_order="left"
-        )
-        segment = numbered["segment"]
-    rows = segments.cast({cs.enum() | cs.categorical(): pl.String})
-    return Segments(segment.to_numpy(writable=True), rows)
+    varying = [column for column in articles if changes(column).sum() > 1]
+    by_article, segments = np.zeros(articles.height, np.uint32), articles.head(1)
+    if varying:
+        lists, order = group_rows(*map(as_key, varying))
+        by_article[order] = lists.articles()
+        segments = articles[order.take(lists.starts[:-1])]
+    rows = segments.with_row_index("segment").cast({cs.enum() | cs.categorical(): pl.String})
+    return Segments(by_article, rows)
 
 
 def _attribute(sources: dict[str, Rows], ids: pl.Series, name: str) -> pl.Series:

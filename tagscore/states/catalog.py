@@ -22,6 +22,7 @@ from tagscore.states.state import (
     ranked_models,
 )
 from tagscore.states.stored import Settings
+from tagscore.states.totals import needs_true_tags
 from tagscore.states.weights import WEIGHTS
 from tagscore.states.worst_errors import WORST_ERRORS
 
@@ -60,7 +61,7 @@ TRUE_TAGS = State(
     keys=("topic",),
     sums={"articles": _EVERY_ROW},
     weightings=(),
-    needed_for=lambda config, inputs: [TRUTH] if config.truth else [],
+    needed_for=lambda config, inputs: [TRUTH] if needs_true_tags(config) else [],
     source_column="source",
 )
 

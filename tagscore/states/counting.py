@@ -19,8 +19,9 @@ from tagscore.shards.rules import Rules, make_rules
 from tagscore.shards.segments import TwoValuesError
 from tagscore.shards.shard import Shard
 from tagscore.sql.database import Database, connect
-from tagscore.states import headings
+from tagscore.states import summing
 from tagscore.states.catalog import STATES
+from tagscore.states.headings import ShardHeadings
 from tagscore.states.names import write_names
 from tagscore.states.state import State
 from tagscore.states.stored import CountedShard, CountedShards, Need
@@ -122,15 +123,17 @@ def count_shard(path: str) -> None:
         (folder / _FOLDS).write_text(shard.folds.model_dump_json())
         write_names("topics", shard.topic_names.to_frame("topic"), folder)
         write_names("slices", shard.slices.names, folder)
-        line_up(shard, partial(_count_source, job.needs, database, folder))
+        line_up(shard, partial(_count_source, job.needs, ShardHeadings(shard), database, folder))
 
 
-def _count_source(needs: list[Need], database: Database, folder: Path, lineup: Lineup) -> None:
+def _count_source(
+    needs: list[Need], headings: ShardHeadings, database: Database, folder: Path, lineup: Lineup
+) -> None:
     for need in needs:
         if lineup.source not in need.sources:
             continue
         state, file = STATES[need.state], folder / need.file_name(lineup.source)
         if isinstance(state, State):
-            headings.count(state, lineup, need.settings, database, file)
+            summing.count(state, lineup, headings.of(state), need.settings, database, file)
         else:
             state.count(lineup, need.settings, database, file)

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from tagscore.runtime.storage import write_batches
 from tagscore.shards.lineup import Lineup
 from tagscore.sql.database import Database
 from tagscore.states.state import CustomState, all_days
@@ -14,12 +15,11 @@ from tagscore.states.totals import Totals
 
 def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
     shard = lineup.shard
-    present = np.flatnonzero(lineup.presence["all_rows"].to_numpy())
-    hashes = shard.hashes.take(present)
-    lowest = present[hashes == hashes.min(initial=2**64 - 1)]
-    pl.DataFrame({"article_id": shard.ids[lowest], "hash": shard.hashes[lowest]}).write_parquet(
-        file
-    )
+    is_present = lineup.presence["all_rows"].to_numpy() > 0
+    lowest = shard.hashes[is_present].min(initial=2**64 - 1)
+    first = np.flatnonzero(is_present & (shard.hashes == lowest))
+    rows = pl.DataFrame({"article_id": shard.ids[first], "hash": shard.hashes[first]})
+    write_batches([rows], file)
 
 
 def _merge(stored: StoredState, totals: Totals) -> str | None:

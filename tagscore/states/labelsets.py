@@ -14,8 +14,11 @@ from tagscore.configs.model import TRUTH
 from tagscore.inputs.days import Days
 from tagscore.metrics.metric import articles, fp, ratio, tp
 from tagscore.metrics.traits import IRLBL, Labelsets, Moments, scumble
+from tagscore.runtime.storage import write_batches
+from tagscore.shards.kernels import look_up, reorder_lists
 from tagscore.shards.lineup import Lineup
 from tagscore.shards.lists import Lists
+from tagscore.shards.sorting import group_rows
 from tagscore.sql.database import Database
 from tagscore.states.names import Narrow, narrow, read_run_numbers
 from tagscore.states.state import CustomState
@@ -25,14 +28,17 @@ from tagscore.states.variety import Piles
 
 
 def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
-    """One row per article with its day and the size of its set. Their topics lie beside that."""
+    """One row per day and size, with the number of its `sets`. Their topics lie beside that.
+
+    Loops over sets are several times quicker when those of one size lie together.
+    """
     (lists, topics), shard = lineup.tag_lists, lineup.shard
-    rows = pl.DataFrame({"day": shard.day, "size": lists.sizes}).to_arrow()
-    encoding = "DELTA_BINARY_PACKED"  # as small as a dictionary, and twice as quick
-    pq.write_table(
-        rows, file, use_dictionary=False, column_encoding=encoding, write_statistics=False
-    )
-    np.save(file.with_suffix(".npy"), narrow(topics, len(shard.topic_names)))
+    groups, order = group_rows(shard.day_key, lists.sizes)
+    first = order.take(groups.starts[:-1])
+    rows = {"day": shard.day[first], "size": lists.sizes.take(first), "sets": groups.sizes}
+    write_batches([pl.DataFrame(rows)], file)
+    members = reorder_lists(lists.starts, narrow(topics, len(shard.topic_names)), order)
+    np.save(file.with_suffix(".npy"), members)
 
 
 def _merge(stored: StoredState, totals: Totals) -> Labelsets:
@@ -66,11 +72,13 @@ def _topic_frequencies(source: str, totals: Totals) -> pl.DataFrame:
 def _read_sets(file: Path, days: Days, vocabulary: pl.Series) -> tuple[Lists, Narrow]:
     """The non-empty sets of the run's days, and their topics by the run's numbers."""
     rows = pl.DataFrame(pq.ParquetFile(file).read(use_threads=False))
-    sizes, in_run = rows["size"].to_numpy(), days.include(rows["day"]).to_numpy()
-    members = np.load(file.with_suffix(".npy"))
+    size, sets = rows["size"].to_numpy(), rows["sets"].to_numpy()
+    members, in_run = np.load(file.with_suffix(".npy")), days.include(rows["day"]).to_numpy()
     if not in_run.all():
-        sizes, members = sizes[in_run], members[in_run.repeat(sizes)]
-    return Lists.of(sizes[sizes > 0]), read_run_numbers(file.parent, vocabulary).take(members)
+        members = members[in_run.repeat(size * sets)]
+    kept = in_run & (size > 0)
+    numbers = read_run_numbers(file.parent, vocabulary)
+    return Lists.of(size[kept].repeat(sets[kept])), look_up(numbers, members)
 
 
 LABELSETS = CustomState(

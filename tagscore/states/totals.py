@@ -64,13 +64,26 @@ def find_totals(
     for name, values in sizes.group_by("slice").agg(pl.col("slice_value").n_unique()).rows():
         require_few_values(name, values)
 
-    true = pl.DataFrame(schema={"topic": pl.String, "articles": pl.Int64})
-    if true_tags is not None:
-        true = true_tags.select("topic", "articles").collect()
     counts = whole_counts(topic_counts)
+    if true_tags is None:
+        true = _true_tags_among(counts, config)
+    else:
+        true = true_tags.select("topic", "articles").collect()
     vocabulary = _vocabulary(config, inputs, true["topic"], counts)
     by_model = {model: for_every_topic(rows, vocabulary) for model, rows in counts.items()}
     return Totals(tallies, articles, vocabulary, for_every_topic(true, vocabulary), by_model, sizes)
+
+
+def needs_true_tags(config: Config) -> bool:
+    """Whether they must be counted. A model that is judged on all days has them as tp + fn."""
+    return bool(config.truth) and all(spec.has_period for spec in config.predictions.values())
+
+
+def _true_tags_among(counts: dict[str, pl.DataFrame], config: Config) -> pl.DataFrame:
+    for model, spec in config.predictions.items():
+        if not spec.has_period:
+            return counts[model].filter(tp + fn > 0).select("topic", articles=tp + fn)
+    return pl.DataFrame(schema={"topic": pl.String, "articles": pl.Int64})  # there is no truth
 
 
 def slice_sizes(shapes: Iterable[pl.LazyFrame]) -> pl.DataFrame:

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from tagscore.metrics.traits import Variety
 from tagscore.runtime import streams
-from tagscore.runtime.series import arg_sort, as_arrow, changes
+from tagscore.runtime.series import as_arrow, count_runs
 from tagscore.shards.hashing import Hashes, TextNumbers, hash_texts
 from tagscore.shards.lists import Lists
 from tagscore.states.names import Narrow
@@ -44,10 +44,10 @@ class Piles:
 
     def _add_short(self, numbers: Hashes) -> None:
         """Each pile takes a range of the numbers, once they are spread as evenly as hashes."""
-        runs = pl.Series(np.sort(numbers * _SPREAD)).rle().struct.unnest()
+        sets, articles = count_runs(np.sort(numbers * _SPREAD))
         lowest = np.array([2**64 // self._count * pile for pile in range(self._count)], np.uint64)
-        starts = runs["value"].to_numpy().searchsorted(lowest)
-        rows = runs.select(set="value", articles="len").to_arrow()
+        starts = sets.searchsorted(lowest)
+        rows = pl.DataFrame({"set": sets, "articles": articles}).to_arrow()
         for pile, (start, end) in enumerate(pairwise([*starts, len(rows)])):
             if start < end:
                 streams.append(rows[start:end], self._folder / f"{pile}.short")
@@ -85,9 +85,12 @@ def _as_bytes(sets: Lists, members: Narrow) -> pa.Array:
 def _count_short(pile: Path) -> npt.NDArray[np.int64]:
     """The articles of each distinct set."""
     rows = pl.DataFrame(pa.Table.from_batches(streams.read_local(pile)))
-    order = arg_sort(rows["set"].to_numpy())
-    first_rows = changes(rows["set"].gather(order)).arg_true().to_numpy()
-    return np.add.reduceat(rows["articles"].to_numpy().take(order), first_rows, dtype=np.int64)
+    sets, rows_of_set = count_runs(np.sort(rows["set"].to_numpy()))
+    # Most rows stand for one article, so only the others have to be looked up.
+    articles, common = rows_of_set.astype(np.int64), rows.filter(pl.col("articles") > 1)
+    further = common["articles"].cast(pl.Int64).to_numpy() - 1
+    np.add.at(articles, sets.searchsorted(common["set"].to_numpy()), further)
+    return articles
 
 
 def _count_long(pile: Path) -> npt.NDArray[np.int64]:

@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
-from tagscore.runtime.series import as_numpy, row_numbers, stable_order
-from tagscore.runtime.storage import scan_file
-from tagscore.shards.hashing import Numbers
-from tagscore.shards.kernels import look_up
+from tagscore.runtime.series import as_numpy
+from tagscore.runtime.storage import scan_file, write_batches
+from tagscore.shards.kernels import least_of_lists, look_up
 from tagscore.shards.lineup import Lineup, ModelLineup
+from tagscore.shards.sorting import group_rows
 from tagscore.sql.database import Database
 from tagscore.states.state import CustomState, judged_models
 from tagscore.states.stored import Settings, StoredState
@@ -24,40 +23,24 @@ def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -
     assert isinstance(lineup, ModelLineup)
     shard = lineup.shard
     errors = lineup.scored_cells.filter(pl.col("is_true") != pl.col("is_predicted"))
-    errors = errors.cast({"score": pl.Float64})
+    errors = errors.cast({"score": pl.Float64}).with_columns(mildness=_MILDNESS)
     article = errors["article"].to_numpy()
-
-    order = stable_order(look_up(shard.hash_ranks, article))
-    if errors["score"].is_not_null().any():
-        by_hash = errors.select(row=row_numbers(errors.height), mildness=_MILDNESS)[order]
-        order = by_hash.sort("mildness", maintain_order=True)["row"].to_numpy()
     topic_and_kind = 2 * errors["topic"].to_numpy() + as_numpy(errors["is_true"])
-    groups = [topic_and_kind]
-    if shard.day.n_unique() > 1:
-        day = shard.day.to_physical().fill_null(0).to_numpy()  # an undated article has no errors
-        groups.append(look_up(day.view(np.uint32), article))
+    lists, rows = group_rows(look_up(shard.day_key, article), topic_and_kind)
+    mildness = look_up(errors["mildness"].to_numpy(), rows)
+    hashes = look_up(shard.hashes, look_up(article, rows))
 
-    worst = errors[_first_few(order, groups, settings["most"])]
-    worst.select(
+    worst = errors[rows.take(least_of_lists(lists.starts, mildness, hashes, settings["most"]))]
+    stored = worst.select(
         "score",
+        "mildness",
         day=shard.day.gather(worst["article"]),
-        mildness=_MILDNESS,
         article_id=shard.ids.gather(worst["article"]),
         hash=shard.hashes.take(worst["article"].to_numpy()),
         topic=shard.topic_names.gather(worst["topic"]),
         kind=pl.when("is_true").then(pl.lit("missed")).otherwise(pl.lit("invented")),
-    ).write_parquet(file)
-
-
-def _first_few(order: Numbers, keys: list[Numbers], most: int) -> Numbers:
-    """Of the rows in that order, up to `most` for each value of the keys."""
-    for key in keys:
-        order = look_up(order, stable_order(look_up(key, order)))
-    is_early = np.arange(len(order)) < most
-    for key in keys:
-        in_order = look_up(key, order)
-        is_early[most:] |= in_order[most:] != in_order[:-most]
-    return order[is_early]
+    )
+    write_batches([stored], file, compression="zstd", use_dictionary=False, write_statistics=False)
 
 
 def _merge(stored: StoredState, totals: Totals) -> pl.LazyFrame:

@@ -4,15 +4,19 @@ import os
 import random
 import subprocess
 import sys
+from datetime import date
+from itertools import groupby, pairwise
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 import pytest
 
 from tagscore.shards import cells, compiling, hashing, kernels
-from tagscore.shards.hashing import TextNumbers, hash_texts
+from tagscore.shards.hashing import TextNumbers, arg_sort, hash_texts
 from tagscore.shards.lists import Lists, find_pairs
 from tagscore.shards.numbering import Rows
+from tagscore.shards.sorting import as_key, group_rows
 
 TOPICS, ARTICLES = 70, 12
 
@@ -59,6 +63,18 @@ def test_texts_get_one_number_each(kept_bits, coded, monkeypatch):
     assert table.texts.gather(numbers).to_list() == [text or "" for text in given]
     assert table.texts.n_unique() == table.count
     assert table.hashes.tolist() == [plain_hash(text) & kept_bits for text in table.texts]
+
+
+def test_hashes_that_differ_only_in_their_lowest_bits_are_put_in_order():
+    hashes = np.array([2**63 + 1, 7, 2**63, 2, 7, 2**64 - 1, 0], np.uint64)
+    assert arg_sort(hashes).tolist() == [6, 3, 1, 4, 2, 0, 5]
+
+
+def test_a_code_outside_its_dictionary_is_refused():
+    for code in (2, -1):
+        texts = pa.DictionaryArray.from_arrays([0, code], ["a", "b"], safe=False)
+        with pytest.raises(IndexError):
+            TextNumbers().number(texts)
 
 
 def draw_rows(seed):
@@ -122,14 +138,53 @@ def test_lists_are_summed():
     assert lists.sums_by_topic(topic, np.array([1.0, 5, 10, 100]), 4).tolist() == [11, 100, 101, 0]
 
 
+def test_lists_are_reordered():
+    starts, items = np.array([0, 2, 2, 3, 6], np.uint32), np.arange(6, dtype=np.uint16)
+    order = np.array([3, 1, 0, 2], np.uint32)
+    assert kernels.reorder_lists(starts, items, order).tolist() == [3, 4, 5, 0, 1, 2]
+
+
+@pytest.mark.parametrize("most", [1, 3, 100])
+def test_each_list_keeps_its_least_items(most):
+    draw, lists = np.random.default_rng(0), Lists.of(np.array([0, 1, 3, 40, 0, 4, 12]))
+    keys = draw.choice([-np.inf, -0.5, -0.0, 0.0, 2], 60)
+    ties = draw.choice(np.array([0, 7, 2**64 - 2, 2**64 - 1], np.uint64), 60)
+    expected = [
+        item
+        for start, end in pairwise(lists.starts)
+        for item in sorted(range(start, end), key=lambda item: (keys[item], ties[item]))[:most]
+    ]
+    assert kernels.least_of_lists(lists.starts, keys, ties, most).tolist() == expected
+
+
+@pytest.mark.parametrize("height", [0, 1, 200])
+@pytest.mark.parametrize("highest", [(0,), (9,), (3, 0, 5), (0, 0)])
+def test_rows_are_grouped_by_their_keys(height, highest):
+    draw = np.random.default_rng(0)
+    keys = [draw.integers(most + 1, size=height, dtype=np.uint32) for most in highest]
+    key_of = list(zip(*keys, strict=True)).__getitem__
+    lists, rows = group_rows(*keys)
+    assert [rows[start:end].tolist() for start, end in pairwise(lists.starts)] == [
+        list(group) for _, group in groupby(sorted(range(height), key=key_of), key_of)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("low", "high"), [(date(1969, 12, 31), date(1970, 1, 1)), (0, 1), (-0.5, 1e50), ("a", "b")]
+)
+def test_any_column_makes_a_key(low, high):
+    assert as_key(pl.Series([high, None, low, high])).tolist() == [2, 0, 1, 2]
+    assert as_key(pl.Series([low]).clear(2)).tolist() == [0, 0]
+
+
 def test_kernels_run_where_their_cache_cannot_be_written():
     nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "ZipCacheLocator"}  # which serves no plain file
     code = """
 import pyarrow as pa
-from tagscore.shards import compiling, hashing, kernels
+from tagscore.shards import compiling, hashing, text_kernels
 compiling.plain_items_left = -1
 print(hashing.hash_texts(pa.array(["a"]))[0])
-print(compiling._compile(kernels.hash_texts.__wrapped__).stats.cache_path)
+print(compiling._compile(text_kernels.hash_texts.__wrapped__).stats.cache_path)
 """
     printed = subprocess.check_output([sys.executable, "-c", code], env=os.environ | nowhere)
     assert printed.split() == [str(plain_hash("a")).encode(), b"None"]

@@ -3,26 +3,43 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from tagscore.states.row_counts import count_rows
+from tagscore.states import row_counts
+from tagscore.states.row_counts import NO_SEGMENT, RowCounter
 
 CONDITIONS = {"all": pl.lit(True), "flagged": pl.col("flag"), "plain": ~pl.col("flag")}
+KEYS, ARTICLES = ["segment", "a", "b"], 40
 
 
 @pytest.mark.parametrize("height", [0, 1, 500])
 @pytest.mark.parametrize(
     "largest",
     [(0, 0, 0), (5, 0, 3), (2**15, 2**14, 0), (2**15, 2**15, 0), (2**31, 2**30, 0), (2**31,) * 3],
-    ids=["1 bit", "6 bits", "32 bits", "33 bits", "64 bits", "97 bits"],
+    ids=["2 bits", "6 bits", "32 bits", "33 bits", "64 bits", "97 bits"],
 )
-def test_counts_equal_those_of_a_group_by(height, largest):
+def test_counts_equal_those_of_a_group_by(height, largest, monkeypatch):
+    monkeypatch.setattr(row_counts, "BATCH_ROWS", 5)
     random = np.random.default_rng(0)
-    keys = {
-        name: random.choice(np.array([0, most // 2, most], np.uint32), height)
-        for name, most in zip("abc", largest, strict=True)
-    }
-    table = pl.DataFrame(keys | {"flag": random.random(height) < 0.3})
 
-    expected = table.with_columns(**CONDITIONS).group_by(*keys).agg(pl.sum(*CONDITIONS))
-    counted = count_rows(table, list(keys), CONDITIONS)
+    def draw(most, size):
+        return random.choice(np.array([0, most // 2, most], np.uint32), size)
 
-    assert_frame_equal(counted, expected.sort(*keys), check_dtypes=False)
+    table = pl.DataFrame(
+        {
+            "article": random.integers(ARTICLES, size=height, dtype=np.uint32),
+            "a": draw(largest[1], height),
+            "b": draw(largest[2], height),
+            "flag": random.random(height) < 0.3,
+        }
+    )
+    counter = RowCounter(table, ["a", "b"], CONDITIONS)
+    for share_left_out in (0, 0.3, 1):
+        segments = draw(largest[0], ARTICLES)
+        segments[random.random(ARTICLES) < share_left_out] = NO_SEGMENT
+        rows = table.with_columns(segment=segments[table["article"].to_numpy()], **CONDITIONS)
+        expected = rows.filter(pl.col("segment") != NO_SEGMENT).group_by(KEYS)
+
+        counted = pl.concat(counter.count(segments)).group_by(KEYS, maintain_order=True).sum()
+
+        assert_frame_equal(
+            counted, expected.agg(pl.sum(*CONDITIONS)).sort(KEYS), check_dtypes=False
+        )

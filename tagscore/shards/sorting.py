@@ -1,0 +1,39 @@
+"""Puts rows with equal keys together. Keys are small numbers, so a counting sort does it."""
+
+import numpy as np
+import polars as pl
+
+from tagscore.shards.hashing import Numbers
+from tagscore.shards.kernels import list_rows, look_up
+from tagscore.shards.lists import Lists
+
+
+def group_rows(*keys: Numbers) -> tuple[Lists, Numbers]:
+    """A list for each value of the keys, in their order: the lists, and the row numbers in them.
+
+    A key takes memory for every number up to its highest.
+    """
+    rows = np.arange(len(keys[0]), dtype=np.uint32)
+    varying = [key for key in keys if key.any()]
+    for key in reversed(varying):
+        _, order = list_rows(look_up(key, rows), int(key.max()) + 1)
+        rows = look_up(rows, order)
+
+    is_boundary = np.zeros(len(rows) + 1, np.bool_)
+    is_boundary[[0, -1]] = True
+    for key in varying:
+        in_order = look_up(key, rows)
+        is_boundary[1:-1] |= in_order[1:] != in_order[:-1]
+    return Lists(np.flatnonzero(is_boundary).astype(np.uint32)), rows
+
+
+def as_key(column: pl.Series) -> Numbers:
+    """A small number for each value, and 0 for null. Numbers and dates keep their order.
+
+    Integers must lie close together, as numbers of things do.
+    """
+    values = column.to_physical()
+    if not values.dtype.is_integer():
+        values = values.rank("dense")
+    above_least = values.cast(pl.Int32) - (values.min() or 0) + 1
+    return above_least.fill_null(0).to_numpy(writable=True).view(np.uint32)

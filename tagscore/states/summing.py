@@ -1,0 +1,136 @@
+"""How any `State` is counted for a shard: as one row per heading and value of its keys."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from tagscore.inputs.rows import WEIGHT
+from tagscore.runtime.storage import BATCH_ROWS
+from tagscore.runtime.workspace import release_memory
+from tagscore.shards.hashing import Numbers
+from tagscore.shards.kernels import look_up
+from tagscore.shards.lineup import Lineup
+from tagscore.shards.segments import Segments, find_segments
+from tagscore.sql.database import Database
+from tagscore.states.headings import Headings
+from tagscore.states.row_counts import NO_SEGMENT, RowCounter
+from tagscore.states.state import State
+from tagscore.states.stored import Settings
+from tagscore.states.sum_files import write_sums
+
+Tables = dict[str, pl.DataFrame]
+
+
+def count(
+    state: State,
+    lineup: Lineup,
+    headings: list[Headings],
+    settings: Settings,
+    database: Database,
+    file: Path,
+) -> None:
+    is_weighted = lineup.shard.rules.weighted and bool(state.weightings)
+    queries = (
+        _Query(state, tables, is_weighted, settings, database)
+        for tables in _in_parts(lineup, state.reads)
+    )
+    batches = (rows for query in queries for each in headings for rows in query.under(each))
+    write_sums(state, batches, file)
+
+
+def _in_parts(lineup: Lineup, names: tuple[str, ...]) -> Iterator[Tables]:
+    """Those tables. The first may come in parts, whose rows a merge adds up like any others."""
+    first, *others = names
+    rows, beside = getattr(lineup, first), {name: getattr(lineup, name) for name in others}
+    for part in [rows] if isinstance(rows, pl.DataFrame) else rows:
+        yield {first: part} | beside
+
+
+@dataclass(frozen=True)
+class _Query:
+    """A state's query on the tables of one lineup."""
+
+    state: State
+    tables: Tables
+    is_weighted: bool
+    settings: Settings
+    database: Database
+
+    def under(self, headings: Headings) -> Iterator[pl.DataFrame]:
+        """Its sums in order of heading, in one batch or more."""
+        for rows in self._by_number(headings):
+            yield headings.rows[rows["heading"]].hstack(rows.drop("heading"))
+
+    def _by_number(self, headings: Headings) -> Iterator[pl.DataFrame]:
+        """The fewer segments a query has, the quicker it is. So some are taken as one."""
+        segments, links = headings.segments, headings.links
+        if self.is_weighted:
+            links = links.with_columns(segments.rows[WEIGHT].gather(links["segment"]))
+        if headings.overlap:
+            return self._rolled_sums(segments.by_article, links)
+        if not self.is_weighted:
+            return self._sums(_renumbered(segments, links["segment"], links["heading"].to_numpy()))
+        joint = find_segments(links.select("heading", WEIGHT))
+        by_article = _renumbered(segments, links["segment"], joint.by_article)
+        return self._rolled_sums(by_article, joint.rows)
+
+    def _sums(self, by_article: Numbers) -> Iterator[pl.DataFrame]:
+        """From each article's heading."""
+        if self.state.query:
+            return self._stream("states/by_heading", self._in_segments(by_article))
+        return (rows.rename({"segment": "heading"}) for rows in self._counter.count(by_article))
+
+    def _rolled_sums(self, by_article: Numbers, links: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """From each article's segment, and the segments' links to headings."""
+        if self.state.query:
+            tables = self._in_segments(by_article)
+        else:
+            tables = {"inner_rows": pl.concat(self._counter.count(by_article))}
+        outer = "states/roll_up_weighted" if self.is_weighted else "states/roll_up"
+        return self._stream(outer, tables | {"headings": links})
+
+    @cached_property
+    def _counter(self) -> RowCounter:
+        """For a state that has no query."""
+        assert isinstance(self.state.sums, Mapping)
+        [table] = self.tables.values()
+        return RowCounter(table, list(self.state.keys), self.state.sums)
+
+    def _in_segments(self, by_article: Numbers) -> Tables:
+        """The tables, with that `segment` for each article. Those that have none are left out."""
+        tables, leaves_out = dict(self.tables), NO_SEGMENT in by_article
+        for name, table in self.tables.items():
+            if "article" in table.columns:
+                segment = pl.Series("segment", look_up(by_article, table["article"].to_numpy()))
+                tables[name] = table.hstack([segment])
+                if leaves_out:
+                    tables[name] = tables[name].filter(segment != NO_SEGMENT)
+        return tables
+
+    def _stream(self, outer: str, tables: Tables) -> Iterator[pl.DataFrame]:
+        """The rows of a query that reads `inner_rows`: the state's own query, or else a table."""
+        state = self.state
+        values = self.settings | {
+            "keys": ["heading", *state.keys],
+            "sums": list(state.sums),
+            "stored_sums": state.stored_sums(self.is_weighted),
+        }
+        # Before and after, or what DuckDB and the other libraries have freed adds up in the peak.
+        release_memory()
+        with self.database.using(**tables):
+            if state.query:
+                yield from self.database.stream_nested(outer, state.query, BATCH_ROWS, **values)
+            else:
+                yield from self.database.stream(outer, BATCH_ROWS, **values)
+        release_memory()
+
+
+def _renumbered(segments: Segments, old: pl.Series, new: Numbers) -> Numbers:
+    """Each article's segment by its new number, or NO_SEGMENT if it is not among the old."""
+    numbers = np.full(segments.rows.height, NO_SEGMENT, np.uint32)
+    numbers[old.to_numpy()] = new
+    return look_up(numbers, segments.by_article)
