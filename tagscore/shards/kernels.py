@@ -56,6 +56,13 @@ def find_lists(starts: Array) -> Array:
 def list_rows(article: Array, articles: int) -> tuple[Array, Array]:
     """Each article's row numbers, in their order: the lists' starts, and their items."""
     starts = np.zeros(articles + 1, np.uint32)
+    if (article[:-1] <= article[1:]).all():  # as most files have them, which is quicker
+        for row, number in enumerate(article):
+            starts[U(number) + U(1)] = row + 1
+        for number in range(articles):  # an article without rows ends where it starts
+            starts[number + 1] = max(starts[number], starts[number + 1])
+        return starts, np.arange(len(article), dtype=np.uint32)
+
     for number in article:
         starts[number + 1] += 1
     for number in range(articles):

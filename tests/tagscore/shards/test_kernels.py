@@ -138,6 +138,14 @@ def test_lists_are_summed():
     assert lists.sums_by_topic(topic, np.array([1.0, 5, 10, 100]), 4).tolist() == [11, 100, 101, 0]
 
 
+@pytest.mark.parametrize("article", [[], [2], [1, 1, 3, 3, 3, 4], [1, 3, 1, 0], [0, 5, 5]])
+def test_each_article_gets_its_rows(article):
+    starts, rows = kernels.list_rows(np.array(article, np.uint32), 6)
+    assert [rows[start:end].tolist() for start, end in pairwise(starts)] == [
+        [row for row, number in enumerate(article) if number == each] for each in range(6)
+    ]
+
+
 def test_lists_are_reordered():
     starts, items = np.array([0, 2, 2, 3, 6], np.uint32), np.arange(6, dtype=np.uint16)
     order = np.array([3, 1, 0, 2], np.uint32)
