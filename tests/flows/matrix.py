@@ -33,13 +33,20 @@ class Matrix:
         topic = self.room.settings.get("aliases", {}).get(pair["topic"], pair["topic"])
         cell, day = (row, TOPICS.index(topic)), self.articles["date"][row]
         self.is_labelled[row] |= source == "truth"
-        since, until = self.room.taxonomy.select("since", "until").row(cell[1])
-        if not (since or day) <= day <= (until or day):
+        if not self.exists(topic, day):
             return
         if source == "truth":
             self.truth[cell] = True
         else:
             self.scores[cell] = max(self.scores[cell], pair["score"])
+
+    def exists(self, topic, day):
+        """A topic lives from the first day of any of its names to the last."""
+        aliases = self.room.settings.get("aliases", {})
+        lifespans = self.room.taxonomy.select("topic", "since", "until").rows()
+        spans = [span for name, *span in lifespans if aliases.get(name, name) == topic]
+        has_begun = any((since or day) <= day for since, _ in spans)
+        return has_begun and any(day <= (until or day) for _, until in spans)
 
     def between(self, first, last):
         return self.articles["date"].is_between(first or date.min, last or date.max).to_numpy()

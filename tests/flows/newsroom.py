@@ -210,7 +210,6 @@ class Newsroom:
         file = self.folder / "topics.csv"
         self.taxonomy.write_csv(file)
         self.settings["topics"] = {"path": file, "since": "since", "until": "until"}
-        self.settings.pop("aliases", None)  # the matrix does not merge lifespans
 
     def damage_the_state(self):
         files = sorted(path for path in (self.folder / "out/state").rglob("*") if path.is_file())
