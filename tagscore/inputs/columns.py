@@ -17,6 +17,7 @@ UNNAMED = re.compile(r"Unnamed: \d+")  # a column under an empty header cell
 
 Ids: TypeAlias = "pl.Series | pa.Array | None"  # of the articles, row by row
 
+_FARTHEST_DAY = 90_000_000  # from 1970. Polars has no calendar much beyond that.
 _PERIODS = {"day": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m", "year": "%Y"}
 
 
@@ -177,11 +178,12 @@ class UserColumn:
         )
 
     def _refuse_far_dates(self) -> None:
-        """Such as a warehouse's `infinity`. Python has no date for them, so the number is shown."""
-        is_near = self._values.cast(pl.Date, strict=False).is_between(date.min, date.max)
+        """Such as a warehouse's `infinity`. They cannot be printed, so their number is shown."""
+        days = self._values.cast(pl.Date, strict=False).to_physical()
+        is_near = days.is_between(-_FARTHEST_DAY, _FARTHEST_DAY)
         UserColumn(self._values.to_physical().alias(self._name), self._file, self._ids).refuse(
             self._values.is_not_null() & ~is_near.fill_null(False),
-            "which stands for no date from the year 1 to 9999. Correct it, or leave it empty.",
+            "which stands for no date of the calendar. Correct it, or leave it empty.",
         )
 
     def _refuse_unparsed(self, text: pl.Series, parsed: pl.Series, wanted: str) -> None:
@@ -192,8 +194,7 @@ class UserColumn:
 def _iso_dates(text: pl.Series) -> pl.Series:
     """Null for any other text, such as one whose year has two digits."""
     dates = text.str.to_date("%Y-%m-%d", strict=False)
-    has_year = text.str.contains(r"^\d{4}-") & ~text.str.starts_with("0000")
-    return dates.set(~has_year.fill_null(True), None)
+    return dates.set(~text.str.contains(r"^\d{4}-").fill_null(True), None)
 
 
 def parse_date(text: str, pattern: str) -> date | None:
@@ -206,9 +207,21 @@ def parse_date(text: str, pattern: str) -> date | None:
 def read_dates(
     columns: list[pl.Series], pattern: str | None, file: str, ids: Ids = None
 ) -> pl.Series:
-    """From one column, or from those of the year, the month and the day."""
+    """Articles' days, from one column, or from those of the year, the month and the day."""
     if len(columns) == 1:
-        return UserColumn(columns[0], file, ids).as_date(pattern)
+        dates = UserColumn(columns[0], file, ids).as_date(pattern)
+    else:
+        dates = _join_dates(columns, file, ids)
+    is_far = ~dates.is_between(date.min, date.max)
+    if is_far.any():
+        shown = dates.cast(pl.String).alias("/".join(column.name for column in columns))
+        UserColumn(shown, file, ids).refuse(
+            is_far, "which lies outside the years 1 to 9999. Correct it, or leave it empty."
+        )
+    return dates
+
+
+def _join_dates(columns: list[pl.Series], file: str, ids: Ids) -> pl.Series:
     year, month, day = (UserColumn(column, file, ids).as_name() for column in columns)
     text = year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2)
     dates = _iso_dates(text)

@@ -87,8 +87,9 @@ def test_year_month_and_day_may_be_folders_with_or_without_zeros(tmp_path):
         pa.array([0, 2**63 - 1], pa.timestamp("us")),
         pa.array([0, 1_772_000_000_000_000], pa.timestamp("ms", "UTC")),
         pa.array(["2026-03-01", "0000-01-01"]),
+        pa.array([None, datetime(9999, 12, 31, 23, tzinfo=UTC)], pa.timestamp("us", "Asia/Tokyo")),
     ],
-    ids=["infinity", "-infinity", "infinite moment", "microseconds as milliseconds", "year 0"],
+    ids=["infinity", "-infinity", "infinite moment", "wrong unit", "year 0", "local year 10000"],
 )
 def test_a_date_beyond_the_calendar_is_refused(dates, tmp_path):
     file = save({"a.parquet": pa.table({"article_id": [1, 2], "date": dates})}, tmp_path)
