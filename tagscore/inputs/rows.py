@@ -201,7 +201,7 @@ def _read_column(
 
 
 def _has_empty(texts: pa.LargeStringArray) -> bool:
-    """A null usually counts as empty too."""
+    """Whether any takes no bytes. A null may count or not, so callers must not mind which."""
     offsets = np.frombuffer(texts.buffers()[1], np.int64)[texts.offset :][: len(texts) + 1]
     return bool((offsets[1:] == offsets[:-1]).any())
 

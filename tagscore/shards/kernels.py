@@ -168,8 +168,8 @@ def reorder_lists(starts: Array, items: Array, order: Array) -> Array:
 
 @kernel
 def least_of_lists(starts: Array, keys: Array, ties: Array, most: int) -> Array:
-    """Of each list, up to `most` items: those with the least keys, and then the least `ties`."""
-    kept, end = np.empty(len(keys) + 1, np.uint32), U(0)
+    """The places of up to `most` items of each list: those with the least keys, then `ties`."""
+    kept, end = np.empty(len(keys), np.uint32), U(0)
     for number in range(len(starts) - 1):
         start = end
         for item in range(U(starts[number]), U(starts[number + 1])):

@@ -134,6 +134,6 @@ def _count_source(
             continue
         state, file = STATES[need.state], folder / need.file_name(lineup.source)
         if isinstance(state, State):
-            summing.count(state, lineup, headings.of(state), need.settings, database, file)
+            summing.count(state, lineup, headings.for_state(state), need.settings, database, file)
         else:
             state.count(lineup, need.settings, database, file)

@@ -1,8 +1,9 @@
 """A heading is what a stored row has before its state's keys: a slice value, a day, and perhaps a
 status or a lot. Each heading is a set of segments."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import polars as pl
 
@@ -25,12 +26,23 @@ class Headings:
 
     @classmethod
     def of(
-        cls, segments: Segments, links: pl.DataFrame, columns: list[str], overlap: bool = False
+        cls, segments: Segments, links: pl.DataFrame, columns: Sequence[str], overlap: bool = False
     ) -> Self:
         """From rows that have a `segment`, and a heading in those columns."""
         rows = links.group_by(columns).agg("segment").sort(columns)
         numbered = rows["segment"].to_frame().with_row_index("heading").explode("segment")
-        return cls(rows[columns], numbered, segments, overlap)
+        return cls(rows.drop("segment"), numbered, segments, overlap)
+
+
+class _Kind(NamedTuple):
+    """All of a state that its headings depend on."""
+
+    columns: tuple[str, ...]
+    by_lot: bool
+    by_slice: bool
+    by_day: bool
+    every_article: bool
+    joins: bool
 
 
 class ShardHeadings:
@@ -38,41 +50,49 @@ class ShardHeadings:
 
     def __init__(self, shard: NumberedShard) -> None:
         self._shard = shard
-        self._found: dict[object, list[Headings]] = {}
+        self._found: dict[_Kind, list[Headings]] = {}
 
-    def of(self, state: State) -> list[Headings]:
-        """The state is counted once for each of these."""
-        joins = len(state.reads) > 1
-        kind = tuple(state.stored_heading), state.by_slice, state.every_article, joins
+    def for_state(self, state: State) -> list[Headings]:
+        """It is counted once for each of these."""
+        kind = _Kind(
+            columns=tuple(state.stored_heading),
+            by_lot=state.serves_metrics,
+            by_slice=state.by_slice,
+            by_day=state.by_day,
+            every_article=state.every_article,
+            joins=len(state.reads) > 1,
+        )
         if kind not in self._found:
-            self._found[kind] = self._find(state, joins)
+            self._found[kind] = self._find(kind)
         return self._found[kind]
 
-    def _find(self, state: State, joins: bool) -> list[Headings]:
-        shard, columns = self._shard, state.stored_heading
-        sliced = shard.slices.watched if state.by_day else shard.slices.counted
-        if state.serves_metrics:  # the slice `all` goes lot by lot, and any other has no lots
-            whole = self._unsliced(shard.lot_segments, _IS_COUNTED, columns)
+    def _find(self, kind: _Kind) -> list[Headings]:
+        shard = self._shard
+        sliced = shard.slices.watched if kind.by_day else shard.slices.counted
+        if kind.by_lot:  # the slice `all` goes lot by lot, and any other has no lots
+            whole = self._unsliced(shard.lot_segments, _IS_COUNTED, kind)
             others = sliced.filter(pl.col("slice") != ALL)
-            if not state.by_slice or others.is_empty():
+            if not kind.by_slice or others.is_empty():
                 return [whole]
             others = others.with_columns(pl.lit(None, pl.UInt8).alias(LOT))
-            return [whole, *self._by_slice(others, columns, joins)]
-        if state.by_slice:
-            return self._by_slice(sliced, columns, joins)
-        if not state.keeps_days:
-            return [self._unsliced(shard.segments, _IS_COUNTED, columns)]
-        is_kept = pl.lit(True) if state.every_article else IS_WATCHED
-        return [self._unsliced(shard.daily_segments, is_kept, columns)]
+            return [whole, *self._by_slice(others, kind)]
+        if kind.by_slice:
+            return self._by_slice(sliced, kind)
+        if kind.every_article:
+            return [self._unsliced(shard.daily_segments, pl.lit(True), kind)]
+        if kind.by_day:
+            return [self._unsliced(shard.daily_segments, IS_WATCHED, kind)]
+        return [self._unsliced(shard.segments, _IS_COUNTED, kind)]
 
-    def _unsliced(self, segments: Segments, is_kept: pl.Expr, columns: list[str]) -> Headings:
+    def _unsliced(self, segments: Segments, is_kept: pl.Expr, kind: _Kind) -> Headings:
         """For the slice `all`, of the segments that meet the condition."""
         number = pl.lit(self._shard.slices.number_of_all, pl.UInt32).alias(SLICE_NUMBER)
-        return Headings.of(segments, segments.rows.filter(is_kept).with_columns(number), columns)
+        links = segments.rows.filter(is_kept).with_columns(number)
+        return Headings.of(segments, links, kind.columns)
 
-    def _by_slice(self, links: pl.DataFrame, columns: list[str], joins: bool) -> list[Headings]:
+    def _by_slice(self, links: pl.DataFrame, kind: _Kind) -> list[Headings]:
         """One for each slice. But a join is too slow to repeat, so that gets all in one."""
         segments, slices = self._shard.segments, links.partition_by("slice") or [links]
-        if joins and len(slices) > 1:
-            return [Headings.of(segments, links, columns, overlap=True)]
-        return [Headings.of(segments, in_one_slice, columns) for in_one_slice in slices]
+        if kind.joins and len(slices) > 1:
+            return [Headings.of(segments, links, kind.columns, overlap=True)]
+        return [Headings.of(segments, in_one_slice, kind.columns) for in_one_slice in slices]

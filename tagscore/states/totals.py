@@ -80,10 +80,11 @@ def needs_true_tags(config: Config) -> bool:
 
 
 def _true_tags_among(counts: dict[str, pl.DataFrame], config: Config) -> pl.DataFrame:
+    """For a run that did not count them. Without truth, there are none either way."""
     for model, spec in config.predictions.items():
         if not spec.has_period:
             return counts[model].filter(tp + fn > 0).select("topic", articles=tp + fn)
-    return pl.DataFrame(schema={"topic": pl.String, "articles": pl.Int64})  # there is no truth
+    return pl.DataFrame(schema={"topic": pl.String, "articles": pl.Int64})
 
 
 def slice_sizes(shapes: Iterable[pl.LazyFrame]) -> pl.DataFrame:
