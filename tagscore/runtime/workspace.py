@@ -66,6 +66,7 @@ class Workspace:
         log.info(activity, extra={"progress": (0, len(paths))})
         for done, _ in enumerate(self.runner.map(function, paths, self.budget.workers), 1):
             log.info(activity, extra={"progress": (done, len(paths))})
+        release_memory()
 
     def run_cached(
         self,
