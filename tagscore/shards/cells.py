@@ -7,7 +7,7 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
-from tagscore.shards import kernels
+from tagscore.shards import pair_kernels
 from tagscore.shards.hashing import Numbers
 from tagscore.shards.lists import Flags, Lists, Pairs
 
@@ -33,7 +33,7 @@ class Cells:
 
 def match(truth: Pairs, model: Pairs) -> Cells:
     lists = truth.lists.starts, truth.topic, model.lists.starts, model.topic
-    starts, *columns = kernels.merge_lists(*lists)
+    starts, *columns = pair_kernels.merge_lists(*lists)
     return Cells(Lists(starts), *columns)
 
 

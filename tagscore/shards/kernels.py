@@ -3,11 +3,9 @@
 Lists lie end to end: list a has the items from starts[a] to starts[a + 1].
 """
 
-from typing import Any
-
 import numpy as np
 
-from tagscore.shards.compiling import Array, U, helper, kernel
+from tagscore.shards.compiling import Array, U, kernel
 
 
 @kernel
@@ -53,36 +51,18 @@ def find_lists(starts: Array) -> Array:
 
 
 @kernel
-def list_rows(article: Array, articles: int) -> tuple[Array, Array]:
-    """Each article's row numbers, in their order: the lists' starts, and their items."""
-    starts = np.zeros(articles + 1, np.uint32)
-    if (article[:-1] <= article[1:]).all():  # as most files have them, which is quicker
-        for row, number in enumerate(article):
-            starts[U(number) + U(1)] = row + 1
-        for number in range(articles):  # an article without rows ends where it starts
-            starts[number + 1] = max(starts[number], starts[number + 1])
-        return starts, np.arange(len(article), dtype=np.uint32)
-
-    for number in article:
-        starts[number + 1] += 1
-    for number in range(articles):
-        starts[number + 1] += starts[number]
-    free, rows = starts.copy(), np.empty(len(article), np.uint32)
-    for row, number in enumerate(article):
+def sort_rows(key: Array, count: int) -> Array:
+    """The row numbers in the stable order of their keys, which are below `count`."""
+    free = np.zeros(count + 1, np.uint32)  # for each key, the next place of its rows
+    for number in key:
+        free[number + 1] += 1
+    for number in range(count):
+        free[number + 1] += free[number]
+    rows = np.empty(len(key), np.uint32)
+    for row, number in enumerate(key):
         rows[free[number]] = row
         free[number] += 1
-    return starts, rows
-
-
-@helper
-def _insert(keys: Array, rows: Array, start: U, end: U, key: Any, row: Any) -> U:
-    """Put one more key and its row into a sorted list, after any equal ones. Returns its place."""
-    place = end
-    while place > start and keys[place - U(1)] > key:
-        keys[place], rows[place] = keys[place - U(1)], rows[place - U(1)]
-        place -= U(1)
-    keys[place], rows[place] = key, row
-    return place
+    return rows
 
 
 @kernel
@@ -94,65 +74,11 @@ def sort_lists(starts: Array, keys: Array, rows: Array) -> None:
     for article in range(len(starts) - 1):
         start = U(starts[article])
         for item in range(start + U(1), U(starts[article + 1])):
-            _insert(keys, rows, start, U(item), keys[item], rows[item])
-
-
-@kernel
-def keep_pairs(
-    starts: Array, rows: Array, topic_by_row: Array, unknown_topic: int, is_counted: Array
-) -> tuple[Array, Array, Array, Array]:
-    """Close lists of rows up in place, to the first row of each known topic of a counted article.
-
-    They are sorted by topic on the way, as in `sort_lists`. Returns the new starts and the topics,
-    and for each article its repeated rows and its unknown ones.
-    """
-    new_starts, topic = np.zeros(len(starts), np.uint32), np.empty(len(rows), np.uint32)
-    repeated, unknown = np.zeros(len(is_counted), np.uint32), np.zeros(len(is_counted), np.uint32)
-    for article in range(len(is_counted)):
-        start = end = U(new_starts[article])
-        for item in range(U(starts[article]), U(starts[article + 1])):
-            current = topic_by_row[rows[item]]
-            if current >= unknown_topic:
-                unknown[article] += current == unknown_topic
-                continue
-            place = _insert(topic, rows, start, end, current, rows[item])
-            if place > start and topic[place - U(1)] == current:
-                repeated[article] += 1
-                for later in range(place, end):  # it is taken out again
-                    topic[later], rows[later] = topic[later + U(1)], rows[later + U(1)]
-            else:
-                end += U(1)
-        new_starts[article + 1] = end if is_counted[article] else start
-    return new_starts, topic[: new_starts[-1]], repeated, unknown
-
-
-@kernel
-def merge_lists(
-    true_starts: Array, true_topic: Array, model_starts: Array, model_topic: Array
-) -> tuple[Array, Array, Array, Array, Array]:
-    """The union of each article's two sorted lists.
-
-    Returns its starts, and for each item its article, its topic and whether each list has it.
-    """
-    most = len(true_topic) + len(model_topic)
-    starts = np.zeros(len(true_starts), np.uint32)
-    article, topic = np.empty(most, np.uint32), np.empty(most, np.uint32)
-    is_true, is_mentioned = np.empty(most, np.bool_), np.empty(most, np.bool_)
-    cell = true = model = U(0)
-    past_the_end = np.uint32(2**32 - 1)
-    for number in range(len(starts) - 1):
-        true_end, model_end = U(true_starts[number + 1]), U(model_starts[number + 1])
-        while true < true_end or model < model_end:
-            next_true = true_topic[true] if true < true_end else past_the_end
-            next_mentioned = model_topic[model] if model < model_end else past_the_end
-            article[cell], topic[cell] = number, min(next_true, next_mentioned)
-            is_true[cell] = next_true <= next_mentioned
-            is_mentioned[cell] = next_mentioned <= next_true
-            true += U(is_true[cell])
-            model += U(is_mentioned[cell])
-            cell += U(1)
-        starts[number + 1] = cell
-    return starts, article[:cell], topic[:cell], is_true[:cell], is_mentioned[:cell]
+            key, row, place = keys[item], rows[item], U(item)
+            while place > start and keys[place - U(1)] > key:
+                keys[place], rows[place] = keys[place - U(1)], rows[place - U(1)]
+                place -= U(1)
+            keys[place], rows[place] = key, row
 
 
 @kernel

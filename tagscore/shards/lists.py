@@ -1,6 +1,5 @@
 """Each article's short list of topics, and the union of truth's and a model's."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -9,14 +8,12 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
-from tagscore.shards import kernels
+from tagscore.shards import kernels, pair_kernels
 from tagscore.shards.hashing import Numbers
 from tagscore.shards.numbering import Rows
 
 Flags = npt.NDArray[np.bool_]
 Values = npt.NDArray[np.float64]
-
-_SHORT_LIST = 48  # up to here, insertion is the quickest way to sort
 
 
 @dataclass(frozen=True)
@@ -64,15 +61,11 @@ class Lists:
 
     def sort(self, keys: npt.NDArray[Any], rows: Numbers) -> None:
         """Sort each list in place by its keys, keeping equal ones in order. `rows` moves along."""
-        for items in self.long_ones():
+        for article in np.flatnonzero(self.sizes > pair_kernels.SHORT_LIST):
+            items = slice(self.starts[article], self.starts[article + 1])
             order = keys[items].argsort(kind="stable")
             keys[items], rows[items] = keys[items][order], rows[items][order]
         kernels.sort_lists(self.starts, keys, rows)
-
-    def long_ones(self) -> Iterator[slice]:
-        """The items of each list that is too long to sort by insertion, as the kernels do."""
-        for article in np.flatnonzero(self.sizes > _SHORT_LIST):
-            yield slice(self.starts[article], self.starts[article + 1])
 
 
 @dataclass(frozen=True)
@@ -102,32 +95,13 @@ def find_pairs(rows: Rows, topics: int, is_counted: Flags) -> tuple[Pairs, pl.Da
 
     A repeated pair keeps its highest score, and of equal ones the narrowest.
     """
-    lists, order = _list_rows(rows, len(is_counted))
-    pairs, tally = _keep_first(rows, lists, order, topics, is_counted)
-    if len(rows.score) and tally["repeated_rows"].sum():
-        lists, order = _list_rows(rows, len(is_counted))
-        lists.sort(rows.bits.take(order).astype(np.uint32), order)
-        score = rows.score.take(order)  # NaN for a row without a topic
-        lists.sort(np.where(np.isnan(score), np.inf, -score), order)
-        return _keep_first(rows, lists, order, topics, is_counted)
-    return pairs, tally
-
-
-def _list_rows(rows: Rows, articles: int) -> tuple[Lists, Numbers]:
-    starts, order = kernels.list_rows(rows.article, articles)
-    return Lists(starts), order
-
-
-def _keep_first(
-    rows: Rows, lists: Lists, order: Numbers, topics: int, is_counted: Flags
-) -> tuple[Pairs, pl.DataFrame]:
-    """Of the rows of each pair, keep the one that comes first in `order`."""
-    for items in lists.long_ones():
-        order[items] = order[items][rows.topic.take(order[items]).argsort(kind="stable")]
-    starts, topic, repeated, unknown = kernels.keep_pairs(
-        lists.starts, order, rows.topic, topics, is_counted
-    )
-    scored = order[: len(topic) if len(rows.score) else 0]
-    pairs = Pairs(Lists(starts), topic, rows.score.take(scored), rows.bits.take(scored))
-    tally = {"all_rows": lists.sizes, "repeated_rows": repeated, "unknown_rows": unknown}
-    return pairs, pl.DataFrame(tally)
+    keys = pair_kernels.make_keys(rows.article, rows.topic)
+    if not pair_kernels.sort_nearly_sorted(keys):  # most files have an article's rows together
+        keys.sort()
+    starts, topic, all_rows, repeated, unknown = pair_kernels.keep_pairs(keys, topics, is_counted)
+    del keys
+    score, bits = rows.score, rows.bits
+    if len(score):
+        score, bits = pair_kernels.best_scores(starts, topic, rows.article, rows.topic, score, bits)
+    tally = {"all_rows": all_rows, "repeated_rows": repeated, "unknown_rows": unknown}
+    return Pairs(Lists(starts), topic, score, bits), pl.DataFrame(tally)

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from tagscore.shards.hashing import Numbers
-from tagscore.shards.kernels import list_rows, look_up
+from tagscore.shards.kernels import look_up, sort_rows
 from tagscore.shards.lists import Lists
 
 
@@ -16,8 +16,7 @@ def group_rows(*keys: Numbers) -> tuple[Lists, Numbers]:
     rows = np.arange(len(keys[0]), dtype=np.uint32)
     varying = [key for key in keys if key.any()]
     for key in reversed(varying):
-        _, order = list_rows(look_up(key, rows), int(key.max()) + 1)
-        rows = look_up(rows, order)
+        rows = look_up(rows, sort_rows(look_up(key, rows), int(key.max()) + 1))
 
     is_boundary = np.zeros(len(rows) + 1, np.bool_)
     is_boundary[[0, -1]] = True

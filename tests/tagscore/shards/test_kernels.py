@@ -4,6 +4,7 @@ import os
 import random
 import subprocess
 import sys
+from collections import defaultdict
 from datetime import date
 from itertools import groupby, pairwise
 
@@ -12,7 +13,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from tagscore.shards import cells, compiling, hashing, kernels
+from tagscore.shards import cells, compiling, hashing, kernels, pair_kernels
 from tagscore.shards.hashing import TextNumbers, arg_sort, hash_texts
 from tagscore.shards.lists import Lists, find_pairs
 from tagscore.shards.numbering import Rows
@@ -77,33 +78,52 @@ def test_a_code_outside_its_dictionary_is_refused():
             TextNumbers().number(texts)
 
 
-def draw_rows(seed):
+@pytest.mark.parametrize("farthest", [0, 1, 5, 6, 48, 49])
+@pytest.mark.parametrize("start", [0, 3, 20])
+def test_keys_are_sorted_unless_one_has_far_to_move(start, farthest):
+    in_order = np.arange(2**63, 2**63 + 80, dtype=np.uint64)
+    keys, moved = in_order.copy(), slice(start, start + farthest + 1)
+    keys[moved] = np.roll(keys[moved], -1)
+    assert pair_kernels.sort_nearly_sorted(keys) == (farthest <= 48)
+    assert keys.tolist() == in_order.tolist()
+
+
+def draw_rows(seed, height, are_together):
     """With short and long lists, repeats, unknown topics, and rows without a topic or a score."""
     draw = np.random.default_rng(seed)
-    article = (draw.zipf(1.5, 400) % ARTICLES).astype(np.uint32)
-    topic = draw.integers(TOPICS + 2, size=400, dtype=np.uint32)
-    score = np.where(topic > TOPICS, np.nan, draw.random(400).round(1))
-    return Rows(article, topic, score, np.full(400, 64, np.uint8), attributes=None)
+    article = (draw.zipf(1.5, height) % ARTICLES).astype(np.uint32)
+    if are_together:
+        article.sort()
+    topic = draw.integers(TOPICS + 2, size=height, dtype=np.uint32)
+    score = np.where(topic > TOPICS, np.nan, draw.choice([-np.inf, -1, 0, 0.5, np.inf], height))
+    bits = draw.choice(np.array([16, 32, 64], np.uint8), height)
+    return Rows(article, topic, score, bits, attributes=None)
 
 
 def plain_pairs(rows, is_counted):
-    best = {}
-    for article, topic, score in zip(rows.article, rows.topic, rows.score, strict=True):
+    """Each pair's highest score, and the fewest bits that it has."""
+    given = defaultdict(list)
+    for article, topic, *scored in zip(
+        rows.article, rows.topic, rows.score, rows.bits, strict=True
+    ):
         if topic < TOPICS and is_counted[article]:
-            best[article, topic] = max(score, best.get((article, topic), score))
-    return dict(sorted(best.items()))
+            given[article, topic].append(tuple(scored))
+    return {pair: min(given[pair], key=lambda row: (-row[0], row[1])) for pair in sorted(given)}
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_rows_become_sorted_pairs_cells_and_ranks(seed):
+@pytest.mark.parametrize("are_together", [False, True])
+@pytest.mark.parametrize("height", [0, 1, 60, 800])
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_become_sorted_pairs_cells_and_ranks(seed, height, are_together):
     is_counted = np.arange(ARTICLES) != 2
-    rows, true_rows = draw_rows(seed), draw_rows(seed + 100)
+    rows, true_rows = (draw_rows(each, height, are_together) for each in (seed, seed + 100))
     (pairs, tally), (truth, _) = (
         find_pairs(each, TOPICS, is_counted) for each in (rows, true_rows)
     )
     expected, true = plain_pairs(rows, is_counted), plain_pairs(true_rows, is_counted)
     keys = list(zip(pairs.lists.articles(), pairs.topic, strict=True))
-    assert list(zip(keys, pairs.score, strict=True)) == list(expected.items())
+    assert keys == list(expected)
+    assert list(zip(pairs.score, pairs.bits, strict=True)) == list(expected.values())
     for article, counts in enumerate(tally.rows()):
         topics = rows.topic[rows.article == article].tolist()
         known = [topic for topic in topics if topic < TOPICS]
@@ -114,7 +134,7 @@ def test_rows_become_sorted_pairs_cells_and_ranks(seed):
     assert list(zip(*columns, strict=True)) == [
         (*cell, cell in true, cell in expected) for cell in sorted(true | expected)
     ]
-    by_score = sorted(expected, key=lambda cell: (cell[0], -expected[cell], cell[1]))
+    by_score = sorted(expected, key=lambda cell: (cell[0], -expected[cell][0], cell[1]))
     assert [keys[row] for row in pairs.ranked] == by_score
 
 
@@ -138,12 +158,10 @@ def test_lists_are_summed():
     assert lists.sums_by_topic(topic, np.array([1.0, 5, 10, 100]), 4).tolist() == [11, 100, 101, 0]
 
 
-@pytest.mark.parametrize("article", [[], [2], [1, 1, 3, 3, 3, 4], [1, 3, 1, 0], [0, 5, 5]])
-def test_each_article_gets_its_rows(article):
-    starts, rows = kernels.list_rows(np.array(article, np.uint32), 6)
-    assert [rows[start:end].tolist() for start, end in pairwise(starts)] == [
-        [row for row, number in enumerate(article) if number == each] for each in range(6)
-    ]
+@pytest.mark.parametrize("key", [[], [2], [1, 1, 3, 3, 3, 4], [1, 3, 1, 0], [0, 5, 5]])
+def test_rows_are_sorted_by_their_key(key):
+    rows = kernels.sort_rows(np.array(key, np.uint32), 6)
+    assert rows.tolist() == sorted(range(len(key)), key=key.__getitem__)
 
 
 def test_lists_are_reordered():
