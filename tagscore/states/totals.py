@@ -76,15 +76,19 @@ def find_totals(
 
 def needs_true_tags(config: Config) -> bool:
     """Whether they must be counted. A model that is judged on all days has them as tp + fn."""
-    return bool(config.truth) and all(spec.has_period for spec in config.predictions.values())
+    return bool(config.truth) and _model_of_all_days(config) is None
+
+
+def _model_of_all_days(config: Config) -> str | None:
+    return next((model for model, spec in config.predictions.items() if not spec.has_period), None)
 
 
 def _true_tags_among(counts: dict[str, pl.DataFrame], config: Config) -> pl.DataFrame:
     """For a run that did not count them. Without truth, there are none either way."""
-    for model, spec in config.predictions.items():
-        if not spec.has_period:
-            return counts[model].filter(tp + fn > 0).select("topic", articles=tp + fn)
-    return pl.DataFrame(schema={"topic": pl.String, "articles": pl.Int64})
+    model = _model_of_all_days(config)
+    if model is None:
+        return pl.DataFrame(schema={"topic": pl.String, "articles": pl.Int64})
+    return counts[model].filter(tp + fn > 0).select("topic", articles=tp + fn)
 
 
 def slice_sizes(shapes: Iterable[pl.LazyFrame]) -> pl.DataFrame:
