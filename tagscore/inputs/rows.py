@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
-import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,6 +19,7 @@ from tagscore.inputs.arrow_columns import to_series
 from tagscore.inputs.columns import UserColumn, read_dates
 from tagscore.inputs.files import Partition
 from tagscore.runtime import storage
+from tagscore.runtime.series import text_offsets
 from tagscore.runtime.storage import BATCH_ROWS
 
 DAY, WEIGHT = "day", "weight"
@@ -184,7 +184,7 @@ def _read_column(
         is_coded_text = pa.types.is_dictionary(kind) and kind.value_type in _TEXT
         if name == "bits" or (name == "topic" and is_coded_text):
             return batch[column.name]
-        if kind in _TEXT and name not in ("score", DAY, WEIGHT) and not column.period:
+        if kind in _TEXT and _is_text(name, column):
             texts = batch[column.name].cast(pa.large_string())
             if name == "article_id" or not _has_empty(texts):  # an empty id is refused anyway
                 return texts
@@ -202,7 +202,7 @@ def _read_column(
 
 def _has_empty(texts: pa.LargeStringArray) -> bool:
     """Whether any takes no bytes. A null may count or not, so callers must not mind which."""
-    offsets = np.frombuffer(texts.buffers()[1], np.int64)[texts.offset :][: len(texts) + 1]
+    offsets = text_offsets(texts)
     return bool((offsets[1:] == offsets[:-1]).any())
 
 
@@ -224,13 +224,16 @@ def _convert(
     name: str, column: Column, given: list[pl.Series], path: str, ids: pa.Array | None
 ) -> pl.Series:
     """A user's column in the type that the canonical column of that name has."""
+    values = UserColumn(given[0], path, ids)
+    if _is_text(name, column):
+        return values.as_text() if name.startswith(ATTRIBUTE) else values.as_name()
+    if column.period:
+        return values.as_period(column.period, column.format)
     if name == DAY:
         return read_dates(given, column.format, path, ids)
-    values = UserColumn(given[0], path, ids)
-    if name in ("article_id", "topic"):
-        return values.as_name()
-    if name == "score":
-        return values.as_number()
-    if name == WEIGHT:
-        return values.as_weight()
-    return values.as_period(column.period, column.format) if column.period else values.as_text()
+    return values.as_weight() if name == WEIGHT else values.as_number()
+
+
+def _is_text(name: str, column: Column) -> bool:
+    """Whether the canonical column of that name holds the user's values as text."""
+    return name in ("article_id", "topic") or (name.startswith(ATTRIBUTE) and not column.period)

@@ -7,11 +7,32 @@ import numpy.typing as npt
 import polars as pl
 import pyarrow as pa
 
+_OFFSETS = {pa.string(): np.int32, pa.large_string(): np.int64, pa.large_binary(): np.int64}
+
 
 def count_runs(numbers: npt.NDArray[Any]) -> tuple[npt.NDArray[Any], npt.NDArray[np.uint32]]:
     """For each run of equal numbers: that number, and how often it comes."""
     runs = pl.Series(numbers).rle().struct
     return runs.field("value").to_numpy(), runs.field("len").to_numpy()
+
+
+def starts_run(numbers: npt.NDArray[Any]) -> npt.NDArray[np.bool_]:
+    """`changes`, for an array."""
+    starts = np.ones(len(numbers), np.bool_)
+    starts[1:] = numbers[1:] != numbers[:-1]
+    return starts
+
+
+def without_repeats(numbers: npt.NDArray[Any]) -> npt.NDArray[Any]:
+    """One number of each run."""
+    starts = starts_run(numbers)
+    return numbers if starts.all() else numbers[starts]
+
+
+def text_offsets(texts: pa.Array) -> npt.NDArray[np.int64]:
+    """Where each text starts in Arrow's buffer of their bytes, and where the last one ends."""
+    offsets = np.frombuffer(texts.buffers()[1], _OFFSETS[texts.type])
+    return offsets[texts.offset :][: len(texts) + 1].astype(np.int64, copy=False)
 
 
 def as_numpy(values: pl.Series) -> npt.NDArray[Any]:

@@ -5,12 +5,12 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
-import numpy.typing as npt
 
 from tagscore.runtime import storage
 from tagscore.runtime.budget import Budget
 from tagscore.runtime.cache import Entry
 from tagscore.runtime.jobs import CachedJob
+from tagscore.runtime.series import starts_run, without_repeats
 from tagscore.runtime.workspace import Workspace
 from tagscore.shards.hashing import Hashes, arg_sort, hash_texts
 from tagscore.shards.shard import Shard, read_ids
@@ -38,26 +38,16 @@ def list_articles(path: str) -> None:
     """Run the job at that path."""
     with HashJob.build(path) as (job, folder, _):
         files = (file for files in job.shard.files.values() for file in files)
-        hashes = [_without_repeats(hash_texts(ids)) for file in files for ids in read_ids(file)]
+        hashes = [without_repeats(hash_texts(ids)) for file in files for ids in read_ids(file)]
         write_hashes(np.concatenate([np.empty(0, np.uint64), *hashes]), folder)
 
 
 def write_hashes(hashes: Hashes, folder: Path) -> None:
-    (folder / _FILE).write_bytes(_without_repeats(np.sort(hashes)).astype(_TYPE).tobytes())
+    (folder / _FILE).write_bytes(without_repeats(np.sort(hashes)).astype(_TYPE, copy=False).data)
 
 
 def read_hashes(entry: str) -> Hashes:
     return np.frombuffer(storage.read_bytes(f"{entry}/{_FILE}"), _TYPE)
-
-
-def _without_repeats(hashes: Hashes) -> Hashes:
-    return hashes[_starts_run(hashes)]
-
-
-def _starts_run(hashes: Hashes) -> npt.NDArray[np.bool_]:
-    starts = np.ones(len(hashes), np.bool_)
-    starts[1:] = hashes[1:] != hashes[:-1]
-    return starts
 
 
 def find_homes(entries: list[Entry], budget: Budget) -> list[list[int]]:
@@ -91,11 +81,11 @@ def _read_range(file: Path, lowest: int, highest: int) -> Hashes:
 def _find_sharing(by_shard: list[Hashes]) -> list[tuple[int, int]]:
     """Each pair of a shard and the first shard to hold one of its hashes, if that is another."""
     hashes = np.concatenate(by_shard)
-    is_first = _starts_run(np.sort(hashes))
+    is_first = starts_run(np.sort(hashes))
     if is_first.all():
         return []
     sizes = [len(of_shard) for of_shard in by_shard]
     shard = np.arange(len(sizes), dtype=np.uint32).repeat(sizes)[arg_sort(hashes)]
     home = shard[is_first][is_first.cumsum(dtype=np.uint32) - 1]
     pairs = shard[~is_first].astype(np.uint64) * len(sizes) + home[~is_first]
-    return [divmod(pair, len(sizes)) for pair in _without_repeats(np.sort(pairs)).tolist()]
+    return [divmod(pair, len(sizes)) for pair in without_repeats(np.sort(pairs)).tolist()]

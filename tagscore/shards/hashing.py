@@ -7,13 +7,14 @@ import numpy.typing as npt
 import polars as pl
 import pyarrow as pa
 
+from tagscore.runtime.series import text_offsets
 from tagscore.shards import kernels, text_kernels
 
 Hashes = npt.NDArray[np.uint64]
 Numbers = npt.NDArray[np.uint32]
 
 KEPT_BITS = 2**64 - 1  # tests keep fewer, so that hashes collide
-_FEW_SLOTS = 1_000_000  # a table grows to this size in large steps, since each step refills it
+_FEW_SLOTS = 2_000_000  # a table grows to this size in large steps, since each step refills it
 
 
 def hash_texts(texts: pa.Array) -> Hashes:
@@ -36,13 +37,9 @@ def arg_sort(hashes: Hashes) -> Numbers:
 
 def _buffers(texts: pa.Array) -> tuple[npt.NDArray[np.int64], npt.NDArray[np.uint8]]:
     """Offsets and data, in which a null is empty. Both are read-only, to compile one way only."""
-    if texts.type != pa.large_string() or texts.null_count:
-        texts = texts.cast(pa.large_binary())
     if texts.null_count:
-        texts = texts.fill_null(b"")
-    _, ends, content = texts.buffers()
-    offsets = np.frombuffer(ends, np.int64)[texts.offset : texts.offset + len(texts) + 1]
-    data = np.frombuffer(content or b"", np.uint8)
+        texts = texts.fill_null("")
+    offsets, data = text_offsets(texts), np.frombuffer(texts.buffers()[2] or b"", np.uint8)
     offsets.flags.writeable = data.flags.writeable = False
     return offsets, data
 
@@ -83,11 +80,13 @@ class TextNumbers:
 
     def _number_coded(self, texts: pa.DictionaryArray) -> Numbers:
         """Each entry of the dictionary gets a number, even if no row uses it."""
-        entries, codes = texts.dictionary, texts.indices.cast(pa.int32())
+        entries, codes = texts.dictionary, texts.indices
+        if codes.type != pa.int32():
+            codes = codes.cast(pa.int32())
         if codes.null_count:
             codes = codes.fill_null(len(entries))
             entries = pa.concat_arrays([entries, pa.array([""], entries.type)])
-        places = pl.Series(codes).to_numpy().view(np.uint32)
+        places = np.frombuffer(codes.buffers()[1], np.uint32)[codes.offset :][: len(codes)]
         if len(places) and places.max() >= len(entries):  # which the kernel would not notice
             raise IndexError("A text's code lies outside its dictionary.")
         return kernels.look_up(self.number(entries), places)
@@ -100,7 +99,7 @@ class TextNumbers:
         used = int(self._offsets[self.count])
         self._data = _at_least(self._data, used + size, used)
         if 3 * len(self._slots) < 4 * most:
-            wanted = max(2 * most, min(16 * most, _FEW_SLOTS))
+            wanted = max(2 * most, min(32 * most, _FEW_SLOTS))
             self._slots = np.full(1 << wanted.bit_length(), 0, np.uint32)
             text_kernels.fill_slots(self._slots, self.hashes)
 
