@@ -10,7 +10,7 @@ import polars as pl
 from tagscore.configs.model import ARTICLES, TRUTH
 from tagscore.inputs.rows import DAY, WEIGHT
 from tagscore.metrics.jackknife import LOT, LOTS
-from tagscore.runtime.series import row_numbers
+from tagscore.runtime.series import as_numpy, row_numbers
 from tagscore.runtime.workspace import read_shared
 from tagscore.shards import numbering
 from tagscore.shards.folding import fold_days
@@ -57,8 +57,8 @@ class NumberedShard:
             shared_by_segment = shared_by_segment.with_columns(self.weight)
         self.segments = find_segments(shared_by_segment)
         self.slices = SliceValues(self.segments.rows, rules, max(cuts, default=date.min))
-        self.is_counted = (self.attributes["status"] == COUNTED).to_numpy(writable=True)
-        self.is_unjudged = (self.attributes["status"] == UNJUDGED).to_numpy(writable=True)
+        self.is_counted = as_numpy(self.attributes["status"] == COUNTED)
+        self.is_unjudged = as_numpy(self.attributes["status"] == UNJUDGED)
         self.in_truth = self.rows[TRUTH].has_each(len(self.ids))
 
     @cached_property

@@ -88,12 +88,12 @@ def find_attributes(sources: dict[str, Rows], ids: pl.Series, rules: Rules) -> p
 
 def find_segments(articles: pl.DataFrame) -> Segments:
     """From one row per article, with all that a segment's articles share."""
-    varying = [column for column in articles if changes(column).sum() > 1]
+    varying = [column for column in articles if changes(column).sum() > 1]  # `as_key` is slower
     by_article, segments = np.zeros(articles.height, np.uint32), articles.head(1)
     if varying:
-        lists, order = group_rows(*map(as_key, varying))
-        by_article[order] = lists.articles()
-        segments = articles[order.take(lists.starts[:-1])]
+        groups = group_rows(*map(as_key, varying))
+        by_article[groups.rows] = groups.lists.articles()
+        segments = articles[groups.first_rows]
     rows = segments.with_row_index("segment").cast({cs.enum() | cs.categorical(): pl.String})
     return Segments(by_article, rows)
 

@@ -1,18 +1,27 @@
 """Puts rows with equal keys together. Keys are small numbers, so a counting sort does it."""
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
+from tagscore.runtime.series import starts_run
 from tagscore.shards.hashing import Numbers
 from tagscore.shards.kernels import look_up, sort_rows
 from tagscore.shards.lists import Lists
 
 
-def group_rows(*keys: Numbers) -> tuple[Lists, Numbers]:
-    """A list for each value of the keys, in their order: the lists, and the row numbers in them.
+class Groups(NamedTuple):
+    lists: Lists  # one for each value of the keys, in their order
+    rows: Numbers  # the lists' items
 
-    A key takes memory for every number up to its highest.
-    """
+    @property
+    def first_rows(self) -> Numbers:
+        return self.rows.take(self.lists.starts[:-1])
+
+
+def group_rows(*keys: Numbers) -> Groups:
+    """A key takes memory for every number up to its highest."""
     rows = np.arange(len(keys[0]), dtype=np.uint32)
     varying = [key for key in keys if key.any()]
     for key in reversed(varying):
@@ -21,9 +30,8 @@ def group_rows(*keys: Numbers) -> tuple[Lists, Numbers]:
     is_boundary = np.zeros(len(rows) + 1, np.bool_)
     is_boundary[[0, -1]] = True
     for key in varying:
-        in_order = look_up(key, rows)
-        is_boundary[1:-1] |= in_order[1:] != in_order[:-1]
-    return Lists(np.flatnonzero(is_boundary).astype(np.uint32)), rows
+        is_boundary[:-1] |= starts_run(look_up(key, rows))
+    return Groups(Lists(np.flatnonzero(is_boundary).astype(np.uint32)), rows)
 
 
 def as_key(column: pl.Series) -> Numbers:

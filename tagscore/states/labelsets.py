@@ -33,11 +33,11 @@ def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -
     Loops over sets are several times quicker when those of one size lie together.
     """
     (lists, topics), shard = lineup.tag_lists, lineup.shard
-    groups, order = group_rows(shard.day_key, lists.sizes)
-    first = order.take(groups.starts[:-1])
-    rows = {"day": shard.day[first], "size": lists.sizes.take(first), "sets": groups.sizes}
+    groups = group_rows(shard.day_key, lists.sizes)
+    first = groups.first_rows
+    rows = {"day": shard.day[first], "size": lists.sizes.take(first), "sets": groups.lists.sizes}
     write_batches([pl.DataFrame(rows)], file)
-    members = reorder_lists(lists.starts, narrow(topics, len(shard.topic_names)), order)
+    members = reorder_lists(lists.starts, narrow(topics, len(shard.topic_names)), groups.rows)
     np.save(file.with_suffix(".npy"), members)
 
 
