@@ -18,6 +18,13 @@ def look_up(table: Array, numbers: Array) -> Array:
 
 
 @kernel
+def append_bits(packed: Array, values: Array, width: int) -> None:
+    """Shift each packed number up by that many bits, and put its value into them."""
+    for row in range(len(packed)):
+        packed[row] = U(packed[row]) << U(width) | U(values[row])
+
+
+@kernel
 def find_used(numbers: Array, count: int) -> Array:
     """Whether each number below `count` is among them."""
     is_used = np.zeros(count, np.bool_)

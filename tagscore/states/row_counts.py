@@ -1,18 +1,29 @@
-"""Counts rows by keys that are small numbers. Sorting them is several times faster than hashing."""
+"""Counts rows by keys that are small numbers. Sorting them is several times faster than hashing.
+
+Each row is packed into one number. From its highest bits down, that holds the row's segment, its
+keys, and the columns that the sums read. Once these numbers are sorted, equal rows lie together,
+and so do all rows with the same segment and keys.
+"""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from tagscore.runtime.series import as_numpy, count_runs
+from tagscore.runtime.series import as_numpy, count_runs, starts_run
 from tagscore.runtime.storage import BATCH_ROWS
 from tagscore.shards.compiling import Array
 from tagscore.shards.hashing import Numbers
-from tagscore.shards.kernels import look_up
+from tagscore.shards.kernels import append_bits, look_up
 
-NO_SEGMENT = 2**32 - 1  # for an article that is left out
+
+class Segmenting(NamedTuple):
+    """One way to put a shard's articles into segments."""
+
+    by_article: Numbers
+    left_out: int  # the number after the last segment's, for the articles that are in none
 
 
 class RowCounter:
@@ -28,62 +39,61 @@ class RowCounter:
         self._terms_read = list(dict.fromkeys(read))
         self._packing = _Packing(table, keys + self._terms_read)
 
-    def count(self, segment_by_article: Numbers) -> Iterator[pl.DataFrame]:
+    def count(self, segmenting: Segmenting) -> Iterator[pl.DataFrame]:
         """For each `segment` and value of the keys, in order: each sum over its rows.
 
         There is at least one batch. A value that ends one batch may go on in the next.
         """
-        segments = int((segment_by_article + np.uint32(1)).max(initial=0))  # NO_SEGMENT wraps to 0
-        if segments.bit_length() + self._packing.bits > 64:
-            yield self._count_by_hashing(segment_by_article)
+        bits = segmenting.left_out.bit_length() + self._packing.bits
+        if bits > 64:
+            yield self._count_by_hashing(segmenting)
             return
-        kinds, repeats = count_runs(self._packed_rows(segment_by_article, segments))
-        for start in range(0, max(1, len(kinds)), BATCH_ROWS):
+        rows = self._sorted_rows(segmenting, np.uint32 if bits <= 32 else np.uint64)
+        distinct, repeats = count_runs(rows)
+        del rows
+        for start in range(0, max(1, len(distinct)), BATCH_ROWS):
             batch = slice(start, start + BATCH_ROWS)
-            yield self._add_up(kinds[batch], repeats[batch])
+            yield self._add_up(distinct[batch], repeats[batch])
 
-    def _packed_rows(self, segment_by_article: Numbers, segments: int) -> Array:
-        """In order, each as one number with its segment on top. Those left out are cut off."""
-        bits = self._packing.bits
-        number = np.uint32 if segments.bit_length() + bits <= 32 else np.uint64
-        tops: Array = np.minimum(segment_by_article, segments).astype(number, copy=False)
-        tops <<= bits
-        rows = look_up(tops, self._table["article"].to_numpy())
+    def _sorted_rows(self, segmenting: Segmenting, number: type[np.unsignedinteger]) -> Array:
+        """The packed rows as numbers of that type. Those that are left out come last, and go."""
+        shift = self._packing.bits
+        shifted_segments = np.left_shift(segmenting.by_article, shift, dtype=number)
+        rows = look_up(shifted_segments, self._table["article"].to_numpy())
         rows |= self._packing.packed
         rows.sort()
-        return rows[: rows.searchsorted(number(segments << bits))]
+        return rows[: rows.searchsorted(number(segmenting.left_out << shift))]
 
-    def _add_up(self, kinds: Array, repeats: Numbers) -> pl.DataFrame:
+    def _add_up(self, distinct: Array, repeats: Numbers) -> pl.DataFrame:
         """From each distinct packed row in order, and how often it came."""
         packing = self._packing
-        read = packing.unpack(kinds, self._terms_read)
-        terms = pl.DataFrame(read or None, height=len(kinds)).with_columns(**self._sums)
+        read = packing.unpack(distinct, self._terms_read)
+        terms = pl.DataFrame(read or None, height=len(distinct)).with_columns(**self._sums)
 
-        # The kinds of one value lie together, so its sums are what running totals gain over them.
-        last_kinds = _ends_of_runs(kinds >> packing.bits_below(self._keys))
-        values = kinds.take(last_kinds)
-        counted = {"segment": (values >> packing.bits).astype(np.uint32, copy=False)}
-        counted |= packing.unpack(values, self._keys)
+        # A group is the rows with one segment and value of the keys.
+        group_starts = np.flatnonzero(starts_run(distinct >> packing.bits_below(self._keys)))
+        groups = distinct.take(group_starts)
+        counted = {"segment": (groups >> packing.bits).astype(np.uint32, copy=False)}
+        counted |= packing.unpack(groups, self._keys)
+
+        # Its sum is what a running total gains over its rows.
+        bounds = np.append(group_starts, len(distinct))
+        totals = np.zeros(len(distinct) + 1, np.int64)
         for name in self._sums:
-            totals = np.multiply(as_numpy(terms[name]), repeats, dtype=np.int64)
-            counted[name] = np.diff(totals.cumsum(out=totals).take(last_kinds), prepend=0)
+            np.multiply(as_numpy(terms[name]), repeats, dtype=np.int64).cumsum(out=totals[1:])
+            counted[name] = np.diff(totals.take(bounds))
         return pl.DataFrame(counted)
 
-    def _count_by_hashing(self, segment_by_article: Numbers) -> pl.DataFrame:
-        segment = look_up(segment_by_article, self._table["article"].to_numpy())
+    def _count_by_hashing(self, segmenting: Segmenting) -> pl.DataFrame:
+        segment = look_up(segmenting.by_article, self._table["article"].to_numpy())
         rows = self._table.with_columns(segment=segment, **self._sums)
+        rows = rows.filter(pl.col("segment") != segmenting.left_out)
         keys, summed = ["segment", *self._keys], pl.col(list(self._sums)).cast(pl.Int64).sum()
-        return rows.filter(pl.col("segment") != NO_SEGMENT).group_by(keys).agg(summed).sort(keys)
-
-
-def _ends_of_runs(values: Array) -> Array:
-    is_last = np.ones(len(values), np.bool_)
-    is_last[:-1] = values[1:] != values[:-1]
-    return np.flatnonzero(is_last)
+        return rows.group_by(keys).agg(summed).sort(keys)
 
 
 class _Packing:
-    """Each row as one number, with the first column in its highest bits."""
+    """Each row's columns as one number, with the first column in its highest bits."""
 
     def __init__(self, table: pl.DataFrame, names: list[str]) -> None:
         self._rows = table.height
@@ -103,12 +113,10 @@ class _Packing:
 
     @cached_property
     def packed(self) -> Array:
-        """In the narrowest type that holds them."""
-        packed = np.zeros(self._rows, np.min_scalar_type(2**self.bits - 1))
+        packed = np.zeros(self._rows, np.uint32 if self.bits <= 32 else np.uint64)
         for name, width in self._widths.items():
             if width:
-                packed <<= width
-                np.bitwise_or(packed, self._columns[name], out=packed, casting="unsafe")
+                append_bits(packed, self._columns[name], width)
         return packed
 
     def unpack(self, packed: Array, names: list[str]) -> dict[str, Array]:

@@ -17,7 +17,7 @@ from tagscore.shards.lineup import Lineup
 from tagscore.shards.segments import Segments, find_segments
 from tagscore.sql.database import Database
 from tagscore.states.headings import Headings
-from tagscore.states.row_counts import NO_SEGMENT, RowCounter
+from tagscore.states.row_counts import RowCounter, Segmenting
 from tagscore.states.state import State
 from tagscore.states.stored import Settings
 from tagscore.states.sum_files import write_sums
@@ -71,25 +71,25 @@ class _Query:
         if self.is_weighted:
             links = links.with_columns(segments.rows[WEIGHT].gather(links["segment"]))
         if headings.overlap:
-            return self._rolled_sums(segments.by_article, links)
+            return self._rolled_sums(Segmenting(segments.by_article, segments.rows.height), links)
         if not self.is_weighted:
             return self._sums(_renumbered(segments, links["segment"], links["heading"].to_numpy()))
         joint = find_segments(links.select("heading", WEIGHT))
-        by_article = _renumbered(segments, links["segment"], joint.by_article)
-        return self._rolled_sums(by_article, joint.rows)
+        by_weight = _renumbered(segments, links["segment"], joint.by_article)
+        return self._rolled_sums(by_weight, joint.rows)
 
-    def _sums(self, by_article: Numbers) -> Iterator[pl.DataFrame]:
-        """From each article's heading."""
+    def _sums(self, by_heading: Segmenting) -> Iterator[pl.DataFrame]:
+        """From one segment for each heading."""
         if self.state.query:
-            return self._stream("states/by_heading", self._in_segments(by_article))
-        return (rows.rename({"segment": "heading"}) for rows in self._counter.count(by_article))
+            return self._stream("states/by_heading", self._in_segments(by_heading))
+        return (rows.rename({"segment": "heading"}) for rows in self._counter.count(by_heading))
 
-    def _rolled_sums(self, by_article: Numbers, links: pl.DataFrame) -> Iterator[pl.DataFrame]:
-        """From each article's segment, and the segments' links to headings."""
+    def _rolled_sums(self, segmenting: Segmenting, links: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """From any segments, and their links to headings."""
         if self.state.query:
-            tables = self._in_segments(by_article)
+            tables = self._in_segments(segmenting)
         else:
-            tables = {"inner_rows": pl.concat(self._counter.count(by_article))}
+            tables = {"inner_rows": pl.concat(self._counter.count(segmenting))}
         outer = "states/roll_up_weighted" if self.is_weighted else "states/roll_up"
         return self._stream(outer, tables | {"headings": links})
 
@@ -100,15 +100,16 @@ class _Query:
         [table] = self.tables.values()
         return RowCounter(table, list(self.state.keys), self.state.sums)
 
-    def _in_segments(self, by_article: Numbers) -> Tables:
-        """The tables, with that `segment` for each article. Those that have none are left out."""
-        tables, leaves_out = dict(self.tables), NO_SEGMENT in by_article
+    def _in_segments(self, segmenting: Segmenting) -> Tables:
+        """The tables, with a `segment` for each article. Those that have none are left out."""
+        by_article, left_out = segmenting
+        tables, leaves_out = dict(self.tables), left_out in by_article
         for name, table in self.tables.items():
             if "article" in table.columns:
                 segment = pl.Series("segment", look_up(by_article, table["article"].to_numpy()))
                 tables[name] = table.hstack([segment])
                 if leaves_out:
-                    tables[name] = tables[name].filter(segment != NO_SEGMENT)
+                    tables[name] = tables[name].filter(segment != left_out)
         return tables
 
     def _stream(self, outer: str, tables: Tables) -> Iterator[pl.DataFrame]:
@@ -129,8 +130,9 @@ class _Query:
         release_memory()
 
 
-def _renumbered(segments: Segments, old: pl.Series, new: Numbers) -> Numbers:
-    """Each article's segment by its new number, or NO_SEGMENT if it is not among the old."""
-    numbers = np.full(segments.rows.height, NO_SEGMENT, np.uint32)
+def _renumbered(segments: Segments, old: pl.Series, new: Numbers) -> Segmenting:
+    """Each of the old segments gets a new number. Any other is left out."""
+    left_out = int(new.max(initial=0)) + 1
+    numbers = np.full(segments.rows.height, left_out, np.uint32)
     numbers[old.to_numpy()] = new
-    return look_up(numbers, segments.by_article)
+    return Segmenting(look_up(numbers, segments.by_article), left_out)

@@ -152,6 +152,13 @@ def test_numbers_are_looked_up_and_marked():
     assert kernels.find_used(numbers, 5).tolist() == [True, False, False, True, False]
 
 
+def test_bits_are_appended():
+    packed = np.array([0, 1, 2**60], np.uint64)
+    kernels.append_bits(packed, np.array([3, 0, 2], np.uint32), 2)
+    kernels.append_bits(packed, np.array([True, False, True]), 1)
+    assert packed.tolist() == [0b111, 0b1000, 2**63 + 0b101]
+
+
 def test_lists_are_summed():
     lists, topic = Lists.of(np.array([2, 0, 1, 2])), np.array([0, 2, 0, 1, 2], np.uint8)
     assert lists.sums(topic, np.array([1.0, 10, 100])).tolist() == [101, 0, 1, 110]

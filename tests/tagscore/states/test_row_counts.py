@@ -4,7 +4,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from tagscore.states import row_counts
-from tagscore.states.row_counts import NO_SEGMENT, RowCounter
+from tagscore.states.row_counts import RowCounter, Segmenting
 
 CONDITIONS = {"all": pl.lit(True), "flagged": pl.col("flag"), "plain": ~pl.col("flag")}
 KEYS, ARTICLES = ["segment", "a", "b"], 40
@@ -33,12 +33,13 @@ def test_counts_equal_those_of_a_group_by(height, largest, monkeypatch):
     )
     counter = RowCounter(table, ["a", "b"], CONDITIONS)
     for share_left_out in (0, 0.3, 1):
-        segments = draw(largest[0], ARTICLES)
-        segments[random.random(ARTICLES) < share_left_out] = NO_SEGMENT
+        segments, left_out = draw(largest[0], ARTICLES), largest[0] + 1
+        segments[random.random(ARTICLES) < share_left_out] = left_out
         rows = table.with_columns(segment=segments[table["article"].to_numpy()], **CONDITIONS)
-        expected = rows.filter(pl.col("segment") != NO_SEGMENT).group_by(KEYS)
+        expected = rows.filter(pl.col("segment") != left_out).group_by(KEYS)
 
-        counted = pl.concat(counter.count(segments)).group_by(KEYS, maintain_order=True).sum()
+        batches = counter.count(Segmenting(segments, left_out))
+        counted = pl.concat(batches).group_by(KEYS, maintain_order=True).sum()
 
         assert_frame_equal(
             counted, expected.agg(pl.sum(*CONDITIONS)).sort(KEYS), check_dtypes=False
