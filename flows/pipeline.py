@@ -19,7 +19,7 @@ from tagscore.results.gates.validation import check_gates
 from tagscore.results.history import History
 from tagscore.runtime.jobs import Runner
 from tagscore.runtime.run import start_run
-from tagscore.runtime.workspace import Workspace, open_workspace, release_memory
+from tagscore.runtime.workspace import Workspace, open_workspace
 from tagscore.shards.plan import lay_out, make_whole
 from tagscore.states.blocks import add_up_blocks
 from tagscore.states.counting import count_ahead, count_shards
@@ -39,9 +39,7 @@ def run_pipeline(config: Config, as_of: date, runner: Runner) -> Outcome:
         inputs, counted, sums, examples = workspace.retrying(
             lambda: _read_and_count(workspace, config, as_of)
         )
-        release_memory()
         tables = step(derive_tables, run, sums, config, inputs, counted, examples, history)
-        release_memory()
         draft = step(write_draft, run, tables, workspace.scratch)
         summary = summarise(Published(draft))
         if config.report:

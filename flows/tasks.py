@@ -48,7 +48,8 @@ class TaskRunning(Runner):
     def step(self, function: Callable[..., T], *arguments: Any) -> T:
         # Prefect walks through arguments and results, which for a long listing takes seconds.
         results: list[T] = []
-        as_task(lambda: results.append(function(*arguments)), function.__name__)()
+        plain_step = super().step
+        as_task(lambda: results.append(plain_step(function, *arguments)), function.__name__)()
         return results[-1]
 
     def map(self, function: JobFunction, jobs: list[str], workers: int) -> Iterator[None]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import polars as pl
+import pyarrow as pa
 
 from tagscore.configs.errors import InputError
 from tagscore.runtime.limits import available_memory
@@ -74,3 +75,8 @@ class Budget:
     def database(self) -> int:
         """DuckDB's limit when it works alone. It overshoots its limit, hence the margin."""
         return int(self.usable * 0.65)
+
+
+def release_memory() -> None:
+    """Hand back what the work so far has freed, since the next may use another allocator."""
+    pa.default_memory_pool().release_unused()

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 
 from tagscore.configs.errors import InputError, RunError
 from tagscore.runtime import storage
+from tagscore.runtime.budget import release_memory
 from tagscore.runtime.cache import building, code_version
 
 T = TypeVar("T")
@@ -62,7 +63,9 @@ class Runner:
 
     def step(self, function: Callable[..., T], *arguments: Any) -> T:
         """Run one step of the pipeline, in this process."""
-        return function(*arguments)
+        result = function(*arguments)
+        release_memory()
+        return result
 
     def map(self, function: JobFunction, jobs: list[str], workers: int) -> Iterator[None]:
         """Run the jobs, and yield as each one ends. The first failure cancels those that wait."""

@@ -15,11 +15,10 @@ from pathlib import Path
 from typing import TypeVar
 
 import polars as pl
-import pyarrow as pa
 
 from tagscore.configs.model import Config
 from tagscore.runtime import scratch, storage
-from tagscore.runtime.budget import Budget
+from tagscore.runtime.budget import Budget, release_memory
 from tagscore.runtime.cache import Cache, Entry, code_version, digest
 from tagscore.runtime.jobs import CachedJob, Job, JobFunction, Runner
 from tagscore.runtime.log import log
@@ -53,7 +52,6 @@ class Workspace:
 
     def database(self) -> AbstractContextManager[Database]:
         """A database that may use the whole budget, for as long as no job runs."""
-        release_memory()
         return connect(self.budget.database, self.budget.workers, self.scratch)
 
     def run_jobs(self, activity: str, function: JobFunction, jobs: Sequence[Job]) -> None:
@@ -145,8 +143,3 @@ def open_workspace(config: Config, runner: Runner) -> Iterator[Workspace]:
                 code = int(found[1])
                 raise OSError(code, os.strerror(code), str(local)) from error
             raise
-
-
-def release_memory() -> None:
-    """Hand back what the stage before has freed. The next may use another allocator."""
-    pa.default_memory_pool().release_unused()

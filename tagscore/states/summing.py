@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from tagscore.inputs.rows import WEIGHT
+from tagscore.runtime.budget import release_memory
 from tagscore.runtime.storage import BATCH_ROWS
-from tagscore.runtime.workspace import release_memory
 from tagscore.shards.hashing import Numbers
 from tagscore.shards.kernels import look_up
 from tagscore.shards.lineup import Lineup
