@@ -7,12 +7,13 @@ import polars as pl
 
 from tagscore.configs.errors import NotReadyError, some
 from tagscore.configs.model import ARTICLES, TRUTH, Config, Dates
-from tagscore.inputs.columns import find_column, read_dates
+from tagscore.inputs.columns import find_column
 from tagscore.inputs.days import Calendar, Days
 from tagscore.inputs.files import File, Partition, partition_name
 from tagscore.inputs.partitions import has_keys, name_by, padded, shared_keys
 from tagscore.inputs.rows import SourceFile
 from tagscore.inputs.sources import Source
+from tagscore.inputs.values import read_dates
 
 
 def check_arrivals(

@@ -3,8 +3,9 @@
 import polars as pl
 
 from tagscore.configs.inputs import Conditions
-from tagscore.inputs.columns import UserColumn, find_column
+from tagscore.inputs.columns import find_column
 from tagscore.inputs.files import File
+from tagscore.inputs.values import UserColumn
 
 # For each condition, such as "where.version": a few of the values that met it, and a few others.
 Matches = dict[str, set[str]]

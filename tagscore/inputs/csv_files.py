@@ -9,8 +9,9 @@ import polars as pl
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Input, Pairs
-from tagscore.inputs.columns import BATCH_CELLS, UNNAMED, find_column, first_match, unnamed
+from tagscore.inputs.columns import BATCH_CELLS, UNNAMED, find_column
 from tagscore.inputs.files import File
+from tagscore.inputs.values import first_match, unnamed
 from tagscore.runtime.budget import MB
 from tagscore.runtime.series import row_numbers, stack
 from tagscore.sql.database import Database

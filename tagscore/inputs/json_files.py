@@ -9,14 +9,8 @@ from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Input, Pairs
 from tagscore.inputs import nested_texts
 from tagscore.inputs.arrow_columns import split_path
-from tagscore.inputs.columns import (
-    BATCH_CELLS,
-    UserColumn,
-    columns_in_use,
-    find_column,
-    require_column,
-    unnamed,
-)
+from tagscore.inputs.columns import BATCH_CELLS, columns_in_use, find_column, require_column
+from tagscore.inputs.values import UserColumn, unnamed
 from tagscore.sql.database import Database
 
 REMEDY = "Save it with one JSON object on each line."

@@ -11,7 +11,7 @@ import polars as pl
 import pyarrow as pa
 
 from tagscore.inputs.arrow_columns import next_step
-from tagscore.inputs.columns import UserColumn, unnamed
+from tagscore.inputs.values import UserColumn, unnamed
 
 MOST_CHARACTERS = 16_000_000  # of a cell
 DEEPEST = 30  # levels of lists and objects

@@ -16,8 +16,8 @@ from pydantic import BaseModel
 
 from tagscore.configs.errors import InputError
 from tagscore.inputs.arrow_columns import to_series
-from tagscore.inputs.columns import UserColumn, read_dates
 from tagscore.inputs.files import Partition
+from tagscore.inputs.values import UserColumn, read_dates
 from tagscore.runtime import storage
 from tagscore.runtime.series import text_offsets
 from tagscore.runtime.storage import BATCH_ROWS

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from tagscore.configs.errors import InputError
-from tagscore.inputs.columns import UserColumn, require_column
+from tagscore.inputs.columns import require_column
+from tagscore.inputs.values import UserColumn
 
 _COLUMN = "sample_weight"
 

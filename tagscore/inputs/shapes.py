@@ -11,14 +11,7 @@ import polars as pl
 
 from tagscore.configs.errors import InputError, some
 from tagscore.configs.inputs import Pairs, Predictions
-from tagscore.inputs.columns import (
-    UserColumn,
-    did_you_mean,
-    find_column,
-    first_match,
-    require_columns,
-    unnamed,
-)
+from tagscore.inputs.columns import did_you_mean, find_column, require_columns
 from tagscore.inputs.conditions import Matches, meet
 from tagscore.inputs.files import Partition
 from tagscore.inputs.nested_texts import (
@@ -29,6 +22,7 @@ from tagscore.inputs.nested_texts import (
     parse_cells,
     parse_list,
 )
+from tagscore.inputs.values import UserColumn, first_match, unnamed
 from tagscore.runtime.series import stack
 
 INDICATORS = ["0", "1", "0.0", "1.0", "false", "true", "False", "True"]

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from tagscore.inputs.columns import UserColumn, find_column, require_column
+from tagscore.inputs.columns import find_column, require_column
 from tagscore.inputs.formats import read_file
 from tagscore.inputs.listing import find_files
+from tagscore.inputs.values import UserColumn
 
 
 class Wanted(NamedTuple):

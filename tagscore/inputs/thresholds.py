@@ -8,8 +8,8 @@ import polars as pl
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Predictions
 from tagscore.configs.model import config_key
-from tagscore.inputs.columns import UserColumn
 from tagscore.inputs.side_tables import Wanted, place_of, read_side_table
+from tagscore.inputs.values import UserColumn
 
 DEFAULT_THRESHOLD = 0.5
 

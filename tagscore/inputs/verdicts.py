@@ -4,11 +4,11 @@ import polars as pl
 
 from tagscore.configs.inputs import Pairs
 from tagscore.configs.model import TRUTH
-from tagscore.inputs.columns import UserColumn, unnamed
 from tagscore.inputs.files import File
 from tagscore.inputs.formats import read_file
 from tagscore.inputs.sources import Source
 from tagscore.inputs.suspicions import is_a_verdict, may_be_a_verdict
+from tagscore.inputs.values import UserColumn, unnamed
 from tagscore.runtime.workspace import Workspace
 
 _MOST_VALUES = 10

@@ -9,9 +9,9 @@ import polars as pl
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Topics
 from tagscore.configs.model import Config
-from tagscore.inputs.columns import UserColumn
 from tagscore.inputs.rows import ATTRIBUTE
 from tagscore.inputs.side_tables import Wanted, place_of, read_side_table
+from tagscore.inputs.values import UserColumn
 
 _OPTIONAL = {"name": pl.String, "parent": pl.String, "since": pl.Date, "until": pl.Date}
 

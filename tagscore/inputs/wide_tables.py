@@ -8,10 +8,11 @@ import polars as pl
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Pairs
-from tagscore.inputs.columns import UNNAMED, UserColumn, find_column, require_columns, unnamed
+from tagscore.inputs.columns import UNNAMED, find_column, require_columns
 from tagscore.inputs.conditions import Matches, meet
 from tagscore.inputs.files import File
 from tagscore.inputs.shapes import with_partition
+from tagscore.inputs.values import UserColumn, unnamed
 from tagscore.runtime.series import row_numbers, stack
 
 ROW_INDEX = re.compile(rf"__index_level_\d+__|{UNNAMED.pattern}")

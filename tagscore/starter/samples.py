@@ -10,11 +10,11 @@ from typing import Any
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Input
-from tagscore.inputs.columns import unnamed
 from tagscore.inputs.files import File
 from tagscore.inputs.formats import read_file
 from tagscore.inputs.listing import find_files
 from tagscore.inputs.nested_texts import DEEPEST, LABELS, CellError, follow, parse_json, parse_list
+from tagscore.inputs.values import unnamed
 from tagscore.inputs.wide_tables import ROW_INDEX
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")

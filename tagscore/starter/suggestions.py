@@ -2,7 +2,7 @@
 
 import re
 
-from tagscore.inputs.columns import parse_date
+from tagscore.inputs.values import parse_date
 from tagscore.starter.choices import Setting
 from tagscore.starter.samples import Column
 
