@@ -110,8 +110,8 @@ def unchanged(path: str, stamp: str) -> Iterator[None]:
 def read_rows(file: SourceFile) -> Iterator[pa.RecordBatch]:
     """A file's rows in batches, with a column for each of `file.columns`.
 
-    Topics may be coded by a dictionary. Scores become 64-bit floats, and a column `bits` keeps the
-    width that they had.
+    Topics may be coded by a dictionary, in which an empty one counts as null. Scores become 64-bit
+    floats, and a column `bits` keeps the width that they had.
     """
     return (_canonical(batch, file) for batch in _read_batches(file))
 
@@ -208,7 +208,10 @@ def _has_empty(texts: pa.LargeStringArray) -> bool:
 
 def _require_scores(columns: dict[str, pa.Array], path: str) -> None:
     """Only a row without a topic may lack a score."""
-    is_unscored = pc.and_(columns["score"].is_null(nan_is_null=True), columns["topic"].is_valid())
+    lacks_score = columns["score"].is_null(nan_is_null=True)
+    if not lacks_score.true_count:
+        return
+    is_unscored = pc.and_(lacks_score, pc.not_equal(columns["topic"], ""))
     if is_unscored.true_count:
         row = is_unscored.index(True).as_py()
         article, topic, score = (

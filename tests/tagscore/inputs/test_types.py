@@ -32,6 +32,14 @@ def test_an_id_is_its_usual_text(ids, texts, is_nested, tmp_path):
     assert [row["article_id"] for row in rows] == texts
 
 
+@pytest.mark.parametrize("no_topic", ["", None])
+@pytest.mark.parametrize("no_score", [None, float("nan")])
+def test_a_row_without_a_topic_needs_no_score(no_topic, no_score):
+    rows = pl.DataFrame({"article_id": [1, 2], "topic": ["a", no_topic], "score": [0.9, no_score]})
+    counts = evaluate(**TAGS | {"predictions": rows}).topic_metrics
+    assert counts.select("topic", "tp", "fp", "fn").rows() == [("a", 1, 0, 1)]
+
+
 def days_of(articles, **dates):
     settings = {"dates": dates, "as_of": "2026-03-02", "timeline": False, "shifts": False}
     return (
