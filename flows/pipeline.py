@@ -64,5 +64,5 @@ def _read_and_count(
     counted = step(add_up_blocks, workspace, counted, inputs.calendar)
     sums = step(merge_states, workspace, config, inputs, counted)
     errors = sums.by_source(WORST_ERRORS)
-    examples = add_article_columns(errors, inputs.example_files, workspace.scratch)
+    examples = step(add_article_columns, errors, inputs.example_files, workspace.scratch)
     return inputs, counted, sums, examples

@@ -78,5 +78,8 @@ class Budget:
 
 
 def release_memory() -> None:
-    """Hand back what the work so far has freed, since the next may use another allocator."""
+    """Hand back what is free in Arrow's pool, which under the command is the C library's.
+
+    The work that follows may use another allocator, and so could not reuse it.
+    """
     pa.default_memory_pool().release_unused()

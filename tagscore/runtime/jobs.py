@@ -62,7 +62,7 @@ class Runner:
         self.dask = dask
 
     def step(self, function: Callable[..., T], *arguments: Any) -> T:
-        """Run one step of the pipeline, in this process."""
+        """Run one step of the pipeline in this process, and hand back the memory that it freed."""
         result = function(*arguments)
         release_memory()
         return result

@@ -17,7 +17,7 @@ def count_runs(numbers: npt.NDArray[Any]) -> tuple[npt.NDArray[Any], npt.NDArray
 
 
 def starts_run(numbers: npt.NDArray[Any]) -> npt.NDArray[np.bool_]:
-    """`changes`, for an array."""
+    """True where a run of equal numbers starts."""
     starts = np.ones(len(numbers), np.bool_)
     starts[1:] = numbers[1:] != numbers[:-1]
     return starts
@@ -30,7 +30,10 @@ def without_repeats(numbers: npt.NDArray[Any]) -> npt.NDArray[Any]:
 
 
 def text_offsets(texts: pa.Array) -> npt.NDArray[np.int64]:
-    """Where each text starts in Arrow's buffer of their bytes, and where the last one ends."""
+    """Where each text starts in Arrow's buffer of their bytes, and where the last one ends.
+
+    The type must be one of those in `_OFFSETS`.
+    """
     offsets = np.frombuffer(texts.buffers()[1], _OFFSETS[texts.type])
     return offsets[texts.offset :][: len(texts) + 1].astype(np.int64, copy=False)
 

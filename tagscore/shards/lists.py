@@ -15,6 +15,8 @@ from tagscore.shards.numbering import Rows
 Flags = npt.NDArray[np.bool_]
 Values = npt.NDArray[np.float64]
 
+_LONG_LIST = 48  # beyond this, insertion is slower than NumPy's sort
+
 
 @dataclass(frozen=True)
 class Lists:
@@ -61,7 +63,7 @@ class Lists:
 
     def sort(self, keys: npt.NDArray[Any], rows: Numbers) -> None:
         """Sort each list in place by its keys, keeping equal ones in order. `rows` moves along."""
-        for article in np.flatnonzero(self.sizes > pair_kernels.SHORT_LIST):
+        for article in np.flatnonzero(self.sizes > _LONG_LIST):
             items = slice(self.starts[article], self.starts[article + 1])
             order = keys[items].argsort(kind="stable")
             keys[items], rows[items] = keys[items][order], rows[items][order]

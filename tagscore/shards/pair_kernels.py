@@ -8,8 +8,9 @@ import numpy as np
 
 from tagscore.shards.compiling import Array, U, helper, kernel
 
-SHORT_LIST = 48  # up to here, going item by item is the quickest way to sort or search
-_USUAL_STEPS = 5  # by which a key has to move, at most, in most articles
+_FIXED_STEPS = 5  # few keys have to move further, since few articles have more topics
+_FARTHEST_MOVE = 48  # beyond this, insertion is slower than NumPy's sort
+_SCANNED_ITEMS = 48  # a search compares this many one by one sooner than it halves them
 
 
 @kernel
@@ -25,8 +26,9 @@ def sort_nearly_sorted(keys: Array) -> bool:
     """Sort in place by insertion. Returns False, unfinished, once a key has far to move."""
     for row in range(len(keys)):
         key, place = keys[row], U(row)
-        if row >= _USUAL_STEPS:  # these need no branch, and a misguessed one costs more than all
-            for _ in range(_USUAL_STEPS):
+        if row >= _FIXED_STEPS:
+            # Taking all of these by min and max is cheaper than one mispredicted branch.
+            for _ in range(_FIXED_STEPS):
                 before = keys[place - U(1)]
                 keys[place], key = max(before, key), min(before, key)
                 place -= U(1)
@@ -34,16 +36,18 @@ def sort_nearly_sorted(keys: Array) -> bool:
             keys[place] = keys[place - U(1)]
             place -= U(1)
         keys[place] = key
-        if U(row) - place > U(SHORT_LIST):
+        if U(row) - place > U(_FARTHEST_MOVE):
             return False
     return True
 
 
 @kernel
 def keep_pairs(
-    keys: Array, unknown_topic: int, is_counted: Array
+    keys: Array, known_topics: int, is_counted: Array
 ) -> tuple[Array, Array, Array, Array, Array]:
     """From sorted keys, the distinct known topics of each counted article.
+
+    The number `known_topics` marks an unknown topic, and the next one a row without a topic.
 
     Returns the lists' starts and their topics, and for every article how many rows it has, how many
     of them are repeats, and how many have an unknown topic.
@@ -56,8 +60,8 @@ def keep_pairs(
     for row, key in enumerate(keys):
         article, topic = key >> U(32), key & U(2**32 - 1)
         rows[article] += 1
-        if topic >= U(unknown_topic):  # the number after that one stands for no topic
-            unknown[article] += topic == U(unknown_topic)
+        if topic >= U(known_topics):
+            unknown[article] += topic == U(known_topics)
         elif row and key == keys[row - 1]:
             repeated[article] += 1
         elif is_counted[article]:
@@ -72,7 +76,7 @@ def keep_pairs(
 @helper
 def _search(topics: Array, start: U, end: U, topic: np.uint32) -> U:
     """The place in a sorted list of its first item that is not below that topic, or its end."""
-    while end - start > U(SHORT_LIST):
+    while end - start > U(_SCANNED_ITEMS):
         middle = (start + end) >> U(1)
         start, end = (middle, end) if topics[middle] < topic else (start, middle)
     below = U(0)
@@ -85,8 +89,12 @@ def _search(topics: Array, start: U, end: U, topic: np.uint32) -> U:
 def best_scores(
     starts: Array, topics: Array, article: Array, topic: Array, score: Array, bits: Array
 ) -> tuple[Array, Array]:
-    """For each item of the lists, the highest score among its rows, and the least bits of that."""
-    best, best_bits = np.full(len(topics), -np.inf), np.full(len(topics), 255, np.uint8)
+    """For each item of the lists, the highest score among its rows, and that float's width.
+
+    Of equal scores, the narrowest counts.
+    """
+    wider_than_any = 255
+    best, best_bits = np.full(len(topics), -np.inf), np.full(len(topics), wider_than_any, np.uint8)
     for row in range(len(article)):
         start, end = U(starts[article[row]]), U(starts[U(article[row]) + U(1)])
         item = _search(topics, start, end, topic[row])

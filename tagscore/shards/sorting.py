@@ -21,7 +21,7 @@ class Groups(NamedTuple):
 
 
 def group_rows(*keys: Numbers) -> Groups:
-    """A key takes memory for every number up to its highest."""
+    """The rows' numbers, by their keys. A key takes memory for every number up to its highest."""
     rows = np.arange(len(keys[0]), dtype=np.uint32)
     varying = [key for key in keys if key.any()]
     for key in reversed(varying):

@@ -20,10 +20,10 @@ from tagscore.shards.kernels import append_bits, look_up
 
 
 class Segmenting(NamedTuple):
-    """One way to put a shard's articles into segments."""
+    """One way to put a shard's articles into segments, which may be coarser than its own."""
 
     by_article: Numbers
-    left_out: int  # the number after the last segment's, for the articles that are in none
+    no_segment: int  # the number after the last segment's, for the articles that are left out
 
 
 class RowCounter:
@@ -44,7 +44,7 @@ class RowCounter:
 
         There is at least one batch. A value that ends one batch may go on in the next.
         """
-        bits = segmenting.left_out.bit_length() + self._packing.bits
+        bits = segmenting.no_segment.bit_length() + self._packing.bits
         if bits > 64:
             yield self._count_by_hashing(segmenting)
             return
@@ -55,14 +55,14 @@ class RowCounter:
             batch = slice(start, start + BATCH_ROWS)
             yield self._add_up(distinct[batch], repeats[batch])
 
-    def _sorted_rows(self, segmenting: Segmenting, number: type[np.unsignedinteger]) -> Array:
+    def _sorted_rows(self, segmenting: Segmenting, dtype: type[np.unsignedinteger]) -> Array:
         """The packed rows as numbers of that type. Those that are left out come last, and go."""
         shift = self._packing.bits
-        shifted_segments = np.left_shift(segmenting.by_article, shift, dtype=number)
+        shifted_segments = np.left_shift(segmenting.by_article, shift, dtype=dtype)
         rows = look_up(shifted_segments, self._table["article"].to_numpy())
         rows |= self._packing.packed
         rows.sort()
-        return rows[: rows.searchsorted(number(segmenting.left_out << shift))]
+        return rows[: rows.searchsorted(dtype(segmenting.no_segment << shift))]
 
     def _add_up(self, distinct: Array, repeats: Numbers) -> pl.DataFrame:
         """From each distinct packed row in order, and how often it came."""
@@ -70,14 +70,14 @@ class RowCounter:
         read = packing.unpack(distinct, self._terms_read)
         terms = pl.DataFrame(read or None, height=len(distinct)).with_columns(**self._sums)
 
-        # A group is the rows with one segment and value of the keys.
-        group_starts = np.flatnonzero(starts_run(distinct >> packing.bits_below(self._keys)))
-        groups = distinct.take(group_starts)
-        counted = {"segment": (groups >> packing.bits).astype(np.uint32, copy=False)}
-        counted |= packing.unpack(groups, self._keys)
+        # Each run of rows with one segment and value of the keys gives a row of the result.
+        run_starts = np.flatnonzero(starts_run(distinct >> packing.bits_below(self._keys)))
+        first_rows = distinct.take(run_starts)
+        counted = {"segment": (first_rows >> packing.bits).astype(np.uint32, copy=False)}
+        counted |= packing.unpack(first_rows, self._keys)
 
-        # Its sum is what a running total gains over its rows.
-        bounds = np.append(group_starts, len(distinct))
+        # A run's sum is what a running total gains over it.
+        bounds = np.append(run_starts, len(distinct))
         totals = np.zeros(len(distinct) + 1, np.int64)
         for name in self._sums:
             np.multiply(as_numpy(terms[name]), repeats, dtype=np.int64).cumsum(out=totals[1:])
@@ -87,7 +87,7 @@ class RowCounter:
     def _count_by_hashing(self, segmenting: Segmenting) -> pl.DataFrame:
         segment = look_up(segmenting.by_article, self._table["article"].to_numpy())
         rows = self._table.with_columns(segment=segment, **self._sums)
-        rows = rows.filter(pl.col("segment") != segmenting.left_out)
+        rows = rows.filter(pl.col("segment") != segmenting.no_segment)
         keys, summed = ["segment", *self._keys], pl.col(list(self._sums)).cast(pl.Int64).sum()
         return rows.group_by(keys).agg(summed).sort(keys)
 

@@ -75,8 +75,8 @@ class _Query:
         if not self.is_weighted:
             return self._sums(_renumbered(segments, links["segment"], links["heading"].to_numpy()))
         joint = find_segments(links.select("heading", WEIGHT))
-        by_weight = _renumbered(segments, links["segment"], joint.by_article)
-        return self._rolled_sums(by_weight, joint.rows)
+        by_heading_and_weight = _renumbered(segments, links["segment"], joint.by_article)
+        return self._rolled_sums(by_heading_and_weight, joint.rows)
 
     def _sums(self, by_heading: Segmenting) -> Iterator[pl.DataFrame]:
         """From one segment for each heading."""
@@ -102,14 +102,14 @@ class _Query:
 
     def _in_segments(self, segmenting: Segmenting) -> Tables:
         """The tables, with a `segment` for each article. Those that have none are left out."""
-        by_article, left_out = segmenting
-        tables, leaves_out = dict(self.tables), left_out in by_article
+        by_article, no_segment = segmenting
+        tables, leaves_out = dict(self.tables), no_segment in by_article
         for name, table in self.tables.items():
             if "article" in table.columns:
                 segment = pl.Series("segment", look_up(by_article, table["article"].to_numpy()))
                 tables[name] = table.hstack([segment])
                 if leaves_out:
-                    tables[name] = tables[name].filter(segment != left_out)
+                    tables[name] = tables[name].filter(segment != no_segment)
         return tables
 
     def _stream(self, outer: str, tables: Tables) -> Iterator[pl.DataFrame]:
@@ -132,7 +132,7 @@ class _Query:
 
 def _renumbered(segments: Segments, old: pl.Series, new: Numbers) -> Segmenting:
     """Each of the old segments gets a new number. Any other is left out."""
-    left_out = int(new.max(initial=0)) + 1
-    numbers = np.full(segments.rows.height, left_out, np.uint32)
+    no_segment = int(new.max(initial=0)) + 1
+    numbers = np.full(segments.rows.height, no_segment, np.uint32)
     numbers[old.to_numpy()] = new
-    return Segmenting(look_up(numbers, segments.by_article), left_out)
+    return Segmenting(look_up(numbers, segments.by_article), no_segment)
