@@ -7,7 +7,7 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
-from tagscore.shards import pair_kernels
+from tagscore.shards import kernels, pair_kernels
 from tagscore.shards.hashing import Numbers
 from tagscore.shards.lists import Flags, Lists, Pairs
 
@@ -59,8 +59,8 @@ def grid_steps(pairs: Pairs, grid: list[float]) -> npt.NDArray[np.uint16]:
     """How many of the grid's thresholds each pair's score reaches."""
     steps = np.zeros(len(pairs.topic), np.uint16)
     for bits in _widths(pairs):
-        reached = _narrowed(np.array(grid), bits).searchsorted(pairs.score, side="right")
-        np.copyto(steps, reached, casting="unsafe", where=pairs.bits == bits)
+        reached = kernels.count_reached(_narrowed(np.array(grid), bits), pairs.score)
+        np.copyto(steps, reached, where=pairs.bits == bits)
     return steps
 
 

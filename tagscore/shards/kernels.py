@@ -18,6 +18,18 @@ def look_up(table: Array, numbers: Array) -> Array:
 
 
 @kernel
+def count_reached(bars: Array, values: Array) -> Array:
+    """How many of the bars each value reaches. Comparing with all is quicker than a search."""
+    counts = np.empty(len(values), np.uint16)
+    for row, value in enumerate(values):
+        reached = 0
+        for bar in range(len(bars)):
+            reached += bars[bar] <= value
+        counts[row] = reached
+    return counts
+
+
+@kernel
 def append_bits(packed: Array, values: Array, width: int) -> None:
     """Shift each packed number up by that many bits, and put its value into them."""
     for row in range(len(packed)):

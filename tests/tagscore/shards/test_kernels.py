@@ -230,3 +230,8 @@ report = tagscore.evaluate(truth=[{"sport"}, {"tax"}], predictions=[{"sport"}, s
 print(report.value("micro_recall"), "numba" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"0.5", b"False"]
+
+
+def test_a_value_reaches_a_bar_that_it_equals():
+    bars, values = np.array([0.25, 0.5, 0.5]), np.array([-np.inf, 0.2, 0.25, 0.4, 0.5, np.inf])
+    assert kernels.count_reached(bars, values).tolist() == [0, 0, 1, 1, 3, 3]
