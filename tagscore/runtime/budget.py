@@ -37,6 +37,11 @@ class Sizes:
     per_hash: int = 48  # peak bytes while shards' hashes are compared
     per_score_file: int = MB  # peak bytes while shards' scores are merged
 
+    @property
+    def few_rows(self) -> int:
+        """A group or shard with fewer is small, as one night's mostly is."""
+        return self.group_rows // 4
+
 
 SIZES = Sizes()
 

@@ -66,7 +66,7 @@ def _keep_groups(before: list[list[str]], rows: dict[str, int], sizes: Sizes) ->
     """What is left of the groups from before. Each night adds a small one, until they are many."""
     groups = [[name for name in names if name in rows] for names in before]
     groups = [names for names in groups if names]
-    large = [names for names in groups if sum(rows[name] for name in names) >= sizes.group_rows / 4]
+    large = [names for names in groups if sum(rows[name] for name in names) >= sizes.few_rows]
     return groups if len(groups) - len(large) < sizes.small_groups else large
 
 

@@ -3,6 +3,7 @@
 import errno
 from datetime import timedelta
 from pathlib import Path
+from unittest.mock import Mock
 
 import polars as pl
 import pytest
@@ -13,9 +14,10 @@ from tagscore.flows.pipeline import run_pipeline
 from tagscore.inputs.rows import read_rows
 from tagscore.runtime.jobs import Runner
 from tagscore.shards import shard
+from tagscore.states import counting
 from tests.flows.matrix import Matrix
 from tests.flows.newsroom import Newsroom
-from tests.support import FIRST_DAY, assert_same_numbers, codes, pairs
+from tests.support import FIRST_DAY, QUICK, assert_same_numbers, codes, pairs, save
 
 pytestmark = pytest.mark.usefixtures("daily_shards")
 
@@ -97,6 +99,24 @@ def test_a_shard_is_folded_once_all_of_its_days_are_old(tmp_path, set_sizes):
         room.add_a_day()
         recounts.append(recounted(room.evaluate()))
     assert recounts == [1, 2, 1]
+
+
+@pytest.mark.parametrize(("group_rows", "counts"), [(1, 3), (1000, 2)], ids=["large", "small"])
+def test_only_a_large_shard_is_counted_before_it_is_known_to_be_whole(
+    group_rows, counts, tmp_path, set_sizes, monkeypatch
+):
+    def arrive(day, rows):
+        save({f"{side}/date=2026-03-0{day}/0": rows for side in ("truth", "model")}, tmp_path)
+        inputs = {"truth": tmp_path / "truth", "predictions": tmp_path / "model"}
+        return evaluate(**inputs, output=tmp_path / "out", **QUICK)
+
+    set_sizes(group_rows=group_rows)
+    arrive(1, pairs("old a"))
+    count_shard = Mock(wraps=counting.count_shard)
+    monkeypatch.setattr(counting, "count_shard", count_shard)
+    report = arrive(2, pairs("new a", "old b"))
+    assert report.topic_metrics.select("topic", "tp").rows() == [("a", 2), ("b", 1)]
+    assert count_shard.call_count == counts
 
 
 def test_a_correction_redoes_one_block(tmp_path, set_sizes):
