@@ -12,7 +12,7 @@ from tagscore.inputs.rows import SourceFile, read_rows
 from tagscore.runtime import streams
 from tagscore.runtime.storage import scan_file, write_batches
 
-_PAGE_BYTES = 4_000_000  # a page is the examples that are in memory at once
+_PAGE_BYTES = 2_000_000  # a page is the examples that are in memory at once
 
 
 @dataclass(frozen=True)
