@@ -58,7 +58,7 @@ def _read_and_count(
     step = workspace.runner.step
     inputs = step(find_inputs, workspace, config, as_of)
     layout = step(lay_out, workspace, inputs.sources)
-    step(count_ahead, workspace, config, inputs, layout.ahead)
+    step(count_ahead, workspace, config, inputs, layout.to_count_ahead)
     shards = step(make_whole, workspace, layout)
     counted = step(count_shards, workspace, config, inputs, shards)
     counted = step(add_up_blocks, workspace, counted, inputs.calendar)

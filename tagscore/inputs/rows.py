@@ -211,7 +211,8 @@ def _require_scores(columns: dict[str, pa.Array], path: str) -> None:
     lacks_score = columns["score"].is_null(nan_is_null=True)
     if not lacks_score.true_count:
         return
-    is_unscored = pc.and_(lacks_score, pc.not_equal(columns["topic"], ""))
+    has_topic = pc.not_equal(columns["topic"], "").fill_null(False)
+    is_unscored = pc.and_(lacks_score, has_topic)
     if is_unscored.true_count:
         row = is_unscored.index(True).as_py()
         article, topic, score = (

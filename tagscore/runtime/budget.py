@@ -39,7 +39,7 @@ class Sizes:
 
     @property
     def few_rows(self) -> int:
-        """A group or shard with fewer is small, as one night's mostly is."""
+        """A group or shard with fewer rows than this counts as small."""
         return self.group_rows // 4
 
 

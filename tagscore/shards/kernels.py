@@ -19,7 +19,10 @@ def look_up(table: Array, numbers: Array) -> Array:
 
 @kernel
 def count_reached(bars: Array, values: Array) -> Array:
-    """How many of the bars each value reaches. Comparing with all is quicker than a search."""
+    """How many of the bars each value reaches.
+
+    Comparing it with all of them is quicker than NumPy's search, even for the 1,000 of a full grid.
+    """
     counts = np.empty(len(values), np.uint16)
     for row, value in enumerate(values):
         reached = 0

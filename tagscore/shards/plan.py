@@ -18,7 +18,7 @@ class Layout:
     """Shards as the files lie. An article may still have rows in several."""
 
     shards: list[Shard]
-    ahead: list[Shard]  # those of them that are worth counting before that is known
+    to_count_ahead: list[Shard]  # those of them that are worth counting before that is known
     costs: RowCosts
 
 
@@ -30,16 +30,16 @@ def lay_out(workspace: Workspace, sources: dict[str, Source]) -> Layout:
 
     filled = [source for source in sources.values() if source.filled_files]
     are_partitioned_alike = len({tuple(own_keys(source)[:1]) for source in filled}) == 1
-    ahead = [
+    to_count_ahead = [
         shard
         for shard in shards
         if are_partitioned_alike
         and len(shard.files) == len(filled)
         and costs.count_shares(shard, budget) == 1
-        # A small shard's ids are read twice in no time, so it is not worth counting it in vain.
+        # Hashing a small shard first is cheaper than counting it in vain. A lone one is whole.
         and (shard.rows >= budget.sizes.few_rows or len(shards) == 1)
     ]
-    return Layout(shards, ahead, costs)
+    return Layout(shards, to_count_ahead, costs)
 
 
 def make_whole(workspace: Workspace, layout: Layout) -> list[Shard]:
