@@ -7,6 +7,7 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
+from tagscore.runtime.series import starts_run
 from tagscore.shards import kernels, pair_kernels
 from tagscore.shards.hashing import Numbers
 from tagscore.shards.lists import Flags, Lists, Pairs
@@ -86,8 +87,7 @@ def true_ranks(pairs: Pairs, is_true: Flags) -> pl.DataFrame:
     article = true_lists.articles()
     first_row = pairs.lists.starts.take(article)
 
-    starts_tie = np.ones(len(score) + 1, np.bool_)
-    starts_tie[1:-1] = score[1:] != score[:-1]
+    starts_tie = np.append(starts_run(score), True)
     starts_tie[pairs.lists.starts] = True
     tie_starts = np.flatnonzero(starts_tie)
     after_tie = tie_starts.take(starts_tie.cumsum(dtype=np.uint32).take(rows))
