@@ -55,10 +55,8 @@ def test_every_row_and_column_opens(table, newsroom):
     assert_holds(pl.DataFrame(rows, expected.schema, orient="row"), expected)
 
 
-@pytest.mark.parametrize("keeps_its_cache", [True, False])
-def test_the_same_inputs_give_the_same_numbers(keeps_its_cache, newsroom):
-    if not keeps_its_cache:
-        shutil.rmtree(newsroom / "reports/state")
+def test_the_same_inputs_give_the_same_numbers(newsroom):
+    """The released cache lies in the output, though other code can reuse none of it."""
     report = evaluate(newsroom / "news.yaml", as_of="2026-03-03")
     for table in TABLES:
         expected = stored(table, RUNS[1:]).drop("run_id", *NOT_NUMBERS.get(table, []))

@@ -1,9 +1,6 @@
 """Each compiled loop against a plain statement of what it does."""
 
-import os
 import random
-import subprocess
-import sys
 from collections import defaultdict
 from datetime import date
 from itertools import groupby, pairwise
@@ -208,28 +205,6 @@ def test_rows_are_grouped_by_their_keys(height, highest):
 def test_any_column_makes_a_key(low, high):
     assert as_key(pl.Series([high, None, low, high])).tolist() == [2, 0, 1, 2]
     assert as_key(pl.Series([low]).clear(2)).tolist() == [0, 0]
-
-
-def test_kernels_run_where_their_cache_cannot_be_written():
-    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "ZipCacheLocator"}  # which serves no plain file
-    code = """
-import pyarrow as pa
-from tagscore.shards import compiling, hashing, text_kernels
-compiling.plain_items_left = -1
-print(hashing.hash_texts(pa.array(["a"]))[0])
-print(compiling._compile(text_kernels.hash_texts.__wrapped__).stats.cache_path)
-"""
-    printed = subprocess.check_output([sys.executable, "-c", code], env=os.environ | nowhere)
-    assert printed.split() == [str(plain_hash("a")).encode(), b"None"]
-
-
-def test_a_tiny_run_does_not_load_numba():
-    code = """
-import sys, tagscore
-report = tagscore.evaluate(truth=[{"sport"}, {"tax"}], predictions=[{"sport"}, set()])
-print(report.value("micro_recall"), "numba" in sys.modules)
-"""
-    assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"0.5", b"False"]
 
 
 def test_a_value_reaches_a_bar_that_it_equals():

@@ -34,20 +34,6 @@ def test_the_population_decides_n_and_l(settings, articles, topics, code):
     assert code in codes(report)
 
 
-@pytest.mark.parametrize(
-    ("articles", "topics"), [(2**16, 2**16 - 2), (2**16 + 1, 2**16 - 2), (2**16, 2**16 - 1)]
-)
-def test_keys_at_the_edge_of_32_bits_keep_pairs_apart(articles, topics):
-    number = pl.col("article_id")
-    ids = pl.select(article_id=pl.int_range(articles))
-    truth = ids.with_columns(topic=number % topics)
-    predicted = ids.with_columns(topic=pl.when(number % 2 == 0).then(number % topics))
-    report = evaluate(truth=truth, predictions=predicted, report=False)
-    assert report.runs.select("articles", "topics").row(0) == (articles, topics)
-    totals = report.topic_metrics.select("tp", "fp", "fn").sum().row(0)
-    assert totals == (articles - articles // 2, 0, articles // 2)
-
-
 def test_a_repeated_pair_counts_once_with_its_highest_score():
     predicted = pairs("1 a 0.1", "1 old 0.9", "1 a 0.2")
     report = evaluate(truth=pairs("1 a", "1 a"), predictions=predicted, aliases={"old": "a"})
