@@ -19,6 +19,8 @@ from tests.support import Tags, free_port, serving
 
 compiling.plain_items_left = -1  # tiny archives are counted by the same code as large ones
 
+SERVICES = {"postgres_server", "prefect_server", "cluster", "s3", "chromium"}  # fixtures
+
 
 def pytest_addoption(parser):
     parser.addoption("--seeds", type=int, default=3, help="sequences of nights to replay")
@@ -28,6 +30,13 @@ def pytest_addoption(parser):
 def pytest_generate_tests(metafunc):
     if "night_seed" in metafunc.fixturenames:
         metafunc.parametrize("night_seed", range(metafunc.config.getoption("seeds")))
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SERVICES.intersection(item.fixturenames):
+            item.add_marker("service")
 
 
 @pytest.fixture
