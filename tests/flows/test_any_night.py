@@ -1,5 +1,6 @@
 """Whatever happened since the last run, the next one equals a run from scratch, and the matrix.
 
+The night's kernels are compiled, and those of the run from scratch are plain Python.
 `pytest tests/flows/test_any_night.py --seeds 300` replays more sequences than the usual few.
 """
 
@@ -9,7 +10,7 @@ import pytest
 
 from tagscore import InputError
 from tagscore.runtime import budget
-from tagscore.shards import hashing
+from tagscore.shards import compiling, hashing
 from tests.flows.matrix import Matrix
 from tests.flows.newsroom import LAYOUTS, Newsroom
 from tests.support import assert_same_numbers
@@ -43,9 +44,11 @@ def test_a_night_equals_a_run_from_scratch_and_the_matrix(
             continue
         report = room.evaluate()
         matrix.assert_equals(report)
-        with pytest.MonkeyPatch.context() as patch:  # from scratch, and with the usual sizes
+        with pytest.MonkeyPatch.context() as patch:  # from scratch, as a user's tiny run goes
             patch.setattr(budget, "SIZES", budget.Sizes())
+            patch.setattr(compiling, "plain_items_left", 10**9)
             fresh = room.evaluate(f"fresh-{night}")
+        matrix.assert_equals(fresh)
         assert_same_numbers(
             report, fresh, but_for=["topics_changed", "regrouped"], same_history=False
         )
