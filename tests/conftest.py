@@ -15,7 +15,7 @@ from adbc_driver_postgresql import dbapi
 
 from tagscore.runtime import budget
 from tagscore.shards import compiling
-from tests.support import Tags, free_port, serving
+from tests.support import QUICK, Tags, free_port, serving
 
 compiling.plain_items_left = -1  # tiny archives are counted by the same code as large ones
 
@@ -41,8 +41,9 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture
 def archive(tmp_path):
-    """The settings of three days of tags, with an output."""
-    return Tags.random(0).write(tmp_path) | {"output": str(tmp_path / "out"), "report": False}
+    """The settings of a quick run on three days of tags, with an output."""
+    inputs = Tags.random(0).write(tmp_path)
+    return inputs | QUICK | {"output": str(tmp_path / "out"), "report": False}
 
 
 @pytest.fixture

@@ -22,6 +22,7 @@ import yaml
 from polars.testing import assert_frame_equal
 from typer.testing import CliRunner
 
+from tagscore import evaluate
 from tagscore.cli import app
 from tagscore.configs.load import load_config
 from tagscore.inputs.rows import read_rows
@@ -40,6 +41,7 @@ HOSTILE = "</script><img src=x onerror=alert(1)>&{{7*7}} | *bold* @all"
 LONG_NAME = "arts,  culture and entertainment: " + "customs and traditions, " * 5 + "in the end"
 
 QUICK = dict.fromkeys(["ranking", "traits", "examples", "confusions"], False)  # settings
+EVERY_TABLE = dict.fromkeys(QUICK, True)  # settings that undo those
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data is not in ../shared")
 
@@ -120,6 +122,11 @@ def save(files, folder):
         else:
             (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     return folder
+
+
+def evaluate_quickly(**settings):
+    """Without the slower tables and the report, unless the settings ask for them."""
+    return evaluate(**QUICK | {"report": False} | settings)
 
 
 def read_pairs(path, role="predictions", **keys):

@@ -5,8 +5,7 @@ from pathlib import Path
 import polars as pl
 import yaml
 
-from tagscore import evaluate
-from tests.support import QUICK, Tags
+from tests.support import Tags, evaluate_quickly
 
 FOLDER = Path(__file__).parents[2] / "configs/superset"
 
@@ -27,10 +26,10 @@ def test_the_datasets_show_a_night_without_articles_and_a_gate_that_judged_nothi
     database, tmp_path
 ):
     gates = [{"metric": "micro_f1", "min": 0}, {"metric": "micro_f1", "min": 0, "min_articles": 99}]
-    settings = Tags.random(0).tables | QUICK | {"gates": gates, "slices": ["desk"]}
+    settings = Tags.random(0).tables | {"gates": gates, "slices": ["desk"]}
     settings |= {"dates": {"recent": [1]}, "postgres": {"schema": database.schema}}
     first, _ = (
-        evaluate(**settings, as_of=day, output=tmp_path, report=False)
+        evaluate_quickly(**settings, as_of=day, output=tmp_path)
         for day in ("2026-03-03", "2026-03-04")
     )
     shown = {}

@@ -10,7 +10,9 @@ import pytest
 
 from tagscore import evaluate
 from tagscore.results.catalog import TABLES
-from tests.support import BIN, assert_same_numbers, running, write_config
+from tests.support import BIN, EVERY_TABLE, Tags, assert_same_numbers, running, write_config
+
+UNRANKED = EVERY_TABLE | {"ranking": False}
 
 # Sends itself SIGKILL just after the given call of a function.
 DYING = """
@@ -31,6 +33,12 @@ tagscore.evaluate(config)
 """
 
 
+@pytest.fixture(scope="module")
+def undisturbed():
+    """A run on the tags of `archive`."""
+    return evaluate(**Tags.random(0).tables, **UNRANKED)
+
+
 def whole_runs(output):
     runs = sorted(Path(output).glob("runs/*"))
     for folder in [*runs, Path(output, "latest")]:
@@ -48,18 +56,18 @@ def whole_runs(output):
     ],
 )
 def test_after_a_kill_the_next_run_resumes(
-    module, function, call, reused, archive, tmp_path, daily_shards
+    module, function, call, reused, archive, undisturbed, tmp_path, daily_shards
 ):
-    archive["ranking"] = False
-    evaluate(**archive, name="news", traits=False)
-    config = write_config(tmp_path, **archive, memory="650MB")  # one worker, so shards end in turn
+    evaluate(**archive, name="news")  # an earlier run, whose shards have too few states to reuse
+    settings = archive | UNRANKED | {"memory": "650MB"}  # one worker, so shards end in turn
+    config = write_config(tmp_path, **settings)
     died = subprocess.run([sys.executable, "-c", DYING, config, module, function, str(call)])
     assert died.returncode == -signal.SIGKILL
     assert whole_runs(archive["output"]) == 1 + (function == "move_folder")
 
     report = evaluate(config)
     assert report.runs["shards_reused"].item() == reused
-    assert_same_numbers(report, evaluate(**archive | {"output": None}))
+    assert_same_numbers(report, undisturbed)
     assert not Path(archive["output"], "state/scratch").exists()
 
 

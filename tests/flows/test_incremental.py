@@ -17,9 +17,20 @@ from tagscore.shards import shard
 from tagscore.states import counting
 from tests.flows.matrix import Matrix
 from tests.flows.newsroom import Newsroom
-from tests.support import FIRST_DAY, QUICK, assert_same_numbers, codes, pairs, save
+from tests.support import (
+    EVERY_TABLE,
+    FIRST_DAY,
+    QUICK,
+    assert_same_numbers,
+    codes,
+    evaluate_quickly,
+    pairs,
+    save,
+)
 
 pytestmark = pytest.mark.usefixtures("daily_shards")
+
+FOR_THE_MATRIX = QUICK | {"ranking": True, "traits": True}  # the tables that it checks
 
 
 def recounted(report):
@@ -54,9 +65,9 @@ def test_a_file_that_changes_while_it_is_read_is_read_again(archive, monkeypatch
             yield batch
 
     monkeypatch.setattr(shard, "read_rows", rewriting)
-    report = evaluate(**archive)
+    report = evaluate(**archive | EVERY_TABLE)
     assert not rewrites
-    assert_same_numbers(report, evaluate(**archive | {"output": None}))
+    assert_same_numbers(report, evaluate(**archive | EVERY_TABLE | {"output": None}))
 
 
 @pytest.mark.parametrize(
@@ -81,6 +92,7 @@ def test_only_transient_errors_are_retried(error, attempts, archive):
 def test_old_days_fold_and_a_rerun_among_them_recounts_only_their_shard(tmp_path, set_sizes):
     set_sizes(group_rows=630, unfolded_days=0)  # three days to a shard
     room = Newsroom(tmp_path, one_articles_file=False, days=9)
+    room.settings |= FOR_THE_MATRIX
     room.evaluate()
     stored = tmp_path.glob("out/state/entries/*/topic_counts.0.parquet")
     assert sorted(pl.read_parquet(file)["day"].n_unique() for file in stored) == [1, 1, 3]
@@ -93,6 +105,7 @@ def test_old_days_fold_and_a_rerun_among_them_recounts_only_their_shard(tmp_path
 def test_a_shard_is_folded_once_all_of_its_days_are_old(tmp_path, set_sizes):
     set_sizes(group_rows=630, unfolded_days=0)
     room = Newsroom(tmp_path, one_articles_file=False)
+    room.settings |= QUICK
     room.evaluate()
     recounts = []
     for _ in range(3):
@@ -108,7 +121,7 @@ def test_only_a_large_shard_is_counted_before_it_is_known_to_be_whole(
     def arrive(day, rows):
         save({f"{side}/date=2026-03-0{day}/0": rows for side in ("truth", "model")}, tmp_path)
         inputs = {"truth": tmp_path / "truth", "predictions": tmp_path / "model"}
-        return evaluate(**inputs, output=tmp_path / "out", **QUICK)
+        return evaluate_quickly(**inputs, output=tmp_path / "out")
 
     set_sizes(group_rows=group_rows)
     arrive(1, pairs("old a"))
@@ -122,6 +135,7 @@ def test_only_a_large_shard_is_counted_before_it_is_known_to_be_whole(
 def test_a_correction_redoes_one_block(tmp_path, set_sizes):
     set_sizes(block_shards=2)
     room = Newsroom(tmp_path, one_articles_file=False, days=8)
+    room.settings |= FOR_THE_MATRIX
 
     def blocks():
         entries = (tmp_path / "out/state/entries").iterdir()

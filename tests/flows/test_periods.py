@@ -8,7 +8,17 @@ from polars.testing import assert_frame_equal
 
 from tagscore import InputError, evaluate
 from tagscore.results.catalog import TABLES
-from tests.support import FIRST_DAY, Tags, codes, command, write_config, write_days
+from tests.support import (
+    EVERY_TABLE,
+    FIRST_DAY,
+    QUICK,
+    Tags,
+    codes,
+    command,
+    evaluate_quickly,
+    write_config,
+    write_days,
+)
 
 TAGS = Tags.random(0, articles=360, days=6)
 DAYS = [FIRST_DAY + timedelta(days=number) for number in range(6)]
@@ -26,12 +36,12 @@ def newsroom(tmp_path, set_sizes):
     write_days(better, tmp_path / "shadow")
     shadow = {"path": str(tmp_path / "shadow"), "since": DAYS[4]}
     return inputs | {
+        **QUICK,
         "predictions": {"live": inputs["predictions"], "shadow": shadow},
         "topics": TAGS.topics,
         "slices": ["desk"],
         "dates": {"recent": [1]},
         "shifts": False,  # so that days are folded
-        "ranking": False,
     }
 
 
@@ -51,7 +61,7 @@ def test_a_shadow_model_is_judged_and_compared_on_its_own_days(newsroom):
         for metric, topic in [("macro_roc_auc", {}), ("cost", {"topic": "t00"})]
     ]
     settings = newsroom | {"as_of": DAYS[5], "missing_partitions": "error", "gates": gates}
-    settings["ranking"] = True
+    settings |= {"ranking": True, "traits": True}
     report = evaluate(**settings)
     alone = evaluate(**settings | {"dates": {"recent": [1], "since": DAYS[4]}})
     for table in ("metrics", "topic_metrics", "traits", "threshold_curve", "comparisons"):
@@ -63,8 +73,9 @@ def test_a_shadow_model_is_judged_and_compared_on_its_own_days(newsroom):
 
 
 def test_a_retired_model_is_judged_on_its_own_days(newsroom):
-    path, whole = newsroom["predictions"]["live"], evaluate(**newsroom, as_of=DAYS[5])
-    newsroom["ranking"] = True
+    whole = evaluate(**newsroom | {"traits": True}, as_of=DAYS[5])
+    newsroom |= EVERY_TABLE
+    path = newsroom["predictions"]["live"]
     newsroom["predictions"]["live"] = {"path": path, "since": DAYS[1], "until": DAYS[2]}
     report = evaluate(**newsroom | {"dates": {"recent": []}}, as_of=DAYS[5])
     alone = evaluate(**newsroom | {"dates": {"recent": [], "since": DAYS[1]}}, as_of=DAYS[2])
@@ -163,7 +174,7 @@ def test_without_dates_a_partial_model_shows_by_its_partitions(kept, words, tmp_
         for part in parts:
             file = tmp_path / name / f"part={part}" / "0.parquet"
             pl.DataFrame({"article_id": [part], "topic": "a"}).write_parquet(file, mkdir=True)
-    found = codes(evaluate(truth=tmp_path / "truth", predictions=tmp_path / "predictions"))
+    found = codes(evaluate_quickly(truth=tmp_path / "truth", predictions=tmp_path / "predictions"))
     assert words in found["partial_model"] if words else "partial_model" not in found
 
 

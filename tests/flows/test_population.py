@@ -8,7 +8,18 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from tagscore import InputError, evaluate
-from tests.support import FIRST_DAY, Tags, codes, command, pairs, write_config, write_days
+from tests.support import (
+    EVERY_TABLE,
+    FIRST_DAY,
+    QUICK,
+    Tags,
+    codes,
+    command,
+    evaluate_quickly,
+    pairs,
+    write_config,
+    write_days,
+)
 
 TAGS = Tags.random(0, articles=200, days=4)
 DAYS = [FIRST_DAY + timedelta(days=number) for number in range(4)]
@@ -25,11 +36,13 @@ def audit(tmp_path, daily_shards):
     write_days(truth.filter(AUDITED), tmp_path / "truth")
     write_days(TAGS.articles.with_columns(w=pl.when(AUDITED).then(10)), tmp_path / "articles")
     articles = {"path": inputs["articles"], "weight": "w"}
-    return inputs | {"articles": articles, "population": "truth", "dates": {"recent": [1]}}
+    return inputs | QUICK | {"articles": articles, "population": "truth", "dates": {"recent": [1]}}
 
 
 def test_an_audit_judges_its_articles_and_only_watches_the_others(audit, tmp_path):
-    config = write_config(tmp_path, **audit, slices=["desk"], missing_partitions="error")
+    config = write_config(
+        tmp_path, **audit | EVERY_TABLE, slices=["desk"], missing_partitions="error"
+    )
     result = command("evaluate", config, "--no-prefect", "--as-of", DAYS[3])
     assert (
         "Judged 20 of 200 articles, dated 2026-03-02 to 2026-03-04, "
@@ -38,7 +51,7 @@ def test_an_audit_judges_its_articles_and_only_watches_the_others(audit, tmp_pat
 
     report = evaluate(config, as_of=DAYS[3])
     sample = {name: table.filter(AUDITED) for name, table in TAGS.tables.items()}
-    assert report.value("macro_f1") == pytest.approx(evaluate(**sample).value("macro_f1"))
+    assert report.value("macro_f1") == pytest.approx(evaluate_quickly(**sample).value("macro_f1"))
     about = report.runs.select("articles", "watched_articles", "first_day", "last_day").row(0)
     assert about == (20, 200, DAYS[1], DAYS[3])
     assert not codes(report).keys() & {"rows_left_out", "unlabelled_articles", "partial_model"}
@@ -62,7 +75,7 @@ def test_a_models_partition_is_missed_though_the_audit_is_one_file(audit, tmp_pa
 
 def test_truth_that_ends_before_the_articles_is_reported():
     truth = TAGS.tables["truth"].filter(pl.col("date") < DAYS[3])
-    found = codes(evaluate(**TAGS.tables | {"truth": truth}, dates={}, as_of=DAYS[3]))
+    found = codes(evaluate_quickly(**TAGS.tables | {"truth": truth}, dates={}, as_of=DAYS[3]))
     assert "the 50 later articles" in found["late_truth"]
     assert found["late_truth"].endswith("dates.truth_lag_days: 1")
 
@@ -80,13 +93,13 @@ def test_a_window_that_nobody_audited_is_named(audit):
 def test_with_most_articles_unlabelled_there_is_no_verdict_and_no_advice(lists_articles):
     truth, everyone = pairs("1 a", "2 a"), pairs(*(f"{number} a" for number in range(5)))
     settings = {"truth": truth, "predictions": {"old": truth, "new": everyone}}
-    report = evaluate(**settings, articles=everyone if lists_articles else None)
+    report = evaluate_quickly(**settings, articles=everyone if lists_articles else None)
     assert report.value("micro_precision", "new") == 0.4
     assert "unlabelled_articles" in codes(report)
     assert not codes(report).keys() & {"over_tagging", "sparsity_trap"}
     assert set(report.comparisons["doubt"]) == {"unlabelled_articles"}
 
-    vouched = evaluate(**settings, articles=everyone, population="articles")
+    vouched = evaluate_quickly(**settings, articles=everyone, population="articles")
     assert codes(vouched).keys() == {"over_tagging", "sparsity_trap"}
     assert set(vouched.comparisons["doubt"]) == {None}
 
@@ -134,7 +147,9 @@ def test_a_run_with_one_side_has_the_numbers_that_need_no_other(absent, present,
 def test_without_truth_dates_come_from_a_models_partitions(tmp_path):
     predictions = TAGS.write(tmp_path)["predictions"]
     gates = [{"metric": "tagged_share", "slice": "recent", "min": 1}]
-    report = evaluate(predictions=predictions, dates={"recent": [1]}, as_of=DAYS[3], gates=gates)
+    report = evaluate_quickly(
+        predictions=predictions, dates={"recent": [1]}, as_of=DAYS[3], gates=gates
+    )
     last = TAGS.tables["predictions"].filter(date=DAYS[3])
     tagged = last.group_by("article_id").agg(pl.max("score") >= 0.5)["score"].mean()
     assert report.gates.select("value", "status").row(0) == (pytest.approx(tagged), "failed")

@@ -16,7 +16,7 @@ from tagscore import InputError
 from tagscore.baselines.request import Request
 from tagscore.flows.baselines import baselines
 from tagscore.flows.evaluate import evaluate
-from tests.support import BIN, command, pairs, running, wait_until, write_config
+from tests.support import BIN, EVERY_TABLE, command, pairs, running, wait_until, write_config
 
 pytestmark = pytest.mark.usefixtures("prefect_server")
 
@@ -28,7 +28,7 @@ def client():
 
 
 def test_shards_are_tasks_and_the_summary_is_an_artifact(archive, tmp_path, client, daily_shards):
-    state = evaluate(str(write_config(tmp_path, **archive)), return_state=True)
+    state = evaluate(str(write_config(tmp_path, **archive | EVERY_TABLE)), return_state=True)
     run = state.state_details.flow_run_id
 
     def counted():

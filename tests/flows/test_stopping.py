@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import BIN, QUICK, running, wait_until, write_config
+from tests.support import BIN, running, wait_until, write_config
 
 # The command, with a conversion that never ends and hears no signal, like a call into a library.
 STUCK = """
@@ -54,7 +54,7 @@ def test_sigterm_ends_a_stuck_job_and_notifies_once(flags, tmp_path, webhook, pr
 
 
 def test_a_closed_pipe_leaves_the_exit_code_as_it_is(archive, tmp_path):
-    config = write_config(tmp_path, **archive, **QUICK, gates=[{"metric": "micro_f1", "min": 1}])
+    config = write_config(tmp_path, **archive, gates=[{"metric": "micro_f1", "min": 1}])
     line = BIN / "tagscore", "evaluate", config, "--no-prefect"
     with running(*line, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
         process.stdout.close()

@@ -8,7 +8,7 @@ from tagscore.configs.load import load_config
 from tagscore.metrics import scorecard
 from tagscore.metrics.metric import GROUP
 from tagscore.metrics.sets import METRICS
-from tests.support import Tags, pairs
+from tests.support import Tags, evaluate_quickly, pairs
 
 TOPICS, COUNTS = 8, ["tp", "fp", "fn"]
 
@@ -74,7 +74,7 @@ def test_intervals_cover_the_true_value_in_93_to_97_percent_of_samples(is_strati
 
 
 def test_topic_bounds_are_wilsons():
-    topic = tagscore.evaluate(**Tags.random(0).tables).topic_metrics.row(0, named=True)
+    topic = evaluate_quickly(**Tags.random(0).tables).topic_metrics.row(0, named=True)
     for name, errors in (("precision", "fp"), ("recall", "fn")):
         test = binomtest(topic["tp"], topic["tp"] + topic[errors])
         bounds = topic[f"{name}_lower"], topic[f"{name}_upper"]
@@ -90,10 +90,10 @@ def test_few_articles_get_no_interval():
 def test_a_difference_on_few_articles_gets_no_interval(differing, has_interval):
     truth = pairs(*(f"{number} a" for number in range(200)))
     models = {"old": truth[:150], "new": truth[: 150 + differing]}
-    rows = tagscore.evaluate(truth=truth, predictions=models).comparisons
+    rows = evaluate_quickly(truth=truth, predictions=models).comparisons
     assert (rows.filter(metric="micro_f1")["lower"].item() is not None) == has_interval
 
 
 def test_rounding_noise_around_zero_is_no_interval():
-    report = tagscore.evaluate(truth=[{"a"}] * 30, predictions=[{"a", "b", "c"}, set()] * 15)
+    report = evaluate_quickly(truth=[{"a"}] * 30, predictions=[{"a", "b", "c"}, set()] * 15)
     assert report.metrics.filter(metric="micro_mcc").select("value", "lower").row(0) == (0, None)

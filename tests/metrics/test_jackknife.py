@@ -13,7 +13,7 @@ from tagscore.metrics import intervals, jackknife
 from tagscore.metrics.scorecard import Scoring
 from tagscore.metrics.sets import METRICS
 from tagscore.shards.hashing import hash_texts
-from tests.support import Tags, pairs
+from tests.support import Tags, evaluate_quickly, pairs
 
 TAGS = Tags.random(0, articles=300)
 WEIGHTS = np.random.default_rng(0).choice([0, 0.1, 1, 3], 300)
@@ -31,7 +31,7 @@ def test_intervals_equal_a_jackknife_on_the_matrix(monkeypatch):
     inputs, other = TAGS.weighted(WEIGHTS), Tags.random(0, articles=300)
     other.scores = (other.scores + np.random.default_rng(1).normal(0, 0.2, (300, 6))).clip(0, 1)
     models = {"old": inputs["predictions"], "new": other.tables["predictions"]}
-    report = evaluate(**inputs | {"predictions": models}, slices=["desk"])
+    report = evaluate_quickly(**inputs | {"predictions": models}, slices=["desk"], ranking=True)
 
     def macro_f1(tags, kept):
         true, predicted = TAGS.truth[kept], tags.scores[kept] >= 0.5
@@ -80,7 +80,7 @@ def test_macro_intervals_cover_their_mean_in_92_to_98_percent_of_stratified_samp
 
 def test_a_gain_in_macro_f1_gates_only_if_enough_articles_differ():
     truth = pairs(*(f"{number} {'ab'[number % 2]}" for number in range(200)))
-    report = evaluate(
+    report = evaluate_quickly(
         truth=truth,
         predictions={"old": truth[:150], "few": truth[:153], "many": truth[:190]},
         gates=[{"metric": "macro_f1", "against": "old", "min_gain": 0}],
@@ -92,7 +92,7 @@ def test_a_gain_in_macro_f1_gates_only_if_enough_articles_differ():
 def test_a_value_at_its_bound_may_still_be_unsure():
     """Each topic has one article, so it is lost with that article's lot."""
     truth = pairs(*(f"{number} t{number}" for number in range(100)))
-    row = evaluate(truth=truth, predictions=truth).metrics.filter(metric="macro_f1")
+    row = evaluate_quickly(truth=truth, predictions=truth).metrics.filter(metric="macro_f1")
     assert row["value"].item() == row["upper"].item() == 1 > row["lower"].item() > 0
 
 

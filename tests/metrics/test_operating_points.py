@@ -3,9 +3,9 @@ import polars as pl
 import pytest
 from scipy.stats import binomtest
 
-from tagscore import InputError, evaluate
+from tagscore import InputError
 from tagscore.metrics.operating_points import operating_points
-from tests.support import Tags, codes, pairs
+from tests.support import Tags, codes, evaluate_quickly, pairs
 
 GRID = np.arange(1, 100) / 100
 
@@ -20,7 +20,7 @@ def tags():
 @pytest.fixture(scope="module")
 def points(tags):
     """With weights that are all alike, and so must change nothing."""
-    return evaluate(**tags.weighted([0.1] * 1500)).operating_points
+    return evaluate_quickly(**tags.weighted([0.1] * 1500), ranking=True).operating_points
 
 
 def test_they_are_the_lowest_thresholds_whose_precision_or_its_bound_reaches_the_target(
@@ -63,7 +63,7 @@ def test_the_safe_threshold_keeps_its_promise_and_the_plain_one_does_not():
 def test_a_model_that_takes_them_predicts_only_the_safe_topics(tags, points):
     safe = points.filter(min_precision=0.9).drop_nulls(["topic", "safe_threshold"])
     model = {"path": tags.tables["predictions"], "thresholds": points, "min_precision": 0.9}
-    report = evaluate(**tags.tables | {"predictions": model})
+    report = evaluate_quickly(**tags.tables | {"predictions": model}, ranking=True)
     predicted = report.topic_metrics.drop_nulls("precision")
     assert predicted["topic"].to_list() == safe["topic"].to_list()
     assert predicted["recall"].to_list() == pytest.approx(safe["safe_recall"].to_list())
@@ -75,7 +75,9 @@ def test_light_articles_alone_promise_nothing_about_heavy_ones():
     """The 200 right tags are of half of the weight, and the other half has 4 articles."""
     scores = [[{"label": "a", "score": 0.9}]] * 200 + [[{"label": "a", "score": 0.001}]] * 4
     weights = [1] * 200 + [50] * 4
-    report = evaluate(truth=[{"a"}] * 204, predictions=scores, sample_weight=weights)
+    report = evaluate_quickly(
+        truth=[{"a"}] * 204, predictions=scores, sample_weight=weights, ranking=True
+    )
     assert report.operating_points.select("threshold", "safe_threshold").unique().rows() == [
         (0.01, None)
     ]
@@ -83,10 +85,12 @@ def test_light_articles_alone_promise_nothing_about_heavy_ones():
 
 def test_a_promise_passes_to_no_other_model_and_no_merged_topic(points):
     model = {"path": pairs("1 t00 1", "1 t01 1"), "thresholds": points, "min_precision": 0.9}
-    report = evaluate(truth=pairs("1 t00"), predictions=model, aliases={"t05": "t00"})
+    report = evaluate_quickly(
+        truth=pairs("1 t00"), predictions=model, aliases={"t05": "t00"}, ranking=True
+    )
     assert report.topic_metrics.select("topic", "tp", "fp").rows() == [("t00", 0, 0), ("t01", 0, 1)]
     with pytest.raises(InputError, match='thresholds for model, but none for "other"'):
-        evaluate(truth=pairs("1 t00"), predictions={"other": model})
+        evaluate_quickly(truth=pairs("1 t00"), predictions={"other": model}, ranking=True)
 
 
 @pytest.mark.parametrize(
@@ -102,4 +106,4 @@ def test_a_promise_passes_to_no_other_model_and_no_merged_topic(points):
 def test_a_choice_that_would_break_the_promise_is_refused(settings, message, points):
     model = {"path": pairs("1 a 0.9"), "thresholds": points} | settings
     with pytest.raises(InputError, match=message):
-        evaluate(truth=pairs("1 a"), predictions=model)
+        evaluate_quickly(truth=pairs("1 a"), predictions=model, ranking=True)

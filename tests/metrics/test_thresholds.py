@@ -6,8 +6,18 @@ import polars as pl
 import pytest
 from sklearn.metrics import f1_score
 
-import tagscore
-from tests.support import DATA, Tags, codes, command, needs_data, pairs, write_config, write_days
+from tests.support import (
+    DATA,
+    QUICK,
+    Tags,
+    codes,
+    command,
+    evaluate_quickly,
+    needs_data,
+    pairs,
+    write_config,
+    write_days,
+)
 
 
 def calibrated(seed):
@@ -19,19 +29,21 @@ def calibrated(seed):
 
 
 def test_the_best_threshold_draws_no_advice():
-    assert "better_threshold" not in codes(tagscore.evaluate(**calibrated(0).tables, costs={}))
+    assert "better_threshold" not in codes(
+        evaluate_quickly(**calibrated(0).tables, costs={}, ranking=True)
+    )
 
 
 def test_advice_follows_the_costs_and_can_be_handed_back():
     tables, costs = calibrated(0).tables, {"invented": 1, "missed": 9}
-    before = tagscore.evaluate(**tables, costs=costs)
+    before = evaluate_quickly(**tables, costs=costs, ranking=True)
     advised = before.thresholds.filter(pl.col("topic").is_null())["threshold"].item()
     assert advised == pytest.approx(1 / (1 + 9), abs=0.04)
     assert f"threshold: {advised}" in codes(before)["better_threshold"]
     assert re.search("Precision falls .* and recall rises", codes(before)["better_threshold"])
 
     tables["predictions"] = {"path": tables["predictions"], "thresholds": before.thresholds}
-    after = tagscore.evaluate(**tables, costs=costs)
+    after = evaluate_quickly(**tables, costs=costs, ranking=True)
     assert after.value("cost_per_article") < before.value("cost_per_article")
     assert "better_threshold" not in codes(after)
 
@@ -39,14 +51,14 @@ def test_advice_follows_the_costs_and_can_be_handed_back():
 def test_advice_at_the_lowest_exported_score_says_so():
     tags = calibrated(0)
     tags.scores[tags.scores < 0.3] = np.nan
-    found = codes(tagscore.evaluate(**tags.tables, costs={"missed": 9}))
+    found = codes(evaluate_quickly(**tags.tables, costs={"missed": 9}, ranking=True))
     assert "cut off at a score of 0.3" in found["better_threshold"]
 
 
 def test_logits_need_a_grid_of_their_own():
     tables = {"truth": pairs("1 a"), "predictions": pairs("1 a 2.5", "1 b -3")}
-    assert "scores_outside_grid" in codes(tagscore.evaluate(**tables))
-    report = tagscore.evaluate(**tables, ranking={"grid": [-4, 0]})
+    assert "scores_outside_grid" in codes(evaluate_quickly(**tables, ranking=True))
+    report = evaluate_quickly(**tables, ranking={"grid": [-4, 0]})
     assert "scores_outside_grid" not in codes(report)
     assert report.threshold_curve.filter(topic="b")["fp"].to_list() == [1, 0]
 
@@ -54,7 +66,7 @@ def test_logits_need_a_grid_of_their_own():
 @needs_data
 def test_on_reuters_logistic_is_told_to_lower_its_threshold():
     paths = {name: DATA / "reuters" / name for name in ("truth", "articles", "logistic")}
-    report = tagscore.evaluate(predictions=paths.pop("logistic"), **paths)
+    report = evaluate_quickly(predictions=paths.pop("logistic"), **paths, ranking=True)
     overall = report.thresholds.row(0, named=True)
     assert report.value("micro_f1") == pytest.approx(0.835, abs=0.001)
     assert 0.1 <= overall["threshold"] <= 0.3
@@ -63,8 +75,8 @@ def test_on_reuters_logistic_is_told_to_lower_its_threshold():
 
 def test_top_k_gets_only_global_advice():
     tables = calibrated(0).tables
-    advice = tagscore.evaluate(
-        **tables | {"predictions": {"path": tables["predictions"], "top_k": 1}}
+    advice = evaluate_quickly(
+        **tables | {"predictions": {"path": tables["predictions"], "top_k": 1}}, ranking=True
     )
     assert advice.thresholds["threshold"].n_unique() == 1
     assert advice.thresholds["tuned_threshold"].is_null().all()
@@ -75,6 +87,7 @@ def test_the_verdict_says_when_thresholds_decide_on_the_days_that_both_cover(tmp
     plain = tags.scores + np.random.default_rng(1).normal(0, 0.25, tags.scores.shape) >= 0.5
     write_days(tags.pairs(plain).drop("score"), tmp_path / "plain")
     settings = tags.write(tmp_path) | {"dates": {}, "report": False, "costs": None}
+    settings |= QUICK | {"ranking": True}
     settings["predictions"] = {
         "scored": {"path": "predictions", "threshold": 0.9},
         "plain": {"path": "plain", "since": "2026-03-02"},

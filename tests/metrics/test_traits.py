@@ -3,14 +3,13 @@ from collections import Counter
 import numpy as np
 import pytest
 
-import tagscore
-from tests.support import Tags
+from tests.support import Tags, evaluate_quickly
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_traits_follow_their_definitions(seed, tmp_path, daily_shards):
     tags = Tags.random(seed, topics=8)
-    report = tagscore.evaluate(**tags.write(tmp_path), topics=tags.topics)
+    report = evaluate_quickly(**tags.write(tmp_path), topics=tags.topics, traits=True)
     for source, y in (("truth", tags.truth), ("model", tags.scores >= 0.5)):
         counts, sets = y.sum(0), Counter(map(tuple, y))
         irlbl = counts.max() / np.where(counts, counts, np.nan)

@@ -11,7 +11,17 @@ from scipy.stats import binomtest
 
 from tagscore import InputError, evaluate
 from tagscore.results.catalog import TABLES
-from tests.support import FIRST_DAY, Tags, assert_same_numbers, codes, command, pairs, write_config
+from tests.support import (
+    FIRST_DAY,
+    QUICK,
+    Tags,
+    assert_same_numbers,
+    codes,
+    command,
+    evaluate_quickly,
+    pairs,
+    write_config,
+)
 
 TAGS = Tags.random(0, articles=400)
 WEIGHTS = np.random.default_rng(0).integers(0, 4, 400)
@@ -113,7 +123,9 @@ def test_a_topics_bounds_go_by_the_effective_size():
     """Ten weights of 4 and forty of 1 are worth 80^2 / 200 = 32 draws, and half are found."""
     truth = [{"a"}] * 50
     predictions = [{"a"}] * 10 + [set()] * 40
-    report = evaluate(truth=truth, predictions=predictions, sample_weight=[4] * 10 + [1] * 40)
+    report = evaluate_quickly(
+        truth=truth, predictions=predictions, sample_weight=[4] * 10 + [1] * 40
+    )
     bounds = report.topic_metrics.select("recall_lower", "recall_upper").row(0)
     assert bounds == pytest.approx(tuple(binomtest(16, 32).proportion_ci(method="wilson")))
 
@@ -146,7 +158,7 @@ def audit(tmp_path, weights, **settings):
         pairs("a1 x", "a2 x").write_parquet(tmp_path / f"{name}.parquet")
     articles = {"path": "articles.csv", "weight": "stands_for"}
     inputs = {"truth": "truth.parquet", "predictions": "predictions.parquet", "articles": articles}
-    return write_config(tmp_path, **inputs | settings, report=False)
+    return write_config(tmp_path, **inputs | settings, **QUICK, report=False)
 
 
 @pytest.mark.parametrize(
@@ -183,7 +195,7 @@ def test_two_weights_for_an_article_are_refused():
 
 def test_sample_weight_joins_a_table_of_articles_by_row_number():
     articles = pl.DataFrame({"article_id": [2, 1, 0], "desk": ["b", "a", "a"]})
-    report = evaluate(
+    report = evaluate_quickly(
         truth=[{"x"}] * 3,
         predictions=[{"x"}, set(), set()],
         sample_weight=np.array([3, 1, 4]),

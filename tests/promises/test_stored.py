@@ -8,7 +8,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from tagscore import evaluate
-from tests.support import query
+from tests.support import QUICK, query
 
 RELEASED = Path(__file__).with_name("format-1")
 RUNS = sorted(RELEASED.glob("reports/runs/*"))
@@ -74,7 +74,7 @@ def test_its_runs_are_history_for_gates_and_stay_as_they_are(newsroom):
         {"metric": "micro_f1", "model": "live", "max_drop": 0.01, "against": against}
         for against in ("previous", "median_of_2")
     ]
-    report = evaluate(newsroom / "news.yaml", as_of="2026-03-04", gates=gates)
+    report = evaluate(newsroom / "news.yaml", as_of="2026-03-04", gates=gates, **QUICK)
     first, second = stored("metrics").filter(model="live", slice="all", metric="micro_f1")["value"]
     assert report.gates["bound"].to_list() == pytest.approx(
         [second - 0.01, (first + second) / 2 - 0.01]

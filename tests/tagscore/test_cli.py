@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from tagscore import evaluate
-from tests.support import command, pairs, query, write_config
+from tests.support import EVERY_TABLE, command, pairs, query, write_config
 
 
 def test_the_demo_shows_two_models_one_bad_night_and_a_local_fault(tmp_path, monkeypatch):
@@ -40,7 +40,8 @@ def test_a_failed_gate_publishes_and_exits_3(archive, tmp_path):
 
 
 def test_the_plain_run_never_imports_prefect(archive):
-    code = f"import sys, tagscore; tagscore.evaluate(**{archive}); print('prefect' in sys.modules)"
+    settings = archive | EVERY_TABLE
+    code = f"import sys, tagscore; tagscore.evaluate(**{settings}); print('prefect' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 

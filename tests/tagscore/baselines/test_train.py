@@ -7,8 +7,8 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from tagscore import InputError, evaluate, train_baselines
-from tests.support import DATA, Tags, command, needs_data, pairs, write_days
+from tagscore import InputError, train_baselines
+from tests.support import DATA, Tags, command, evaluate_quickly, needs_data, pairs, write_days
 
 
 @needs_data
@@ -19,7 +19,7 @@ def test_the_defaults_reach_the_textbook_scores_on_reuters(tmp_path):
         features=DATA / "reuters/text/test.parquet",
         output=tmp_path,
     )
-    report = evaluate(truth=DATA / "reuters/truth", predictions=folders, population="truth")
+    report = evaluate_quickly(truth=DATA / "reuters/truth", predictions=folders, population="truth")
     targets = {
         "binary_relevance": 0.84,
         "classifier_chain": 0.84,
@@ -41,7 +41,7 @@ def test_binary_relevance_reproduces_the_scores_that_scikit_multilearn_publishes
         methods=["binary_relevance"],
         estimator=SVC(gamma="auto"),
     )
-    report = evaluate(truth=folder / "test_truth.parquet", predictions=folders)
+    report = evaluate_quickly(truth=folder / "test_truth.parquet", predictions=folders)
     assert report.value("hamming_loss") == pytest.approx(0.264851, abs=5e-7)
     assert report.value("subset_accuracy") == pytest.approx(0.143564, abs=5e-7)
 

@@ -8,7 +8,7 @@ import pytest
 
 from tagscore import InputError, evaluate
 from tagscore.inputs.listing import find_files
-from tests.support import FIRST_DAY, codes, pairs
+from tests.support import FIRST_DAY, codes, evaluate_quickly, pairs
 
 
 def test_a_partition_without_its_marker_is_not_ready(archive):
@@ -32,7 +32,7 @@ def test_an_outer_marker_does_not_vouch_for_a_partition_whose_siblings_have_thei
 
 def test_dates_select_articles_and_recent_counts_back_from_the_lagged_end():
     days = [FIRST_DAY + timedelta(days=number) for number in range(10)]
-    report = evaluate(
+    report = evaluate_quickly(
         truth=pairs("1 a"),
         predictions=pairs("1 a"),
         articles=pl.DataFrame({"article_id": range(10), "date": days}),

@@ -7,8 +7,8 @@ import polars as pl
 import pytest
 from deltalake import DeltaTable, write_deltalake
 
-from tagscore import InputError, evaluate
-from tests.support import FIRST_DAY, Tags, assert_same_numbers, pairs, read_pairs
+from tagscore import InputError
+from tests.support import FIRST_DAY, Tags, assert_same_numbers, evaluate_quickly, pairs, read_pairs
 
 TAGS = Tags.random(0)
 LAST_DAY = FIRST_DAY + timedelta(days=2)
@@ -16,11 +16,11 @@ LAST_DAY = FIRST_DAY + timedelta(days=2)
 
 def test_every_kind_of_change_equals_a_run_from_scratch(tmp_path, daily_shards):
     table, rows = tmp_path / "the table", TAGS.tables["predictions"]
-    settings = TAGS.write(tmp_path) | {"ranking": False, "report": False}
+    settings = TAGS.write(tmp_path)
 
     def check(expected):
-        report = evaluate(**settings | {"predictions": table}, output=tmp_path / "out")
-        plain = evaluate(**TAGS.tables | {"predictions": expected}, ranking=False)
+        report = evaluate_quickly(**settings | {"predictions": table}, output=tmp_path / "out")
+        plain = evaluate_quickly(**TAGS.tables | {"predictions": expected})
         assert_same_numbers(report, plain, but_for=["missing_partition", "partial_model"])
         return report.runs.select("shards", "shards_reused").row(0)
 

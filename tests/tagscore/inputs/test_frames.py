@@ -6,7 +6,7 @@ from scipy.sparse import csr_matrix
 from sklearn.metrics import f1_score, label_ranking_loss
 
 from tagscore import InputError, evaluate
-from tests.support import Tags
+from tests.support import Tags, evaluate_quickly
 
 TAGS = Tags.random(0)
 CHOSEN = TAGS.scores >= 0.5
@@ -41,7 +41,7 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_agrees_with_scikit_learn(form):
-    report = evaluate(truth=FORMS[form](TAGS.truth), predictions=FORMS[form](CHOSEN))
+    report = evaluate_quickly(truth=FORMS[form](TAGS.truth), predictions=FORMS[form](CHOSEN))
     for average in ("macro", "samples"):
         expected = f1_score(TAGS.truth, CHOSEN, average=average, zero_division=0)
         assert report.value(f"{average}_f1") == pytest.approx(expected)
@@ -49,7 +49,9 @@ def test_every_form_agrees_with_scikit_learn(form):
 
 def test_a_matrix_of_scores_is_ranked_and_takes_names():
     scores = np.nan_to_num(TAGS.scores)
-    report = evaluate(truth=TAGS.truth, predictions=scores, topics=TAGS.topics)
+    report = evaluate_quickly(
+        truth=TAGS.truth, predictions=scores, topics=TAGS.topics, ranking=True
+    )
     assert report.value("ranking_loss") == pytest.approx(label_ranking_loss(TAGS.truth, scores))
     assert report.topic_metrics["topic"].to_list() == TAGS.topics
 
@@ -74,15 +76,17 @@ def test_a_sparse_matrix_stays_sparse():
 )
 def test_what_is_mismatched_or_ambiguous_is_refused(truth, predicted, message):
     with pytest.raises(InputError, match=message):
-        evaluate(truth=truth, predictions=predicted)
+        evaluate_quickly(truth=truth, predictions=predicted)
 
 
 def test_a_text_classification_pipelines_own_output_is_taken():
     predicted = [[{"label": "a", "score": 0.9}, {"label": "b", "score": 0.2}], []]
-    assert evaluate(truth=[{"a"}, set()], predictions=predicted).value("subset_accuracy") == 1
+    assert (
+        evaluate_quickly(truth=[{"a"}, set()], predictions=predicted).value("subset_accuracy") == 1
+    )
 
 
 @pytest.mark.parametrize("name", ["topics", "thresholds"])
 def test_a_model_may_be_named_like_a_side_table(name):
-    report = evaluate(truth=[{"a"}, {"b"}], predictions={name: [{"a"}, set()]})
+    report = evaluate_quickly(truth=[{"a"}, {"b"}], predictions={name: [{"a"}, set()]})
     assert report.value("micro_recall", name) == 0.5

@@ -4,10 +4,10 @@ import os
 
 import pytest
 
-from tagscore import InputError, evaluate
+from tagscore import InputError
 from tagscore.inputs import table_logs
 from tagscore.inputs.listing import find_files
-from tests.support import QUICK, codes, pairs, save
+from tests.support import codes, evaluate_quickly, pairs, save
 
 
 def listed(folder, names, marker=None):
@@ -57,4 +57,4 @@ def test_a_log_that_is_not_read_is_noticed_from_any_depth(log, kind, path, tmp_p
 def test_a_delta_table_without_the_extra_is_a_finding(tmp_path, monkeypatch):
     monkeypatch.setattr(table_logs, "find_spec", lambda name: None)
     pairs("1 a").write_delta(tmp_path)
-    assert "extra `delta`" in codes(evaluate(truth=tmp_path, **QUICK))["unread_table_log"]
+    assert "extra `delta`" in codes(evaluate_quickly(truth=tmp_path))["unread_table_log"]

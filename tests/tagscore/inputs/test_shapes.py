@@ -15,7 +15,7 @@ from tagscore.configs.inputs import Pairs
 from tagscore.inputs.files import File
 from tagscore.inputs.formats import read_file
 from tagscore.inputs.rows import batch_rows
-from tests.support import pairs, read_pairs, save
+from tests.support import evaluate_quickly, pairs, read_pairs, save
 
 TRUTH = pairs("007 NA", "007 1e5", "7 café", "8")
 LISTS = {"article_id": ["007", "7", "8"], "topic": [["NA", "1e5"], ["café"], []]}
@@ -313,10 +313,10 @@ def test_a_key_that_does_not_fit_the_file_is_refused(files, options, cause, tmp_
 
 def test_a_wide_column_with_values_needs_a_name(tmp_path):
     wide = {"path": save({"a.csv": ",article_id,0,1,\n0,7,0,1,\n"}, tmp_path), "layout": "wide"}
-    assert evaluate(truth=wide, predictions=wide).runs["topics"].item() == 2
+    assert evaluate_quickly(truth=wide, predictions=wide).runs["topics"].item() == 2
     save({"a.csv": "article_id,a,,b\n7,0,1,0\n"}, tmp_path)
     with pytest.raises(InputError, match="column 3 has values and no name"):
-        evaluate(truth=wide, predictions=wide)
+        evaluate_quickly(truth=wide, predictions=wide)
 
 
 @pytest.mark.parametrize("beside", [pl.Float32, pl.Float64, pl.Int8, pl.Null])
@@ -325,14 +325,14 @@ def test_each_wide_column_meets_the_threshold_in_its_own_width(beside):
     other = pl.Series([None] * 2) if beside == pl.Null else other.cast(beside)
     table = pl.DataFrame({"article_id": [1, 2], "a": narrow, "b": other})
     wide = {"path": table, "layout": "wide", "threshold": 0.7}
-    report = evaluate(truth=pairs("1 a", "1 b"), predictions=wide, ranking=False)
+    report = evaluate_quickly(truth=pairs("1 a", "1 b"), predictions=wide)
     assert report.topic_metrics["tp"].to_list() == [1, int(beside == pl.Float32)]
 
 
 def test_a_list_of_ids_may_not_repeat_its_header(tmp_path):
     save({"a.csv": "article_id\n007\narticle_id\n7\n"}, tmp_path)
     with pytest.raises(InputError, match="repeats its header"):
-        evaluate(truth=TRUTH, predictions=TRUTH, articles=tmp_path)
+        evaluate_quickly(truth=TRUTH, predictions=TRUTH, articles=tmp_path)
 
 
 def test_a_fault_in_a_wide_table_names_its_column(tmp_path):
@@ -340,7 +340,7 @@ def test_a_fault_in_a_wide_table_names_its_column(tmp_path):
     for cell, cause in [("maybe", '"b" holds "maybe"'), ("2", '"b" holds 2')]:
         save({"a.csv": f"article_id,a,b,c\n7,0,1,0\n8,1,{cell},0\n"}, tmp_path)
         with pytest.raises(InputError, match=cause):
-            evaluate(truth=wide, predictions=TRUTH)
+            evaluate_quickly(truth=wide, predictions=TRUTH)
 
 
 def test_a_wide_csv_fits_the_smallest_budget_or_is_refused_with_what_it_lacks(tmp_path):

@@ -1,8 +1,8 @@
 import polars as pl
 import pytest
 
-from tagscore import InputError, evaluate
-from tests.support import DATA, needs_data, pairs
+from tagscore import InputError
+from tests.support import DATA, evaluate_quickly, needs_data, pairs
 
 
 @pytest.mark.parametrize(
@@ -11,7 +11,7 @@ from tests.support import DATA, needs_data, pairs
 def test_a_broken_hierarchy_is_refused(parents, message):
     topics = pl.DataFrame({"topic": ["a", "b"], "parent": parents})
     with pytest.raises(InputError, match=message):
-        evaluate(truth=pairs("1 a"), predictions=pairs("1 a"), topics=topics)
+        evaluate_quickly(truth=pairs("1 a"), predictions=pairs("1 a"), topics=topics)
 
 
 @needs_data
@@ -19,7 +19,9 @@ def test_in_the_iptc_tree_golf_is_nearer_to_tennis_than_politics_is():
     file = DATA / "iptc_media_topics.csv"
     code = dict(pl.read_csv(file, infer_schema=False).select("name", "topic").rows())
     models = {name: pairs(f"1 {code[name]}") for name in ("golf", "election")}
-    report = evaluate(truth=pairs(f"1 {code['tennis']}"), predictions=models, topics=file)
+    report = evaluate_quickly(
+        truth=pairs(f"1 {code['tennis']}"), predictions=models, topics=file, confusions=True
+    )
     assert report.value("hierarchical_f1", "golf") == pytest.approx(2 / 3)
     assert report.value("hierarchical_f1", "election") == 0
     assert set(report.confusions["missed_name"]) == {"tennis"}

@@ -8,15 +8,13 @@ import pytest
 from tagscore import InputError, evaluate
 from tagscore.configs.model import Notify
 from tagscore.outputs.webhook import post
-from tests.support import QUICK, command, write_config
+from tests.support import command, write_config
 
 
 def test_only_trouble_and_its_end_notify(archive, tmp_path, webhook):
     notify = {"report_url": "https://reports.example/tags/"}
     gates = [{"metric": "micro_f1", "min": 0, "min_articles": 1000}]
-    config = write_config(
-        tmp_path, **archive | {"report": True}, **QUICK, notify=notify, gates=gates
-    )
+    config = write_config(tmp_path, **archive | {"report": True}, notify=notify, gates=gates)
     with pytest.raises(InputError):
         evaluate(config, truth=tmp_path / "absent")
     for day in ("2026-03-03", date.today(), date.today()):  # redoing an old date ends no trouble
@@ -31,7 +29,7 @@ def test_only_trouble_and_its_end_notify(archive, tmp_path, webhook):
 
 
 def test_an_alert_for_a_mistaken_date_holds_up_no_all_clear(archive, tmp_path, webhook):
-    config = write_config(tmp_path, **archive, **QUICK, notify={})
+    config = write_config(tmp_path, **archive, notify={})
     with pytest.raises(InputError):
         evaluate(config, truth=tmp_path / "absent", as_of="2062-01-01")
     evaluate(config)

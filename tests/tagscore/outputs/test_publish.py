@@ -15,7 +15,7 @@ from tagscore.outputs.postgres.loading import URL, load_postgres
 from tagscore.outputs.store import published_runs
 from tagscore.results.catalog import TABLES
 from tagscore.results.views import VIEWS
-from tests.support import QUICK, command, free_port, pairs, query, write_config
+from tests.support import command, evaluate_quickly, free_port, pairs, query, write_config
 
 TRUTH = pairs("1 a", "2 a", "3 a", "4 b")
 
@@ -96,7 +96,9 @@ def test_a_table_gains_a_column_and_keeps_its_rows(database, load):
 
 def test_a_latest_view_gains_the_columns_that_examples_do(database, archive):
     for columns in ([], ["desk"]):
-        evaluate(**archive, examples={"columns": columns}, postgres={"schema": database.schema})
+        evaluate(
+            **archive | {"examples": {"columns": columns}}, postgres={"schema": database.schema}
+        )
     assert database.ask("select distinct desk from latest_examples order by 1") == [
         *(("city",), ("sport",))
     ]
@@ -136,13 +138,15 @@ def test_a_run_that_does_not_load_is_named_and_stops_no_later_one(database, tmp_
     articles = pl.DataFrame(
         {"article_id": ["1"], long_name: "x", f"{long_name}2": "y", "xmin": "z"}
     )
-    settings = {"predictions": pairs("1 a"), "articles": articles, "output": tmp_path} | QUICK
-    settings |= {"postgres": {"schema": database.schema}, "report": False}
+    settings = {"predictions": pairs("1 a"), "articles": articles, "output": tmp_path}
+    settings |= {"postgres": {"schema": database.schema}}
     settings["examples"] = {"columns": articles.columns[1:]}
     with pytest.raises(RunError, match="too long to index"):
-        evaluate(**settings, truth=pairs(f"1 {secrets.token_hex(3000)}"), as_of="2026-03-01")
+        evaluate_quickly(
+            **settings, truth=pairs(f"1 {secrets.token_hex(3000)}"), as_of="2026-03-01"
+        )
     for day in ("2026-03-02", "2026-03-03"):
-        evaluate(**settings, truth=pairs("1 b"), as_of=day)
+        evaluate_quickly(**settings, truth=pairs("1 b"), as_of=day)
     assert "still lacks the run" in caplog.text and "-for-2026-03-01" in caplog.text
     assert database.ask("select count(*) from runs") == [(2,)]
     assert database.ask("select * from latest_examples")[0][-3:] == ("x", "y", "z")

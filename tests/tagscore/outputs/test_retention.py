@@ -12,15 +12,15 @@ from tagscore import InputError, RunError, evaluate
 from tagscore.outputs.postgres.loading import URL
 from tagscore.outputs.retention import Expiry
 from tagscore.runtime import storage
-from tests.support import QUICK, copy_run, free_port, pairs, query, write_config
+from tests.support import copy_run, evaluate_quickly, free_port, pairs, query, write_config
 
-TAGS = {"truth": pairs("1 a", "2 a"), "predictions": pairs("1 a"), "report": False} | QUICK
+TAGS = {"truth": pairs("1 a", "2 a"), "predictions": pairs("1 a")}
 DAYS = ["01-30", "01-31", "02-10", "02-27", "03-01", "03-02", "03-03", "03-08", "03-09"]
 
 
 @pytest.fixture(scope="module")
 def one_run(tmp_path_factory):
-    return Path(evaluate(**TAGS, output=tmp_path_factory.mktemp("one_run")).path)
+    return Path(evaluate_quickly(**TAGS, output=tmp_path_factory.mktemp("one_run")).path)
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def output(one_run, tmp_path):
 
 
 def night(output, as_of="2026-03-10", **settings):
-    return evaluate(**TAGS | {"keep_days": 2} | settings, output=output, as_of=as_of)
+    return evaluate_quickly(**TAGS | {"keep_days": 2} | settings, output=output, as_of=as_of)
 
 
 def dates_in(output):
@@ -132,7 +132,7 @@ def test_a_months_last_sound_run_stays_beside_a_damaged_one(output):
 def test_the_runs_of_another_config_with_the_same_stem_stay(archive, tmp_path):
     for desk, days in {"sport": ["03-04", "03-05"], "culture": ["03-06", "03-20"]}.items():
         (tmp_path / desk).mkdir()
-        config = write_config(tmp_path / desk, **archive, **QUICK, keep_days=5)
+        config = write_config(tmp_path / desk, **archive, keep_days=5)
         for day in days:
             evaluate(config, as_of=f"2026-{day}")
     assert dates_in(Path(archive["output"])) == ["03-04", "03-05", "03-20"]

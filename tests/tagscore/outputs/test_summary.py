@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tagscore import InputError, evaluate
-from tests.support import HOSTILE, QUICK, command, pairs, write_config
+from tests.support import HOSTILE, command, evaluate_quickly, pairs, write_config
 
 
 def in_one_line(text):
@@ -29,7 +29,7 @@ def test_what_failed_comes_first_and_the_next_step_follows_from_it(bad_night):
 
 
 def test_users_text_stays_text_in_markdown():
-    report = evaluate(truth=[{HOSTILE}, {"a"}], predictions=[{"a"}, {"a"}], **QUICK)
+    report = evaluate_quickly(truth=[{HOSTILE}, {"a"}], predictions=[{"a"}, {"a"}])
     parts = MarkdownIt("commonmark").enable("table").parse(report._repr_markdown_())
     inline = [child for part in parts for child in part.children or []]
     assert {child.type for child in inline} == {"text", "strong_open", "strong_close"}
@@ -38,13 +38,13 @@ def test_users_text_stays_text_in_markdown():
 
 def test_a_printed_report_warns_that_the_scores_were_ignored():
     predictions = pairs("1 a 0.9", "1 b 0.1").rename({"score": "confidence"})
-    text = in_one_line(repr(evaluate(truth=pairs("1 a"), predictions=predictions, **QUICK)))
+    text = in_one_line(repr(evaluate_quickly(truth=pairs("1 a"), predictions=predictions)))
     assert "the inputs need a look" in text
     assert text.index("confidence") < text.index("Micro F1")
 
 
 def test_json_and_markdown_are_all_that_stdout_holds(archive, tmp_path):
-    config = write_config(tmp_path, **archive, **QUICK, gates=[{"metric": "micro_f1", "min": 1}])
+    config = write_config(tmp_path, **archive, gates=[{"metric": "micro_f1", "min": 1}])
     shown = command("evaluate", config, "--no-prefect", "--format", "json")
     results = json.loads(shown.stdout)
     assert list(results) == [
@@ -79,7 +79,7 @@ def test_costs_decide_which_model_is_better():
     truth = [{"a", "b", "c"}] * 200
     bold = [{"a", "b", "c", "d"}, {"a", "b", "c"}] * 100
     models = {"careful": [{"a"}, {"a", "b"}] * 100, "bold": bold}
-    report = evaluate(truth=truth, predictions=models, costs={"invented": 20}, **QUICK)
+    report = evaluate_quickly(truth=truth, predictions=models, costs={"invented": 20})
     assert report.value("micro_f1", "bold") > report.value("micro_f1", "careful")
     text = in_one_line(str(report))
     assert "bold has a higher cost per article than careful, beyond noise: +8.50" in text

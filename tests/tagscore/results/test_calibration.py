@@ -1,18 +1,18 @@
 import polars as pl
 import pytest
 
-from tagscore import evaluate
-from tests.support import pairs
+from tests.support import evaluate_quickly, pairs
 
 
 def test_a_bin_takes_its_lower_edge_in_the_files_own_width_and_logits_have_none():
     scores = pairs("1 a 0.7", "2 a 0.75", "3 a 1", "3 b 0").cast({"score": pl.Float32})
     articles = pl.DataFrame({"article_id": [1, 2, 3], "w": [3, 1, 1]})
-    report = evaluate(
+    report = evaluate_quickly(
         truth=pairs("1 a", "2 b", "3 a"),
         predictions={"chances": scores, "logits": pairs("1 a 0.7", "2 a 2.5")},
         articles={"path": articles, "weight": "w"},
         gates=[{"metric": "brier_score", "model": "logits", "max": 1}],
+        ranking=True,
     )
     assert report.calibration["model"].to_list() == ["chances"] * 10
     filled = report.calibration.filter(pl.col("tags") > 0).drop("run_id", "name", "as_of", "model")

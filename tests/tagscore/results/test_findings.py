@@ -3,31 +3,33 @@ from datetime import timedelta
 import polars as pl
 import pytest
 
-from tagscore import InputError, evaluate
-from tests.support import FIRST_DAY, codes, pairs
+from tagscore import InputError
+from tests.support import FIRST_DAY, codes, evaluate_quickly, pairs
 
 
 def test_listed_articles_without_a_date_are_reported():
     articles = pl.DataFrame({"article_id": [1, 2, 3], "date": ["2026-03-01", None, None]})
-    report = evaluate(truth=pairs("1 a"), predictions=pairs("1 a"), articles=articles, dates={})
+    report = evaluate_quickly(
+        truth=pairs("1 a"), predictions=pairs("1 a"), articles=articles, dates={}
+    )
     assert "2 articles without a date" in codes(report)["undated_articles"]
 
 
 def test_costs_follow_aliases_and_a_misspelt_topic_is_reported():
     settings = {"truth": pairs("1 a"), "predictions": pairs("1"), "aliases": {"old": "a"}}
     topics = {"a": {"missed": 20}, "old": {"invented": 5}, "A": {"missed": 9}}
-    report = evaluate(**settings, costs={"topics": topics})
+    report = evaluate_quickly(**settings, costs={"topics": topics})
     assert report.value("cost_per_article") == 20
     assert "costs names A" in codes(report)["unmatched_topics"]
     with pytest.raises(InputError, match="two costs"):
-        evaluate(**settings, costs={"topics": topics | {"old": {"missed": 5}}})
+        evaluate_quickly(**settings, costs={"topics": topics | {"old": {"missed": 5}}})
 
 
 @pytest.mark.parametrize(
     ("days_later", "empty"), [(0, None), (1, "last_1d"), (7, "last_1d, last_7d")]
 )
 def test_windows_without_articles_are_named(days_later, empty):
-    report = evaluate(
+    report = evaluate_quickly(
         truth=pairs("1 a"),
         predictions=pairs("1 a"),
         articles=pl.DataFrame({"article_id": [1], "date": [FIRST_DAY]}),
@@ -44,7 +46,7 @@ def test_windows_without_articles_are_named(days_later, empty):
     ("tags", "found"), [(2, ["under_tagging"]), (3, []), (5, []), (6, ["over_tagging"])]
 )
 def test_over_a_quarter_too_many_or_too_few_tags_are_reported(tags, found):
-    report = evaluate(truth=[set("abcd")], predictions=[set("abcdef"[:tags])])
+    report = evaluate_quickly(truth=[set("abcd")], predictions=[set("abcdef"[:tags])])
     assert [code for code in codes(report) if code.endswith("_tagging")] == found
     for code in found:
         assert f"gives an article {tags} topics where truth has 4" in codes(report)[code]
@@ -53,11 +55,13 @@ def test_over_a_quarter_too_many_or_too_few_tags_are_reported(tags, found):
 @pytest.mark.parametrize(("unscored", "is_reported"), [(19, False), (20, True)])
 def test_scores_that_end_at_the_best_threshold_are_reported_as_cut_off(unscored, is_reported):
     truth = pairs(*(f"{number} a" for number in range(50 + unscored)))
-    found = codes(evaluate(truth=truth, predictions=truth[:50].with_columns(score=0.5)))
+    found = codes(
+        evaluate_quickly(truth=truth, predictions=truth[:50].with_columns(score=0.5), ranking=True)
+    )
     assert "better_threshold" not in found
     assert ("cut off at a score of 0.5" in found.get("scores_cut_off", "")) == is_reported
 
 
 def test_ids_that_do_not_match_are_shown():
-    found = codes(evaluate(truth=pairs("007 a"), predictions=pairs("7 a")))
+    found = codes(evaluate_quickly(truth=pairs("007 a"), predictions=pairs("7 a")))
     assert 'Truth has ids like "007", and model like "7"' in found["few_shared_ids"]

@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from tagscore import evaluate
-from tests.support import Tags, codes
+from tests.support import Tags, codes, evaluate_quickly
 
 TABLES = Tags.random(0, articles=300).tables
 TODAY = date(2026, 3, 3)
@@ -29,7 +29,9 @@ def test_absent_rows_and_misread_ids_are_causes_and_threshold_advice_is_none():
         "misread": rows.with_columns(article_id="urn:" + pl.col("article_id")),
         "strict": {"path": rows, "threshold": 0.9},
     }
-    report = evaluate(**TABLES | {"predictions": models}, **DATED, gates=[LAST_DAY])
+    report = evaluate_quickly(
+        **TABLES | {"predictions": models}, **DATED, gates=[LAST_DAY], ranking=True
+    )
     late, misread, strict = report.gates.filter(passed=False)["message"]
     assert "cause: late has no rows for the 100 articles of 3 March." in late
     assert "or has other ids: `articles` lacks" in misread
@@ -40,7 +42,7 @@ def test_absent_rows_and_misread_ids_are_causes_and_threshold_advice_is_none():
 def test_a_misread_column_is_a_cause():
     rows = TABLES["predictions"].rename({"score": "confidence"})
     gates = [{"metric": "micro_precision", "min": 0.9}]
-    report = evaluate(truth=TABLES["truth"], predictions=rows, gates=gates)
+    report = evaluate_quickly(truth=TABLES["truth"], predictions=rows, gates=gates)
     assert report.gates["message"].item().endswith(codes(report)["ignored_score_column"])
 
 
@@ -50,7 +52,9 @@ def test_a_gate_that_can_never_have_a_value_says_so():
         {"metric": "hierarchical_f1", "min": 0},
         {"metric": "recall", "topic": "absent", "min": 0},
     ]
-    area, hierarchy, topic = evaluate(**TABLES, slices=["desk"], gates=gates).gates["message"]
+    area, hierarchy, topic = evaluate_quickly(
+        **TABLES, slices=["desk"], gates=gates, ranking=True
+    ).gates["message"]
     assert "only ever worked out for the slice `all`" in area
     assert "needs `topics` with parents" in hierarchy
     assert "the run has no such topic" in topic

@@ -5,8 +5,7 @@ from datetime import date
 
 import pytest
 
-from tagscore import evaluate
-from tests.support import pairs
+from tests.support import evaluate_quickly, pairs
 
 TRUTH = pairs(*(f"{number} a" for number in range(10)))
 GATE = {"metric": "micro_recall", "max_drop": 0.1}
@@ -14,8 +13,8 @@ GATE = {"metric": "micro_recall", "max_drop": 0.1}
 
 def night(output, day, found, gates, **settings):
     """With a recall of found / 10."""
-    inputs = {"truth": TRUTH, "predictions": TRUTH[:found], "report": False} | settings
-    return evaluate(**inputs, gates=gates, output=output, as_of=date(2026, 3, day))
+    inputs = {"truth": TRUTH, "predictions": TRUTH[:found]} | settings
+    return evaluate_quickly(**inputs, gates=gates, output=output, as_of=date(2026, 3, day))
 
 
 @pytest.fixture(scope="module")

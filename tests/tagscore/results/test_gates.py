@@ -3,8 +3,8 @@ import json
 import polars as pl
 import pytest
 
-from tagscore import InputError, evaluate
-from tests.support import Tags, command, pairs, write_config
+from tagscore import InputError
+from tests.support import QUICK, Tags, command, evaluate_quickly, pairs, write_config
 
 TRUTH = pairs(*(f"{number} a" for number in range(10)))
 
@@ -31,15 +31,17 @@ def finding(count):
 )
 def test_a_gate_holds_its_bound(gate, passed, bound):
     models = {"old": finding(8), "new": finding(6)}
-    report = evaluate(truth=TRUTH, predictions=models, gates=[gate | {"model": "new"}])
+    report = evaluate_quickly(
+        truth=TRUTH, predictions=models, gates=[gate | {"model": "new"}], ranking=True
+    )
     assert report.passed == passed
     assert report.gates["bound"].item() == pytest.approx(bound)
 
 
 def test_history_is_the_last_run_of_each_earlier_date_with_the_same_name(tmp_path):
     def night(day, found, **settings):
-        inputs = {"truth": TRUTH, "predictions": finding(found), "report": False}
-        return evaluate(**inputs, output=tmp_path, as_of=f"2026-03-0{day}", **settings)
+        inputs = {"truth": TRUTH, "predictions": finding(found)}
+        return evaluate_quickly(**inputs, output=tmp_path, as_of=f"2026-03-0{day}", **settings)
 
     for day, found in [(1, 9), (2, 1), (2, 8), (3, 2), (4, 1), (5, 1)]:
         night(day, found)
@@ -69,7 +71,7 @@ def test_history_is_the_last_run_of_each_earlier_date_with_the_same_name(tmp_pat
 )
 def test_a_gate_that_makes_no_sense_is_refused(gate, words):
     with pytest.raises(InputError, match=words):
-        evaluate(truth=TRUTH, predictions={"old": TRUTH, "new": TRUTH}, gates=[gate])
+        evaluate_quickly(truth=TRUTH, predictions={"old": TRUTH, "new": TRUTH}, gates=[gate])
 
 
 def test_a_gain_must_hold_at_the_worse_end_of_its_interval():
@@ -80,7 +82,7 @@ def test_a_gain_must_hold_at_the_worse_end_of_its_interval():
         "new": pl.concat([rows, tags.pairs(tags.truth)[:150].with_columns(score=1.0)]),
     }
     settings = tags.tables | {"predictions": models}
-    gaps = evaluate(**settings).comparisons
+    gaps = evaluate_quickly(**settings).comparisons
     gain = gaps.filter(metric="micro_f1")["lower"].item()
     saving = -gaps.filter(metric="hamming_loss")["upper"].item()
     gates = [
@@ -88,12 +90,14 @@ def test_a_gain_must_hold_at_the_worse_end_of_its_interval():
         for metric, worse_end in (("micro_f1", gain), ("hamming_loss", saving))
         for more in (-1e-6, 1e-6)
     ]
-    assert evaluate(**settings, gates=gates).gates["passed"].to_list() == [True, False] * 2
+    assert evaluate_quickly(**settings, gates=gates).gates["passed"].to_list() == [True, False] * 2
 
 
 def test_a_gain_without_an_interval_may_be_noise():
     gate = {"metric": "micro_recall", "against": "old", "min_gain": -0.5}
-    report = evaluate(truth=TRUTH, predictions={"old": finding(8), "new": TRUTH}, gates=[gate])
+    report = evaluate_quickly(
+        truth=TRUTH, predictions={"old": finding(8), "new": TRUTH}, gates=[gate]
+    )
     assert not report.passed
     assert "has no interval" in report.gates["message"].item()
 
@@ -101,7 +105,7 @@ def test_a_gain_without_an_interval_may_be_noise():
 def test_a_model_without_scores_is_not_judged_on_ranking_unless_it_is_named():
     models = {"scored": TRUTH.with_columns(score=0.9), "plain": TRUTH}
     gates = [{"metric": "lrap", "min": 0.5}, {"metric": "lrap", "min": 0.5, "model": "plain"}]
-    judged = evaluate(truth=TRUTH, predictions=models, gates=gates).gates
+    judged = evaluate_quickly(truth=TRUTH, predictions=models, gates=gates, ranking=True).gates
     assert judged["status"].to_list() == ["passed", "not_judged", "failed"]
     assert "it needs scores, and plain has none" in judged["message"][1]
 
@@ -109,7 +113,7 @@ def test_a_model_without_scores_is_not_judged_on_ranking_unless_it_is_named():
 def test_a_gate_on_a_finding_has_one_row():
     models = {"clean": TRUTH, "repeats": pl.concat([TRUTH, TRUTH])}
     gates = [{"finding": "duplicate_pairs", "model": model} for model in (None, "clean")]
-    judged = evaluate(truth=TRUTH, predictions=models, gates=gates).gates
+    judged = evaluate_quickly(truth=TRUTH, predictions=models, gates=gates).gates
     assert judged.select("finding", "model", "metric", "status").rows() == [
         ("duplicate_pairs", None, None, "failed"),
         ("duplicate_pairs", "clean", None, "passed"),
@@ -119,14 +123,16 @@ def test_a_gate_on_a_finding_has_one_row():
 def test_a_night_too_small_to_judge_is_passed_over(tmp_path):
     gate = {"metric": "micro_recall", "max_drop": 0.1, "min_articles": 5}
     for day, (truth, found) in enumerate([(TRUTH, 9), (TRUTH[:2], 1), (TRUTH, 2)], 1):
-        inputs = {"truth": truth, "predictions": finding(found), "gates": [gate], "report": False}
-        report = evaluate(**inputs, output=tmp_path, as_of=f"2026-03-0{day}")
+        inputs = {"truth": truth, "predictions": finding(found), "gates": [gate]}
+        report = evaluate_quickly(**inputs, output=tmp_path, as_of=f"2026-03-0{day}")
     assert report.gates.select("bound", "passed").row(0) == (pytest.approx(0.8), False)
 
 
 def test_the_rival_is_held_to_the_minimum_too():
     gate = {"metric": "micro_recall", "min": 0.7, "max_drop": 0.1, "against": "old"}
-    report = evaluate(truth=TRUTH, predictions={"old": finding(6), "new": TRUTH}, gates=[gate])
+    report = evaluate_quickly(
+        truth=TRUTH, predictions={"old": finding(6), "new": TRUTH}, gates=[gate]
+    )
     assert report.gates.select("model", "passed").rows() == [("old", False), ("new", True)]
 
 
@@ -142,7 +148,7 @@ def test_the_rival_is_held_to_the_minimum_too():
     ],
 )
 def test_a_gate_has_a_status(gate, status):
-    report = evaluate(
+    report = evaluate_quickly(
         truth=TRUTH, predictions=finding(6), gates=[{"metric": "micro_recall"} | gate]
     )
     assert report.gates.select("status", "passed").row(0) == (status, status != "failed")
@@ -150,7 +156,11 @@ def test_a_gate_has_a_status(gate, status):
 
 def test_a_models_name_is_not_taken_for_a_status(tmp_path):
     TRUTH.write_parquet(file := tmp_path / "truth.parquet")
-    settings = {"truth": str(file), "predictions": {"is not judged": str(file)}, "report": False}
+    settings = {
+        "truth": str(file),
+        "predictions": {"is not judged": str(file)},
+        "report": False,
+    } | QUICK
     config = write_config(tmp_path, **settings, gates=[{"metric": "micro_f1", "min": 1}])
     shown = command("evaluate", config, "--no-prefect").stdout
     assert "The one check passed." in shown
@@ -160,7 +170,9 @@ def test_a_models_name_is_not_taken_for_a_status(tmp_path):
 @pytest.mark.parametrize("name", ["previous", "median_of_7"])
 def test_against_means_the_model_that_has_that_name(name):
     gate = {"metric": "micro_recall", "max_drop": 0.1, "against": name}
-    report = evaluate(truth=TRUTH, predictions={name: finding(8), "new": finding(0)}, gates=[gate])
+    report = evaluate_quickly(
+        truth=TRUTH, predictions={name: finding(8), "new": finding(0)}, gates=[gate]
+    )
     assert report.gates.select("model", "status", "bound").rows() == [
         ("new", "failed", pytest.approx(0.7))
     ]
@@ -169,6 +181,6 @@ def test_against_means_the_model_that_has_that_name(name):
 def test_without_against_it_is_history_whatever_the_models_are_named():
     models = {"previous": finding(8), "new": finding(0)}
     gates = [{"metric": "micro_recall", "max_drop": 0.1}]
-    report = evaluate(truth=TRUTH, predictions=models, gates=gates)
+    report = evaluate_quickly(truth=TRUTH, predictions=models, gates=gates)
     assert report.gates["status"].to_list() == ["no_history", "no_history"]
     assert "against" not in json.loads(report.runs["config"].item())["gates"][0]

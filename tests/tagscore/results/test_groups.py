@@ -3,8 +3,7 @@ import polars as pl
 import pytest
 from sklearn.metrics import f1_score, precision_recall_fscore_support
 
-from tagscore import evaluate
-from tests.support import Tags, pairs
+from tests.support import Tags, evaluate_quickly, pairs
 
 
 def test_each_group_equals_scikit_learn_on_its_columns():
@@ -15,7 +14,9 @@ def test_each_group_equals_scikit_learn_on_its_columns():
         *(("t05", "t00", "east"), ("t05", "t00", "west"), ("t06", None, ""), ("t07", "t01", None)),
     ]
     topics = pl.DataFrame(rows, ["topic", "parent", "owner"], orient="row")
-    report = evaluate(**tags.weighted(weights), topics={"path": topics, "groups": ["owner"]})
+    report = evaluate_quickly(
+        **tags.weighted(weights), topics={"path": topics, "groups": ["owner"]}
+    )
 
     commonest = np.argsort(-(weights @ tags.truth)).tolist()  # the last topic is never true
     groups = {
@@ -39,7 +40,7 @@ def test_an_ancestor_that_is_reached_twice_counts_once():
     links = {"topic": ["esports", "esports", "sport", "tech", "news"]}
     links["parent"] = ["sport", "tech", "news", "news", None]
     topics = pl.DataFrame(links).with_columns(name=pl.col("topic").str.to_titlecase(), level=7)
-    report = evaluate(
+    report = evaluate_quickly(
         truth=pairs("1 esports"),
         predictions=pairs("1 sport"),
         topics={"path": topics, "groups": ["level"]},

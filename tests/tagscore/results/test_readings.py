@@ -3,9 +3,8 @@
 import polars as pl
 import pytest
 
-from tagscore import evaluate
 from tagscore.inputs import suspicions
-from tests.support import DATA, QUICK, codes, needs_data, pairs, save
+from tests.support import DATA, codes, evaluate_quickly, needs_data, pairs, save
 
 TRUTH = pairs("007 NA", "007 1e5", "7 café", "8")
 PLAIN = pairs("1 a", "1 b", "2 a", "3 b", "4 c")
@@ -39,7 +38,7 @@ def table(**columns):
     ],
 )
 def test_in_predictions(predicted, found):
-    messages = codes(evaluate(truth=TRUTH, predictions=predicted, **QUICK))
+    messages = codes(evaluate_quickly(truth=TRUTH, predictions=predicted))
     for code, words in found.items():
         assert words in messages[code]
 
@@ -75,12 +74,12 @@ def test_in_predictions(predicted, found):
     ],
 )
 def test_in_truth(truth, code, words):
-    assert words in codes(evaluate(truth=truth, predictions=PLAIN, **QUICK))[code]
+    assert words in codes(evaluate_quickly(truth=truth, predictions=PLAIN))[code]
 
 
 def test_a_label_that_is_a_name_is_no_verdict():
     truth = PLAIN.with_columns(label=pl.col("topic").str.to_uppercase())
-    assert codes(evaluate(truth=truth, predictions=PLAIN, **QUICK)) == {}
+    assert codes(evaluate_quickly(truth=truth, predictions=PLAIN)) == {}
 
 
 def test_slice_values_that_drifted_are_named(tmp_path):
@@ -90,7 +89,7 @@ def test_slice_values_that_drifted_are_named(tmp_path):
         for article, value in values.items()
     }
     inputs = {"truth": PLAIN, "predictions": PLAIN, "articles": save(files, tmp_path)}
-    found = codes(evaluate(**inputs, slices=["edition"], **QUICK))["near_duplicate_slice_values"]
+    found = codes(evaluate_quickly(**inputs, slices=["edition"]))["near_duplicate_slice_values"]
     assert "edition '01' and '1' and '1.0'. Write" in found
 
 
@@ -100,13 +99,13 @@ def test_an_empty_partition_is_not_blamed_on_the_threshold(tmp_path):
     save(
         files | {"model/d=1/0.csv": rows(1), "model/d=1/1.csv": "", "model/d=2/0.csv": ""}, tmp_path
     )
-    inputs = {"truth": tmp_path / "truth", "predictions": tmp_path / "model"} | QUICK
-    report = evaluate(**inputs, gates=[{"metric": "micro_f1", "min": 0.9}])
+    inputs = {"truth": tmp_path / "truth", "predictions": tmp_path / "model"}
+    report = evaluate_quickly(**inputs, gates=[{"metric": "micro_f1", "min": 0.9}])
     assert "model/d=2/0.csv" in codes(report)["empty_file"]
     assert "under_tagging" not in codes(report)
     assert "cause: model has only empty files for d=2" in report.gates["message"].item()
     with pytest.raises(ValueError, match=r"model lacks d=2\."):
-        evaluate(**inputs, missing_partitions="error")
+        evaluate_quickly(**inputs, missing_partitions="error")
 
 
 @needs_data

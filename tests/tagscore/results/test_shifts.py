@@ -6,9 +6,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from tagscore import evaluate
 from tagscore.results.shifts.echoes import Scope
-from tests.support import FIRST_DAY, Tags, assert_same_numbers, codes, write_days
+from tests.support import FIRST_DAY, Tags, assert_same_numbers, codes, evaluate_quickly, write_days
 
 DAYS, A_DAY = 36, 400
 TODAY = FIRST_DAY + timedelta(days=DAYS - 1)
@@ -26,7 +25,6 @@ SETTINGS = {
     "slices": ["desk", "language", ["recent", "desk"]],
     "dates": {"recent": [1]},
     "as_of": TODAY,
-    **dict.fromkeys(["ranking", "traits", "examples", "confusions", "report"], False),
 }
 
 
@@ -64,7 +62,7 @@ def night():
         {"metric": "micro_recall", "min": 0.99, "model": "untagged desk"}
         | {"slice": "recent/desk", "slice_value": "last_1d/city"},
     ]
-    return evaluate(**SETTINGS, predictions=models, gates=gates)
+    return evaluate_quickly(**SETTINGS, predictions=models, gates=gates)
 
 
 def test_a_healthy_model_has_no_shift(night):
@@ -128,7 +126,7 @@ def test_a_failed_gate_names_a_shift_only_if_that_can_have_moved_it(night):
 )
 def test_tagging_is_watched_on_articles_without_truth(settings):
     rows, cause = FAULTS["lost in a slice"]
-    report = evaluate(**SETTINGS | settings, predictions={"path": rows, "top_k": 2})
+    report = evaluate_quickly(**SETTINGS | settings, predictions={"path": rows, "top_k": 2})
     assert causes(report) == [cause]
     german = ARTICLES.filter(date=TODAY, language="de").height
     assert report.shifts.select("signal", "day", "articles").row(0) == ("tagging", TODAY, german)
@@ -137,14 +135,16 @@ def test_tagging_is_watched_on_articles_without_truth(settings):
 def test_a_shift_after_a_gates_days_is_not_its_cause():
     rows, _ = FAULTS["untagged desk"]
     gates = [{"metric": "micro_recall", "min": 0.99}]
-    report = evaluate(**SETTINGS | {"dates": {"truth_lag_days": 2}}, predictions=rows, gates=gates)
+    report = evaluate_quickly(
+        **SETTINGS | {"dates": {"truth_lag_days": 2}}, predictions=rows, gates=gates
+    )
     assert "shift" in codes(report)
     assert "cause" not in report.gates["message"].item()
 
 
 def test_truth_that_lacks_a_slice_value_is_named():
     truth = TRUTH.remove(date=TODAY, language="de")
-    report = evaluate(**SETTINGS | {"truth": truth}, predictions=HEALTHY)
+    report = evaluate_quickly(**SETTINGS | {"truth": truth}, predictions=HEALTHY)
     assert "truth has no tags at all for articles with language de" in codes(report)["shift"]
 
 
@@ -157,7 +157,7 @@ def test_a_cross_shares_articles_with_the_values_that_it_is_made_of(slice_value,
 
 def test_a_change_that_truth_shares_is_news():
     news = {"truth": flooded(TRUTH, "t04").drop("score"), "predictions": flooded(HEALTHY, "t04")}
-    assert evaluate(**SETTINGS | news).shifts.is_empty()
+    assert evaluate_quickly(**SETTINGS | news).shifts.is_empty()
 
 
 def test_a_planned_retirement_or_start_is_no_shift():
@@ -172,7 +172,7 @@ def test_a_planned_retirement_or_start_is_no_shift():
     }
     lifespans = {"path": topics, "since": "since", "until": "until"}
     gates = [{"finding": "shift", "model": model} for model in (None, *models)]
-    report = evaluate(**SETTINGS, predictions=models, topics=lifespans, gates=gates)
+    report = evaluate_quickly(**SETTINGS, predictions=models, topics=lifespans, gates=gates)
     assert report.gates["status"].to_list() == ["no_history", "passed", "not_judged", "no_history"]
     assert report.shifts.is_empty()
     assert report.runs["shifts_note"].item().startswith("Shifts for new begin with")
@@ -184,7 +184,7 @@ def test_recall_goes_by_weights_and_its_strength_not_by_their_scale():
     def recall(city, sport):
         weight = pl.when(desk="city").then(city).otherwise(sport)
         articles = {"path": ARTICLES.with_columns(w=weight), "weight": "w"}
-        shifts = evaluate(**SETTINGS | {"articles": articles}, predictions=rows).shifts
+        shifts = evaluate_quickly(**SETTINGS | {"articles": articles}, predictions=rows).shifts
         return shifts.filter(pl.col("topic").is_null(), slice="all", signal="recall")
 
     is_city, is_today = (ARTICLES["desk"] == "city").to_numpy(), ARTICLES["date"] == TODAY
@@ -199,7 +199,7 @@ def test_with_too_little_history_it_says_when_shifts_begin():
     rows, _ = FAULTS["untagged desk"]
     gates = [{"finding": "shift"}, {"finding": "shift", "require_history": True}]
     dates = {"since": TODAY - timedelta(days=19)}
-    report = evaluate(**SETTINGS | {"dates": dates}, predictions=rows, gates=gates)
+    report = evaluate_quickly(**SETTINGS | {"dates": dates}, predictions=rows, gates=gates)
     assert "shift" not in codes(report)
     assert (
         f"begin with the articles of {TODAY + timedelta(days=1)}" in report.runs["shifts_note"][0]
@@ -214,13 +214,13 @@ def test_a_night_on_stored_days_equals_a_run_from_scratch(tmp_path, set_sizes):
     for source, rows in tables.items():
         write_days(rows, tmp_path / source)
     settings = SETTINGS | {source: tmp_path / source for source in tables}
-    evaluate(**settings | {"as_of": TODAY + timedelta(days=10)}, output=tmp_path / "out")
-    stored = evaluate(**settings, output=tmp_path / "out")
+    evaluate_quickly(**settings | {"as_of": TODAY + timedelta(days=10)}, output=tmp_path / "out")
+    stored = evaluate_quickly(**settings, output=tmp_path / "out")
     assert causes(stored) == [("city", "t00")]
-    assert_same_numbers(stored, evaluate(**settings), but_for=["regrouped"])
+    assert_same_numbers(stored, evaluate_quickly(**settings), but_for=["regrouped"])
 
 
 def test_both_tables_can_be_turned_off():
     rows, _ = FAULTS["flood"]
-    report = evaluate(**SETTINGS, predictions=rows, shifts=False, timeline=False)
+    report = evaluate_quickly(**SETTINGS, predictions=rows, shifts=False, timeline=False)
     assert (report.shifts.height, report.timeline.height) == (0, 0)

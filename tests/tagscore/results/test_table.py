@@ -19,7 +19,7 @@ def change_the_rows(monkeypatch, name, change):
 def test_a_misspelt_column_is_not_published(archive, monkeypatch):
     change_the_rows(monkeypatch, "traits", lambda rows: rows.rename({"value": "valeu"}))
     with pytest.raises(LookupError, match='traits lack "value"'):
-        evaluate(**archive)
+        evaluate(**archive | {"traits": True})
     assert not Path(archive["output"], "runs").exists()
 
 

@@ -5,8 +5,7 @@ import polars as pl
 import pytest
 from sklearn import metrics
 
-from tagscore import evaluate
-from tests.support import FIRST_DAY, Tags
+from tests.support import FIRST_DAY, Tags, evaluate_quickly
 
 DAYS = 40  # from Sunday, 1 March
 TODAY, LAST_JUDGED, EMPTY_DAY = date(2026, 4, 9), date(2026, 4, 7), date(2026, 3, 20)
@@ -25,7 +24,7 @@ def report():
     rows = tables.pop("predictions")
     models = {"live": rows, "shadow": {"path": rows, "since": SHADOW_SINCE}}
     dates = {"truth_lag_days": 2, "recent": [1]}
-    return evaluate(**tables, predictions=models, dates=dates, as_of=TODAY)
+    return evaluate_quickly(**tables, predictions=models, dates=dates, as_of=TODAY)
 
 
 def expected(first, last):
@@ -94,6 +93,6 @@ def test_the_last_judged_day_has_the_interval_of_its_window(report):
 
 def test_days_and_weeks_are_bounded_and_months_are_not():
     tags = Tags.random(0, articles=800, days=800)
-    report = evaluate(**tags.tables, dates={}, as_of=FIRST_DAY + timedelta(days=799))
+    report = evaluate_quickly(**tags.tables, dates={}, as_of=FIRST_DAY + timedelta(days=799))
     periods = report.timeline.group_by("period").agg(pl.col("first_day").n_unique())
     assert dict(periods.rows()) == {"day": 90, "week": 104, "month": 27}

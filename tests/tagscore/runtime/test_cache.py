@@ -52,9 +52,10 @@ def test_another_version_recounts(archive, monkeypatch):
 
 def test_state_that_no_config_uses_is_removed(archive, daily_shards):
     entries = Path(archive["output"], "state/entries")
-    evaluate(**archive, name="kept", traits=False)
+    kept = archive | {"name": "kept", "traits": True}
+    evaluate(**kept)
     evaluate(**archive)
     before = len(list(entries.iterdir()))
     evaluate(**archive, aliases={"t00": "t01"})
     assert len(list(entries.iterdir())) == before
-    assert evaluate(**archive, name="kept", traits=False).runs["shards_reused"].item() == 3
+    assert evaluate(**kept).runs["shards_reused"].item() == 3

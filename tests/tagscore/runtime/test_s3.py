@@ -19,10 +19,10 @@ from tagscore.outputs import store
 from tagscore.runtime import storage
 from tests.support import (
     BIN,
-    QUICK,
     Tags,
     assert_same_numbers,
     command,
+    evaluate_quickly,
     free_port,
     is_listening,
     pairs,
@@ -94,16 +94,16 @@ def test_old_runs_go_with_their_mark_first_and_the_report_opens(s3, bucket, tmp_
         remove(path)
 
     output = f"s3://{bucket}/out"
-    settings = {"truth": pairs("1 a"), "predictions": pairs("1 a"), "output": output} | QUICK
-    evaluate(**settings, as_of="2026-03-01", report=False)
+    settings = {"truth": pairs("1 a"), "predictions": pairs("1 a"), "output": output}
+    evaluate_quickly(**settings, as_of="2026-03-01")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(storage, "remove", dying)
-        evaluate(**settings, as_of="2026-03-05", keep_days=1)
+        evaluate_quickly(**settings, as_of="2026-03-05", keep_days=1, report=True)
     assert query(output, "select distinct as_of from metrics") == [("2026-03-05",)]
     assert s3.head_object(Bucket=bucket, Key="out/latest/report.html")["ContentType"] == "text/html"
 
     monkeypatch.setattr(store, "is_abandoned", lambda _: True)
-    evaluate(**settings, as_of="2026-03-09", keep_days=1, report=False)
+    evaluate_quickly(**settings, as_of="2026-03-09", keep_days=1)
     assert [name[-5:] for name in storage.children(f"{output}/runs")] == ["03-09"]
 
 

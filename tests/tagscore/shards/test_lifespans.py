@@ -1,8 +1,8 @@
 import polars as pl
 import pytest
 
-from tagscore import InputError, evaluate
-from tests.support import codes, pairs
+from tagscore import InputError
+from tests.support import codes, evaluate_quickly, pairs
 
 ARTICLES = pl.DataFrame(
     {"article_id": [1, 2, 3], "date": ["2026-03-01", "2026-03-02", "2026-03-03"]}
@@ -15,7 +15,9 @@ def run(tmp_path):
         file = tmp_path / "topics.csv"
         file.write_text("\n".join(["topic,added,retired", *lines]))
         topics = {"path": file, "since": "added", "until": "retired"}
-        return evaluate(truth=truth, topics=topics, articles=ARTICLES, **{"dates": {}} | settings)
+        return evaluate_quickly(
+            truth=truth, topics=topics, articles=ARTICLES, **{"dates": {}} | settings
+        )
 
     return with_topics
 
@@ -36,14 +38,16 @@ def test_a_pair_counts_from_its_topics_first_day_to_its_last(run):
 
 def test_it_is_dropped_before_ranking_and_top_k(run):
     predictions = {"path": pairs("1 new 0.9", "1 old 0.8"), "top_k": 1}
-    report = run(["old,,", "new,2026-03-02,"], pairs("1 old"), predictions=predictions)
+    report = run(
+        ["old,,", "new,2026-03-02,"], pairs("1 old"), predictions=predictions, ranking=True
+    )
     assert report.value("micro_f1") == report.value("micro_average_precision") == 1
     assert report.runs["topics"].item() == 2
 
 
 def test_a_renamed_topic_lives_as_long_as_all_of_its_names(run):
     lines = ["old,2026-03-01,2026-03-01", "new,2026-03-02,2026-03-02"]
-    report = run(lines, pairs("1 old", "2 new", "3 new"), aliases={"old": "new"})
+    report = run(lines, pairs("1 old", "2 new", "3 new"), aliases={"old": "new"}, traits=True)
     assert report.topic_traits.select("topic", "articles").rows() == [("new", 2)]
     assert "1 row dated outside" in codes(report)["rows_left_out"]
 
@@ -69,4 +73,4 @@ def test_a_bad_lifespan_is_refused(lines, settings, words, run):
 def test_a_named_column_must_be_there():
     topics = {"path": pl.DataFrame({"topic": ["a"]}), "since": "added"}
     with pytest.raises(InputError, match=r'(?s)no column "added".*as topics\.since'):
-        evaluate(truth=pairs("1 a"), topics=topics, articles=ARTICLES, dates={})
+        evaluate_quickly(truth=pairs("1 a"), topics=topics, articles=ARTICLES, dates={})

@@ -3,8 +3,8 @@
 import polars as pl
 import pytest
 
-from tagscore import InputError, evaluate
-from tests.support import codes, pairs
+from tagscore import InputError
+from tests.support import codes, evaluate_quickly, pairs
 
 
 def counts(report):
@@ -14,7 +14,7 @@ def counts(report):
 
 def test_articles_without_topics_count_among_others():
     truth, predicted = pairs("1", "2 b", "2 a", "3", "4 a"), pairs("1 a", "2 a", "2", "3", "4")
-    report = evaluate(truth=truth, predictions=predicted)
+    report = evaluate_quickly(truth=truth, predictions=predicted)
     assert counts(report) == {"a": (1, 1, 1), "b": (0, 0, 1)}
     assert report.value("subset_accuracy") == 1 / 4
 
@@ -29,21 +29,25 @@ def test_articles_without_topics_count_among_others():
 )
 def test_the_population_decides_n_and_l(settings, articles, topics, code):
     predicted = pairs("1 a 0.9", "3 c 0.1")
-    report = evaluate(truth=pairs("1 a", "2 b"), predictions=predicted, **settings)
+    report = evaluate_quickly(truth=pairs("1 a", "2 b"), predictions=predicted, **settings)
     assert report.runs.select("articles", "topics").row(0) == (articles, topics)
     assert code in codes(report)
 
 
 def test_a_repeated_pair_counts_once_with_its_highest_score():
     predicted = pairs("1 a 0.1", "1 old 0.9", "1 a 0.2")
-    report = evaluate(truth=pairs("1 a", "1 a"), predictions=predicted, aliases={"old": "a"})
+    report = evaluate_quickly(
+        truth=pairs("1 a", "1 a"), predictions=predicted, aliases={"old": "a"}
+    )
     assert counts(report) == {"a": (1, 0, 0)}
     assert "duplicate_pairs" in codes(report)
 
 
 def test_a_threshold_is_compared_in_the_files_own_type():
     predicted = pairs("1 a 0.7").cast({"score": pl.Float32})
-    report = evaluate(truth=pairs("1 a"), predictions={"path": predicted, "threshold": 0.7})
+    report = evaluate_quickly(
+        truth=pairs("1 a"), predictions={"path": predicted, "threshold": 0.7}, ranking=True
+    )
     assert counts(report) == {"a": (1, 0, 0)}
     assert report.threshold_curve.filter(topic="a", threshold=0.7)["tp"].item() == 1
 
@@ -54,12 +58,15 @@ def test_top_k_keeps_the_best_that_pass_and_breaks_ties_by_topic():
         "top_k": 2,
         "thresholds": pl.DataFrame({"topic": ["d"], "threshold": [0.95]}),
     }
-    report = evaluate(truth=pairs("1 b", "1 c"), predictions=model)
+    report = evaluate_quickly(truth=pairs("1 b", "1 c"), predictions=model)
     assert counts(report) == {"a": (0, 1, 0), "b": (1, 0, 0), "c": (0, 0, 1), "d": (0, 0, 0)}
 
 
 def test_a_topic_outside_the_vocabulary_is_refused_or_ignored():
     tables = {"truth": pairs("1 a"), "predictions": pairs("1 a", "1 z"), "topics": ["a", "b"]}
     with pytest.raises(InputError, match="does not list: z"):
-        evaluate(**tables)
-    assert counts(evaluate(**tables, unknown_topics="ignore")) == {"a": (1, 0, 0), "b": (0, 0, 0)}
+        evaluate_quickly(**tables)
+    assert counts(evaluate_quickly(**tables, unknown_topics="ignore")) == {
+        "a": (1, 0, 0),
+        "b": (0, 0, 0),
+    }

@@ -9,7 +9,15 @@ import pytest
 
 import tagscore
 from tagscore.shards import hashing, slice_values
-from tests.support import Tags, assert_same_numbers, codes, pairs, write_days
+from tests.support import (
+    EVERY_TABLE,
+    Tags,
+    assert_same_numbers,
+    codes,
+    evaluate_quickly,
+    pairs,
+    write_days,
+)
 
 
 def by_day(name, table, folder):
@@ -47,12 +55,13 @@ PLANS = {
     scored_a_day_later: "hashed",
     one_row_astray: "aligned",
 }
+UNRANKED = EVERY_TABLE | {"ranking": False}
 ALSO_FOUND = {shuffled_and_repeated: ["duplicate_pairs"], scored_a_day_later: ["missing_partition"]}
 
 
-def evaluate(inputs):
-    """Each state costs time in each shard. flows/test_any_night.py has all of them."""
-    return tagscore.evaluate(**inputs, slices=["desk"], ranking=False)
+def evaluate(inputs, **tables):
+    """Each state costs time in each shard, so a test names the slower tables that it compares."""
+    return evaluate_quickly(**inputs, **tables, slices=["desk"])
 
 
 def lay_out(tags, layout, folder):
@@ -64,7 +73,7 @@ def lay_out(tags, layout, folder):
 @pytest.fixture(scope="module")
 def in_one_piece():
     tags = Tags.random(0, articles=90)
-    return tags, evaluate(tags.tables)
+    return tags, evaluate(tags.tables, **UNRANKED)
 
 
 @pytest.mark.parametrize("split", [False, True])
@@ -75,7 +84,7 @@ def test_every_layout_gives_the_same(
     tags, expected = in_one_piece
     if split:
         set_sizes(per_row=2_500_000)
-    report = evaluate(lay_out(tags, layout, tmp_path) | {"memory": "1GB"})
+    report = evaluate(lay_out(tags, layout, tmp_path) | {"memory": "1GB"}, **UNRANKED)
     assert report.runs["shards"].item() > 3 or not split
     assert report.runs["plan"].item() == ("hashed" if split else PLANS[layout])
     assert ("regrouped" in codes(report)) == (report.runs["plan"].item() == "hashed")
@@ -116,9 +125,9 @@ def test_a_shard_that_outgrows_a_worker_splits(tmp_path, daily_shards, set_sizes
     shutil.rmtree(inputs["predictions"])
     for number, rows in enumerate(tags.tables["predictions"].iter_slices(100)):
         rows.write_parquet(inputs["predictions"] / f"batch=x{number}/0.parquet", mkdir=True)
-    report = evaluate(inputs)
+    report = evaluate(inputs, **EVERY_TABLE)
     assert report.runs["shards"].item() > 3  # the three days are the only homes
-    assert_same_numbers(report, evaluate(tags.tables), but_for=["regrouped"])
+    assert_same_numbers(report, evaluate(tags.tables, **EVERY_TABLE), but_for=["regrouped"])
 
 
 def test_a_large_partition_that_was_copied_counts_once(tmp_path, daily_shards, set_sizes):
@@ -134,7 +143,7 @@ def test_a_large_partition_that_was_copied_counts_once(tmp_path, daily_shards, s
 
 def test_colliding_hashes_join_no_articles(tmp_path, daily_shards, monkeypatch):
     """Hashes also order the examples and draw the lots, so there are too few for intervals."""
-    inputs = Tags.random(2, articles=27).write(tmp_path) | {"examples": False}
+    inputs = Tags.random(2, articles=27).write(tmp_path) | {"traits": True, "confusions": True}
     expected = evaluate(inputs)
     monkeypatch.setattr(hashing, "KEPT_BITS", 3)
     assert_same_numbers(evaluate(inputs), expected, but_for=["regrouped"])
@@ -154,7 +163,7 @@ def test_a_fault_of_a_shard_that_is_not_whole_does_not_stand(tmp_path, set_sizes
     for folder, rows in files.items():
         pairs(*rows).write_parquet(tmp_path / folder / "0.parquet", mkdir=True)
     inputs = {"truth": tmp_path / "truth", "predictions": tmp_path / "model"}
-    report = tagscore.evaluate(**inputs, slices=["desk"])
+    report = evaluate_quickly(**inputs, slices=["desk"])
     assert set(report.metrics["slice_value"]) == {"all", "a"}
 
 
@@ -165,7 +174,7 @@ def test_regrouping_is_refused_where_long_ids_would_fill_the_disk(set_sizes, mon
     def run(length):
         ids = pl.int_range(1000).cast(pl.String).str.zfill(length)
         tags = pl.select(article_id=ids, topic=pl.lit("a"))
-        return tagscore.evaluate(truth=tags, predictions=tags, memory="650MB", report=False)
+        return evaluate_quickly(truth=tags, predictions=tags, memory="650MB")
 
     assert run(28).runs["shards"].item() > 1
     with pytest.raises(OSError, match="Dealing the rows out by article needs"):

@@ -4,12 +4,12 @@ import polars as pl
 import pytest
 
 from tagscore import InputError, evaluate
-from tests.support import pairs
+from tests.support import evaluate_quickly, pairs
 
 
 def test_slices_cross_and_cut_dates():
     facts = {"article_id": [1, 2], "desk": ["a/b", None], "at": ["2026-03-31", "2027-01-01"]}
-    report = evaluate(
+    report = evaluate_quickly(
         truth=pairs("1 a", "2 a"),
         predictions=pairs("1 a"),
         articles=pl.DataFrame(facts),
@@ -27,7 +27,7 @@ def test_slices_cross_and_cut_dates():
 
 def test_recent_crosses_with_values_of_any_text():
     facts = {"article_id": [1, 2], "desk": ["5%s", "a/b"], "date": ["2026-03-02", "2026-03-01"]}
-    report = evaluate(
+    report = evaluate_quickly(
         truth=pairs("1 a", "2 a"),
         predictions=pairs("1 a"),
         articles=pl.DataFrame(facts),
@@ -46,7 +46,7 @@ def test_recent_crosses_with_values_of_any_text():
 def test_a_column_named_recent_crosses_like_any_other():
     articles = pl.DataFrame({"article_id": [1], "desk": "city", "recent": "yes"})
     tags = {"truth": pairs("1 a"), "predictions": pairs("1 a")}
-    report = evaluate(**tags, articles=articles, slices=[["recent", "desk"]])
+    report = evaluate_quickly(**tags, articles=articles, slices=[["recent", "desk"]])
     assert set(report.metrics["slice_value"]) == {"all", "yes/city"}
 
 
@@ -56,13 +56,17 @@ def test_a_column_named_recent_crosses_like_any_other():
 def test_a_bad_slice_column_is_refused(ids, message):
     articles = pl.DataFrame({"article_id": ids, "desk": range(len(ids))})
     with pytest.raises(InputError, match=message):
-        evaluate(truth=pairs("1 a"), predictions=pairs("1 a"), articles=articles, slices=["desk"])
+        evaluate_quickly(
+            truth=pairs("1 a"), predictions=pairs("1 a"), articles=articles, slices=["desk"]
+        )
 
 
 def test_an_article_that_only_a_model_has_is_in_its_partitions_slice(tmp_path):
     pairs("1 a").write_parquet(tmp_path / "truth/desk=city/0.parquet", mkdir=True)
     pairs("1 a", "2 a").write_parquet(tmp_path / "model/desk=city/0.parquet", mkdir=True)
-    report = evaluate(truth=tmp_path / "truth", predictions=tmp_path / "model", slices=["desk"])
+    report = evaluate_quickly(
+        truth=tmp_path / "truth", predictions=tmp_path / "model", slices=["desk"]
+    )
     rows = report.metrics.filter(slice="desk", metric="micro_precision")
     assert rows.select("slice_value", "value").rows() == [("city", 0.5)]
 
@@ -71,7 +75,9 @@ def test_of_several_such_partitions_the_first_in_text_order_decides(tmp_path):
     pairs("1 a").write_parquet(tmp_path / "truth/desk=sport/0.parquet", mkdir=True)
     pairs("1 a", "2 a").write_parquet(tmp_path / "model/desk=sport/0.parquet", mkdir=True)
     pairs("2 b").write_parquet(tmp_path / "model/desk=city/0.parquet", mkdir=True)
-    report = evaluate(truth=tmp_path / "truth", predictions=tmp_path / "model", slices=["desk"])
+    report = evaluate_quickly(
+        truth=tmp_path / "truth", predictions=tmp_path / "model", slices=["desk"]
+    )
     rows = report.metrics.filter(slice="desk", metric="micro_precision")
     assert dict(rows.select("slice_value", "value").rows()) == {"city": 0, "sport": 1}
 
@@ -91,10 +97,11 @@ def test_a_slice_value_without_tags_has_every_metric():
 
 
 def test_a_slice_value_without_scores_has_its_ranking_metrics():
-    report = evaluate(
+    report = evaluate_quickly(
         truth=pairs("1 a", "2 a"),
         predictions=pairs("1 a 0.9", "1 b 0.1"),
         articles=pl.DataFrame({"article_id": [1, 2], "desk": ["scored", "unscored"]}),
+        ranking=True,
         slices=["desk"],
     )
     values = dict(report.metrics.filter(slice_value="unscored").select("metric", "value").rows())

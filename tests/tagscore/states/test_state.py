@@ -7,7 +7,6 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from tagscore import evaluate
 from tagscore.metrics import sets
 from tagscore.metrics.metric import Formula, Metric, ratio
 from tagscore.results import columns
@@ -15,7 +14,7 @@ from tagscore.results.catalog import TABLES
 from tagscore.results.table import Table
 from tagscore.states.catalog import STATES
 from tagscore.states.state import State
-from tests.support import FIRST_DAY, Tags, query
+from tests.support import FIRST_DAY, Tags, evaluate_quickly, query
 
 found, articles = pl.col("found"), pl.col("articles")
 
@@ -57,9 +56,7 @@ def declare(monkeypatch, daily_shards):
 @pytest.fixture
 def night(tmp_path):
     settings = TAGS.write(tmp_path) | {"slices": ["desk"], "dates": {"recent": [1]}}
-    return lambda **more: evaluate(
-        **settings, **more, as_of=AS_OF, output=tmp_path / "out", report=False
-    )
+    return lambda **more: evaluate_quickly(**settings, **more, as_of=AS_OF, output=tmp_path / "out")
 
 
 def expected_rows(most=1):
