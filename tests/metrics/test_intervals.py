@@ -86,12 +86,12 @@ def test_few_articles_get_no_interval():
     assert metrics["lower"].is_null().all()
 
 
-@pytest.mark.parametrize(("differing", "has_interval"), [(0, False), (3, False), (20, True)])
-def test_a_difference_on_few_articles_gets_no_interval(differing, has_interval):
+def test_a_difference_on_few_articles_gets_no_interval():
     truth = pairs(*(f"{number} a" for number in range(200)))
-    models = {"old": truth[:150], "new": truth[: 150 + differing]}
-    rows = evaluate_quickly(truth=truth, predictions=models).comparisons
-    assert (rows.filter(metric="micro_f1")["lower"].item() is not None) == has_interval
+    models = {"old": truth[:150], "same": truth[:150], "few": truth[:153], "many": truth[:170]}
+    rows = evaluate_quickly(truth=truth, predictions=models).comparisons.filter(metric="micro_f1")
+    has_interval = dict(rows.select("model", pl.col("lower").is_not_null()).rows())
+    assert has_interval == {"same": False, "few": False, "many": True}
 
 
 def test_rounding_noise_around_zero_is_no_interval():

@@ -42,14 +42,22 @@ def test_windows_without_articles_are_named(days_later, empty):
         assert f"no articles in {empty}, counted back" in codes(report)["no_recent_articles"]
 
 
+@pytest.fixture(scope="module")
+def tagging_findings():
+    """Of models that give an article 2 to 6 topics, where truth has 4."""
+    models = {f"gives {tags}": [set("abcdef"[:tags])] for tags in (2, 3, 5, 6)}
+    findings = evaluate_quickly(truth=[set("abcd")], predictions=models).findings
+    return findings.filter(pl.col("code").str.ends_with("_tagging"))
+
+
 @pytest.mark.parametrize(
     ("tags", "found"), [(2, ["under_tagging"]), (3, []), (5, []), (6, ["over_tagging"])]
 )
-def test_over_a_quarter_too_many_or_too_few_tags_are_reported(tags, found):
-    report = evaluate_quickly(truth=[set("abcd")], predictions=[set("abcdef"[:tags])])
-    assert [code for code in codes(report) if code.endswith("_tagging")] == found
-    for code in found:
-        assert f"gives an article {tags} topics where truth has 4" in codes(report)[code]
+def test_over_a_quarter_too_many_or_too_few_tags_are_reported(tags, found, tagging_findings):
+    rows = tagging_findings.filter(model=f"gives {tags}")
+    assert rows["code"].to_list() == found
+    for message in rows["message"]:
+        assert f"gives an article {tags} topics where truth has 4" in message
 
 
 @pytest.mark.parametrize(("unscored", "is_reported"), [(19, False), (20, True)])

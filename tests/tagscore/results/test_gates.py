@@ -14,28 +14,48 @@ def finding(count):
     return TRUTH[:count]
 
 
-@pytest.mark.parametrize(
-    ("gate", "passed", "bound"),
-    [
-        ({"metric": "micro_recall", "min": 0.6}, True, 0.6),
-        ({"metric": "micro_recall", "min": 0.61}, False, 0.61),
-        ({"metric": "micro_recall", "min": 0.9, "min_articles": 11}, True, 0.9),
-        ({"metric": "hamming_loss", "max": 0.3}, False, 0.3),
-        ({"metric": "micro_recall", "max_drop": 0.2, "against": "old"}, True, 0.6),
-        ({"metric": "hamming_loss", "max_drop": 0.1, "against": "old"}, False, 0.3),
-        ({"metric": "micro_recall", "max_drop": 0}, True, None),
-        ({"metric": "recall", "topic": "a", "min": 0.7}, False, 0.7),
-        ({"metric": "recall", "topic": "absent", "min": 0}, False, 0),
-        ({"metric": "lrap", "min": 0}, False, 0),
-    ],
-)
-def test_a_gate_holds_its_bound(gate, passed, bound):
-    models = {"old": finding(8), "new": finding(6)}
-    report = evaluate_quickly(
-        truth=TRUTH, predictions=models, gates=[gate | {"model": "new"}], ranking=True
+RECALL = {"metric": "micro_recall"}
+CASES = [  # a gate on a model with a recall of 0.6 beside one of 0.8, its status and its bound
+    (RECALL | {"min": 0.6}, "passed", 0.6),
+    (RECALL | {"min": 0.61}, "failed", 0.61),
+    (RECALL | {"min": 0.9, "min_articles": 11}, "not_judged", 0.9),
+    (RECALL | {"max_drop": 0.2, "against": "old"}, "passed", 0.6),
+    (RECALL | {"max_drop": 0}, "no_history", None),
+    (RECALL | {"max_drop": 0, "min": 0.6}, "no_history", 0.6),
+    (RECALL | {"max_drop": 0, "min": 0.7}, "failed", 0.7),
+    ({"metric": "hamming_loss", "max": 0.3}, "failed", 0.3),
+    ({"metric": "hamming_loss", "max_drop": 0.1, "against": "old"}, "failed", 0.3),
+    ({"metric": "recall", "topic": "a", "min": 0.7}, "failed", 0.7),
+    ({"metric": "recall", "topic": "absent", "min": 0}, "failed", 0),
+    ({"metric": "lrap", "min": 0}, "failed", 0),
+]
+GATES = [gate for gate, _, _ in CASES]
+
+
+def judge(gates):
+    return evaluate_quickly(
+        truth=TRUTH,
+        predictions={"old": finding(8), "new": finding(6)},
+        gates=[gate | {"model": "new"} for gate in gates],
+        ranking=True,
     )
-    assert report.passed == passed
-    assert report.gates["bound"].item() == pytest.approx(bound)
+
+
+@pytest.fixture(scope="module")
+def with_every_gate():
+    return judge(GATES)
+
+
+@pytest.mark.parametrize(("gate", "status", "bound"), CASES)
+def test_a_gate_has_a_status_and_a_bound(gate, status, bound, with_every_gate):
+    row = with_every_gate.gates.filter(gate=GATES.index(gate) + 1)
+    assert row.select("status", "passed").rows() == [(status, status != "failed")]
+    assert row["bound"].item() == pytest.approx(bound)
+
+
+def test_a_run_passes_unless_a_gate_fails(with_every_gate):
+    assert not with_every_gate.passed
+    assert judge([gate for gate, status, _ in CASES if status != "failed"]).passed
 
 
 def test_history_is_the_last_run_of_each_earlier_date_with_the_same_name(tmp_path):
@@ -134,24 +154,6 @@ def test_the_rival_is_held_to_the_minimum_too():
         truth=TRUTH, predictions={"old": finding(6), "new": TRUTH}, gates=[gate]
     )
     assert report.gates.select("model", "passed").rows() == [("old", False), ("new", True)]
-
-
-@pytest.mark.parametrize(
-    ("gate", "status"),
-    [
-        ({"min": 0.6}, "passed"),
-        ({"min": 0.7}, "failed"),
-        ({"min": 0.7, "min_articles": 11}, "not_judged"),
-        ({"max_drop": 0}, "no_history"),
-        ({"max_drop": 0, "min": 0.6}, "no_history"),
-        ({"max_drop": 0, "min": 0.7}, "failed"),
-    ],
-)
-def test_a_gate_has_a_status(gate, status):
-    report = evaluate_quickly(
-        truth=TRUTH, predictions=finding(6), gates=[{"metric": "micro_recall"} | gate]
-    )
-    assert report.gates.select("status", "passed").row(0) == (status, status != "failed")
 
 
 def test_a_models_name_is_not_taken_for_a_status(tmp_path):
