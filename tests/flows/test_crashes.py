@@ -12,7 +12,7 @@ from tagscore import evaluate
 from tagscore.results.catalog import TABLES
 from tests.support import BIN, EVERY_TABLE, Tags, assert_same_numbers, running, write_config
 
-UNRANKED = EVERY_TABLE | {"ranking": False}
+ALL_BUT_RANKING = EVERY_TABLE | {"ranking": False}
 
 # Sends itself SIGKILL just after the given call of a function.
 DYING = """
@@ -36,7 +36,7 @@ tagscore.evaluate(config)
 @pytest.fixture(scope="module")
 def undisturbed():
     """A run on the tags of `archive`."""
-    return evaluate(**Tags.random(0).tables, **UNRANKED)
+    return evaluate(**Tags.random(0).tables, **ALL_BUT_RANKING)
 
 
 def whole_runs(output):
@@ -59,7 +59,7 @@ def test_after_a_kill_the_next_run_resumes(
     module, function, call, reused, archive, undisturbed, tmp_path, daily_shards
 ):
     evaluate(**archive, name="news")  # an earlier run, whose shards have too few states to reuse
-    settings = archive | UNRANKED | {"memory": "650MB"}  # one worker, so shards end in turn
+    settings = archive | ALL_BUT_RANKING | {"memory": "650MB"}  # one worker, so shards end in turn
     config = write_config(tmp_path, **settings)
     died = subprocess.run([sys.executable, "-c", DYING, config, module, function, str(call)])
     assert died.returncode == -signal.SIGKILL

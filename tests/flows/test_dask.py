@@ -35,7 +35,8 @@ def cluster(prefect_server, tmp_path):
 
 def test_a_worker_killed_midway_changes_nothing(cluster, tmp_path, daily_shards):
     address, workers = cluster
-    inputs, output = Tags.random(0, articles=120, days=6).write(tmp_path), tmp_path / "out"
+    tags = Tags.random(0, articles=120, days=6)
+    inputs, output = tags.write(tmp_path), tmp_path / "out"
     settings = inputs | {"dask": address, "output": str(output), "report": False}
 
     def kill_one():
@@ -48,7 +49,7 @@ def test_a_worker_killed_midway_changes_nothing(cluster, tmp_path, daily_shards)
         folder = evaluate(overrides=settings).stored.folder
     assert killed_after.result() < 6
     tables = {name: pl.read_parquet(Path(folder, f"{name}.parquet")) for name in TABLES}
-    expected = tagscore.evaluate(**inputs)
+    expected = tagscore.evaluate(**tags.tables)
     assert_same_numbers(tagscore.Report(folder, True, **tables), expected)
     plain = tagscore.evaluate(**settings | {"output": tmp_path / "plain"})
     assert_same_numbers(plain, expected)

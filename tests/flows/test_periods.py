@@ -22,6 +22,7 @@ from tests.support import (
 
 TAGS = Tags.random(0, articles=360, days=6)
 DAYS = [FIRST_DAY + timedelta(days=number) for number in range(6)]
+IN_BLOCKS = {"group_rows": 1, "block_shards": 2}  # a shard a day, added up in twos
 OF_A_MODEL = [
     name for name, table in TABLES.items() if "model" in table.key or "source" in table.key
 ]
@@ -30,7 +31,7 @@ OF_A_MODEL = [
 @pytest.fixture
 def newsroom(tmp_path, set_sizes):
     """`live` has always run, and `shadow` only on the last two days."""
-    set_sizes(group_rows=1, block_shards=2, unfolded_days=0)
+    set_sizes(unfolded_days=0)
     inputs = TAGS.write(tmp_path)
     better = TAGS.pairs(TAGS.truth).filter(pl.col("date") >= DAYS[4]).with_columns(score=0.9)
     write_days(better, tmp_path / "shadow")
@@ -55,15 +56,16 @@ def assert_same_rows(left, right):
     assert_frame_equal(left, right, check_row_order=False, rel_tol=1e-12, abs_tol=1e-12)
 
 
-def test_a_shadow_model_is_judged_and_compared_on_its_own_days(newsroom):
+def test_a_shadow_model_is_judged_and_compared_on_its_own_days(newsroom, set_sizes):
     gates = [
         {"metric": metric, "model": "shadow", "max_drop": 0, "against": "live", **topic}
         for metric, topic in [("macro_roc_auc", {}), ("cost", {"topic": "t00"})]
     ]
     settings = newsroom | {"as_of": DAYS[5], "missing_partitions": "error", "gates": gates}
     settings |= {"ranking": True, "traits": True}
-    report = evaluate(**settings)
     alone = evaluate(**settings | {"dates": {"recent": [1], "since": DAYS[4]}})
+    set_sizes(**IN_BLOCKS)
+    report = evaluate(**settings)
     for table in ("metrics", "topic_metrics", "traits", "threshold_curve", "comparisons"):
         assert_same_rows(rows(report, table, "shadow"), rows(alone, table, "shadow"))
     assert_same_rows(report.gates.select("value", "bound"), alone.gates.select("value", "bound"))
@@ -72,13 +74,14 @@ def test_a_shadow_model_is_judged_and_compared_on_its_own_days(newsroom):
     assert "partial_model" not in codes(report)
 
 
-def test_a_retired_model_is_judged_on_its_own_days(newsroom):
+def test_a_retired_model_is_judged_on_its_own_days(newsroom, set_sizes):
     whole = evaluate(**newsroom | {"traits": True}, as_of=DAYS[5])
     newsroom |= EVERY_TABLE
     path = newsroom["predictions"]["live"]
     newsroom["predictions"]["live"] = {"path": path, "since": DAYS[1], "until": DAYS[2]}
-    report = evaluate(**newsroom | {"dates": {"recent": []}}, as_of=DAYS[5])
     alone = evaluate(**newsroom | {"dates": {"recent": [], "since": DAYS[1]}}, as_of=DAYS[2])
+    set_sizes(**IN_BLOCKS)
+    report = evaluate(**newsroom | {"dates": {"recent": []}}, as_of=DAYS[5])
     for table in set(OF_A_MODEL) - {
         "findings",
         "gates",
@@ -137,6 +140,7 @@ def summary(tmp_path, settings, as_of=DAYS[5]):
 
 
 def test_the_summary_and_the_report_say_what_each_model_covers(newsroom, tmp_path):
+    newsroom |= EVERY_TABLE
     said = summary(tmp_path, newsroom)
     for text in (said, (tmp_path / "reports/latest/report.html").read_text()):
         assert "Judged 360 of 360 articles, dated 2026-03-01 to 2026-03-06, unweighted." in text

@@ -27,7 +27,7 @@ AUDITED = pl.col("article_id").str.ends_with("1")  # 10 articles each of the sec
 
 
 @pytest.fixture
-def audit(tmp_path, daily_shards):
+def audit(tmp_path):
     """A tenth of the articles have truth, and a weight."""
     inputs = TAGS.write(tmp_path)
     shutil.rmtree(inputs["truth"])
@@ -39,7 +39,7 @@ def audit(tmp_path, daily_shards):
     return inputs | QUICK | {"articles": articles, "population": "truth", "dates": {"recent": [1]}}
 
 
-def test_an_audit_judges_its_articles_and_only_watches_the_others(audit, tmp_path):
+def test_an_audit_judges_its_articles_and_only_watches_the_others(audit, tmp_path, daily_shards):
     config = write_config(
         tmp_path, **audit | EVERY_TABLE, slices=["desk"], missing_partitions="error"
     )
@@ -57,7 +57,7 @@ def test_an_audit_judges_its_articles_and_only_watches_the_others(audit, tmp_pat
     assert not codes(report).keys() & {"rows_left_out", "unlabelled_articles", "partial_model"}
 
 
-def test_a_late_audit_recounts_only_its_own_shard(audit, tmp_path):
+def test_a_late_audit_recounts_only_its_own_shard(audit, tmp_path, daily_shards):
     settings = audit | {"as_of": DAYS[3], "output": tmp_path / "out", "report": False}
     evaluate(**settings)
     late = TAGS.articles.filter(date=DAYS[0])
@@ -67,7 +67,7 @@ def test_a_late_audit_recounts_only_its_own_shard(audit, tmp_path):
     assert about.select("shards", "shards_reused", "estimated_articles").row(0) == (4, 3, 250)
 
 
-def test_a_models_partition_is_missed_though_the_audit_is_one_file(audit, tmp_path):
+def test_a_models_partition_is_missed_though_the_audit_is_one_file(audit, tmp_path, daily_shards):
     shutil.rmtree(tmp_path / f"predictions/date={DAYS[1]}")
     report = evaluate(**audit | {"truth": TAGS.tables["truth"].filter(AUDITED)}, as_of=DAYS[3])
     assert codes(report)["missing_partition"].startswith("model lacks date=2026-03-02.")

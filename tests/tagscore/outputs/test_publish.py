@@ -76,9 +76,10 @@ def load(database, history):
 
 def test_postgres_holds_the_same_tables_and_views_after_two_loads(database, load, history):
     assert (load(), load()) == (None, None)
-    for name in [*TABLES, *VIEWS]:
-        sql = f"select count(*) from {name}"
-        assert database.ask(sql) == query(history, sql)
+    counts = " union all ".join(
+        f"select '{name}', count(*) from {name}" for name in [*TABLES, *VIEWS]
+    )
+    assert dict(database.ask(counts)) == dict(query(history, counts))
     for sql, answer in ANSWERS.items():
         assert database.ask(sql) == answer
     assert database.ask("select col_description('metrics'::regclass, 3)") == [

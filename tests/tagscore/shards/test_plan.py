@@ -55,7 +55,7 @@ PLANS = {
     scored_a_day_later: "hashed",
     one_row_astray: "aligned",
 }
-UNRANKED = EVERY_TABLE | {"ranking": False}
+ALL_BUT_RANKING = EVERY_TABLE | {"ranking": False}
 ALSO_FOUND = {shuffled_and_repeated: ["duplicate_pairs"], scored_a_day_later: ["missing_partition"]}
 
 
@@ -73,7 +73,7 @@ def lay_out(tags, layout, folder):
 @pytest.fixture(scope="module")
 def in_one_piece():
     tags = Tags.random(0, articles=90)
-    return tags, evaluate(tags.tables, **UNRANKED)
+    return tags, evaluate(tags.tables, **ALL_BUT_RANKING)
 
 
 @pytest.mark.parametrize("split", [False, True])
@@ -84,7 +84,7 @@ def test_every_layout_gives_the_same(
     tags, expected = in_one_piece
     if split:
         set_sizes(per_row=2_500_000)
-    report = evaluate(lay_out(tags, layout, tmp_path) | {"memory": "1GB"}, **UNRANKED)
+    report = evaluate(lay_out(tags, layout, tmp_path) | {"memory": "1GB"}, **ALL_BUT_RANKING)
     assert report.runs["shards"].item() > 3 or not split
     assert report.runs["plan"].item() == ("hashed" if split else PLANS[layout])
     assert ("regrouped" in codes(report)) == (report.runs["plan"].item() == "hashed")

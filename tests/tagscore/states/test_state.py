@@ -45,7 +45,7 @@ IN_RUN = TAGS.articles["date"] <= AS_OF
 
 
 @pytest.fixture
-def declare(monkeypatch, daily_shards):
+def declare(monkeypatch):
     def add(state):
         monkeypatch.setitem(STATES, state.name, state)
         monkeypatch.setitem(TABLES, TOY_RECALL.name, TOY_RECALL)
@@ -83,7 +83,9 @@ def published_rows(report):
     return {row[:3]: row[3:] for row in rows}
 
 
-def test_it_is_counted_sliced_cached_and_published(declare, night, database, tmp_path):
+def test_it_is_counted_sliced_cached_and_published(
+    declare, night, database, tmp_path, daily_shards
+):
     night()
     declare(TOY_COUNTS)
     first, second = night(), night(postgres={"schema": database.schema})
