@@ -29,9 +29,8 @@ def calibrated(seed):
 
 
 def test_the_best_threshold_draws_no_advice():
-    assert "better_threshold" not in codes(
-        evaluate_quickly(**calibrated(0).tables, costs={}, ranking=True)
-    )
+    report = evaluate_quickly(**calibrated(0).tables, costs={}, ranking=True)
+    assert "better_threshold" not in codes(report)
 
 
 def test_advice_follows_the_costs_and_can_be_handed_back():

@@ -321,11 +321,13 @@ def test_a_wide_column_with_values_needs_a_name(tmp_path):
 
 def test_each_wide_column_meets_the_threshold_in_its_own_width():
     narrow, other = pl.Series([0.7, 0.6], dtype=pl.Float32), pl.Series([0.69999999, 0])
-    besides = {str(kind): other.cast(kind) for kind in (pl.Float32, pl.Float64, pl.Int8)}
-    models = {}
-    for name, beside in (besides | {"Null": pl.Series([None] * 2)}).items():
-        table = pl.DataFrame({"article_id": [1, 2], "a": narrow, "b": beside})
-        models[name] = {"path": table, "layout": "wide", "threshold": 0.7}
+
+    def beside(column):
+        table = pl.DataFrame({"article_id": [1, 2], "a": narrow, "b": column})
+        return {"path": table, "layout": "wide", "threshold": 0.7}
+
+    models = {str(kind): beside(other.cast(kind)) for kind in (pl.Float32, pl.Float64, pl.Int8)}
+    models["Null"] = beside(pl.Series([None] * 2))
     counts = evaluate_quickly(truth=pairs("1 a", "1 b"), predictions=models).topic_metrics
     found = {name: counts.filter(model=name)["tp"].to_list() for name in models}
     assert found == {"Float32": [1, 1], "Float64": [1, 0], "Int8": [1, 0], "Null": [1, 0]}

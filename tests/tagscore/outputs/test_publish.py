@@ -140,7 +140,7 @@ def test_a_run_that_does_not_load_is_named_and_stops_no_later_one(database, tmp_
         {"article_id": ["1"], long_name: "x", f"{long_name}2": "y", "xmin": "z"}
     )
     settings = {"predictions": pairs("1 a"), "articles": articles, "output": tmp_path}
-    settings |= {"postgres": {"schema": database.schema}}
+    settings["postgres"] = {"schema": database.schema}
     settings["examples"] = {"columns": articles.columns[1:]}
     with pytest.raises(RunError, match="too long to index"):
         evaluate_quickly(

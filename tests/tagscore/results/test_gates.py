@@ -158,12 +158,9 @@ def test_the_rival_is_held_to_the_minimum_too():
 
 def test_a_models_name_is_not_taken_for_a_status(tmp_path):
     TRUTH.write_parquet(file := tmp_path / "truth.parquet")
-    settings = {
-        "truth": str(file),
-        "predictions": {"is not judged": str(file)},
-        "report": False,
-    } | QUICK
-    config = write_config(tmp_path, **settings, gates=[{"metric": "micro_f1", "min": 1}])
+    settings = QUICK | {"truth": str(file), "predictions": {"is not judged": str(file)}}
+    gates = [{"metric": "micro_f1", "min": 1}]
+    config = write_config(tmp_path, **settings, gates=gates, report=False)
     shown = command("evaluate", config, "--no-prefect").stdout
     assert "The one check passed." in shown
     assert "could not be judged" not in shown
