@@ -54,6 +54,7 @@ class Input(Section):
 
 class Articles(Input):
     weight: Name | None = None
+    cluster: Name | None = None
 
 
 class Pairs(Input):

@@ -183,6 +183,7 @@ class Config(Section):
     topics: Topics | None = None
     aliases: dict[Name, Name] = Field(default_factory=dict)
     population: Literal["union", "truth", "articles"] = "union"
+    unanswered: Literal["no_tags", "skip"] | None = None
     unknown_topics: Literal["error", "ignore"] = "error"
     missing_partitions: Literal["warn", "error"] = "warn"
     zero_division: Annotated[Literal["0", "1", "skip"], BeforeValidator(str)] = "0"
@@ -198,6 +199,7 @@ class Config(Section):
     timeline: bool = True
     shifts: bool = True
     gates: list[Gate] = Field(default_factory=list)
+    accept_findings: list[Name] = Field(default_factory=list)
     schedule: Schedule | None = None
     notify: Annotated[Notify | None, BeforeValidator(_off_if_false)] = None
     output: Location = Field(default="reports", validate_default=True)
@@ -257,12 +259,13 @@ class Config(Section):
         return self.articles.weight if self.articles else None
 
     @property
-    def date_format(self) -> str | None:
-        return self.dates.format if self.dates else None
+    def cluster(self) -> str | None:
+        """The column of `articles` in which the copies of a story are equal."""
+        return self.articles.cluster if self.articles else None
 
     @property
-    def has_timeline(self) -> bool:
-        return bool(self.timeline and self.dates and self.predictions)
+    def date_format(self) -> str | None:
+        return self.dates.format if self.dates else None
 
     @property
     def has_shifts(self) -> bool:
@@ -295,6 +298,16 @@ class Config(Section):
                 models = [gate.model] if gate.model else list(self.predictions)
                 pairs |= {frozenset((model, rival)) for model in models if model != rival}
         return pairs
+
+    @property
+    def models_from_reference(self) -> list[str]:
+        """All models, with the reference first. They are counted in this order."""
+        return [self.reference, *self.compared_models] if self.predictions else []
+
+    def earlier_rivals(self, model: str) -> list[str]:
+        """Those that it is held against, of the models that are counted before it."""
+        models, pairs = self.models_from_reference, self.model_pairs
+        return [other for other in models[: models.index(model)] if {model, other} in pairs]
 
     def rival(self, gate: Gate) -> str | None:
         """The model that a gate is held against. None if it is earlier runs, or nothing.

@@ -1,4 +1,4 @@
-"""`make docs`: rewrites the end of two pages from the declarations of metrics and tables."""
+"""`make docs`: rewrites the end of three pages from the declarations in the code."""
 
 from pathlib import Path
 
@@ -6,6 +6,7 @@ from tagscore.configs.load import load_config
 from tagscore.metrics.catalog import catalog
 from tagscore.outputs.summary.grids import DIRECTIONS
 from tagscore.results.catalog import TABLES
+from tagscore.results.checks.kinds import KINDS, About, Kind
 
 MARK = "<!-- `make docs` writes what follows. -->\n"
 _TYPES = {"String": "text", "Int64": "integer", "Float64": "float", "Datetime": "timestamp"}
@@ -18,6 +19,20 @@ def _metrics() -> str:
         better = DIRECTIONS[metric.higher_is_better]
         lines.append(f"| `{metric.name}` | {better} | {metric.description} |")
     return "\n".join(lines)
+
+
+def _findings() -> str:
+    lines = ["| code | is | means |", "| --- | --- | --- |"]
+    for kind in KINDS.values():
+        meaning = kind.meaning.replace("|", "\\|")
+        lines.append(f"| `{kind.code}` | {_what_it_is(kind)} | {meaning} |")
+    return "\n".join(lines)
+
+
+def _what_it_is(kind: Kind) -> str:
+    if kind.doubt:
+        return f"{kind.level}, or a doubt" + (" that understates" * kind.doubt.only_understates)
+    return f"{kind.level}, and advice" if kind.about == About.ADVICE else kind.level
 
 
 def _tables() -> str:
@@ -35,7 +50,11 @@ def _tables() -> str:
 
 def pages() -> dict[Path, str]:
     folder = Path(__file__).parent
-    ends = {folder / "metrics.md": _metrics(), folder / "tables.md": _tables()}
+    ends = {
+        folder / "metrics.md": _metrics(),
+        folder / "findings.md": _findings(),
+        folder / "tables.md": _tables(),
+    }
     return {
         page: f"{page.read_text().partition(MARK)[0]}{MARK}\n{end}\n" for page, end in ends.items()
     }

@@ -13,6 +13,7 @@ from tagscore.inputs.inputs import Inputs, find_inputs
 from tagscore.outputs.postgres.loading import check_postgres
 from tagscore.outputs.store import check_output
 from tagscore.results.checks import files, readings
+from tagscore.results.checks.finding import assess
 from tagscore.results.gates.validation import check_gates
 from tagscore.runtime.budget import Budget
 from tagscore.runtime.jobs import Runner
@@ -55,14 +56,15 @@ def check_config(file: File) -> list[str]:
         with faults.noting():
             inputs = _sample_inputs(_without_faulty_inputs(config, left_out))
     faults.raise_any()
-    findings = [
-        *files.missing_partitions.derive(inputs),
-        *files.empty_files.derive(inputs),
-        *files.unread_logs.derive(inputs),
-        *readings.ignored_scores.derive(config, inputs),
-        *readings.ignored_verdicts.derive(inputs),
+    assert config
+    by_check = [
+        files.missing_partitions.derive(config, inputs),
+        files.empty_files.derive(config, inputs),
+        files.unread_logs.derive(inputs),
+        readings.ignored_scores.derive(config, inputs),
+        readings.ignored_verdicts.derive(inputs),
     ]
-    return [finding.message for finding in findings]
+    return [finding.message for finding in assess(config, by_check) if finding.level == "warning"]
 
 
 def _sample_inputs(config: Config) -> Inputs:

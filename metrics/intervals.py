@@ -1,4 +1,4 @@
-"""95% intervals, with articles as the units that are sampled.
+"""95% intervals, with articles as the units that are sampled. clusters.py widens them.
 
 Weights enter by their squares, so that scaling them all changes nothing.
 """
@@ -14,6 +14,7 @@ Z = NormalDist().inv_cdf(0.975)
 ONE_SIDED_Z = NormalDist().inv_cdf(0.95)
 FEWEST_ARTICLES = 30
 FEWEST_DIFFERING = 10
+NO_DIFFERENCE = 1e-12  # but rounding
 _ROUNDING = 1e-30
 
 
@@ -34,14 +35,47 @@ def variance(influence: pl.Expr) -> pl.Expr:
     return pl.when(is_at_least(size, FEWEST_ARTICLES)).then(squares.replace(math.inf, None))
 
 
-def paired_variance(gap: pl.Expr) -> pl.Expr:
-    """Null too if a few articles carry it all. `differing` counts the articles where models differ,
-    if they differ alike there and nowhere else, and generalises that count otherwise."""
+def paired_evidence(gap: pl.Expr) -> dict[str, pl.Expr]:
+    """Aggregates over paired shapes, from how much one article of each moves a difference.
+
+    `differing` counts the articles where the models differ, if they differ alike there and nowhere
+    else. In general it says how many articles carry the variance.
+    """
     squares = (squared("articles") * gap**2).sum()
     fourth_powers = (pl.col("fourth_articles") * gap**4).sum()  # of weight times gap
-    differing = effective_size(squares, fourth_powers)
-    is_sound = (squares > _ROUNDING) & is_at_least(differing, FEWEST_DIFFERING)
-    return pl.when(is_sound).then(variance(gap))
+    differing = pl.when(squares > _ROUNDING).then(effective_size(squares, fourth_powers))
+    return {"variance": variance(gap), "differing": differing}
+
+
+def sound_variance() -> pl.Expr:
+    """Of a difference, from the columns difference, variance, differing, widening and basis.
+
+    If a few articles carry all of the variance, it is not to be trusted. It then counts as if ten
+    such articles did, and only where the difference is larger than ten could have made it. So where
+    all articles differ in the same way, the difference is certain. `basis` is the number of
+    articles that the value rests on, for the model that has fewer.
+    """
+    spread, difference = pl.col("variance"), pl.col("difference")
+    differing = pl.col("differing") / pl.col("widening")
+    of_one_article = (spread / differing).fill_null(spread * 0)
+    is_large = difference.abs() > FEWEST_DIFFERING * of_one_article.sqrt() + NO_DIFFERENCE
+    return (
+        pl.when(is_at_least(differing, FEWEST_DIFFERING))
+        .then(spread)
+        .when(is_large, is_at_least(pl.col("basis"), FEWEST_ARTICLES))
+        .then(FEWEST_DIFFERING * of_one_article)
+    )
+
+
+def size_of(is_included: pl.Expr) -> pl.Expr:
+    """The effective size of some articles, as an aggregate over shapes."""
+    weight, squares = (articles * is_included).sum(), (squared("articles") * is_included).sum()
+    return effective_size(weight, squares).fill_null(0)
+
+
+def student(z: pl.Expr, freedom: pl.Expr) -> pl.Expr:
+    """Student's t with the same tail as the normal z, by the Cornish-Fisher expansion."""
+    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
 
 
 def wilson(share: pl.Expr, trials: pl.Expr, z: float = Z) -> tuple[pl.Expr, pl.Expr]:
@@ -80,3 +114,26 @@ def around_difference() -> list[pl.Expr]:
         (difference - reach).clip(-widest, widest).alias("lower"),
         (difference + reach).clip(-widest, widest).alias("upper"),
     ]
+
+
+def with_beyond_noise(comparisons: pl.DataFrame) -> pl.DataFrame:
+    """From their intervals, by Holm's method over the values of each slice.
+
+    Of 200 values in which two models are equal, ten have an interval that excludes 0. So the surest
+    of m differences must hold at 5% / m, the next at 5% / (m - 1), and so on until one does not.
+    """
+    difference, family = pl.col("difference"), ["model", "slice", "metric"]
+    nearer_end = pl.when(difference > 0).then("lower").otherwise("upper")
+    z = Z * difference.abs() / (difference - nearer_end).abs()
+    rows = comparisons.with_row_index().with_columns(
+        z=pl.when(difference.abs() > NO_DIFFERENCE).then(z).otherwise(nearer_end * 0)
+    )
+    rows = rows.sort("z", descending=True, nulls_last=True)
+    untested = pl.col("z").cum_count(reverse=True).over(family)
+    most = rows.select(untested.max()).item() or 0
+    limits = pl.Series([math.inf, *(-NormalDist().inv_cdf(0.025 / (m + 1)) for m in range(most))])
+    holds = (pl.col("z") > pl.lit(limits).gather(untested)).fill_null(False)
+    rows = rows.with_columns(holds=holds).with_columns(
+        beyond_noise=pl.col("holds").cum_min().over(family) & pl.col("doubt").is_null()
+    )
+    return rows.sort("index").drop("index", "z", "holds")

@@ -11,6 +11,7 @@ tp, fp, fn, articles = pl.col("tp"), pl.col("fp"), pl.col("fn"), pl.col("article
 
 # Values of the run. ZERO is what 0/0 counts as, and null for `zero_division: skip`.
 N, L, BETA, ZERO = pl.col("N"), pl.col("L"), pl.col("beta"), pl.col("zero")
+OWN_TOPICS = pl.col("own_topics")  # L, less the topics that only other models mention
 
 
 @dataclass(frozen=True)
@@ -18,11 +19,13 @@ class Formula:
     """An aggregate over one state's rows for a model and slice value.
 
     `influence` is how much one article of each shape moves the value. It gives the intervals.
+    `rests_on` says whether an article of that shape bears on the value at all.
     """
 
     state: str  # its name in tagscore/states/catalog.py
     value: pl.Expr
     influence: pl.Expr | None = None
+    rests_on: pl.Expr | None = None
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,12 @@ class Metric:
     range: tuple[float, float | None] = (0, 1)
     needs_truth: bool = True
     is_estimate: bool = True  # else it is a fact about these very articles, and has no interval
+
+
+def influences(metrics: list[Metric]) -> dict[str, pl.Expr]:
+    """By name, of the metrics that have them."""
+    found = {metric.name: metric.formula.influence for metric in metrics}
+    return {name: influence for name, influence in found.items() if influence is not None}
 
 
 def estimated(name: str) -> pl.Expr:
@@ -75,7 +84,8 @@ def total(per_article: pl.Expr) -> pl.Expr:
 def pooled(numerator: pl.Expr, denominator: pl.Expr) -> Formula:
     """A ratio of two sums over articles."""
     value = ratio(total(numerator), total(denominator))
-    return Formula("shapes", or_zero(value), (numerator - value * denominator) / total(denominator))
+    influence = (numerator - value * denominator) / total(denominator)
+    return Formula("shapes", or_zero(value), influence, rests_on=denominator > 0)
 
 
 def mean_over_articles(value: pl.Expr) -> Formula:

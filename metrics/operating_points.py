@@ -10,7 +10,7 @@ _ROUNDING = 1e-12
 
 
 def operating_points(
-    curves: pl.LazyFrame, targets: list[float], usual_weight: float
+    curves: pl.LazyFrame, targets: list[float], usual_weight: float, widening: float = 1
 ) -> pl.LazyFrame:
     """One row per topic and target, from points with the columns of `thresholds.curve`.
 
@@ -19,14 +19,15 @@ def operating_points(
 
     `usual_weight` is the articles' sum of squared weights over their sum of weights. Tags count as
     no more draws than that makes them, since heavy articles may be absent from them by chance.
+    Clusters make them fewer still, by `widening`.
     """
     precision, recall = (ratio(*RATIOS[name]) for name in ("precision", "recall"))
     tags = RATIOS["precision"][1]
     trials = effective_size(tags, squared("tp") + squared("fp")).clip(None, tags / usual_weight)
-    bound, _ = wilson(precision, trials, ONE_SIDED_Z)
+    bound, _ = wilson(precision, trials / widening, ONE_SIDED_Z)
     points = curves.with_columns(weighted("tp", "fp", "fn"))
     points = points.select("topic", "threshold", precision=precision, recall=recall, bound=bound)
-    points = points.collect().lazy()
+    points = points.fill_nan(None).collect().lazy()
 
     def lowest_reaching(column: str, target: float) -> pl.LazyFrame:
         reaching = points.filter(pl.col(column) >= target - _ROUNDING).sort("threshold")

@@ -1,7 +1,7 @@
 """Every metric for every model and slice value, and the differences between models."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 import polars.selectors as cs
@@ -9,7 +9,8 @@ import polars.selectors as cs
 from tagscore.configs.model import ALL, Config
 from tagscore.metrics import intervals
 from tagscore.metrics.catalog import describe
-from tagscore.metrics.metric import GROUP, Metric, estimated, weighted
+from tagscore.metrics.clusters import NO_GROUPS, Groups
+from tagscore.metrics.metric import GROUP, Metric, estimated, influences, weighted
 from tagscore.metrics.topics import topic_costs
 
 _ROUNDING = 1e-6
@@ -21,12 +22,19 @@ class Scoring:
 
     config: Config
     topics: int
+    own_topics: Mapping[str, int] = field(default_factory=dict)  # by model, if it has fewer
 
     def prepare(self, sums: pl.LazyFrame) -> pl.LazyFrame:
         """A state's sums as floats, with L, beta and zero, and with the costs of their topics."""
         rule = self.config.zero_division
-        if "topic" in sums.collect_schema():
+        columns = sums.collect_schema()
+        if "topic" in columns:
             sums = sums.with_columns(topic_costs(self.config))
+        if "topic" in columns and "model" in columns:
+            own = pl.col("model").replace_strict(
+                self.own_topics, default=self.topics, return_dtype=pl.Int64
+            )
+            sums = sums.with_columns(own_topics=own)
         return sums.cast({cs.integer(): pl.Float64}).with_columns(
             L=pl.lit(self.topics, pl.Float64),
             beta=pl.lit(self.config.beta, pl.Float64),
@@ -48,6 +56,7 @@ def score(
     metrics: list[Metric],
     scoring: Scoring,
     jackknifed: pl.DataFrame | None = None,
+    groups: Groups = NO_GROUPS,
 ) -> pl.DataFrame:
     """The rows of `metrics`. A metric appears for each model and slice value in its state.
 
@@ -61,7 +70,7 @@ def score(
         empty = rows.with_columns(**state.without_predictions)
         tables.append(_score_state(scoring.prepare(rows), scoring.prepare(empty), of_state))
     table = pl.concat(tables, how="diagonal").join(sizes, on=GROUP)
-    table = _with_variances(table, jackknifed)
+    table = groups.widen(_with_variances(table, jackknifed))
     table = table.with_columns(
         pl.when(estimated("articles") > 0).then(pl.col("value", "empty_baseline"))
     )
@@ -94,7 +103,7 @@ def _score_state(rows: pl.LazyFrame, empty: pl.LazyFrame, metrics: list[Metric])
     table = aggregate(rows, values, "value")
     table = table.join(aggregate(empty, values, "empty_baseline"), on=key)
     variances = {
-        name: intervals.variance(influence) for name, influence in _influences(metrics).items()
+        name: intervals.variance(influence) for name, influence in influences(metrics).items()
     }
     if variances:
         table = table.join(aggregate(rows, variances, "variance"), on=key, how="left")
@@ -114,42 +123,46 @@ def compare(
     metrics: list[Metric],
     scoring: Scoring,
     jackknifed: pl.DataFrame | None = None,
+    groups: Groups = NO_GROUPS,
 ) -> pl.DataFrame:
     """The rows of `comparisons`, from those of `beside` and the same articles' paired shapes."""
     shapes = scoring.prepare(paired.with_columns(weighted("articles"))).collect()
+    has_influences = pl.col("metric").is_in([*influences(metrics)])
     return (
-        pairs.drop("variance")
-        .join(_paired_variances(shapes, metrics), on=[*GROUP, "metric"], how="left")
+        pairs.drop("variance", "widening", "draws")
+        .join(_paired_evidence(shapes, metrics), on=[*GROUP, "metric"], how="left")
         .pipe(_with_variances, jackknifed)
+        .pipe(groups.widen)
         .with_columns(
             compared_to=pl.lit(scoring.config.reference),
             difference=pl.col("value") - pl.col("reference_value"),
+        )
+        .with_columns(
+            variance=pl.when(has_influences).then(intervals.sound_variance()).otherwise("variance")
         )
         .with_columns(intervals.around_difference())
         .sort(*GROUP, "order")
     )
 
 
-def _paired_variances(shapes: pl.DataFrame, metrics: list[Metric]) -> pl.DataFrame:
+def _paired_evidence(shapes: pl.DataFrame, metrics: list[Metric]) -> pl.DataFrame:
     """An article moves a difference by its influence on the model, less that on the reference."""
     shapes = shapes.sort(GROUP).with_columns(group=pl.struct(GROUP).rle_id())
     as_reference = shapes.with_columns(tp="reference_tp", fp="reference_fp", fn="reference_fn")
-    variance = intervals.paired_variance(pl.col("gap"))
+    sizes = (intervals.size_of(pl.col(name)) for name in ("bears", "bears_on_reference"))
+    evidence = intervals.paired_evidence(pl.col("gap")) | {"basis": pl.min_horizontal(sizes)}
     tables = []
-    for name, influence in _influences(metrics).items():
-        on_model = shapes.select(influence.over("group")).to_series()
-        on_reference = as_reference.select(influence.over("group")).to_series()
-        gaps = shapes.with_columns(gap=on_model - on_reference)
-        tables.append(aggregate(gaps.lazy(), {name: variance}, "variance"))
-    return pl.concat(tables)
-
-
-def _influences(metrics: list[Metric]) -> dict[str, pl.Expr]:
-    return {
-        metric.name: metric.formula.influence
-        for metric in metrics
-        if metric.formula.influence is not None
-    }
+    for metric in metrics:
+        influence, rests_on = metric.formula.influence, metric.formula.rests_on
+        if influence is None:
+            continue
+        own, other = (
+            rows.with_columns(move=influence.over("group"), bears=rests_on)
+            for rows in (shapes, as_reference)
+        )
+        gaps = own.with_columns(gap=own["move"] - other["move"], bears_on_reference=other["bears"])
+        tables.append(gaps.group_by(GROUP).agg(**evidence).with_columns(metric=pl.lit(metric.name)))
+    return pl.concat(tables).fill_nan(None)
 
 
 def aggregate(

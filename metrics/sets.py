@@ -6,6 +6,7 @@ import polars as pl
 
 from tagscore.metrics.metric import (
     BETA,
+    OWN_TOPICS,
     ZERO,
     Formula,
     L,
@@ -49,7 +50,7 @@ def mean_over_topics(score: pl.Expr, topics: pl.Expr) -> pl.Expr:
 
 def _averages(name: str) -> Iterator[Metric]:
     score, support = ratio(*RATIOS[name]), tp + fn
-    macro = mean_over_topics(score, L.first())
+    macro = mean_over_topics(score, OWN_TOPICS.first())
     filled = score.fill_null(ZERO)
     weighted = ratio((filled * support).sum(), (filled.is_not_null() * support).sum())
     averages = {
@@ -83,7 +84,7 @@ def _mcc() -> Formula:
         (tp + fn) * (1 / true - 1 / untrue) + (tp + fp) * (1 / predicted - 1 / unpredicted)
     )
     influence = change - total(change) / articles.sum()
-    return Formula("shapes", value.fill_null(ZERO.first() * 0), influence)
+    return Formula("shapes", value.fill_null(ZERO.first() * 0), influence, rests_on=tp + fp > 0)
 
 
 def _hierarchical(name: str) -> Metric:

@@ -30,6 +30,7 @@ class Steps:
     cells: pl.DataFrame
     topics: pl.DataFrame  # number and topic; a null topic stands for those without a curve
     held_out_weight: float  # of the articles in that half
+    widening: float = 1  # of variances, by clusters
 
 
 class Change(NamedTuple):
@@ -178,12 +179,14 @@ class _Judge:
     cells: pl.DataFrame
     config: Config
     weight: float  # of its articles
+    widening: float
 
     @classmethod
     def of(cls, steps: Steps, by_number: pl.DataFrame, config: Config) -> "_Judge":
         """Rules may use the columns of `by_number`."""
         cells = steps.cells.filter("held_out").join(_costs(steps, config), on="number")
-        return cls(cells.join(by_number, on="number", how="left"), config, steps.held_out_weight)
+        cells = cells.join(by_number, on="number", how="left")
+        return cls(cells, config, steps.held_out_weight, steps.widening)
 
     def _counts(self, rule: pl.Expr) -> pl.DataFrame:
         return self.cells.with_columns(
@@ -217,5 +220,5 @@ class _Judge:
             per_true, per_false = 1 + BETA**2 - old, pl.lit(old)
         squares = squared("positives") * per_true**2 + squared("negatives") * per_false**2
         variance = (squares * (rule != other)).sum() / scale**2
-        noise = math.sqrt(self._counts(rule).select(variance).item())
-        return gain > max(_REAL * noise, _WORTH_IT * old)
+        noise = math.sqrt(self._counts(rule).select(variance).item() * self.widening)
+        return gain > _REAL * noise and gain > _WORTH_IT * old

@@ -32,13 +32,14 @@ def topic_costs(config: Config) -> list[pl.Expr]:
 
 
 def score_topics(counts: pl.LazyFrame) -> pl.LazyFrame:
-    """From the sums of `topic_counts`, the two costs and the slice value's articles.
+    """From the sums of `topic_counts`, the two costs, the slice value's articles and `widening`.
 
     Whole numbers count rows, so they are set aside while the others are worked out with weights.
     """
     numbers = {name: ratio(*RATIOS[name]) for name in ("precision", "recall", "f1")}
     for name, errors in (("precision", "fp"), ("recall", "fn")):
         trials = effective_size(RATIOS[name][1], squared("tp") + squared(errors))
+        trials /= pl.col("widening")
         numbers[f"{name}_lower"], numbers[f"{name}_upper"] = wilson(numbers[name], trials)
     return (
         counts.with_columns(tn=articles - tp - fp - fn, support=tp + fn, rows=pl.struct(tp, fp, fn))

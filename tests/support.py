@@ -219,3 +219,13 @@ def running(*arguments, **options):
             yield process
         finally:
             process.kill()
+
+
+def doubts(report):
+    """Each as (model, code)."""
+    return report.findings.filter("is_doubt").select("model", "code").rows()
+
+
+def told(report):
+    """The summary, in one line."""
+    return " ".join(str(report).split())

@@ -7,7 +7,7 @@ from docs.generate import pages
 from tagscore.configs.gates import Gate
 from tagscore.configs.inputs import Articles, Predictions
 from tagscore.configs.model import Config, Ranking
-from tagscore.results.checks.finding import LEVELS
+from tagscore.results.checks.kinds import KINDS
 from tests.support import BIN
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -24,7 +24,7 @@ def test_every_key_and_finding_is_described():
         for section in (Config, Ranking, Articles, Predictions, Gate)
         for key in section.model_fields
     ]
-    for page, names in (("config.md", keys), ("tables.md", LEVELS)):
+    for page, names in (("config.md", keys), ("findings.md", KINDS)):
         text = (DOCS / page).read_text()
         assert [name for name in names if f"`{name}`" not in text] == []
 

@@ -1,9 +1,9 @@
-"""Where an article's attributes come from: its day, weight, slice values and examples' columns."""
+"""Where an article's attributes come from: its day, weight, cluster and other columns."""
 
 from tagscore.configs.errors import Faults, InputError, some
 from tagscore.configs.model import ARTICLES, RECENT, TRUTH, Config, SliceColumn
 from tagscore.inputs.columns import did_you_mean, find_column, require_column, require_columns
-from tagscore.inputs.rows import ATTRIBUTE, DAY, WEIGHT, Column, SourceFile
+from tagscore.inputs.rows import ATTRIBUTE, CLUSTER, DAY, WEIGHT, Column, SourceFile
 from tagscore.inputs.sources import Source
 
 # By a slice's name, the attributes that make it. RECENT stands for the window, which none gives.
@@ -11,15 +11,16 @@ Slices = dict[str, list[str]]
 
 
 def add_attributes(config: Config, sources: dict[str, Source], faults: Faults) -> Slices:
-    """Add the day, the weight and the columns to slice by to the files that give them."""
+    """Add the day, weight, cluster and columns to slice by to the files that give them."""
     if config.dates:
         with faults.noting():
             name, *others = config.dates.columns
             day = Column(name=name, month_and_day=others, format=config.dates.format)
             _add_attribute(config, sources, DAY, day, "dates.column")
-    if config.weight:
-        with faults.noting():
-            _add_weight(sources[ARTICLES], config.weight)
+    for attribute, given in {WEIGHT: config.weight, CLUSTER: config.cluster}.items():
+        if given:
+            with faults.noting():
+                _add_from_articles(sources[ARTICLES], attribute, given)
 
     slices: Slices = {name: [] for name in config.crosses}
     for name, columns in config.crosses.items():
@@ -47,11 +48,12 @@ def _add_slice_column(config: Config, sources: dict[str, Source], column: SliceC
     return attribute
 
 
-def _add_weight(articles: Source, name: str) -> None:
+def _add_from_articles(articles: Source, attribute: str, name: str) -> None:
+    """For an attribute that the key of its own name gives, as `articles.weight` does."""
     for file in articles.filled_files:
         offered = dict.fromkeys([*articles.columns[file.path], *file.partition])
-        found = require_column(name, offered, file.path, "articles.weight")
-        file.columns[WEIGHT] = Column(name=found)
+        found = require_column(name, offered, file.path, f"articles.{attribute}")
+        file.columns[attribute] = Column(name=found)
 
 
 def _add_attribute(

@@ -1,6 +1,7 @@
 """A source's file, streamed as canonical rows: article_id, topic, score and attributes.
 
-An attribute is something that is known of an article: its day, its weight, or a column to slice by.
+An attribute is something that is known of an article: its day, its weight, its cluster, or a column
+to slice by.
 """
 
 import errno
@@ -22,7 +23,7 @@ from tagscore.runtime import storage
 from tagscore.runtime.series import text_offsets
 from tagscore.runtime.storage import BATCH_ROWS
 
-DAY, WEIGHT = "day", "weight"
+DAY, WEIGHT, CLUSTER = "day", "weight", "cluster"
 ATTRIBUTE = "."  # goes before a user's column name, so that it cannot clash with one of ours
 _BATCH_BYTES = 8_000_000
 _PROBED_ROWS = 64
@@ -230,7 +231,7 @@ def _convert(
     """A user's column in the type that the canonical column of that name has."""
     values = UserColumn(given[0], path, ids)
     if _is_text(name, column):
-        return values.as_text() if name.startswith(ATTRIBUTE) else values.as_name()
+        return values.as_name() if name in ("article_id", "topic") else values.as_text()
     if column.period:
         return values.as_period(column.period, column.format)
     if name == DAY:
@@ -240,4 +241,5 @@ def _convert(
 
 def _is_text(name: str, column: Column) -> bool:
     """Whether the canonical column of that name holds the user's values as text."""
-    return name in ("article_id", "topic") or (name.startswith(ATTRIBUTE) and not column.period)
+    is_slice_column = name.startswith(ATTRIBUTE) and not column.period
+    return is_slice_column or name in ("article_id", "topic", CLUSTER)

@@ -7,6 +7,8 @@ from typing import Any
 import polars as pl
 
 from tagscore.configs.model import ALL, RECENT, Config
+from tagscore.metrics.clusters import Draws
+from tagscore.metrics.intervals import with_beyond_noise
 from tagscore.metrics.metric import estimated
 from tagscore.outputs.store import StoredRun
 from tagscore.results.gates.verdicts import Status
@@ -76,7 +78,26 @@ class Published:
 
     @cached_property
     def findings(self) -> pl.DataFrame:
-        return self.scan("findings").collect()
+        return self.scan("findings").with_columns(pl.col("is_doubt").fill_null(False)).collect()
+
+    @property
+    def open_findings(self) -> pl.DataFrame:
+        """Those that the config does not accept. The summary tells only of these."""
+        return self.findings.remove(pl.col("code").is_in(self.config.accept_findings))
+
+    @property
+    def doubts(self) -> pl.DataFrame:
+        return self.findings.filter("is_doubt")
+
+    def is_in_doubt(self, model: str) -> bool:
+        return model in self.doubts["model"].fill_null(model)
+
+    def comparisons(self, *conditions: pl.Expr) -> pl.DataFrame:
+        """The rows for some models, slices or metrics."""
+        rows = self.scan("comparisons").filter(*conditions).collect()
+        if rows["beyond_noise"].has_nulls():
+            rows = with_beyond_noise(rows).with_columns(draws=pl.lit(Draws.ARTICLES.value))
+        return rows
 
     @cached_property
     def gates(self) -> pl.DataFrame:

@@ -1,5 +1,7 @@
 """The tables about thresholds: what each one would give, and which to use."""
 
+from dataclasses import replace
+
 import polars as pl
 import polars.selectors as cs
 
@@ -11,6 +13,7 @@ from tagscore.metrics.operating_points import operating_points
 from tagscore.metrics.thresholds import CELL_SUMS, Advice, Steps, advise, curve, held_out_value
 from tagscore.results import columns
 from tagscore.results.columns import NUMBER, TEXT
+from tagscore.results.scoring import Scored, scored_sums
 from tagscore.results.table import Table, derived_from
 from tagscore.states.catalog import HALVES, SCORE_STEPS, SHAPES
 from tagscore.states.merging import Sums
@@ -20,11 +23,16 @@ from tagscore.states.totals import Totals
 MOST_CURVE_POINTS = 1_000_000  # per model; the topics with most true tags get a curve
 
 
-@derived_from(Config, Sums, SCORES)
-def _steps(config: Config, sums: Sums, scores: dict[str, pl.LazyFrame]) -> dict[str, Steps]:
+@derived_from(Config, Sums, scored_sums, SCORES)
+def _steps(
+    config: Config, sums: Sums, scored: Scored, scores: dict[str, pl.LazyFrame]
+) -> dict[str, Steps]:
     """For each ranked model that scores any cell of the run."""
     return {
-        model: _read_steps(sums, model, _topics_with_a_curve(config, counts))
+        model: replace(
+            _read_steps(sums, model, _topics_with_a_curve(config, counts)),
+            widening=scored.widening(model),
+        )
         for model, counts in sums.totals.topic_counts.items()
         if model in scores and score_range(scores[model])
     }
@@ -83,13 +91,20 @@ THRESHOLD_CURVE = Table(
 
 
 def _find_operating_points(
-    config: Config, totals: Totals, curves: dict[str, pl.LazyFrame], shapes: pl.LazyFrame
+    config: Config,
+    totals: Totals,
+    scored: Scored,
+    curves: dict[str, pl.LazyFrame],
+    shapes: pl.LazyFrame,
 ) -> pl.LazyFrame | None:
     if not (config.ranking and (targets := config.ranking.precisions)):
         return None
     usual_weight = squared("articles").sum() / estimated("articles").sum()
     weights = dict(shapes.filter(slice=ALL).group_by("model").agg(usual_weight).collect().rows())
-    points = {model: operating_points(curves[model], targets, weights[model]) for model in curves}
+    points = {
+        model: operating_points(curves[model], targets, weights[model], scored.widening(model))
+        for model in curves
+    }
     return _of_all_models(totals, points)
 
 
@@ -109,7 +124,7 @@ OPERATING_POINTS = Table(
         **columns.TOPIC_NAME,
     },
     nullable_keys=("topic",),
-    reads=(Config, Totals, _curves, SHAPES),
+    reads=(Config, Totals, scored_sums, _curves, SHAPES),
     derive=_find_operating_points,
 )
 
@@ -189,7 +204,7 @@ def advised_differences(config: Config, sums: Sums, advice: dict[str, Advice]) -
     for model in config.compared_models:
         pair = model, config.reference
         if advice.keys() & set(pair):
-            own, other = (value(each, sums.shared.get(frozenset(pair), sums)) for each in pair)
+            own, other = (value(each, sums.shared_by(*pair)) for each in pair)
             if own is not None and other is not None:
                 differences[model] = own - other
     return differences

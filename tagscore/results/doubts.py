@@ -1,53 +1,52 @@
-"""The models whose numbers rest on absent rows. They get no verdict and no advice in words."""
+"""A doubt is a finding which says that the numbers probably do not mean what they say.
 
-from typing import NamedTuple
+A model in doubt gets no verdict and no advice, and passes no gate that the doubt could decide.
+"""
 
-from tagscore.configs.model import TRUTH, Config
-from tagscore.inputs.arrivals import empty_partitions
-from tagscore.inputs.days import Days
-from tagscore.inputs.files import partition_name
-from tagscore.inputs.inputs import Inputs
-from tagscore.inputs.sources import Source
-from tagscore.results.gaps import MOST_SHARE, Gap, gaps_by_model
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from tagscore.configs.model import Config
+from tagscore.results.checks import answers, coverage, files, readings, rows, topics
+from tagscore.results.checks.finding import Assessed, Finding, assess
+from tagscore.results.checks.kinds import KINDS
 from tagscore.results.table import derived_from
-from tagscore.states.tallies import Tallies
-from tagscore.states.totals import Totals
 
 
-class Unlabelled(NamedTuple):
-    """Judged articles without a row in truth, where nothing says that they have no topics."""
-
-    articles: int
-    of: int  # all that are judged on those days
-
-    @classmethod
-    def on(cls, days: Days, config: Config, tallies: Tallies) -> "Unlabelled":
-        judged = tallies.judged(days)
-        if config.truth is None or config.population != "union":
-            return cls(0, judged.articles)
-        return cls(judged.articles - judged.total(TRUTH, "articles"), judged.articles)
-
-    @property
-    def are_most(self) -> bool:
-        return self.articles > self.of / 2
+@derived_from(
+    Config,
+    *(*files.CHECKS, *readings.CHECKS, *coverage.CHECKS),
+    *(*answers.CHECKS, *rows.CHECKS, *topics.CHECKS),
+)
+def input_findings(config: Config, *by_check: Iterable[Finding] | None) -> list[Assessed]:
+    """Only these can be doubts, since the other checks read what doubts decide."""
+    return assess(config, by_check)
 
 
-def _is_much_empty(source: Source, config: Config, days: Days) -> bool:
-    partitions = {partition_name(file.partition) for file in source.files}
-    return len(empty_partitions(source, config.dates, days)) > MOST_SHARE * len(partitions)
+@dataclass(frozen=True)
+class Doubts:
+    findings: list[Assessed]
+
+    def about(self, *models: str) -> Assessed | None:
+        """The first that concerns any of those models."""
+        return next((doubt for doubt in self.findings if doubt.model in (None, *models)), None)
+
+    def that_may_flatter(self, model: str) -> Assessed | None:
+        """The first by which the model may look better than it is."""
+        flattering = [doubt for doubt in self.findings if not only_understates(doubt)]
+        return Doubts(flattering).about(model)
 
 
-@derived_from(Config, Inputs, Totals, gaps_by_model)
-def doubts_by_model(
-    config: Config, inputs: Inputs, totals: Totals, gaps: dict[str, Gap]
-) -> dict[str, str]:
-    """The code of the finding that casts the doubt."""
-    doubts = dict.fromkeys(gaps, "partial_model")
-    for model in config.predictions:
-        sources = [inputs.sources[name] for name in (model, TRUTH) if name in inputs.sources]
-        if any(_is_much_empty(each, config, inputs.calendar.judged_for(model)) for each in sources):
-            doubts[model] = "empty_file"
-        spans = inputs.calendar.judged, inputs.calendar.judged_for(model)
-        if any(Unlabelled.on(days, config, totals.tallies).are_most for days in spans):
-            doubts.setdefault(model, "unlabelled_articles")
-    return doubts
+def only_understates(finding: Assessed) -> bool:
+    doubt = KINDS[finding.code].doubt
+    return bool(finding.model and doubt and doubt.only_understates)
+
+
+def whose(doubt: Assessed) -> str:
+    """Who is in doubt by it."""
+    return doubt.model or "every model"
+
+
+@derived_from(input_findings)
+def found_doubts(findings: list[Assessed]) -> Doubts:
+    return Doubts([finding for finding in findings if finding.is_doubt])

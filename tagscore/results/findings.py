@@ -1,46 +1,47 @@
 """The table `findings`: what would make a number mean something else than it seems to."""
 
 from collections.abc import Iterable
-from itertools import chain
 
 import polars as pl
 
-from tagscore.results.checks import coverage, files, models, output, readings, rows, scores, topics
-from tagscore.results.checks.finding import LEVELS, Finding
-from tagscore.results.columns import TEXT
+from tagscore.configs.model import Config
+from tagscore.results.checks import models, output, scores
+from tagscore.results.checks.finding import Assessed, Finding, assess, in_order
+from tagscore.results.checks.kinds import KINDS, About
+from tagscore.results.columns import FLAG, TEXT
+from tagscore.results.doubts import Doubts, found_doubts, input_findings
 from tagscore.results.shifts.table import shift_findings
 from tagscore.results.table import Table
 
 
-def _list_findings(*by_check: Iterable[Finding] | None) -> pl.DataFrame:
-    """A check gives None if a state that it reads is off."""
-    found = chain.from_iterable(findings or () for findings in by_check)
-    ordered = sorted(found, key=lambda finding: list(LEVELS).index(finding.code))
-    table = pl.DataFrame(ordered, dict.fromkeys(Finding._fields, TEXT), orient="row")
-    return table.with_columns(level=pl.col("code").replace_strict(LEVELS, return_dtype=TEXT))
+def _list_findings(
+    config: Config, of_inputs: list[Assessed], doubts: Doubts, *by_check: Iterable[Finding] | None
+) -> pl.DataFrame:
+    def is_held_back(finding: Assessed) -> bool:
+        is_advice = KINDS[finding.code].about == About.ADVICE
+        return bool(is_advice and finding.model and doubts.about(finding.model))
+
+    others = [finding for finding in assess(config, by_check) if not is_held_back(finding)]
+    assert not any(finding.is_doubt for finding in others), "Only a check of the inputs can doubt."
+    schema = {name: FINDINGS.schema[name] for name in Assessed._fields}
+    return pl.DataFrame(in_order([*of_inputs, *others]), schema, orient="row")
 
 
 FINDINGS = Table(
     name="findings",
     key={
-        "model": (TEXT, "Null if the finding is about the whole run."),
+        "model": (TEXT, "Null if it is about truth or the whole run."),
         "code": (TEXT, "The kind of finding."),
     },
     values={
         "level": (TEXT, "`warning` or `info`."),
         "message": (TEXT, "What was found, and what to do."),
+        "is_doubt": (FLAG, "Whether it holds back verdicts, advice and gates."),
     },
     nullable_keys=("model",),
     reads=(
-        *files.CHECKS,
-        *readings.CHECKS,
-        *coverage.CHECKS,
-        *rows.CHECKS,
-        *topics.CHECKS,
-        *models.CHECKS,
-        *scores.CHECKS,
-        shift_findings,
-        *output.CHECKS,
+        *(Config, input_findings, found_doubts),
+        *(*models.CHECKS, *scores.CHECKS, shift_findings, *output.CHECKS),
     ),
     derive=_list_findings,
 )

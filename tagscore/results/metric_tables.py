@@ -3,13 +3,13 @@
 import polars as pl
 
 from tagscore.configs.model import ALL, Config
-from tagscore.metrics import jackknife, scorecard
+from tagscore.metrics import intervals, jackknife, scorecard
 from tagscore.metrics.catalog import catalog, describe
 from tagscore.metrics.thresholds import objective
 from tagscore.results import columns
 from tagscore.results.advice import advised_differences
-from tagscore.results.columns import NUMBER, TEXT, WHOLE
-from tagscore.results.doubts import doubts_by_model
+from tagscore.results.columns import FLAG, NUMBER, TEXT, WHOLE
+from tagscore.results.doubts import Doubts, found_doubts
 from tagscore.results.scoring import Scored, scored_sums
 from tagscore.results.table import Table
 from tagscore.states.catalog import PAIRED_SHAPES
@@ -50,25 +50,29 @@ METRIC_CATALOG = Table(
 def _compare_models(
     config: Config,
     scored: Scored,
-    doubts: dict[str, str],
+    doubts: Doubts,
     advised: dict[str, float],
     paired: pl.LazyFrame,
 ) -> pl.DataFrame:
     reference = config.reference
     is_objective = (pl.col("slice") == ALL) & (pl.col("metric") == objective(config))
-    pairs, variances = [], []
+    tables = []
     for model in config.compared_models:
-        shared = scored.shared_by(model, reference)
-        rows = scorecard.beside(shared.metrics, model, reference).with_columns(
-            doubt=pl.lit(doubts.get(model) or doubts.get(reference), TEXT),
+        shared, doubt = scored.shared_by(model, reference), doubts.about(model, reference)
+        rows = scorecard.compare(
+            scorecard.beside(shared.metrics, model, reference),
+            paired.filter(model=model),
+            catalog(config),
+            scored.scoring,
+            jackknife.paired_variances(shared.replicates, model, reference),
+            shared.groups.less(reference),
+        )
+        rows = rows.with_columns(
+            doubt=pl.lit(doubt and doubt.code, TEXT),
             advised_difference=pl.when(is_objective).then(pl.lit(advised.get(model), NUMBER)),
         )
-        pairs.append(rows)
-        variances.append(jackknife.paired_variances(shared.replicates, model, reference))
-    metrics = catalog(config)
-    return scorecard.compare(
-        pl.concat(pairs), paired, metrics, scored.scoring, pl.concat(variances)
-    )
+        tables.append(intervals.with_beyond_noise(rows))
+    return pl.concat(tables).sort("model", maintain_order=True)
 
 
 COMPARISONS = Table(
@@ -86,8 +90,17 @@ COMPARISONS = Table(
             "For the advice's objective in the slice `all`: the difference on held-out articles, "
             "once each scored model has its advised thresholds.",
         ),
+        "beyond_noise": (
+            FLAG,
+            "Whether the difference is real, allowing for the number of values in the slice. "
+            "False if there is a `doubt` or no interval.",
+        ),
+        "draws": (
+            TEXT,
+            "What the interval takes to be independent: `articles`, `days` or `clusters`.",
+        ),
     },
-    reads=(Config, scored_sums, doubts_by_model, advised_differences, PAIRED_SHAPES),
+    reads=(Config, scored_sums, found_doubts, advised_differences, PAIRED_SHAPES),
     derive=_compare_models,
 )
 
@@ -125,6 +138,7 @@ TOPIC_METRICS = Table(
         "average_precision": (NUMBER, "For scored models, in the slice `all`."),
         "roc_auc": (NUMBER, "For scored models, in the slice `all`."),
         **columns.ESTIMATES,
+        "in_macro": (FLAG, "False if only other models mention it, so macro averages omit it."),
     },
     reads=(Config, scored_sums),
     derive=lambda config, scored: scored.topics if scored and config.truth else None,

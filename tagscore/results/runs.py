@@ -8,11 +8,14 @@ import polars as pl
 from tagscore.configs.model import ARTICLES, Config
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.rows import DAY
+from tagscore.results.checks.answers import skipped_articles
+from tagscore.results.checks.rows import Unlisted, unlisted_truth
 from tagscore.results.columns import DATE, FLAG, MOMENT, NUMBER, TEXT, WHOLE
 from tagscore.results.shifts.readiness import Readiness, shift_readiness
 from tagscore.results.table import Table
 from tagscore.runtime.run import Run
 from tagscore.states.stored import CountedShards
+from tagscore.states.tallies import Tallies
 from tagscore.states.totals import Totals
 from tagscore.states.weights import WEIGHTS
 
@@ -27,6 +30,8 @@ def _describe_run(
     totals: Totals,
     weights: dict[str, float],
     readiness: Readiness,
+    unlisted: Unlisted,
+    skipped: Tallies,
 ) -> pl.DataFrame:
     days = totals.tallies.judged(inputs.calendar.judged).articles_by_day[DAY]
     row = {
@@ -47,6 +52,8 @@ def _describe_run(
         "estimated_articles": weights.get(ARTICLES, totals.articles),
         "shifts_note": readiness.note,
         "config_file": config.file,
+        "unlisted_articles": unlisted.articles,
+        "skipped_articles": skipped.articles,
     }
     return pl.DataFrame([row])
 
@@ -68,14 +75,19 @@ RUNS = Table(
         "config": (TEXT, "The settings, as JSON."),
         "version": (TEXT, "The version of tagscore."),
         "format_version": (WHOLE, "The version of these tables."),
-        "watched_articles": (WHOLE, "The judged ones, and those that lack truth or wait for it."),
+        "watched_articles": (WHOLE, "The judged ones, and those that lack truth or are skipped."),
         "first_day": (DATE, "Of the earliest judged article; null without `dates`."),
         "last_day": (DATE, "Of the latest judged article; null without `dates`."),
         "weighted": (FLAG, "Whether articles count by `articles.weight`."),
         "estimated_articles": (NUMBER, "The judged articles' summed weight; without weights, N."),
         "shifts_note": (TEXT, "Why some shifts could not be looked for; null if all could."),
         "config_file": (TEXT, "The path of the config; null if there was none."),
+        "unlisted_articles": (WHOLE, "Those that have truth, but are not in `articles`."),
+        "skipped_articles": (WHOLE, "Those that `unanswered: skip` kept from being judged."),
     },
-    reads=(Run, Config, Inputs, CountedShards, Totals, WEIGHTS, shift_readiness),
+    reads=(
+        *(Run, Config, Inputs, CountedShards, Totals, WEIGHTS),
+        *(shift_readiness, unlisted_truth, skipped_articles),
+    ),
     derive=_describe_run,
 )

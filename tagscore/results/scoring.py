@@ -1,21 +1,27 @@
 """From sums to metrics: for each model's own articles, and for those that two models share."""
 
+import math
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import polars as pl
 
 from tagscore.configs.model import ALL, Config
+from tagscore.inputs.days import Calendar, Days
+from tagscore.inputs.inputs import Inputs
+from tagscore.inputs.rows import DAY
 from tagscore.metrics import jackknife, scorecard
 from tagscore.metrics.catalog import catalog
+from tagscore.metrics.clusters import NO_GROUPS, Draws, Groups
 from tagscore.metrics.metric import GROUP, Metric, fn, fp, tp, weighted
 from tagscore.metrics.ranking import AREAS
 from tagscore.metrics.scorecard import Scoring, StateSums
 from tagscore.metrics.topics import score_topics, topic_costs
 from tagscore.results.columns import NUMBER
 from tagscore.results.table import derived_from
-from tagscore.states.catalog import SHAPES, STATES, TOPIC_COUNTS
+from tagscore.shards.segments import COUNTED
+from tagscore.states.catalog import DAILY_SHAPES, GROUPED_SHAPES, SHAPES, STATES, TOPIC_COUNTS
 from tagscore.states.merging import Sums
 from tagscore.states.scores import SCORES
 from tagscore.states.state import State
@@ -27,6 +33,9 @@ class Scored:
 
     scoring: Scoring
     sums: Sums
+    calendar: Calendar
+    days: Days  # that the sums are of, within each model's period
+    daily_shapes: pl.LazyFrame | None  # of all watched articles, in a run with dates
 
     @cached_property
     def metrics(self) -> pl.DataFrame:
@@ -46,7 +55,31 @@ class Scored:
                     )
                 states[name] = StateSums(rows, state.without_predictions)
         variances = jackknife.variances(self.replicates)
-        return scorecard.score(states, sizes, metrics, self.scoring, variances)
+        return scorecard.score(states, sizes, metrics, self.scoring, variances, self.groups)
+
+    @cached_property
+    def groups(self) -> Groups:
+        """Those of the config's clusters; or else days, since a story's copies share one."""
+        if (shapes := self.sums.rows(GROUPED_SHAPES)) is not None:
+            draws = Draws.CLUSTERS
+        elif self.daily_shapes is not None:
+            is_judged = pl.col(DAY).is_between(self.days.first, self.days.last)
+            shapes = self.daily_shapes.filter(is_judged, status=COUNTED).rename({DAY: "group"})
+            draws = Draws.DAYS
+        else:
+            return NO_GROUPS
+        shapes = self.scoring.prepare(shapes.with_columns(weighted("articles")))
+        return Groups.of(draws, shapes.collect(), catalog(self.scoring.config))
+
+    def widening(self, model: str) -> float:
+        """How much the config's clusters multiply the variance of what counts single tags.
+
+        That goes by micro F1. With too few clusters it is infinite.
+        """
+        if not self.scoring.config.cluster:
+            return 1
+        found = self.metrics.filter(model=model, slice=ALL, metric="micro_f1")["widening"]
+        return float(found.fill_null(math.inf)[0]) if len(found) else 1
 
     @cached_property
     def replicates(self) -> pl.DataFrame:
@@ -72,7 +105,11 @@ class Scored:
         tables = []
         for model in sorted(counts):
             sliced = counts[model].filter(pl.col("slice") != ALL, tp + fp + fn > 0)
-            tables += [self._every_topic(model), sliced]
+            widening = pl.lit(self.widening(model), NUMBER).replace(math.inf, None)
+            tables += [
+                rows.with_columns(widening=widening)
+                for rows in (self._every_topic(model), sliced.with_columns(in_macro=True))
+            ]
         rows = pl.concat(tables, how="diagonal").with_columns(topic_costs(self.scoring.config))
         rows = rows.join(totals.sizes.lazy(), on=GROUP, maintain_order="left")
         return totals.with_names(score_topics(rows))
@@ -80,7 +117,12 @@ class Scored:
     def _every_topic(self, model: str) -> pl.LazyFrame:
         """A model's counts and areas in the slice `all`."""
         rows, scores = self.sums.totals.topic_counts[model].lazy(), self.sums.by_source(SCORES)
-        rows = rows.with_columns(model=pl.lit(model), slice=pl.lit(ALL), slice_value=pl.lit(ALL))
+        rows = rows.with_columns(
+            model=pl.lit(model),
+            slice=pl.lit(ALL),
+            slice_value=pl.lit(ALL),
+            in_macro=pl.col("topic").is_in(self.sums.totals.own_topics[model].implode()),
+        )
         if model not in scores:
             return rows.with_columns(pl.lit(None, NUMBER).alias(name) for name in AREAS)
         areas = self.scoring.prepare(scores[model]).select("topic", **AREAS)
@@ -92,7 +134,10 @@ class Scored:
 
     @cached_property
     def _shared(self) -> dict[frozenset[str], "Scored"]:
-        return {pair: Scored(self.scoring, sums) for pair, sums in self.sums.shared.items()}
+        return {
+            pair: replace(self, sums=sums, days=self.calendar.judged_for(*pair))
+            for pair, sums in self.sums.shared.items()
+        }
 
 
 def is_jackknifed(metric: Metric) -> bool:
@@ -116,9 +161,11 @@ def _for_formulas(state: State, rows: pl.LazyFrame, sizes: pl.DataFrame) -> pl.L
     return rows.with_columns(weighted(*state.sums))
 
 
-@derived_from(Config, Sums)
-def scored_sums(config: Config, sums: Sums) -> Scored | None:
+@derived_from(Config, Inputs, Sums)
+def scored_sums(config: Config, inputs: Inputs, sums: Sums) -> Scored | None:
     """None in a run without predictions."""
     if not config.predictions:
         return None
-    return Scored(Scoring(config, sums.totals.vocabulary.height), sums)
+    own_topics = {model: len(topics) for model, topics in sums.totals.own_topics.items()}
+    scoring = Scoring(config, sums.totals.vocabulary.height, own_topics)
+    return Scored(scoring, sums, inputs.calendar, inputs.calendar.judged, sums.rows(DAILY_SHAPES))

@@ -4,16 +4,17 @@ from datetime import date, timedelta
 
 import polars as pl
 
-from tagscore.configs.model import Config
+from tagscore.configs.model import ALL, Config
 from tagscore.inputs.days import Days
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.rows import DAY
-from tagscore.metrics import scorecard
+from tagscore.metrics import intervals, scorecard
 from tagscore.metrics.catalog import catalog
 from tagscore.metrics.metric import Metric, weighted
-from tagscore.metrics.scorecard import Scoring, StateSums
+from tagscore.metrics.scorecard import StateSums
 from tagscore.results import columns
 from tagscore.results.columns import DATE, NUMBER, TEXT, WHOLE
+from tagscore.results.scoring import Scored, scored_sums
 from tagscore.results.table import Table
 from tagscore.shards.segments import COUNTED
 from tagscore.states.catalog import DAILY_SHAPES, SHAPES
@@ -32,10 +33,12 @@ _PERIODS = {
 
 
 def _draw_timeline(
-    config: Config, inputs: Inputs, totals: Totals, daily: pl.LazyFrame
-) -> pl.DataFrame:
+    config: Config, inputs: Inputs, totals: Totals, scored: Scored, daily: pl.LazyFrame
+) -> pl.DataFrame | None:
     """Metrics that need no truth are of all watched articles, and take no weights."""
-    calendar, scoring = inputs.calendar, Scoring(config, totals.vocabulary.height)
+    if not config.timeline:
+        return None
+    calendar = inputs.calendar
     first_day = totals.tallies.watched(calendar.watched).articles_by_day[DAY][0]
     periods = _list_periods(Days(first_day, calendar.watched.last))
     metrics = [metric for metric in catalog(config) if metric.name in _METRICS]
@@ -43,7 +46,7 @@ def _draw_timeline(
     judged = daily.filter(pl.col(DAY) <= calendar.judged.last, status=COUNTED)
     watched = daily.with_columns(**dict.fromkeys(DAILY_SHAPES.weighted_sums, "articles"))
     scores = [
-        _score_periods(shapes, periods, chosen, scoring)
+        _score_periods(shapes, periods, chosen, scored)
         for shapes, needs_truth in ((judged, True), (watched, False))
         if (chosen := [metric for metric in metrics if metric.needs_truth == needs_truth])
     ]
@@ -72,7 +75,7 @@ def _list_periods(days: Days) -> pl.DataFrame:
 
 
 def _score_periods(
-    daily: pl.LazyFrame, periods: pl.DataFrame, metrics: list[Metric], scoring: Scoring
+    daily: pl.LazyFrame, periods: pl.DataFrame, metrics: list[Metric], scored: Scored
 ) -> pl.DataFrame:
     """Periods are scored as slice values are, and so get the same formulas and intervals."""
     as_slices = periods.select(DAY, slice="period", slice_value=pl.col("first_day").cast(TEXT))
@@ -85,7 +88,12 @@ def _score_periods(
     )
     assert SHAPES.without_predictions
     sums = StateSums(shapes.with_columns(weighted("articles")), SHAPES.without_predictions)
-    scores = scorecard.score({SHAPES.name: sums}, slice_sizes([shapes]), metrics, scoring)
+    scores = scorecard.score({SHAPES.name: sums}, slice_sizes([shapes]), metrics, scored.scoring)
+    if scored.scoring.config.cluster:
+        whole = scored.metrics.filter(slice=ALL).select("model", "metric", "widening")
+        scores = scores.drop("widening").join(whole, on=["model", "metric"], how="left")
+        scores = scores.with_columns(pl.col("variance") * pl.col("widening"))
+        scores = scores.with_columns(intervals.around_value())
     return scores.select(
         *("model", "metric", "value", "lower", "upper", "articles"),
         period="slice",
@@ -106,6 +114,6 @@ TIMELINE = Table(
         **columns.interval(),
         "articles": (WHOLE, "The judged ones; for a metric that needs no truth, the watched ones."),
     },
-    reads=(Config, Inputs, Totals, DAILY_SHAPES),
+    reads=(Config, Inputs, Totals, scored_sums, DAILY_SHAPES),
     derive=_draw_timeline,
 )

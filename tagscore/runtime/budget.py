@@ -34,6 +34,7 @@ class Sizes:
     per_article: int = 50  # for each run of rows with one id
     per_id_byte: float = 1.5  # likewise
     per_weight: int = 800  # for each weighted article, which may have a segment to itself
+    per_cluster: int = 200  # for each article that has one, with a name like a UUID
     per_hash: int = 48  # peak bytes while shards' hashes are compared
     per_score_file: int = MB  # peak bytes while shards' scores are merged
 

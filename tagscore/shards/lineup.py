@@ -11,11 +11,15 @@ import polars as pl
 
 from tagscore.configs.model import ARTICLES, TRUTH
 from tagscore.metrics.calibration import LOWER_EDGES, OUTSIDE
+from tagscore.metrics.clusters import GROUPS
 from tagscore.shards import cells
 from tagscore.shards.confusions import pair_errors
 from tagscore.shards.hashing import Numbers
 from tagscore.shards.lists import Flags, Lists, Pairs, find_pairs
 from tagscore.shards.numbered import NumberedShard
+from tagscore.shards.repeats import NO_REPEATS, classify_repeats
+
+_AS_REFERENCE = pl.col("tp", "fp", "fn").name.prefix("reference_")
 
 
 class Lineup:
@@ -26,6 +30,7 @@ class Lineup:
         self.source = source
         rows = shard.rows.pop(source)
         untimely = zeros = np.zeros(shard.articles.height, np.uint32)
+        repeats = np.full(shard.articles.height, NO_REPEATS, np.uint8)
         self._unjudged_pairs = None  # a model's, for articles that are only watched
         if source == ARTICLES:  # an article counts as one row, however often it is listed
             listed = rows.has_each(shard.articles.height).cast(pl.UInt32)
@@ -37,11 +42,16 @@ class Lineup:
             if shard.lifespans:
                 untimely = shard.lifespans.drop_outside(rows)
             self.pairs, tally = find_pairs(rows, shard.topics.height, shard.is_counted)
-            if source != TRUTH and shard.rules.watches and shard.is_unjudged.any():
-                self._unjudged_pairs, _ = find_pairs(rows, shard.topics.height, shard.is_unjudged)
+        if source in shard.rules.models:
+            has_repeats = tally["repeated_rows"].to_numpy() > 0
+            repeats = classify_repeats(rows, shard.topics.height, has_repeats)
+            if shard.rules.dated and shard.is_only_watched.any():
+                self._unjudged_pairs, _ = find_pairs(
+                    rows, shard.topics.height, shard.is_only_watched
+                )
         # One row per article: its rows in the source, and what became of them.
         self.presence = shard.articles.hstack(tally).with_columns(
-            untimely_rows=untimely, in_truth=shard.in_truth
+            untimely_rows=untimely, repeats=repeats, in_truth=shard.in_truth
         )
 
     @property
@@ -75,13 +85,13 @@ class ModelLineup(Lineup):
     """A model's rows beside truth's."""
 
     def __init__(
-        self, shard: NumberedShard, model: str, truth: Pairs, reference: pl.DataFrame | None
+        self, shard: NumberedShard, model: str, truth: Pairs, rivals: list[pl.DataFrame]
     ) -> None:
-        """`reference` has the outcomes of that model, unless it is this one."""
+        """`rivals` has the `answers` of its rivals in the rules. The reference is the first."""
         super().__init__(shard, model)
         self._decision = shard.rules.models[model]
         self._truth = truth
-        self._reference = reference
+        self._rivals = rivals
         self._cells = cells.match(truth, self.pairs)
 
         self._is_predicted = self._cells.is_mentioned
@@ -123,10 +133,31 @@ class ModelLineup(Lineup):
     @property
     def paired_outcomes(self) -> pl.DataFrame:
         """`outcomes`, with the reference's as reference_tp, reference_fp and reference_fn."""
-        reference = self.outcomes if self._reference is None else self._reference
-        return self.outcomes.hstack(
-            reference.select(pl.col("tp", "fp", "fn").name.prefix("reference_"))
+        reference = self._rivals[0] if self._rivals else self.outcomes
+        return self.outcomes.hstack(reference.select(_AS_REFERENCE))
+
+    @property
+    def grouped_outcomes(self) -> pl.DataFrame:
+        """`outcomes`, with the `group` that each article's cluster falls in."""
+        return self.outcomes.with_columns(
+            group=(self.shard.cluster_hashes % GROUPS).astype(np.uint8)
         )
+
+    @property
+    def answers(self) -> pl.DataFrame:
+        """`outcomes`, and whether the model has any row for the article: is_answered."""
+        return self.outcomes.with_columns(is_answered=self.presence["all_rows"] > 0)
+
+    @property
+    def both_answered(self) -> pl.DataFrame:
+        """`paired_outcomes` with each `rival` as the reference, where both have rows."""
+        own, tables = self.answers, []
+        for number, rival in enumerate(self._rivals):
+            rows = own.hstack(rival.select(_AS_REFERENCE)).filter(
+                "is_answered", rival["is_answered"]
+            )
+            tables.append(rows.with_columns(rival=pl.lit(number, pl.UInt32)))
+        return pl.concat(tables)
 
     @cached_property
     def cells(self) -> pl.DataFrame:
@@ -223,10 +254,11 @@ def line_up(shard: NumberedShard, visit: Callable[[Lineup], None]) -> None:
     truth = Lineup(shard, TRUTH)
     visit(truth)
 
-    reference_outcomes = None
-    for model in shard.rules.models:  # the reference comes first
-        lineup = ModelLineup(shard, model, truth.pairs, reference_outcomes)
+    rivals = shard.rules.rivals
+    answers: dict[str, pl.DataFrame] = {}
+    for model in shard.rules.models:
+        lineup = ModelLineup(shard, model, truth.pairs, [answers[name] for name in rivals[model]])
         visit(lineup)
-        if reference_outcomes is None:
-            reference_outcomes = lineup.outcomes
+        if any(model in names for names in rivals.values()):
+            answers[model] = lineup.answers
         del lineup

@@ -14,10 +14,17 @@ from tagscore.runtime.series import as_numpy, row_numbers
 from tagscore.runtime.workspace import read_shared
 from tagscore.shards import numbering
 from tagscore.shards.folding import fold_days
-from tagscore.shards.hashing import Numbers, TextNumbers
+from tagscore.shards.hashing import Hashes, Numbers, TextNumbers, hash_texts
 from tagscore.shards.lifespans import Lifespans
 from tagscore.shards.rules import Rules
-from tagscore.shards.segments import COUNTED, UNJUDGED, Segments, find_attributes, find_segments
+from tagscore.shards.segments import (
+    COUNTED,
+    ONLY_WATCHED,
+    Segments,
+    find_attributes,
+    find_clusters,
+    find_segments,
+)
 from tagscore.shards.shard import Shard
 from tagscore.shards.slice_values import SliceValues
 from tagscore.shards.sorting import as_key
@@ -58,8 +65,12 @@ class NumberedShard:
         self.segments = find_segments(shared_by_segment)
         self.slices = SliceValues(self.segments.rows, rules, max(cuts, default=date.min))
         self.is_counted = as_numpy(self.attributes["status"] == COUNTED)
-        self.is_unjudged = as_numpy(self.attributes["status"] == UNJUDGED)
+        self.is_only_watched = as_numpy(self.attributes["status"].is_in(ONLY_WATCHED))
         self.in_truth = self.rows[TRUTH].has_each(len(self.ids))
+        # Lots and halves are drawn by this, so the copies of a story stay together.
+        self._clusters = self.ids
+        if rules.clustered:
+            self._clusters = find_clusters(self.rows[ARTICLES], self.ids)
 
     @cached_property
     def weight(self) -> pl.Series:
@@ -73,14 +84,18 @@ class NumberedShard:
     @cached_property
     def daily_segments(self) -> Segments:
         """Like `segments`, but without slices, and by the unfolded day."""
-        weight = [self.weight] if self.rules.weighted and self.rules.watches else []
+        weight = [self.weight] if self.rules.weighted and self.rules.dated else []
         return find_segments(self.attributes.select(DAY, "status", *weight))
+
+    @cached_property
+    def cluster_hashes(self) -> Hashes:
+        return hash_texts(self._clusters.to_arrow()) if self.rules.clustered else self.hashes
 
     @cached_property
     def lot_segments(self) -> Segments:
         """Like `segments`, with the articles' lots in place of their slices."""
         weight = [self.weight] if self.rules.weighted else []
-        lot = (pl.Series(LOT, self.hashes) % LOTS).cast(pl.UInt8)
+        lot = (pl.Series(LOT, self.cluster_hashes) % LOTS).cast(pl.UInt8)
         whole = find_segments(self.attributes.select(self.day, "status", *weight))
         return whole.split_by(lot, LOTS)
 
@@ -109,7 +124,7 @@ class NumberedShard:
     @cached_property
     def held_out(self) -> pl.Series:
         """Whether each article is in the half that judges advised thresholds."""
-        with self._database.using(articles=self.articles.with_columns(self.ids)):
+        with self._database.using(articles=self.articles.with_columns(cluster=self._clusters)):
             return self._database.read("shards/held_out")["held_out"]
 
     @cached_property

@@ -11,8 +11,10 @@ from operator import or_
 import numpy as np
 import numpy.typing as npt
 import polars as pl
+import polars.selectors as cs
 import pyarrow as pa
 
+from tagscore.inputs.rows import ATTRIBUTE
 from tagscore.runtime.series import changes, row_numbers
 from tagscore.shards import kernels
 from tagscore.shards.hashing import Numbers, TextNumbers
@@ -29,6 +31,7 @@ class Rows:
     score: npt.NDArray[np.float64]
     bits: npt.NDArray[np.uint8]  # the width that each score had in its file
     attributes: pl.DataFrame  # article and attributes, once for each run of equal rows
+    topic_before_aliases: Numbers | None = None  # if there are any aliases
 
     def has_each(self, articles: int) -> pl.Series:
         """Whether it has a row for each of that many articles."""
@@ -50,7 +53,8 @@ def load(batches: Iterable[pa.RecordBatch], ids: TextNumbers, topics: TextNumber
         if names := [name for name in batch.schema.names if name not in _PAIR_COLUMNS]:
             rows = pl.DataFrame(batch.select(names)).with_columns(article=article[-1])
             rows = rows.filter(reduce(or_, map(changes, rows.get_columns())))
-            attributes.append(rows.cast({pl.String: pl.Categorical}))  # a quarter of the size
+            to_slice_by = cs.string() & cs.starts_with(ATTRIBUTE)
+            attributes.append(rows.cast({to_slice_by: pl.Categorical}))  # a quarter of the size
     return Rows(
         np.concatenate(article),
         np.concatenate(topic),
@@ -80,5 +84,6 @@ def renumber_topics(
         kept, row_numbers(len(kept)), default=unknown, return_dtype=pl.UInt32
     ).set(names.is_null(), no_topic)
     for source in sources:
+        source.topic_before_aliases = source.topic if aliases else None
         source.topic = kernels.look_up(numbers.to_numpy(writable=True), source.topic)
     return kept.alias("name")

@@ -4,6 +4,7 @@ from pydantic import BaseModel
 
 from tagscore.configs.model import ARTICLES, RECENT, TRUTH, Config
 from tagscore.inputs.attributes import Slices
+from tagscore.inputs.days import Days
 from tagscore.inputs.inputs import Inputs
 from tagscore.runtime.workspace import Workspace
 
@@ -24,11 +25,13 @@ class SharedGains(BaseModel):
 
 class Rules(BaseModel):
     models: dict[str, Decision]  # the first is the reference
+    rivals: dict[str, list[str]]  # by model: the earlier ones that it is held against
     only_listed: bool  # whether an article must be in `articles` to be watched
     only_labelled: bool  # whether it must have a row in truth to be judged
+    must_answer: dict[str, Days]  # the models in which it must have one too, on those days
     dated: bool
     weighted: bool
-    watches: bool  # whether the predictions for articles that are not judged are needed too
+    clustered: bool
     slices: Slices
     watched_slices: Slices  # those in which shifts are looked for
     aliases: dict[str, str]
@@ -48,14 +51,17 @@ def make_rules(workspace: Workspace, config: Config, inputs: Inputs) -> Rules:
     if inputs.gains:
         by_topic = workspace.share(inputs.gains.by_topic)
         gains = SharedGains(by_topic=by_topic, default=inputs.gains.default)
-    models = [config.reference, *config.compared_models] if config.predictions else []
+    models = config.models_from_reference
+    periods = {model: inputs.calendar.periods.get(model, Days()) for model in models}
     return Rules(
         models={model: _decision(workspace, config, inputs, model) for model in models},
+        rivals={model: config.earlier_rivals(model) for model in models},
         only_listed=ARTICLES in config.sources,
         only_labelled=config.population == TRUTH,
+        must_answer=periods if config.unanswered == "skip" else {},
         dated=config.dates is not None,
         weighted=config.weight is not None,
-        watches=config.has_timeline or config.has_shifts,
+        clustered=config.cluster is not None,
         slices=inputs.slices,
         watched_slices=_watched_slices(config, inputs.slices) if config.has_shifts else {},
         aliases=dict(sorted(config.aliases.items())),

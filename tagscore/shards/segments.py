@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from tagscore.configs.errors import InputError, some
 from tagscore.configs.model import ARTICLES, RECENT, TRUTH
-from tagscore.inputs.rows import ATTRIBUTE, DAY, WEIGHT
+from tagscore.inputs.rows import ATTRIBUTE, CLUSTER, DAY, WEIGHT
 from tagscore.inputs.sources import Source
 from tagscore.runtime.series import changes, row_numbers, spread
 from tagscore.shards import kernels
@@ -22,13 +22,15 @@ from tagscore.shards.rules import Rules
 from tagscore.shards.shard import read_ids
 from tagscore.shards.sorting import as_key, group_rows
 
-# An article's status: in the population; only watched, as it has no truth; not in `articles`; or
-# left out for want of a date.
-COUNTED, UNJUDGED, UNLISTED, UNDATED = "counted", "unjudged", "unlisted", "undated"
-IS_WATCHED = pl.col("status").is_in([COUNTED, UNJUDGED]) & pl.col(DAY).is_not_null()  # with `dates`
+# An article's status: in the population; only watched, as it has no truth, or as a model has no row
+# for it under `unanswered: skip`; not in `articles`; or left out for want of a date.
+COUNTED, UNJUDGED, SKIPPED = "counted", "unjudged", "skipped"
+UNLISTED, UNDATED = "unlisted", "undated"
+ONLY_WATCHED = (UNJUDGED, SKIPPED)
+IS_WATCHED = pl.col("status").is_in([COUNTED, *ONLY_WATCHED]) & pl.col(DAY).is_not_null()
 NO_VALUE = "(none)"
-_TYPES = {DAY: pl.Date, WEIGHT: pl.Float64}  # other attributes are categorical text
-_STATUS = pl.Enum([COUNTED, UNJUDGED, UNLISTED, UNDATED])
+_TYPES = {DAY: pl.Date, WEIGHT: pl.Float64, CLUSTER: pl.String}  # any other is categorical text
+_STATUS = pl.Enum([COUNTED, UNJUDGED, SKIPPED, UNLISTED, UNDATED])
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,8 @@ def find_attributes(sources: dict[str, Rows], ids: pl.Series, rules: Rules) -> p
         .then(pl.lit(UNJUDGED, _STATUS))
         .when(pl.col(DAY).is_null() & rules.dated)
         .then(pl.lit(UNDATED, _STATUS))
+        .when(_lacks_an_answer(sources, len(ids), rules))
+        .then(pl.lit(SKIPPED, _STATUS))
         .otherwise(pl.lit(COUNTED, _STATUS))
     )
     names = [DAY, *sorted({name for names in rules.slices.values() for name in names} - {RECENT})]
@@ -84,6 +88,20 @@ def find_attributes(sources: dict[str, Rows], ids: pl.Series, rules: Rules) -> p
         names.append(WEIGHT)
     articles = pl.DataFrame({name: _attribute(sources, ids, name) for name in names})
     return articles.with_columns(status=status)
+
+
+def _lacks_an_answer(sources: dict[str, Rows], articles: int, rules: Rules) -> pl.Expr:
+    """Whether any model that has to answer an article has no row for it."""
+    lacks = pl.lit(False)
+    for model, days in rules.must_answer.items():
+        is_due = pl.col(DAY).is_between(days.first, days.last).fill_null(True)
+        lacks |= is_due & ~sources[model].has_each(articles)
+    return lacks
+
+
+def find_clusters(articles: Rows, ids: pl.Series) -> pl.Series:
+    """Each article's cluster. One that has none is its own, which goes by its id."""
+    return _attribute({ARTICLES: articles}, ids, CLUSTER).fill_null(ids)
 
 
 def find_segments(articles: pl.DataFrame) -> Segments:

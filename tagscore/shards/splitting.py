@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from pydantic import TypeAdapter
 
 from tagscore.configs.model import TRUTH
-from tagscore.inputs.rows import WEIGHT, SourceFile
+from tagscore.inputs.rows import CLUSTER, WEIGHT, SourceFile
 from tagscore.inputs.sources import Source
 from tagscore.runtime.budget import SHARD, Budget, Sizes
 from tagscore.runtime.jobs import CachedJob
@@ -39,6 +39,8 @@ class RowCosts:
             per_article = sizes.per_article + sizes.per_id_byte * id_bytes
             if any(WEIGHT in file.columns for file in source.files):
                 per_article += sizes.per_weight
+            if any(CLUSTER in file.columns for file in source.files):
+                per_article += sizes.per_cluster
             costs.per_row[name] = sizes.per_row + (sizes.per_score if source.scored else 0)
             costs.for_articles[name] = runs_per_row * per_article
             costs.disk[name] = BYTES_PER_ROW + id_bytes

@@ -1,15 +1,19 @@
-"""What a config could go on to have: dates, slices and gates. These are written as comments."""
+"""What a config could go on to have: clusters, dates, slices and gates. These become comments."""
 
 import re
 
 from tagscore.inputs.values import parse_date
-from tagscore.starter.choices import Setting
+from tagscore.starter.choices import Setting, is_named
 from tagscore.starter.samples import Column
 
 _ISO = ""  # needs no format
 _FORMATS = ("%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%Y/%m/%d", "%d-%m-%Y", "%m-%d-%Y")
 _YEAR_MONTH_DAY = ["year", "month", "day"]
 _MOST_SLICE_VALUES = 100
+_IS_A_STORY = is_named(
+    r"(\w+[_ ])?(story|storyline|cluster|event|thread|dup|duplicate|canonical|original)"
+    r"[_ ]?(id|key|uuid|guid|group|of)|story|cluster"
+)
 
 
 def date_formats(column: Column) -> list[str]:
@@ -39,6 +43,13 @@ def suggest_settings(attributes: list[Column], models: list[str]) -> list[Settin
     )
 
 
+def suggest_cluster(columns: list[Column]) -> list[Setting]:
+    """A key for `articles`, if one of its columns is named like a story's id."""
+    reason = "copies of one story then count as one draw in intervals"
+    stories = [column for column in columns if _IS_A_STORY(column) and not column.is_list]
+    return [Setting("cluster", column.name, reason) for column in stories[:1]]
+
+
 def _suggest_dates(attributes: list[Column]) -> list[Setting]:
     if {column.name for column in attributes} >= set(_YEAR_MONTH_DAY):
         return [
@@ -59,6 +70,7 @@ def _suggest_slices(attributes: list[Column]) -> list[Setting]:
         if 2 <= len(column.values) <= min(_MOST_SLICE_VALUES, len(column.rows) / 2)
         and not (column.is_list or column.has_fractions or date_formats(column))
         and column.name not in _YEAR_MONTH_DAY
+        and not _IS_A_STORY(column)
         and "." not in column.name
     ]
     return [Setting("slices", names[:5], "every number for each of their values")] if names else []

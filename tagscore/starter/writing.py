@@ -18,7 +18,7 @@ from tagscore.starter import rows
 from tagscore.starter.choices import Choice, Setting
 from tagscore.starter.ids import choose_ids, read_samples, text_settings
 from tagscore.starter.samples import Column, Sample
-from tagscore.starter.suggestions import suggest_settings
+from tagscore.starter.suggestions import suggest_cluster, suggest_settings
 from tagscore.starter.topics import Topics, find_topics
 
 _HEAD = (
@@ -50,7 +50,12 @@ def write_config(file: Path, inputs: dict[str, Any]) -> Written:
         settings[key] = [path, *text_settings(sample), ids[key].setting]
         if key in topics:
             settings[key] += topics[key].settings + _row_settings(sample, ids[key], topics[key])
-    suggestions = suggest_settings(_attributes(samples, ids, topics), list(config.predictions))
+    attributes = _attributes(samples, ids, topics)
+    if ARTICLES in settings:
+        settings[ARTICLES] += [
+            Setting("", None, _line(each)) for each in suggest_cluster(attributes)
+        ]
+    suggestions = suggest_settings(attributes, list(config.predictions))
     text = _as_yaml(settings, list(config.predictions), suggestions)
     file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("x", encoding="utf-8") as stream:

@@ -6,6 +6,7 @@ from tagscore.configs.model import TRUTH, Config
 from tagscore.metrics.calibration import UNSCORED
 from tagscore.metrics.metric import articles, fn, tp
 from tagscore.metrics.ranking import n_true, position
+from tagscore.shards.repeats import COPIED, DISAGREEING, UNTOLD
 from tagscore.states.first_ids import FIRST_IDS
 from tagscore.states.labelsets import LABELSETS
 from tagscore.states.scores import SCORES
@@ -47,6 +48,9 @@ TALLIES = State(
         "articles": _HAS_ROWS,
         "labelled_articles": _HAS_ROWS & pl.col("in_truth"),
         "known_articles": _EVERY_ROW,
+        "copied_articles": pl.col("repeats") == COPIED,
+        "untold_articles": pl.col("repeats") == UNTOLD,
+        "disagreeing_articles": pl.col("repeats") == DISAGREEING,
     },
     weightings=(),
     needed_for=every_source,
@@ -85,6 +89,26 @@ PAIRED_SHAPES = State(
     needed_for=lambda config, inputs: config.compared_models,
     days=lambda config, calendar, model: calendar.judged_for(model, config.reference),
     by_slice=True,
+)
+
+GROUPED_SHAPES = State(
+    name="grouped_shapes",
+    reads=("grouped_outcomes",),
+    keys=("group", *SHAPES.keys),
+    sums=SHAPES.sums,
+    needed_for=lambda config, inputs: list(config.predictions) if config.cluster else [],
+)
+
+# A model's `rival` goes by its place in `Config.earlier_rivals`.
+BOTH_ANSWERED = State(
+    name="both_answered",
+    reads=("both_answered",),
+    keys=("rival", *PAIRED_SHAPES.keys),
+    sums={"articles": _EVERY_ROW},
+    weightings=("estimated", "squared"),
+    needed_for=lambda config, inputs: (
+        config.compared_models if config.truth and config.unanswered is None else []
+    ),
 )
 
 # A topic that is only ever scored below the threshold has a row of zeros, which counts it in L.
@@ -203,7 +227,7 @@ DAILY_SHAPES = State(
     keys=SHAPES.keys,
     sums=SHAPES.sums,
     weightings=SHAPES.weightings,
-    needed_for=lambda config, inputs: list(config.predictions) if config.has_timeline else [],
+    needed_for=lambda config, inputs: list(config.predictions) if config.dates else [],
     days=lambda config, calendar, model: calendar.watched_for(model),
     by_day=True,
 )
@@ -240,6 +264,8 @@ _DECLARED: list[AnyState] = [
     LABELSETS,
     SHAPES,
     PAIRED_SHAPES,
+    GROUPED_SHAPES,
+    BOTH_ANSWERED,
     RANKS,
     HITS,
     GAINS,

@@ -16,6 +16,8 @@ from tagscore.runtime.workspace import Workspace
 from tagscore.sql.database import Database
 from tagscore.states.adding_up import Added, Windows, add_up
 from tagscore.states.catalog import (
+    BOTH_ANSWERED,
+    GROUPED_SHAPES,
     HALVES,
     SCORE_STEPS,
     SHAPES,
@@ -33,7 +35,8 @@ from tagscore.states.totals import Totals, find_totals, for_every_topic, slice_s
 S = TypeVar("S", bound=AnyState)
 Merged = dict[str, dict[str, Any]]  # by state and source
 
-_FOR_ADVICE = (SCORE_STEPS.name, HALVES.name)
+# What holds two models against each other, besides the states that metrics read.
+_FOR_PAIRS = [state.name for state in (SCORE_STEPS, HALVES, GROUPED_SHAPES, BOTH_ANSWERED)]
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,8 @@ class Sums:
 
     totals: Totals
     _merged: Merged
-    # For two models that are compared though their periods differ: the states that metrics and
-    # advice read, over the days that both cover.
+    # For two models that are compared though their periods differ: the states that hold them
+    # against each other, over the days that both cover.
     shared: dict[frozenset[str], "Sums"] = field(default_factory=dict)
 
     def rows(self, state: State) -> pl.LazyFrame | None:
@@ -58,6 +61,10 @@ class Sums:
         if isinstance(state, State):
             return _rows_of(state, self._merged)
         return self._merged[state.name]
+
+    def shared_by(self, model: str, other: str) -> "Sums":
+        """Of the articles that both models cover. It is this one, unless their periods differ."""
+        return self.shared.get(frozenset((model, other)), self)
 
     def by_lot(self, state: State) -> pl.LazyFrame:
         """For a state that is on and serves metrics: the slice `all` of all models, lot by lot."""
@@ -108,7 +115,7 @@ def _merge_shared_days(merger: "_Merger", pair: frozenset[str], totals: Totals) 
         _Wanted(need, model, days)
         for need in merger.counted.needs
         for model in need.sources
-        if model in pair and (STATES[need.state].serves_metrics or need.state in _FOR_ADVICE)
+        if model in pair and (STATES[need.state].serves_metrics or need.state in _FOR_PAIRS)
     ]
     added = merger.add_up(wanted)
     counts = whole_counts(_rows_of(TOPIC_COUNTS, added))

@@ -6,7 +6,7 @@ import polars as pl
 
 from tagscore.inputs.days import Days
 from tagscore.inputs.rows import DAY
-from tagscore.shards.segments import COUNTED, UNJUDGED
+from tagscore.shards.segments import COUNTED, ONLY_WATCHED
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Tallies:
 
     def watched(self, days: Days) -> "Tallies":
         """Where there are dates, an article without one is not known to be among them."""
-        rows = self.within(days).with_status(COUNTED, UNJUDGED).rows
+        rows = self.within(days).with_status(COUNTED, *ONLY_WATCHED).rows
         return Tallies(rows if days == Days() else rows.drop_nulls(DAY))
 
     def total(self, source: str, column: str) -> int:

@@ -10,7 +10,7 @@ from tagscore.configs.model import ALL, TRUTH, Config
 from tagscore.inputs.days import Calendar
 from tagscore.inputs.inputs import Inputs
 from tagscore.metrics.metric import GROUP, fn, tp
-from tagscore.shards.segments import UNDATED
+from tagscore.shards.segments import SKIPPED, UNDATED
 from tagscore.shards.slice_values import require_few_values
 from tagscore.states.tallies import Tallies
 
@@ -23,6 +23,8 @@ class Totals:
     articles: int  # N: all that are judged
     vocabulary: pl.DataFrame  # the L topics in text order: topic, topic_name
     true_tags: pl.DataFrame  # in the same order: topic, articles
+    # By model: the topics of its macro averages. Those that only other models mention are not.
+    own_topics: dict[str, pl.Series]
     # These two are of the articles that each model is judged on.
     topic_counts: dict[str, pl.DataFrame]  # by model, in the same order: the sums of that state
     sizes: pl.DataFrame  # by model and slice value that has any: articles, estimated_articles
@@ -71,7 +73,12 @@ def find_totals(
         true = true_tags.select("topic", "articles").collect()
     vocabulary = _vocabulary(config, inputs, true["topic"], counts)
     by_model = {model: for_every_topic(rows, vocabulary) for model, rows in counts.items()}
-    return Totals(tallies, articles, vocabulary, for_every_topic(true, vocabulary), by_model, sizes)
+    own = {
+        model: _vocabulary(config, inputs, true["topic"], {model: rows})["topic"]
+        for model, rows in counts.items()
+    }
+    true = for_every_topic(true, vocabulary)
+    return Totals(tallies, articles, vocabulary, true, own, by_model, sizes)
 
 
 def needs_true_tags(config: Config) -> bool:
@@ -112,6 +119,13 @@ def for_every_topic(sums: pl.DataFrame, vocabulary: pl.DataFrame) -> pl.DataFram
 
 
 def _why_no_articles(config: Config, calendar: Calendar, tallies: Tallies) -> str:
+    if (skipped := tallies.within(calendar.judged).with_status(SKIPPED)).articles:
+        answers = {model: skipped.total(model, "articles") for model in config.predictions}
+        fewest = min(answers, key=answers.__getitem__)
+        return (
+            f"`unanswered: skip` leaves out all {skipped.articles:,}, of which {fewest} has rows "
+            f"for {answers[fewest]:,}. Check its path and its ids"
+        )
     if config.population == TRUTH and config.articles and tallies.watched(calendar.judged).articles:
         return f"truth has no row for any that {config.articles.path} lists. Check ids and dates"
     has_other_days = tallies.within(calendar.judged).articles < tallies.articles
@@ -128,11 +142,13 @@ def _why_no_articles(config: Config, calendar: Calendar, tallies: Tallies) -> st
 def _vocabulary(
     config: Config, inputs: Inputs, true: pl.Series, counts: dict[str, pl.DataFrame]
 ) -> pl.DataFrame:
-    """The config's `topics`, or else all that are mentioned or that name a wide table's column."""
+    """The config's `topics`, or else those of truth and of the models in `counts`: all that they
+    mention, or that name a column of their wide tables."""
     mentioned = {TRUTH: true}
     mentioned |= {model: rows.filter(tp + fn == 0)["topic"] for model, rows in counts.items()}
     if inputs.listed_topics is None:
-        columns = [topic for source in inputs.sources.values() for topic in source.topics]
+        sources = [source for name, source in inputs.sources.items() if name in mentioned]
+        columns = [topic for source in sources for topic in source.topics]
         renamed = pl.Series("topic", [config.rename(topic) for topic in columns], pl.String)
         topics = pl.concat([*mentioned.values(), renamed]).unique().sort()
         return topics.to_frame().with_columns(topic_name=pl.lit(None, pl.String))

@@ -23,7 +23,7 @@ class Matrix:
 
         shape = self.articles.height, len(TOPICS)
         self.truth, self.scores = np.zeros(shape, bool), np.full(shape, -1.0)
-        self.is_labelled = np.zeros(self.articles.height, bool)
+        self.is_labelled, self.is_answered = np.zeros((2, self.articles.height), bool)
         rows = {article: row for row, article in enumerate(self.articles["article_id"])}
         for source in PAIRS:
             for pair in pl.concat(room.files[source].values()).to_dicts():
@@ -33,6 +33,7 @@ class Matrix:
         topic = self.room.settings.get("aliases", {}).get(pair["topic"], pair["topic"])
         cell, day = (row, TOPICS.index(topic)), self.articles["date"][row]
         self.is_labelled[row] |= source == "truth"
+        self.is_answered[row] |= source == "predictions"
         if not self.exists(topic, day):
             return
         if source == "truth":
@@ -51,13 +52,19 @@ class Matrix:
     def between(self, first, last):
         return self.articles["date"].is_between(first or date.min, last or date.max).to_numpy()
 
+    def period(self, model):
+        return self.between(model.get("since"), model.get("until"))
+
     def judged(self, *models):
         """The articles that all of those models are judged on."""
         inside = self.between(self.dates.get("since"), self.last_day)
         if self.room.settings.get("population") == "truth":
             inside = inside & self.is_labelled
+        if self.room.settings.get("unanswered") == "skip":
+            is_due = self.period(self.room.old) | self.period(self.room.new)
+            inside = inside & (self.is_answered | ~is_due)
         for model in models:
-            inside = inside & self.between(model.get("since"), model.get("until"))
+            inside = inside & self.period(model)
         return inside
 
     @property
@@ -91,7 +98,7 @@ class Matrix:
     def assert_timeline_equals(self, report):
         old, tags = self.room.old, (self.scores >= 0.5).sum(1)
         watched = self.between(self.dates.get("since"), self.room.as_of)
-        watched = watched & self.between(old.get("since"), old.get("until"))
+        watched = watched & self.period(old)
         rows = report.timeline.filter(pl.col("articles") > 0, model="old", period="day")
         for metric, inside, values, weights in (
             ("true_cardinality", self.judged(old), self.truth.sum(1), self.weights),

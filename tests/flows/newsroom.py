@@ -105,7 +105,10 @@ class Newsroom:
     def draw(self, day):
         tags = Tags.random(self.random.randrange(10**6), articles=20, topics=self.topics)
         ids = pl.format("{}-{}", pl.lit(day), pl.int_range(pl.len()))
-        tags.articles = tags.articles.with_columns(article_id=ids, date=day, w=self.weights(20))
+        story = pl.Series(self.random.choices([None, *map(str, range(40))], k=20), dtype=pl.String)
+        tags.articles = tags.articles.with_columns(
+            article_id=ids, date=day, w=self.weights(20), story=story
+        )
         return tags.tables | {source: tags.tables[source].drop("date") for source in PAIRS}
 
     # What may happen overnight.
@@ -181,6 +184,14 @@ class Newsroom:
     def judge_only_labelled_articles(self):
         self.settings["population"] = "truth"
 
+    def skip_unanswered_articles(self):
+        source, file, rows = self.some_file("predictions")
+        self.write(source, file, rows[rows.height // 3 :])
+        self.settings["unanswered"] = "skip"
+
+    def name_the_stories(self):
+        self.settings["articles"]["cluster"] = "story"
+
     def change_the_weights(self):
         source, file, rows = self.some_file("articles")
         self.write(source, file, rows.with_columns(w=self.weights(rows.height)))
@@ -234,6 +245,7 @@ class Newsroom:
             *(self.change_the_hierarchy, self.change_a_lifespan, self.let_truth_lag),
             *(self.change_the_weights, self.change_a_period, self.judge_only_labelled_articles),
             *(self.change_the_weights, self.change_a_period, self.look_for_shifts),
+            *(self.skip_unanswered_articles, self.name_the_stories),
         ]
         chosen = self.random.sample(changes, self.random.randint(2, 4))
         for change in chosen:

@@ -16,6 +16,7 @@ from tests.support import (
     codes,
     command,
     evaluate_quickly,
+    pairs,
     write_config,
     write_days,
 )
@@ -113,7 +114,7 @@ def test_a_gate_passes_over_a_window_outside_a_period_unless_it_judges_nothing(n
 
 def test_a_bound_is_held_on_a_models_own_days_even_beside_a_retired_rival(newsroom):
     live, shadow = newsroom["predictions"].values()
-    newsroom["predictions"] = {"live": live, "shadow": {"path": shadow["path"], "until": DAYS[4]}}
+    newsroom["predictions"] = {"live": live, "shadow": shadow | {"until": DAYS[4]}}
     gate = {"metric": "micro_f1", "slice": "recent", "against": "shadow", "max_drop": 1}
     gates = [gate | {"min": 0}, gate | {"min": 0.99, "model": "live"}]
     report = evaluate(**newsroom | {"dates": {"recent": [1, 2]}}, as_of=DAYS[5], gates=gates)
@@ -155,8 +156,8 @@ def test_a_period_that_nobody_declared_gets_no_verdict_and_no_advice(newsroom, t
     del newsroom["predictions"]["shadow"]["since"]
     said = summary(tmp_path, newsroom | {"report": False})
     assert "shadow has no row before 2026-03-05, so 67% of its articles count as untagged" in said
-    assert "set predictions.shadow.since: 2026-03-05" in said
-    assert "No verdict between shadow and live: shadow has no rows" in said
+    assert "set `predictions.shadow.since: 2026-03-05`" in said
+    assert "No verdict between shadow and live: shadow is in doubt" in said
     assert "beyond noise" not in said
     assert "shadow gives an article" not in said
 
@@ -165,7 +166,7 @@ def test_a_period_that_nobody_declared_gets_no_verdict_and_no_advice(newsroom, t
     ("kept", "words"),
     [
         (range(1, 20), None),  # 5% is not over 5%
-        ([0, 19], None),  # a hole in the middle is no period
+        ([0, 19], "no row for part=1 to part=18, so 90%"),
         (range(2, 20), "no row before part=2, so 10%"),
         (
             range(11),
@@ -177,7 +178,7 @@ def test_without_dates_a_partial_model_shows_by_its_partitions(kept, words, tmp_
     for name, parts in (("truth", range(20)), ("predictions", kept)):
         for part in parts:
             file = tmp_path / name / f"part={part}" / "0.parquet"
-            pl.DataFrame({"article_id": [part], "topic": "a"}).write_parquet(file, mkdir=True)
+            pairs(f"{part}a a", f"{part}b a").write_parquet(file, mkdir=True)
     found = codes(evaluate_quickly(truth=tmp_path / "truth", predictions=tmp_path / "predictions"))
     assert words in found["partial_model"] if words else "partial_model" not in found
 

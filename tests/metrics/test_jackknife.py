@@ -84,6 +84,7 @@ def test_a_gain_in_macro_f1_gates_only_if_enough_articles_differ():
         truth=truth,
         predictions={"old": truth[:150], "few": truth[:153], "many": truth[:190]},
         gates=[{"metric": "macro_f1", "against": "old", "min_gain": 0}],
+        unanswered="no_tags",
     )
     assert report.gates.select("model", "status").rows() == [("few", "failed"), ("many", "passed")]
     assert "has no interval" in report.gates["message"][0]

@@ -25,6 +25,7 @@ from tests.support import (
 
 TAGS = Tags.random(0, articles=400)
 WEIGHTS = np.random.default_rng(0).integers(0, 4, 400)
+IS_ESTIMATED = pl.selectors.by_name("beyond_noise", require_all=False)
 AMOUNTS = ["estimated_tp", "estimated_fp", "estimated_fn", "cost"]  # which scale with the weights
 OF_THE_SAMPLE = ["traits", "topic_traits", "confusions", "examples"]
 TAKES_NO_WEIGHT = pl.col("metric").is_in(["tagged_share", "predicted_cardinality"])
@@ -110,7 +111,7 @@ def test_weights_of_one_equal_none(plain):
 
 def test_traits_confusions_examples_and_whole_numbers_describe_the_sample(weighted, plain):
     for name in [*OF_THE_SAMPLE, "metrics", "topic_metrics", "threshold_curve", "comparisons"]:
-        kinds = pl.all() if name in OF_THE_SAMPLE else pl.exclude(pl.Float64)
+        kinds = pl.all() if name in OF_THE_SAMPLE else ~(pl.selectors.float() | IS_ESTIMATED)
         left, right = (
             getattr(each, name).drop("run_id").select(kinds) for each in (weighted, plain)
         )

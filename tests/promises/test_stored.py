@@ -62,10 +62,10 @@ def test_the_same_inputs_give_the_same_numbers(newsroom):
         expected = stored(table, RUNS[1:]).drop("run_id", *NOT_NUMBERS.get(table, []))
         rows = getattr(report, table)
         if table in ("metrics", "comparisons"):  # more of them have an interval now
-            had_one = expected.drop_nulls("lower")["metric"].implode()
-            rows = rows.with_columns(
-                pl.when(pl.col("metric").is_in(had_one)).then(pl.col("lower", "upper"))
-            )
+            key = ["model", "slice", "slice_value", "metric"]
+            had_one = expected.select(*key, had_one=pl.col("lower").is_not_null())
+            rows = rows.join(had_one, on=key)
+            rows = rows.with_columns(pl.when("had_one").then(pl.col("lower", "upper")))
         assert_holds(rows, expected)
 
 

@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import polars as pl
+
 from tagscore.configs.model import ALL
 from tagscore.outputs.published import Published
 from tagscore.outputs.summary import grids
@@ -26,7 +28,7 @@ class Scorecard(NamedTuple):
 
 def describe(run: Published) -> Scorecard:
     values = run.metrics.filter(slice=ALL).sort("articles", descending=True, maintain_order=True)
-    differences = run.stored.unsliced("comparisons").collect()
+    differences = run.comparisons(pl.col("slice") == ALL)
     differences = differences.filter(differences["doubt"].is_null()).drop_nulls("difference")
     by_metric = [rows.rows_by_key("metric", named=True) for rows in (values, differences)]
     lines = {}

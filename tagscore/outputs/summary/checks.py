@@ -10,12 +10,8 @@ from tagscore.results.words import count
 _MOST_TOLD = 6
 
 FAILED = pl.col("status") == Status.FAILED
-_UNDECIDED = pl.col("status").is_in([Status.NO_HISTORY, Status.NOT_JUDGED])
-
-# A gate without history has still kept its `min` or `max`, if it has one.
-HELD = (pl.col("status") == Status.PASSED) | (
-    (pl.col("status") == Status.NO_HISTORY) & pl.col("bound").is_not_null()
-)
+PASSED = pl.col("status") == Status.PASSED
+_UNDECIDED = ~FAILED & ~PASSED
 
 
 def failed_checks(run: Published) -> list[Note]:
@@ -24,18 +20,31 @@ def failed_checks(run: Published) -> list[Note]:
 
 def other_checks(run: Published) -> list[Note]:
     undecided = _tell(run.gates.filter(_UNDECIDED), "info", "could not be judged in full")
-    return undecided + _tell(run.gates.filter(status=Status.PASSED), "passed", "passed")
+    return undecided + _tell(run.gates.filter(PASSED), "passed", "passed")
+
+
+def list_failures(run: Published) -> list[str]:
+    """For an alert, which has no summary beside it. Doubts that failed a gate come first."""
+    failed = run.gates.filter(FAILED)
+    doubts = run.doubts.filter(pl.col("code").is_in(failed["doubt"].implode()))["message"]
+    return [
+        *(f"In doubt: {message}" for message in doubts),
+        *(f"Gate {gate} failed: {message}" for gate, message in failed["gate", "message"].rows()),
+    ]
 
 
 def count_checks(run: Published) -> str:
     """As a sentence without its full stop."""
-    total, failed, held = (run.gates.filter(rows).height for rows in (pl.lit(True), FAILED, HELD))
+    total, failed, passed = (
+        run.gates.filter(rows).height for rows in (pl.lit(True), FAILED, PASSED)
+    )
     if failed:
         return f"{failed:,} of {count(total, 'check')} failed"
-    if held == total:
+    if passed == total:
         few = {1: "The one check", 2: "Both checks"}
         return f"{few.get(total, f'All {total:,} checks')} passed"
-    return f"{held:,} of {count(total, 'check')} passed, and {total - held:,} could not be judged"
+    undecided = f"{total - passed:,} could not be judged in full"
+    return f"{passed:,} of {count(total, 'check')} passed, and {undecided}"
 
 
 def _tell(gates: pl.DataFrame, level: Level, outcome: str) -> list[Note]:

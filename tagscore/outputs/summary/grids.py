@@ -30,7 +30,10 @@ def headlines(run: Published) -> list[str]:
 
 def unused_topics(run: Published) -> int:
     """Those that are neither true nor predicted, for the model with most. They move macro F1."""
-    unused = run.topics.filter(pl.col("f1").is_null(), slice=ALL).group_by("model").len()
+    unused = run.topics.filter(
+        pl.col("f1").is_null(), pl.col("in_macro").fill_null(True), slice=ALL
+    )
+    unused = unused.group_by("model").len()
     return int(unused.select(pl.max("len")).collect().item() or 0)
 
 

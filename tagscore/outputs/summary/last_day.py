@@ -88,7 +88,7 @@ def _tell(
         metric = "tagged_share"
     if quality:
         sentences.append(_quality(model, quality))
-    sentences += run.findings.filter(code="shift", model=model)["message"].to_list()
+    sentences += run.open_findings.filter(code="shift", model=model)["message"].to_list()
     if not sentences:
         return None
     view = {"at": "time", "metric": metric}

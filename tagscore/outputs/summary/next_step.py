@@ -12,14 +12,16 @@ from tagscore.results.words import day_in_words, listed
 
 
 def next_step(
-    run: Published, is_doubtful: bool, last_day: LastDay, verdicts: list[Verdict]
+    run: Published, may_mislead: bool, last_day: LastDay, verdicts: list[Verdict]
 ) -> list[Note]:
-    step = _repair(run, is_doubtful, last_day) or _choose(run, verdicts) or _improve(run)
+    step = _repair(run, may_mislead, last_day) or _choose(run, verdicts) or _improve(run)
     return [step] if step else []
 
 
-def _repair(run: Published, is_doubtful: bool, last_day: LastDay) -> Note | None:
-    if is_doubtful:
+def _repair(run: Published, may_mislead: bool, last_day: LastDay) -> Note | None:
+    if run.doubts.height:
+        return Note("info", "Settle what is in doubt, and run again.")
+    if may_mislead:
         return Note(
             "info", "Look into the warnings about the inputs before you rely on any number."
         )
@@ -41,7 +43,7 @@ def _repair(run: Published, is_doubtful: bool, last_day: LastDay) -> Note | None
 
 
 def _choose(run: Published, verdicts: list[Verdict]) -> Note | None:
-    behind = run.findings.filter(code="thresholds_decide")["model"].to_list()
+    behind = run.open_findings.filter(code="thresholds_decide")["model"].to_list()
     if behind:
         words = f"Give {listed(behind)} the advised threshold, and then compare again."
         return Note("info", words, {"at": "thresholds", "model": behind[0]})
@@ -60,7 +62,7 @@ def _choose(run: Published, verdicts: list[Verdict]) -> Note | None:
 
 def _improve(run: Published) -> Note | None:
     is_in_use = pl.col("model").is_in(run.models_in_use)
-    tunable = run.findings.filter(is_in_use, code="better_threshold")["model"].to_list()
+    tunable = run.open_findings.filter(is_in_use, code="better_threshold")["model"].to_list()
     if tunable:
         words = f"Change the threshold of {listed(tunable)}: that gains without any retraining."
         return Note("info", words, {"at": "thresholds", "model": tunable[0]})

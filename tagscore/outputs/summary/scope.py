@@ -12,6 +12,10 @@ def describe_scope(run: Published) -> list[str]:
     """A line for the run, and one for each thing that narrows it."""
     about, config = run.about, run.config
     lines = [_describe_run(about, config)]
+    if unlisted := about["unlisted_articles"]:
+        lines.append(f"Left out: {count(unlisted, 'article')} with truth that `articles` lacks.")
+    if skipped := about["skipped_articles"]:
+        lines.append(f"Skipped: {count(skipped, 'article')} that a model did not answer.")
     if config.dates and config.dates.truth_lag_days:
         lines.append(f"Those after {run.last_judged_day} still wait for their truth.")
     if not run.judges:
@@ -28,8 +32,8 @@ def describe_scope(run: Published) -> list[str]:
 
 def _describe_run(about: dict[str, Any], config: Config) -> str:
     verb = "Judged" if config.truth and config.predictions else "Described"
-    watched = about["watched_articles"] or about["articles"]
-    words = f"{verb} {about['articles']:,} of {count(watched, 'article')}"
+    known = (about["watched_articles"] or about["articles"]) + (about["unlisted_articles"] or 0)
+    words = f"{verb} {about['articles']:,} of {count(known, 'article')}"
     first, last = about["first_day"], about["last_day"]
     if first:
         words += f", dated {first}" if first == last else f", dated {first} to {last}"

@@ -10,27 +10,32 @@ from tagscore.outputs.summary.next_step import next_step
 from tagscore.outputs.summary.parts import Note, Section, Summary
 from tagscore.outputs.summary.scope import describe_scope
 from tagscore.outputs.summary.verdicts import compare_models
-from tagscore.results.checks.finding import ABOUT_INPUTS, ABOUT_THE_OUTPUT
-from tagscore.results.words import day_in_words, listed
+from tagscore.results.checks.kinds import LARGE_SHARE, About, codes_about
+from tagscore.results.words import day_in_words, listed, percent
 
-_TOLD_ELSEWHERE = [*ABOUT_INPUTS, *ABOUT_THE_OUTPUT, "shift", "thresholds_decide"]
+_IS_WARNING = pl.col("level") == "warning"
+_IS_DOUBT = pl.col("is_doubt")
+_MAY_MISLEAD = pl.col("code").is_in(codes_about(About.INPUTS)) & _IS_WARNING & ~_IS_DOUBT
+_IS_ABOUT_OUTPUT = pl.col("code").is_in(codes_about(About.OUTPUT))
+_IS_TOLD_ELSEWHERE = pl.col("code").is_in(["shift", "thresholds_decide"])
 
 
 def summarise(run: Published) -> Summary:
-    doubts, about_output = (
-        _notes(run.findings.filter(pl.col("code").is_in(codes)))
-        for codes in (ABOUT_INPUTS, ABOUT_THE_OUTPUT)
+    findings = run.open_findings
+    doubts, misleading, about_output = (
+        _notes(findings.filter(kind)) for kind in (_IS_DOUBT, _MAY_MISLEAD, _IS_ABOUT_OUTPUT)
     )
-    remarks = run.findings.remove(pl.col("code").is_in(_TOLD_ELSEWHERE))
+    remarks = findings.remove(_IS_DOUBT | _MAY_MISLEAD | _IS_ABOUT_OUTPUT | _IS_TOLD_ELSEWHERE)
     last_day, verdicts = describe_last_day(run), compare_models(run)
     models = [*describe_models(run), *(note for verdict in verdicts for note in verdict.notes)]
     sections = [
+        Section("In doubt", doubts),
         Section("What failed", checks.failed_checks(run)),
-        Section("These numbers may mislead", doubts),
+        Section("These numbers may mislead", misleading),
         Section("Other runs in the output", about_output),
         Section("The last day", last_day.notes),
         Section(_title_for_models(run), models),
-        Section("Next step", next_step(run, bool(doubts), last_day, verdicts)),
+        Section("Next step", next_step(run, bool(misleading), last_day, verdicts)),
         Section(
             "Other checks" if any(~run.gates["passed"]) else "Checks", checks.other_checks(run)
         ),
@@ -38,15 +43,14 @@ def summarise(run: Published) -> Summary:
     tables = [grids.scorecard(run), grids.worst_topics(run)]
     if not run.judges:
         tables.append(grids.describe_tags(run))
-    failed = run.gates.filter(checks.FAILED).select("gate", "message").rows()
     return Summary(
         title=f"{run.about['name']}, as of {run.about['as_of']}",
-        headline=_headline(run, bool(doubts), last_day),
+        headline=_headline(run, last_day),
         scope=describe_scope(run),
         sections=[section for section in sections if section.notes],
         grids=[grid for grid in tables if grid.rows],
         remarks=Section("Findings", _notes(remarks)),
-        failures=[f"Gate {gate} failed: {message}" for gate, message in failed],
+        failures=checks.list_failures(run),
     )
 
 
@@ -60,25 +64,43 @@ def _title_for_models(run: Published) -> str:
     return "Which model is better" if len(run.models) > 1 else "How the model does"
 
 
-def _headline(run: Published, is_doubtful: bool, last_day: LastDay) -> Note:
-    """Passed checks never stand alone beside something that is wrong."""
-    troubles = []
+def _headline(run: Published, last_day: LastDay) -> Note:
+    """Passed checks never stand alone beside something that is wrong.
+
+    If the inputs are what is wrong, the checks have not passed: they have only not failed.
+    """
+    of_inputs = _troubles_of_inputs(run)
+    troubles = list(of_inputs)
     if last_day.troubled:
         day = day_in_words(max(last_day.troubled.values()))
         troubles.append(f"{listed(list(last_day.troubled))} did worse than usual on {day}")
-    if is_doubtful:
-        troubles.append("the inputs need a look")
-    if any(code in ABOUT_THE_OUTPUT for code in run.findings["code"]):
+    if run.open_findings.filter(_IS_ABOUT_OUTPUT).height:
         troubles.append("the output needs a look")
-    trouble = " and ".join(troubles)
+    trouble = ", and ".join(troubles)
 
     if run.gates.is_empty():
         if trouble:
             return Note("warning", f"No checks are set, but {trouble}.")
-        return Note("info", "No checks are set, and nothing looks wrong with the inputs.")
+        return Note("info", "No checks are set, and there are no warnings about the inputs.")
     outcome = checks.count_checks(run)
     if run.gates.filter(checks.FAILED).height:
         return Note("failed", f"{outcome}, and {trouble}." if trouble else f"{outcome}.")
+    have_all_passed = run.gates.select(checks.PASSED.all()).item()
+    if of_inputs and have_all_passed:
+        outcome = "No check failed"
     if trouble:
         return Note("warning", f"{outcome}, but {trouble}.")
-    return Note("passed" if run.gates.filter(checks.HELD).height else "info", f"{outcome}.")
+    return Note("passed" if have_all_passed else "info", f"{outcome}.")
+
+
+def _troubles_of_inputs(run: Published) -> list[str]:
+    troubles = []
+    if doubted := [model for model in run.models if run.is_in_doubt(model)]:
+        troubles.append(f"{listed(doubted)} {'is' if len(doubted) == 1 else 'are'} in doubt")
+    elif run.open_findings.filter(_IS_DOUBT | _MAY_MISLEAD).height:
+        troubles.append("the inputs need a look")
+    skipped = run.about["skipped_articles"] or 0
+    share = skipped / (skipped + run.about["articles"])
+    if share > LARGE_SHARE and "unanswered_articles" in run.open_findings["code"]:
+        troubles.append(f"{percent(share)} of the articles were skipped")
+    return troubles

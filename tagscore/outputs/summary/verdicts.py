@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from tagscore.configs.model import ALL, RECENT
+from tagscore.metrics.clusters import Draws
 from tagscore.outputs.published import TOPIC_LABEL, Published
 from tagscore.outputs.summary.parts import Note
 from tagscore.results.metric_tables import overturned
@@ -14,10 +15,7 @@ Row = dict[str, Any]
 
 _MOST_NAMED = 3  # topics or slice values
 
-_DOUBTS = {
-    "unlabelled_articles": "most articles have no truth",
-    "empty_file": "some partitions have only empty files",
-}
+_INDEPENDENT = "if articles are independent"  # where nothing says which are copies of one story
 
 
 class Verdict(NamedTuple):
@@ -47,9 +45,9 @@ class _Comparison:
         self._deciding, self._deciding_title = self._metric, self._title
         if run.config.costs:
             self._deciding, self._deciding_title = "cost_per_article", "cost per article"
-        rows = run.scan("comparisons").filter(model=model)
-        self._whole = rows.filter(slice=ALL).collect()
-        self._sliced = rows.filter(pl.col("slice") != ALL, metric=self._metric)
+        is_own, is_whole = pl.col("model") == model, pl.col("slice") == ALL
+        self._whole = run.comparisons(is_own, is_whole)
+        self._sliced = run.comparisons(is_own, ~is_whole, pl.col("metric") == self._metric)
 
     def verdict(self) -> Verdict:
         row = self._row(self._deciding)
@@ -64,10 +62,10 @@ class _Comparison:
         scope += f" {count(articles, 'article')}{'' if are_alike else ' that both cover'}"
         words = f"{scope}, {self._difference(row)}{self._trade()}{self._with_advised_thresholds()}"
         notes = [Note("info", words, {"at": "scorecard"})]
-        if row["lower"] is None or row["lower"] <= 0 <= row["upper"]:
+        if not row["beyond_noise"]:
             return Verdict(notes + (self._gains_and_losses(self._model) if are_alike else []))
 
-        is_better = (row["lower"] > 0) != bool(self._run.config.costs)
+        is_better = (row["difference"] > 0) != bool(self._run.config.costs)
         winner, loser = self._pair if is_better else self._pair[::-1]
         behind = self._where_behind(winner)
         weak_spots = behind.filter(pl.col("slice").is_in(self._run.plain_slices))
@@ -87,24 +85,25 @@ class _Comparison:
     def _why_none(self, row: Row | None) -> str:
         if row is None or row["doubt"] is None:
             return "their periods share no judged article"
-        partial = self._run.findings.filter(code="partial_model")["model"]
-        model = self._model if self._model in partial else self._reference
-        return _DOUBTS.get(row["doubt"], f"{model} has no rows for some of the articles")
+        doubted = [model for model in self._pair if self._run.is_in_doubt(model)]
+        who = f"{doubted[0]} is" if len(doubted) == 1 else "their numbers are"
+        return f"{who} in doubt (`{row['doubt']}`)"
 
     def _difference(self, row: Row) -> str:
         model, other, title = self._model, self._reference, self._deciding_title
         lower, upper, change = row["lower"], row["upper"], signed(row["difference"])
         if lower is None:
             return f"{model} against {other}: {title} {change}, but too few differ to judge."
-        change += f" (95% interval {signed(lower)} to {signed(upper)})"
-        if lower <= 0 <= upper:
+        condition = f", {_INDEPENDENT}" if row["draws"] == Draws.ARTICLES else ""
+        change += f" (95% interval {signed(lower)} to {signed(upper)}{condition})"
+        if not row["beyond_noise"]:
             return f"{model} and {other} are within noise of each other in {title}: {change}."
-        side = "higher" if lower > 0 else "lower"
+        side = "higher" if row["difference"] > 0 else "lower"
         return f"{model} has a {side} {title} than {other}, beyond noise: {change}."
 
     def _with_advised_thresholds(self) -> str:
         """If better thresholds would turn the verdict round."""
-        found = self._run.findings.filter(code="thresholds_decide")["model"]
+        found = self._run.open_findings.filter(code="thresholds_decide")["model"]
         unit = " in cost per article" if self._run.config.costs else ""
         for behind, lead in overturned(self._whole.lazy()).collect()["behind", "lead"].rows():
             if behind in found:
@@ -115,10 +114,9 @@ class _Comparison:
         return ""
 
     def _trade(self) -> str:
-        precision, recall = (
-            (self._row(metric) or {}).get("difference") or 0
-            for metric in ("micro_precision", "micro_recall")
-        )
+        """If it gains on one side and loses on the other, both beyond noise."""
+        real = dict(self._whole.filter("beyond_noise")["metric", "difference"].rows())
+        precision, recall = real.get("micro_precision", 0), real.get("micro_recall", 0)
         if precision * recall >= 0:
             return ""
         return f" It is a trade: recall {signed(recall)}, and precision {signed(precision)}."
@@ -126,7 +124,7 @@ class _Comparison:
     def _where_behind(self, winner: str) -> pl.DataFrame:
         """The slice values in which it is worse beyond noise, the surest first."""
         margin = -pl.col("upper") if winner == self._model else pl.col("lower")
-        return self._sliced.filter(margin > 0).sort(-margin, "slice", "slice_value").collect()
+        return self._sliced.filter("beyond_noise", margin > 0).sort(-margin, "slice", "slice_value")
 
     def _lately_behind(self, winner: str, behind: pl.DataFrame) -> list[Note]:
         day = self._run.last_judged_day

@@ -6,15 +6,17 @@ from datetime import timedelta
 
 import polars as pl
 
+from tagscore.configs.errors import some
 from tagscore.configs.model import TRUTH, Config, config_key
 from tagscore.inputs.days import Days
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.rows import DAY
 from tagscore.results.checks.finding import Finding
-from tagscore.results.doubts import Unlabelled
-from tagscore.results.gaps import Gap, gaps_by_model
+from tagscore.results.checks.gaps import Gap, gaps_by_model
+from tagscore.results.checks.kinds import MOST_UNLABELLED
 from tagscore.results.table import derived_from
 from tagscore.results.words import count
+from tagscore.states.tallies import Tallies
 from tagscore.states.totals import Totals
 
 _FEWEST_WAITING = 20  # fewer articles in a row may well have no topics
@@ -29,6 +31,10 @@ def _partial_models(config: Config, gaps: dict[str, Gap]) -> Iterator[Finding]:
             remedies.append(
                 f"If it started late, set {_setting(config, model, 'since', gap.starts)}."
             )
+        if gap.holes:
+            spans = (" to ".join(dict.fromkeys(hole)) for hole in gap.holes)
+            sides.append(f"for {some(spans, 3)}")
+            remedies.append("If its rows are lost, restore them, or set `unanswered: skip`.")
         if gap.ends:
             sides.append(f"after {gap.ends}")
             until = _setting(config, model, "until", gap.ends)
@@ -41,56 +47,67 @@ def _partial_models(config: Config, gaps: dict[str, Gap]) -> Iterator[Finding]:
             "partial_model",
             f"{model} has no row {' or '.join(sides)}, so {gap.share:.0%} of its articles count as "
             f"untagged. {' '.join(remedies)}",
+            gap.share,
         )
 
 
 def _setting(config: Config, model: str, end: str, place: str) -> str:
     key = f"{config_key(model)}.{end}"
     if config.dates:
-        return f"{key}: {place}"
+        return f"`{key}: {place}`"
     day = re.search(r"\d{4}-\d\d-\d\d", place)
-    return f"`dates` and {key}: {day[0]}" if day else f"`dates` and {key}"
+    return f"`dates` and `{key}: {day[0]}`" if day else "`unanswered: skip`"
 
 
 @derived_from(Config, Inputs, Totals)
-def _mostly_unlabelled(config: Config, inputs: Inputs, totals: Totals) -> Iterator[Finding]:
+def _unlabelled_articles(config: Config, inputs: Inputs, totals: Totals) -> Iterator[Finding]:
     """`articles` vouches for some articles without truth, but hardly for most."""
-    if not config.articles:
+    if config.truth is None or config.population != "union":
         return
-    calendar = inputs.calendar
-    unlabelled = Unlabelled.on(calendar.judged, config, totals.tallies)
-    if unlabelled.are_most:
-        yield Finding(None, "unlabelled_articles", _explain(config, unlabelled, "listed articles"))
-        return
-    for model in calendar.periods:
-        unlabelled = Unlabelled.on(calendar.judged_for(model), config, totals.tallies)
-        if unlabelled.are_most:
-            words = _explain(config, unlabelled, f"articles in the period of {model}")
-            yield Finding(model, "unlabelled_articles", words)
-
-
-def _explain(config: Config, unlabelled: Unlabelled, which: str) -> str:
-    return (
-        f"Truth has no row for {unlabelled.articles:,} of the {unlabelled.of:,} {which}, which "
-        "then count as having no topics. If nobody labelled them, set population: truth; "
-        f"{_if_late(config)}if they have no topics, set population: articles."
-    )
-
-
-@derived_from(Config, Inputs, Totals)
-def _predicted_but_unlabelled(config: Config, inputs: Inputs, totals: Totals) -> Iterator[Finding]:
-    if config.articles or not config.truth:
+    judged = totals.tallies.judged(inputs.calendar.judged)
+    if _share_unlabelled(judged) > MOST_UNLABELLED:
+        yield _mostly_unlabelled(config, None, judged)
         return
     for model in config.predictions:
-        judged = totals.tallies.judged(inputs.calendar.judged_for(model))
-        if unlabelled := judged.total(model, "articles") - judged.total(model, "labelled_articles"):
+        own = judged.within(inputs.calendar.judged_for(model))
+        unlabelled = own.total(model, "articles") - own.total(model, "labelled_articles")
+        if _share_unlabelled(own) > MOST_UNLABELLED:
+            yield _mostly_unlabelled(config, model, own)
+        elif unlabelled and not config.articles:
             yield Finding(
                 model,
                 "unlabelled_articles",
                 f"{model} has {count(unlabelled, 'article')} with no row in truth, where every "
-                "predicted tag counts as invented. If nobody labelled them, set population: truth; "
-                f"{_if_late(config)}if they have no topics, list the population in `articles`.",
+                f"predicted tag counts as invented. {_how_to_label(config)}",
+                unlabelled / own.articles,
             )
+
+
+def _share_unlabelled(judged: Tallies) -> float:
+    return (judged.articles - judged.total(TRUTH, "articles")) / max(1, judged.articles)
+
+
+def _mostly_unlabelled(config: Config, model: str | None, judged: Tallies) -> Finding:
+    unlabelled = judged.articles - judged.total(TRUTH, "articles")
+    which = "listed articles" if config.articles else "articles"
+    if model:
+        which = f"articles in the period of {model}"
+    return Finding(
+        model,
+        "unlabelled_articles",
+        f"Truth has no row for {unlabelled:,} of the {judged.articles:,} {which}, which then count "
+        f"as having no topics. {_how_to_label(config)}",
+        _share_unlabelled(judged),
+    )
+
+
+def _how_to_label(config: Config) -> str:
+    if_late = "if their truth is yet to come, set `dates.truth_lag_days`; " if config.dates else ""
+    listing = "" if config.articles else "list all articles in `articles`, and "
+    return (
+        f"If nobody labelled them, set `population: truth`; {if_late}if they have no topics, "
+        f"{listing}set `population: articles`."
+    )
 
 
 @derived_from(Config, Inputs, Totals)
@@ -113,8 +130,4 @@ def _late_truth(config: Config, inputs: Inputs, totals: Totals) -> Iterator[Find
         )
 
 
-def _if_late(config: Config) -> str:
-    return "if their truth is yet to come, set dates.truth_lag_days; " if config.dates else ""
-
-
-CHECKS = (_partial_models, _late_truth, _mostly_unlabelled, _predicted_but_unlabelled)
+CHECKS = (_partial_models, _late_truth, _unlabelled_articles)

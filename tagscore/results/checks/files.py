@@ -3,23 +3,29 @@
 from collections.abc import Iterator
 
 from tagscore.configs.errors import some
-from tagscore.configs.model import ARTICLES
+from tagscore.configs.model import ARTICLES, Config
+from tagscore.inputs.arrivals import empty_partitions
 from tagscore.inputs.days import Days
+from tagscore.inputs.files import partition_name
 from tagscore.inputs.inputs import Inputs
+from tagscore.inputs.sources import Source
 from tagscore.inputs.table_logs import DELTA
-from tagscore.results.checks.finding import Finding
+from tagscore.results.checks.finding import Finding, model_of
 from tagscore.results.table import derived_from
+from tagscore.shards.segments import SKIPPED
 from tagscore.states.stored import CountedShards
 from tagscore.states.totals import Totals
 
 
-@derived_from(Inputs)
-def missing_partitions(inputs: Inputs) -> Iterator[Finding]:
+@derived_from(Config, Inputs)
+def missing_partitions(config: Config, inputs: Inputs) -> Iterator[Finding]:
     missing = inputs.missing_partitions
     if not missing:
         return
     lacks = "; ".join(f"{source} lacks {some(names, 3)}" for source, names in missing.items())
     effect = "Absent tags count as none"
+    if config.unanswered == "skip" and missing.keys() <= config.predictions.keys():
+        effect = "Their articles are skipped"
     if ARTICLES in missing:
         effect += ", and unlisted articles are left out"
     yield Finding(
@@ -40,6 +46,8 @@ def _empty_windows(inputs: Inputs, totals: Totals) -> Iterator[Finding]:
     which, remedy = "articles", "Check that they arrived, or set dates.lag_days."
     if all(totals.tallies.watched(windows[name]).articles for name in empty):
         which, remedy = "articles with truth", "If it takes days, set dates.truth_lag_days."
+    if all(totals.tallies.within(windows[name]).with_status(SKIPPED).articles for name in empty):
+        which, remedy = "articles that every model answered", "Check that their rows arrived."
     yield Finding(
         None,
         "no_recent_articles",
@@ -66,17 +74,31 @@ def unread_logs(inputs: Inputs) -> Iterator[Finding]:
     )
 
 
-@derived_from(Inputs)
-def empty_files(inputs: Inputs) -> Iterator[Finding]:
-    paths = [file.path for source in inputs.sources.values() for file in source.empty_files]
-    if paths:
+@derived_from(Config, Inputs)
+def empty_files(config: Config, inputs: Inputs) -> Iterator[Finding]:
+    by_model: dict[str | None, list[Source]] = {}
+    for source in inputs.sources.values():
+        if source.empty_files:
+            by_model.setdefault(model_of(config, source.name), []).append(source)
+    for model, sources in by_model.items():
+        paths = [file.path for source in sources for file in source.empty_files]
         yield Finding(
-            None,
+            model,
             "empty_file",
             f"There are no bytes in {some(sorted(paths, reverse=True), 3)}. If a job failed "
-            "there, its tags count as none. To wait for a partition that has only such files, set "
-            "missing_partitions: error",
+            "there, its tags count as none: set `missing_partitions: error` to wait for a "
+            "partition that has only such files.",
+            share=max(_share_left_untagged(config, inputs, source) for source in sources),
         )
+
+
+def _share_left_untagged(config: Config, inputs: Inputs, source: Source) -> float:
+    """Of its partitions, those with only empty files, unless their articles are left out too."""
+    is_population = source.name in (ARTICLES, config.population)
+    if is_population or (model_of(config, source.name) and config.unanswered == "skip"):
+        return 0
+    empty = empty_partitions(source, config.dates, inputs.calendar.judged_for(source.name))
+    return len(empty) / len({partition_name(file.partition) for file in source.files})
 
 
 @derived_from(CountedShards)

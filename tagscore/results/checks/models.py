@@ -7,12 +7,13 @@ import polars as pl
 from tagscore.configs.errors import some
 from tagscore.configs.model import ALL, Config
 from tagscore.inputs.inputs import Inputs
+from tagscore.metrics.intervals import FEWEST_ARTICLES
 from tagscore.metrics.metric import fn, fp, tp
 from tagscore.metrics.thresholds import Advice
 from tagscore.results.advice import advice_by_model
 from tagscore.results.checks.finding import Finding
-from tagscore.results.doubts import doubts_by_model
 from tagscore.results.metric_tables import METRICS
+from tagscore.results.scoring import Scored, scored_sums
 from tagscore.results.table import derived_from
 from tagscore.results.words import count, number
 from tagscore.states.totals import Totals
@@ -27,14 +28,12 @@ def _by_model(metrics: pl.LazyFrame, metric: str, column: str = "value") -> dict
     return dict(values.collect().rows())
 
 
-@derived_from(Config, METRICS, doubts_by_model)
-def _sparsity_trap(
-    config: Config, metrics: pl.LazyFrame, doubts: dict[str, str]
-) -> Iterator[Finding]:
+@derived_from(Config, METRICS)
+def _sparsity_trap(config: Config, metrics: pl.LazyFrame) -> Iterator[Finding]:
     losses = _by_model(metrics, "hamming_loss")
     empty_losses = _by_model(metrics, "hamming_loss", "empty_baseline")
     for model in config.predictions:
-        if model in doubts or model not in losses:
+        if model not in losses:
             continue
         loss, empty = losses[model], empty_losses[model]
         if loss > 0 and loss >= empty * (1 - _ROUNDING):
@@ -47,18 +46,14 @@ def _sparsity_trap(
             )
 
 
-@derived_from(Config, Inputs, METRICS, advice_by_model, doubts_by_model)
+@derived_from(Config, Inputs, METRICS, advice_by_model)
 def _cardinality(
-    config: Config,
-    inputs: Inputs,
-    metrics: pl.LazyFrame,
-    advice: dict[str, Advice],
-    doubts: dict[str, str],
+    config: Config, inputs: Inputs, metrics: pl.LazyFrame, advice: dict[str, Advice]
 ) -> Iterator[Finding]:
     true_by_model = _by_model(metrics, "true_cardinality")
     predicted_by_model = _by_model(metrics, "predicted_cardinality")
     for model, spec in config.predictions.items():
-        if model in doubts or model not in true_by_model or spec.min_precision:
+        if model not in true_by_model or spec.min_precision:
             continue
         true, predicted = true_by_model[model], predicted_by_model[model]
         if abs(predicted - true) <= _CARDINALITY_OFF * true * (1 + _ROUNDING):
@@ -111,4 +106,20 @@ def _never_true(config: Config, totals: Totals) -> Iterator[Finding]:
             )
 
 
-CHECKS = (_sparsity_trap, _cardinality, _never_predicted, _never_true)
+@derived_from(Config, scored_sums)
+def _few_clusters(config: Config, scored: Scored | None) -> Iterator[Finding]:
+    if scored is None:
+        return
+    is_large = pl.col("articles") >= FEWEST_ARTICLES
+    lacking = scored.metrics.filter(is_large, pl.col("widening").is_null(), slice=ALL)["model"]
+    if len(lacking):
+        yield Finding(
+            None,
+            "few_clusters",
+            f'"{config.cluster}" puts the articles into too few clusters, or too many of them into '
+            f"one, so there are no intervals for {some(lacking.unique(maintain_order=True))}. "
+            "articles.cluster should name the story, and be empty where that is not known.",
+        )
+
+
+CHECKS = (_sparsity_trap, _cardinality, _never_predicted, _never_true, _few_clusters)

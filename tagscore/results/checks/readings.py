@@ -16,13 +16,9 @@ from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.shapes import INDICATORS
 from tagscore.inputs.sources import Source
 from tagscore.metrics.metric import fp, tp
-from tagscore.results.checks.finding import Finding
+from tagscore.results.checks.finding import Finding, model_of
 from tagscore.results.table import derived_from
 from tagscore.states.totals import Totals
-
-
-def _as_model(config: Config, source: str) -> str | None:
-    return source if source in config.predictions else None
 
 
 def _quoted(text: str) -> str:
@@ -38,11 +34,14 @@ def ignored_scores(config: Config, inputs: Inputs) -> Iterator[Finding]:
         names -= {*source.topics, *spec.columns}
         like_scores = sorted(filter(suspicions.is_named_like_a_score, names))
         if like_scores and not source.scored:
+            name = like_scores[0]
+            having = [file for file in source.filled_files if name in source.columns[file.path]]
             yield Finding(
                 model,
                 "ignored_score_column",
-                f'Every row of {model} counts as predicted, and "{like_scores[0]}" is ignored. If '
-                f"it holds scores, set {config_key(model)}.score: {like_scores[0]}",
+                f'Every row of {model} counts as predicted, and "{name}" is ignored. If '
+                f"it holds scores, set `{config_key(model)}.score: {name}`.",
+                share=sum(file.rows for file in having) / sum(file.rows for file in source.files),
             )
 
 
@@ -55,8 +54,8 @@ def ignored_verdicts(inputs: Inputs) -> Iterator[Finding]:
             None,
             "ignored_truth_column",
             f'Every row of truth counts as true, and "{name}" is ignored{held}. If some rows '
-            f"reject their topic, set truth.positive_if: {{{name}: "
-            f"[{', '.join(wanted) or 'the values that accept it'}]}}",
+            f"reject their topic, set `truth.positive_if: {{{name}: "
+            f"[{', '.join(wanted) or 'the values that accept it'}]}}`.",
         )
 
 
@@ -69,7 +68,7 @@ def _unmatched_values(config: Config, inputs: Inputs) -> Iterator[Finding]:
             conditions["positive_if"] = spec.positive_if
         for key, wanted in conditions.items():
             for words in _doubt_conditions(inputs.sources[name], key, wanted):
-                faults.setdefault(_as_model(config, name), []).append(words)
+                faults.setdefault(model_of(config, name), []).append(words)
     for model, words_of_model in faults.items():
         remedy = "Values are compared as exact text, so list each spelling that is meant."
         yield Finding(model, "unmatched_values", f"{' '.join(words_of_model)} {remedy}")
@@ -105,17 +104,18 @@ def _blank_cells(inputs: Inputs) -> Iterator[Finding]:
         )
 
 
-def _topics_by_source(config: Config, totals: Totals) -> dict[str, pl.Series]:
-    """Those that each gives to any article."""
-    topics = {TRUTH: totals.true_tags.filter(pl.col("articles") > 0)["topic"]}
+def _tags_by_source(config: Config, totals: Totals) -> dict[str, pl.DataFrame]:
+    """One row per topic that the source gives to any article: topic, tags."""
+    tags = {TRUTH: totals.true_tags.select("topic", tags="articles")}
     for model, counts in totals.topic_counts.items():
-        topics[model] = counts.filter(tp + fp > 0)["topic"]
-    return {source: topics[source] for source in config.tag_sources}
+        tags[model] = counts.select("topic", tags=tp + fp)
+    return {source: tags[source].filter(pl.col("tags") > 0) for source in config.tag_sources}
 
 
 @derived_from(Config, Inputs, Totals)
 def _indicator_topics(config: Config, inputs: Inputs, totals: Totals) -> Iterator[Finding]:
-    for source, topics in _topics_by_source(config, totals).items():
+    for source, tags in _tags_by_source(config, totals).items():
+        topics = tags["topic"]
         repeated = totals.tallies.judged(inputs.calendar.judged).total(source, "repeated_rows")
         if repeated and topics.is_in(INDICATORS).all():
             words = "has only the topics 0 and 1, which repeat within articles"
@@ -125,39 +125,46 @@ def _indicator_topics(config: Config, inputs: Inputs, totals: Totals) -> Iterato
             continue
         if len(topics):
             yield Finding(
-                _as_model(config, source),
+                model_of(config, source),
                 "indicator_topics",
                 f"{source} {words}. If those are rows of an indicator matrix, every number is "
-                f"wrong. Save each place as a column, and set {config_key(source)}.layout: wide",
+                f"wrong: save each place as a column, and set `{config_key(source)}.layout: wide`.",
             )
 
 
 @derived_from(Config, Totals)
 def _joined_topics(config: Config, totals: Totals) -> Iterator[Finding]:
     """Where the config lists the topics, they are meant as they are."""
-    known, remedies = set(totals.vocabulary["topic"]), []
-    examples: list[str] = []
-    by_source = _topics_by_source(config, totals)
-    for source, topics in by_source.items():
-        key = config_key(source)
-        scored = topics.filter(topics.str.contains(suspicions.WITH_ITS_SCORE))
-        is_ever_true = TRUTH in by_source and scored.is_in(by_source[TRUTH].implode()).any()
-        if len(scored) > len(topics) / 2 and not is_ever_true:
-            separator = scored.str.extract(suspicions.WITH_ITS_SCORE)[0]
-            examples += scored.head(3).to_list()
-            remedies.append(f"{key}.score_separator: {_quoted(separator)}")
-        elif not config.topics and (found := suspicions.find_separator(topics, known)):
-            examples += found[1][:3]
-            remedies.append(f"{key}.separator: {_quoted(found[0])}")
-    plainly = totals.vocabulary.filter(pl.col("topic").str.contains(suspicions.JOINED))["topic"]
-    if examples or len(plainly):
-        shown = ", ".join(map(repr, list(dict.fromkeys([*examples, *plainly.head(3)]))[:3]))
-        remedy = " and ".join(remedies) or "the input's `separator`, or `layout: list_text`"
-        yield Finding(
-            None,
-            "joined_topics",
-            f"These count as one topic each, but look like more than that: {shown}. Set {remedy}",
-        )
+    if config.topics:
+        return
+    known, by_source = set(totals.vocabulary["topic"]), _tags_by_source(config, totals)
+    true = by_source[TRUTH]["topic"] if config.truth else pl.Series(dtype=pl.String)
+    for source, tags in by_source.items():
+        joined, remedy = _find_joined(config_key(source), tags["topic"], true, known)
+        if joined:
+            touched = tags.filter(pl.col("topic").is_in(joined))
+            yield Finding(
+                model_of(config, source),
+                "joined_topics",
+                f"In {source}, these count as one topic each, but look like more than that: "
+                f"{', '.join(map(repr, joined[:3]))}. If they are more, set {remedy}.",
+                share=int(touched["tags"].sum()) / int(tags["tags"].sum()),
+            )
+
+
+def _find_joined(
+    key: str, topics: pl.Series, true: pl.Series, known: set[str]
+) -> tuple[list[str], str]:
+    """Those of an input's topics that look like more than one, and what would part them."""
+    scored = topics.filter(topics.str.contains(suspicions.WITH_ITS_SCORE))
+    if len(scored) > len(topics) / 2 and not scored.is_in(true.implode()).any():
+        separator = scored.str.extract(suspicions.WITH_ITS_SCORE)[0]
+        return scored.to_list(), f"`{key}.score_separator: {_quoted(separator)}`"
+    plainly = topics.filter(topics.str.contains(suspicions.JOINED)).to_list()
+    if found := suspicions.find_separator(topics, known):
+        separator, joined = found
+        return list(dict.fromkeys(joined + plainly)), f"`{key}.separator: {_quoted(separator)}`"
+    return plainly, f'`{key}.separator: "|"`, or for lists `{key}.layout: list_text`'
 
 
 CHECKS = (

@@ -1,39 +1,94 @@
 """Checks of what became of the inputs' rows: those that repeat, are left out or match nothing."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from tagscore.configs.model import ARTICLES, TRUTH, Config
+from tagscore.configs.model import ARTICLES, TRUTH, Config, config_key
+from tagscore.inputs.days import Days
 from tagscore.inputs.inputs import Inputs
-from tagscore.results.checks.finding import Finding
+from tagscore.inputs.rows import DAY
+from tagscore.results.checks.finding import Finding, accepting, model_of
+from tagscore.results.checks.kinds import LARGE_SHARE
 from tagscore.results.table import derived_from
-from tagscore.results.words import count
+from tagscore.results.words import count, listed, percent
 from tagscore.shards.segments import COUNTED, UNDATED, UNJUDGED, UNLISTED
 from tagscore.states.first_ids import FIRST_IDS
+from tagscore.states.tallies import Tallies
 from tagscore.states.totals import Totals
 
 _FEW_SHARED = 0.05  # of the smaller side's ids
 
 
-def _as_model(source: str) -> str | None:
-    return None if source == TRUTH else source
-
-
 @derived_from(Config, Inputs, Totals)
 def _repeated_rows(config: Config, inputs: Inputs, totals: Totals) -> Iterator[Finding]:
+    """One night's rerun is little of an archive, and all of a window. That is worth a warning."""
     for source in config.tag_sources:
         judged = totals.tallies.judged(inputs.calendar.judged_for(source))
-        if repeated := judged.total(source, "repeated_rows"):
-            yield Finding(
-                _as_model(source),
-                "duplicate_pairs",
-                f"{source} repeats an (article, topic) pair in {count(repeated, 'row')}. Each pair "
-                "counts once. Unless aliases merged them, check whether a job wrote its output "
-                "twice.",
+        repeated = judged.total(source, "repeated_rows")
+        if not repeated:
+            continue
+        words = (
+            f"{source} repeats an (article, topic) pair in {count(repeated, 'row')}. Each pair "
+            "counts once. "
+        )
+        windows = [judged.within(Days(first)) for first in inputs.calendar.windows.values()]
+        is_warning = any(_share_disagreeing(each, source) > LARGE_SHARE for each in windows)
+        if disagreeing := judged.total(source, "disagreeing_articles"):
+            words += (
+                f"In {count(disagreeing, 'article')} the repeats disagree, as when two runs of a "
+                "job lie side by side, and the model then gets the best of both. If so, remove one "
+                f"run, or choose it with `{config_key(source)}.where` or a narrower path."
             )
+        elif _may_be_two_runs(judged, source):
+            is_warning = True
+            words += (
+                "With one topic to an article, a copy of some rows looks just like a second run, "
+                "which gives the model the best of both. Check whether a job ran twice."
+            )
+        else:
+            words += "Unless aliases merged them, check whether a job wrote its output twice."
+        share = _share_disagreeing(judged, source)
+        yield Finding(model_of(config, source), "duplicate_pairs", words, share, is_warning)
 
 
-@derived_from(Config, Inputs, Totals)
-def _rows_left_out(config: Config, inputs: Inputs, totals: Totals) -> Iterator[Finding]:
+def _share_disagreeing(tallies: Tallies, model: str) -> float:
+    """Of its articles. Those whose repeats cannot tell are taken to disagree as often as others."""
+    disagreeing, copied, untold = (
+        tallies.total(model, f"{kind}_articles") for kind in ("disagreeing", "copied", "untold")
+    )
+    if not disagreeing:
+        return 0
+    return disagreeing * (1 + untold / (disagreeing + copied)) / tallies.total(model, "articles")
+
+
+def _may_be_two_runs(tallies: Tallies, model: str) -> bool:
+    """Whether many articles have repeats and many have none, and no repeat shows a copy."""
+    untold = tallies.total(model, "untold_articles") / tallies.total(model, "articles")
+    return LARGE_SHARE < untold < 1 - LARGE_SHARE and not tallies.total(model, "copied_articles")
+
+
+class Unlisted(NamedTuple):
+    """The articles with truth that `articles` lacks."""
+
+    articles: int
+    share: float  # of all with truth
+
+
+@derived_from(Inputs, Totals)
+def unlisted_truth(inputs: Inputs, totals: Totals) -> Unlisted:
+    """If `articles` gives the dates, they have none, and so are held against those of all days."""
+    tallies = totals.tallies.within(inputs.calendar.judged)
+    unlisted = tallies.with_status(UNLISTED)
+    if unlisted.rows[DAY].is_null().all():
+        tallies = totals.tallies
+    articles = unlisted.total(TRUTH, "articles")
+    return Unlisted(articles, articles / max(1, tallies.total(TRUTH, "articles")))
+
+
+@derived_from(Config, Inputs, Totals, unlisted_truth)
+def _rows_left_out(
+    config: Config, inputs: Inputs, totals: Totals, unlisted: Unlisted
+) -> Iterator[Finding]:
     causes = {
         "for articles that are not in `articles`": (UNLISTED, "all_rows"),
         "for articles that are not in truth": (UNJUDGED, "all_rows"),
@@ -47,12 +102,26 @@ def _rows_left_out(config: Config, inputs: Inputs, totals: Totals) -> Iterator[F
             is_expected = status == UNJUDGED and config.articles  # of a sampled audit
             if not is_expected and (rows := tallies.with_status(status).total(source, column)):
                 left_out.append(f"{count(rows, 'row')} {cause}")
-        if left_out:
-            yield Finding(
-                _as_model(source),
-                "rows_left_out",
-                f"Left out of {source}: {'; '.join(left_out)}. Check that this is intended.",
-            )
+        if not left_out:
+            continue
+        words = f"Left out of {source}: {'; '.join(left_out)}."
+        large = list(_large_losses(source, tallies.with_status(COUNTED), unlisted))
+        if large:
+            accepted = accepting(config, "rows_left_out")
+            words += f" That is {listed(large)}. If this is intended, set {accepted}."
+        else:
+            words += " Check that this is intended."
+        yield Finding(model_of(config, source), "rows_left_out", words, is_warning=bool(large))
+
+
+def _large_losses(source: str, judged: Tallies, unlisted: Unlisted) -> Iterator[str]:
+    """That a model also has rows for articles that are not judged is no loss."""
+    if source == TRUTH and unlisted.share > LARGE_SHARE:
+        yield f"{percent(unlisted.share)} of the articles with truth"
+    rows = judged.total(source, "all_rows")
+    dropped = judged.total(source, "unknown_rows") + judged.total(source, "untimely_rows")
+    if dropped > LARGE_SHARE * rows:
+        yield f"{percent(dropped / rows)} of its rows for the judged articles"
 
 
 @derived_from(Config, Totals)
@@ -83,7 +152,8 @@ def _few_shared_ids(
                 "few_shared_ids",
                 f"Truth and {model} share {count(shared, 'id')}. Truth has ids like "
                 f'"{ids[TRUTH]}", and {model} like "{ids[model]}". Ids are compared as exact text, '
-                "so write them the same way.",
+                "so write them the same way, or name the right column in "
+                f"`{config_key(model)}.article`.",
             )
 
 

@@ -13,7 +13,6 @@ from tagscore.metrics.metric import estimated_support
 from tagscore.metrics.thresholds import FEWEST_POSITIVES, Advice, Change, objective
 from tagscore.results.advice import advice_by_model
 from tagscore.results.checks.finding import Finding
-from tagscore.results.doubts import doubts_by_model
 from tagscore.results.metric_tables import COMPARISONS, overturned
 from tagscore.results.table import derived_from
 from tagscore.results.words import count, in_a_sentence, listed, number, percent
@@ -37,16 +36,13 @@ def _outside_grid(config: Config, scores: dict[str, pl.LazyFrame]) -> Iterator[F
             )
 
 
-@derived_from(Config, SCORES, advice_by_model, doubts_by_model)
+@derived_from(Config, SCORES, advice_by_model)
 def _better_threshold(
-    config: Config,
-    scores: dict[str, pl.LazyFrame],
-    advice: dict[str, Advice],
-    doubts: dict[str, str],
+    config: Config, scores: dict[str, pl.LazyFrame], advice: dict[str, Advice]
 ) -> Iterator[Finding]:
     titles = {metric.name: metric.title for metric in catalog(config)}
     for model, advised in advice.items():
-        if model in doubts or config.predictions[model].min_precision:
+        if config.predictions[model].min_precision:
             continue
         found = score_range(scores[model])
         assert config.ranking and found

@@ -48,15 +48,19 @@ def _alike(texts: pl.Series, plain: pl.Series) -> list[str]:
     return [" and ".join(map(repr, group)) for group in groups]
 
 
-@derived_from(Totals)
-def _near_duplicates(totals: Totals) -> Iterator[Finding]:
+@derived_from(Config, Totals)
+def _near_duplicates(config: Config, totals: Totals) -> Iterator[Finding]:
+    """Topics that the config lists are meant to differ, as the codes 250.0 and 250.00 do."""
+    if config.topics:
+        return
     topics = totals.vocabulary["topic"]
     if groups := _alike(topics, plain_spelling(topics)):
         yield Finding(
             None,
             "near_duplicate_topics",
             "These topics differ only in case, spaces or form, and count as different: "
-            f"{some(groups, 3)}. Merge them with `aliases`.",
+            f"{some(groups, 3)}. Merge them with `aliases`. If they do differ, list all "
+            "topics in `topics`.",
         )
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from itertools import starmap
 
 import polars as pl
 
@@ -13,6 +14,8 @@ from tagscore.inputs.arrivals import empty_partitions
 from tagscore.inputs.days import Days
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.rows import DAY
+from tagscore.results.checks.finding import Assessed
+from tagscore.results.doubts import only_understates
 from tagscore.results.findings import FINDINGS
 from tagscore.results.shifts.echoes import Scope
 from tagscore.results.shifts.table import SHIFTS
@@ -21,10 +24,7 @@ from tagscore.results.words import count, day_in_words
 from tagscore.shards.segments import UNLISTED
 from tagscore.states.totals import Totals
 
-_MISREAD = (
-    *("unread_table_log", "few_shared_ids", "unmatched_values", "ignored_score_column"),
-    *("indicator_topics", "joined_topics", "topics_never_true"),
-)
+_MISREAD = ("unread_table_log", "unmatched_values", "topics_never_true")  # besides the doubts
 
 
 @dataclass(frozen=True)
@@ -89,10 +89,13 @@ class Causes:
         return "Its input is late or empty."
 
     def _findings(self, model: str, days: Days) -> Iterator[str]:
+        """Rows that are absent from the archive may all be there on the last days."""
         is_all_days = days.first <= self.inputs.calendar.judged_for(model).first
-        about_it = self.findings.filter(pl.col("model").fill_null(model) == model)
-        for code in ("partial_model", *_MISREAD) if is_all_days else _MISREAD:
-            yield from about_it.filter(code=code)["message"]
+        about_it = self.findings.filter(pl.col("model").fill_null(model) == model, level="warning")
+        for finding in starmap(Assessed, about_it.select(Assessed._fields).rows()):
+            is_cause = finding.is_doubt and (is_all_days or not only_understates(finding))
+            if is_cause or finding.code in _MISREAD:
+                yield finding.message
 
 
 def _may_lie_in(partition: str, days: Days) -> bool:

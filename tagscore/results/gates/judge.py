@@ -9,6 +9,8 @@ import polars as pl
 from tagscore.configs.gates import Gate
 from tagscore.configs.model import ALL, RECENT, Config
 from tagscore.inputs.days import Calendar, Days
+from tagscore.results.checks.finding import Assessed
+from tagscore.results.doubts import Doubts
 from tagscore.results.gates.earlier import look_back
 from tagscore.results.gates.readings import Place, Reading, Readings, directions, read_metric
 from tagscore.results.gates.verdicts import Lack, Origin, Status, Verdict, judge
@@ -25,6 +27,7 @@ class Check:
     origin: Origin | None
     verdict: Verdict
     shared_with: str | None  # the rival, if only the articles that both cover were judged
+    doubt: Assessed | None = None  # by which it cannot pass
 
 
 class GateJudge:
@@ -36,6 +39,7 @@ class GateJudge:
         scored: Scored,
         comparisons: pl.LazyFrame,
         history: History,
+        doubts: Doubts,
     ) -> None:
         assert gate.metric
         self._gate = gate
@@ -44,6 +48,7 @@ class GateJudge:
         self._scored = scored
         self._comparisons = comparisons
         self._history = history
+        self._doubts = doubts
         self._rival = config.rival(gate)
         self._higher_is_better = bool(directions(gate, config)[gate.metric])
         self._readings: dict[Scored, Readings] = {}
@@ -53,11 +58,24 @@ class GateJudge:
 
         If that is so for every model but the rival, the gate guards nothing, and fails.
         """
-        checks = [self._check(place) for place in self._places]
+        checks = [self._with_doubt(self._check(place)) for place in self._places]
         judged = [check for check in checks if not self._can_pass_over(check)]
         if not {check.place.model for check in judged} - {self._rival}:
             return checks
         return [_passed_over(check) if self._can_pass_over(check) else check for check in checks]
+
+    def _with_doubt(self, check: Check) -> Check:
+        """A model that can only look worse than it is keeps its own bounds all the more."""
+        model, verdict = check.place.model, check.verdict
+        if self._rival and check.origin:
+            doubt = self._doubts.about(model, self._rival)
+        else:
+            doubt = self._doubts.that_may_flatter(model)
+        if doubt is None or verdict.status == Status.NOT_JUDGED:
+            return check
+        if verdict.status != Status.FAILED:
+            verdict = Verdict(Status.FAILED, verdict.bound, Lack.TRUST)
+        return replace(check, verdict=verdict, doubt=doubt)
 
     def _can_pass_over(self, check: Check) -> bool:
         lack = check.verdict.lack
@@ -165,4 +183,4 @@ class GateJudge:
 
 
 def _passed_over(check: Check) -> Check:
-    return replace(check, verdict=check.verdict._replace(status=Status.NOT_JUDGED))
+    return replace(check, verdict=check.verdict._replace(status=Status.NOT_JUDGED), doubt=None)

@@ -12,6 +12,7 @@ from tagscore.inputs.days import Days
 from tagscore.inputs.inputs import Inputs
 from tagscore.metrics.catalog import catalog
 from tagscore.metrics.ranking import AREAS
+from tagscore.results.doubts import whose
 from tagscore.results.gates.causes import Causes
 from tagscore.results.gates.earlier import look_back
 from tagscore.results.gates.judge import Check
@@ -52,7 +53,10 @@ class Messages:
             words = f"{self._subject(check)} {outcome}{self._when(check)}: {self._why(check)}."
         else:
             words = f"{self._subject(check)} {self._figures(check)}.{self._remark(check)}"
-        if cause := self._cause(check):
+        if lack == Lack.TRUST and check.doubt:
+            doubt = check.doubt
+            words += f" But it cannot pass while {whose(doubt)} is in doubt (`{doubt.code}`)."
+        elif cause := self._cause(check):
             words += f" Likeliest cause: {cause}"
         return f"{model}: {words}"
 
@@ -156,7 +160,7 @@ class Messages:
             case Lack.INTERVAL:
                 return (
                     f" Its gain on {self.gate.against} has no interval, since the two differ on "
-                    "too few articles. So it may be noise."
+                    "too few independent articles. So it may be noise."
                 )
         return ""
 

@@ -4,23 +4,27 @@ import polars as pl
 
 from tagscore.configs.gates import Gate
 from tagscore.inputs.days import Days
-from tagscore.results.checks.finding import Finding
+from tagscore.results.checks.kinds import KINDS, About
+from tagscore.results.doubts import Doubts, whose
 from tagscore.results.gates.causes import Causes
 from tagscore.results.gates.verdicts import Status
 from tagscore.results.shifts.readiness import Readiness
 
 
-def judge_finding(gate: Gate, causes: Causes, readiness: Readiness) -> tuple[Status, str]:
+def judge_finding(
+    gate: Gate, causes: Causes, readiness: Readiness, doubts: Doubts
+) -> tuple[Status, str]:
     """Its status and its message. A finding about the whole run is about each model."""
     found = causes.findings.filter(code=gate.finding)
     if gate.model:
         found = found.filter(pl.col("model").fill_null(gate.model) == gate.model)
     if found.height:
-        messages = [
-            _with_cause(Finding(*row), causes) for row in found.select(Finding._fields).rows()
-        ]
+        messages = [_with_cause(causes, *row) for row in found["model", "code", "message"].rows()]
         return Status.FAILED, " ".join(messages)
 
+    models = [gate.model] if gate.model else causes.config.predictions
+    if KINDS[str(gate.finding)].about == About.ADVICE and (doubt := doubts.about(*models)):
+        return Status.NOT_JUDGED, f"`{gate.finding}` is held back while {whose(doubt)} is in doubt."
     message = f"{gate.model or 'The run'} has no finding `{gate.finding}`."
     if gate.finding != "shift":
         return Status.PASSED, message
@@ -32,9 +36,8 @@ def judge_finding(gate: Gate, causes: Causes, readiness: Readiness) -> tuple[Sta
     return Status.FAILED if gate.require_history else Status.NO_HISTORY, str(readiness.note)
 
 
-def _with_cause(finding: Finding, causes: Causes) -> str:
+def _with_cause(causes: Causes, model: str | None, code: str, message: str) -> str:
     """A shift may come from an input that is absent. Other findings state their own cause."""
-    model, code, message = finding
     if code != "shift" or model is None:
         return message
     calendar = causes.inputs.calendar

@@ -10,6 +10,7 @@ from tagscore.configs.model import ALL, Config
 from tagscore.inputs.inputs import Inputs
 from tagscore.results import columns
 from tagscore.results.columns import FLAG, NUMBER, TEXT, WHOLE
+from tagscore.results.doubts import Doubts, found_doubts
 from tagscore.results.gates.causes import Causes, likely_causes
 from tagscore.results.gates.judge import GateJudge
 from tagscore.results.gates.messages import Messages
@@ -32,13 +33,16 @@ def _judge_gates(
     timeline: pl.LazyFrame,
     causes: Causes,
     readiness: Readiness,
+    doubts: Doubts,
 ) -> pl.DataFrame:
     def on_a_finding(gate: Gate) -> Iterator[dict[str, Any]]:
-        status, message = judge_finding(gate, causes, readiness)
+        status, message = judge_finding(gate, causes, readiness, doubts)
         yield {"model": gate.model, "slice_value": ALL, "status": status.value, "message": message}
 
     def on_a_metric(gate: Gate) -> Iterator[dict[str, Any]]:
-        checks = GateJudge(gate, config, inputs.calendar, scored, comparisons, history).checks()
+        checks = GateJudge(
+            gate, config, inputs.calendar, scored, comparisons, history, doubts
+        ).checks()
         totals = scored.sums.totals
         messages = Messages(gate, checks, config, inputs, totals, history, timeline, causes)
         for check in checks:
@@ -49,6 +53,7 @@ def _judge_gates(
                 "bound": bound.limit if bound else None,
                 "status": status.value,
                 "message": messages.write(check),
+                "doubt": check.doubt and check.doubt.code,
             }
 
     rows = [
@@ -80,11 +85,12 @@ GATES = Table(
         "status": (TEXT, "`passed`, `failed`, `no_history` or `not_judged`."),
         "finding": (TEXT, "The code that a gate on a finding names."),
         "articles": (WHOLE, "Those that the value rests on."),
+        "doubt": (TEXT, "The code of a finding by which it cannot pass, or null."),
     },
     nullable_keys=("model", "slice_value"),
     reads=(
         *(Config, Inputs, History, scored_sums),
-        *(COMPARISONS, TIMELINE, likely_causes, shift_readiness),
+        *(COMPARISONS, TIMELINE, likely_causes, shift_readiness, found_doubts),
     ),
     derive=_judge_gates,
 )

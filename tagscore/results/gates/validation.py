@@ -1,10 +1,10 @@
-"""Refuses a gate that could never be judged, before any work is done."""
+"""Refuses a gate that could never be judged, or an unknown finding, before any work is done."""
 
 from tagscore.configs.errors import Faults, InputError, suggest
 from tagscore.configs.gates import Gate
 from tagscore.configs.model import ALL, Config
 from tagscore.metrics.catalog import catalog
-from tagscore.results.checks.finding import LEVELS
+from tagscore.results.checks.kinds import KINDS
 from tagscore.results.gates.readings import directions
 from tagscore.results.scoring import is_jackknifed
 
@@ -15,12 +15,17 @@ def check_gates(config: Config) -> None:
         with faults.noting():
             if gate.metric:
                 _check_metric(f"gates.{position}", gate, gate.metric, config)
-            elif gate.finding not in LEVELS:
-                raise InputError(
-                    f'gates.{position}.finding: there is no "{gate.finding}". '
-                    + suggest(gate.finding or "", LEVELS)
-                )
+            else:
+                _check_code(f"gates.{position}.finding", str(gate.finding))
+    for code in config.accept_findings:
+        with faults.noting():
+            _check_code("accept_findings", code)
     faults.raise_any()
+
+
+def _check_code(place: str, code: str) -> None:
+    if code not in KINDS:
+        raise InputError(f'{place}: there is no "{code}". {suggest(code, KINDS)}')
 
 
 def _check_metric(place: str, gate: Gate, metric: str, config: Config) -> None:

@@ -26,6 +26,7 @@ class Lack(Enum):
     RIVAL = auto()  # the other model has no value
     INTERVAL = auto()
     HISTORY = auto()
+    TRUST = auto()  # it would have passed, but for a doubt
 
 
 class Origin(NamedTuple):

@@ -8,7 +8,7 @@ import pytest
 from tagscore import InputError, evaluate
 from tagscore.configs.model import Notify
 from tagscore.outputs.webhook import post
-from tests.support import command, write_config
+from tests.support import command, pairs, write_config
 
 
 def test_only_trouble_and_its_end_notify(archive, tmp_path, webhook):
@@ -26,6 +26,15 @@ def test_only_trouble_and_its_end_notify(archive, tmp_path, webhook):
     run = all_clear.partition("Report: https://reports.example/tags/")[2]
     assert f"-for-{date.today()}" in run
     assert Path(archive["output"], run).is_file()
+
+
+def test_no_all_clear_goes_out_above_a_doubt(archive, tmp_path, webhook):
+    config = write_config(tmp_path, **archive, notify={})
+    with pytest.raises(InputError):
+        evaluate(config, truth=tmp_path / "absent")
+    evaluate(config, predictions=pairs("another-id t00"))
+    assert "the numbers are in doubt" in webhook.texts[-1]
+    assert "all clear" not in webhook.texts[-1]
 
 
 def test_an_alert_for_a_mistaken_date_holds_up_no_all_clear(archive, tmp_path, webhook):

@@ -6,16 +6,12 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tagscore import InputError, evaluate
-from tests.support import HOSTILE, command, evaluate_quickly, pairs, write_config
-
-
-def in_one_line(text):
-    return " ".join(text.split())
+from tests.support import HOSTILE, command, evaluate_quickly, pairs, told, write_config
 
 
 def test_what_failed_comes_first_and_the_next_step_follows_from_it(bad_night):
-    text = in_one_line(str(bad_night))
-    told = [
+    text = told(bad_night)
+    in_order = [
         "1 of 2 checks failed",
         "Gate 1: new: micro F1 fell",
         "new left 50% of the 300 articles of 10 March untagged",
@@ -25,7 +21,7 @@ def test_what_failed_comes_first_and_the_next_step_follows_from_it(bad_night):
         "Ask whoever runs new what changed by 10 March",
         "Gate 1: old: micro F1 is",
     ]
-    assert sorted(told, key=text.index) == told
+    assert sorted(in_order, key=text.index) == in_order
 
 
 def test_users_text_stays_text_in_markdown():
@@ -38,8 +34,8 @@ def test_users_text_stays_text_in_markdown():
 
 def test_a_printed_report_warns_that_the_scores_were_ignored():
     predictions = pairs("1 a 0.9", "1 b 0.1").rename({"score": "confidence"})
-    text = in_one_line(repr(evaluate_quickly(truth=pairs("1 a"), predictions=predictions)))
-    assert "the inputs need a look" in text
+    text = " ".join(repr(evaluate_quickly(truth=pairs("1 a"), predictions=predictions)).split())
+    assert "model is in doubt" in text
     assert text.index("confidence") < text.index("Micro F1")
 
 
@@ -81,7 +77,7 @@ def test_costs_decide_which_model_is_better():
     models = {"careful": [{"a"}, {"a", "b"}] * 100, "bold": bold}
     report = evaluate_quickly(truth=truth, predictions=models, costs={"invented": 20})
     assert report.value("micro_f1", "bold") > report.value("micro_f1", "careful")
-    text = in_one_line(str(report))
+    text = told(report)
     assert "bold has a higher cost per article than careful, beyond noise: +8.50" in text
     assert "replacing" not in text
 

@@ -10,8 +10,8 @@ TRUTH = pairs(*(f"{number} a" for number in range(10)))
 
 
 def finding(count):
-    """A model with a recall of count / 10."""
-    return TRUTH[:count]
+    """A model with a recall of count / 10, which has answered every article."""
+    return TRUTH.with_columns(topic=pl.when(pl.int_range(10) < count).then("topic"))
 
 
 RECALL = {"metric": "micro_recall"}
@@ -101,7 +101,7 @@ def test_a_gain_must_hold_at_the_worse_end_of_its_interval():
         "old": rows,
         "new": pl.concat([rows, tags.pairs(tags.truth)[:150].with_columns(score=1.0)]),
     }
-    settings = tags.tables | {"predictions": models}
+    settings = tags.tables | {"predictions": models, "accept_findings": ["duplicate_pairs"]}
     gaps = evaluate_quickly(**settings).comparisons
     gain = gaps.filter(metric="micro_f1")["lower"].item()
     saving = -gaps.filter(metric="hamming_loss")["upper"].item()
@@ -143,7 +143,7 @@ def test_a_gate_on_a_finding_has_one_row():
 def test_a_night_too_small_to_judge_is_passed_over(tmp_path):
     gate = {"metric": "micro_recall", "max_drop": 0.1, "min_articles": 5}
     for day, (truth, found) in enumerate([(TRUTH, 9), (TRUTH[:2], 1), (TRUTH, 2)], 1):
-        inputs = {"truth": truth, "predictions": finding(found), "gates": [gate]}
+        inputs = {"truth": truth, "predictions": finding(found)[: len(truth)], "gates": [gate]}
         report = evaluate_quickly(**inputs, output=tmp_path, as_of=f"2026-03-0{day}")
     assert report.gates.select("bound", "passed").row(0) == (pytest.approx(0.8), False)
 

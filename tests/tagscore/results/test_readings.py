@@ -23,7 +23,6 @@ def table(**columns):
                 "near_duplicate_topics": "'3' and '3.0', 'Cafe\u0301' and 'café'",
                 "joined_topics": "separator",
                 "topics_never_true": "index",
-                "sparsity_trap": "no better than predicting nothing",
             },
         ),
         (
@@ -32,8 +31,10 @@ def table(**columns):
         ),
         (
             pairs("7 café").with_columns(confidence=0.1),
-            {"ignored_score_column": "score: confidence", "under_tagging": "0.333 topics where"},
+            {"ignored_score_column": "score: confidence"},
         ),
+        (pairs("7 café"), {"under_tagging": "0.333 topics where"}),
+        (pairs("7 NA", "8 NA"), {"sparsity_trap": "no better than predicting nothing"}),
         (pairs("7 café:0.93", "8 NA:0.2"), {"joined_topics": 'model.score_separator: ":"'}),
     ],
 )

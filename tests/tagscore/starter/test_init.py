@@ -126,3 +126,11 @@ def test_it_reads_only_the_start_of_a_file(tmp_path):
     rows = "article_id,topic\n" + "1,a\n" * 100_000
     config, _ = init(save({"truth.csv": rows.encode() + b"\xff", "model.csv": rows}, tmp_path))
     assert config["truth"] == {"path": "truth.csv", "article": "article_id", "topic": "topic"}
+
+
+def test_a_column_like_a_storys_id_is_suggested_as_the_cluster(tmp_path):
+    listed = TRUTH.select("article_id").unique().with_columns(story_id=pl.lit("s"))
+    save({"truth.parquet": TRUTH, "model.parquet": TRUTH, "articles.parquet": listed}, tmp_path)
+    init(tmp_path, "--articles", tmp_path / "articles.parquet")
+    taken_up = (tmp_path / "c.yaml").read_text().replace("# cluster:", "cluster:")
+    assert yaml.safe_load(taken_up)["articles"]["cluster"] == "story_id"

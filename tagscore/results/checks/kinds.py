@@ -1,0 +1,192 @@
+"""Every kind of finding. The table, the summary, the gates and the docs all go by this list."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Literal
+
+LARGE_SHARE = 0.05  # of an input's articles or tags
+MOST_UNLABELLED = 0.5  # many articles may really have no topics
+
+Level = Literal["warning", "info"]
+
+
+class About(Enum):
+    INPUTS = auto()  # its warning says that the numbers may not be those that were meant
+    OUTPUT = auto()  # other runs, which leave this one's numbers as they are
+    MODEL = auto()
+    ADVICE = auto()  # on a model, and so held back while that is in doubt
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Makes a finding a doubt, if it touches `over` that share of its input."""
+
+    # The reading in which the numbers are right after all, and `accept_findings` is the answer.
+    # None if the message has other lines of config for every reading.
+    unless: str | None
+    over: float = LARGE_SHARE
+    only_understates: bool = False  # where it is about one model, that can only look worse by it
+
+
+@dataclass(frozen=True)
+class Kind:
+    code: str
+    meaning: str
+    about: About = About.INPUTS
+    level: Level = "warning"
+    doubt: Doubt | None = None
+
+
+# In the order in which they are told: what spoils the numbers comes first.
+_DECLARED = [
+    Kind("missing_partition", "An input lacks a partition that another has, or its marker."),
+    Kind(
+        "empty_file",
+        "A text file has no bytes at all. It touches the partitions that have only such files.",
+        doubt=Doubt("there really were no tags", only_understates=True),
+    ),
+    Kind(
+        "unread_table_log",
+        "An input lies in an Iceberg or Hudi table, a Spark stream's sink, or a Delta table "
+        "without the extra. Removed files may be counted.",
+    ),
+    Kind(
+        "few_shared_ids",
+        "Truth and a model share under 5% of the smaller side's ids.",
+        doubt=Doubt("they really are of different articles"),
+    ),
+    Kind(
+        "partial_model",
+        "A model has no row on whole days, or in whole partitions, and chance does not explain it.",
+        doubt=Doubt("it really gave them no tags", only_understates=True),
+    ),
+    Kind("late_truth", "Truth has no row for the last days, which hold 20 or more of `articles`."),
+    Kind("no_recent_articles", "A `recent` window has no judged article."),
+    Kind(
+        "undated_articles",
+        "`dates` is set, and some of `articles` have none, so they are left out.",
+    ),
+    Kind(
+        "ignored_score_column",
+        "Every row counts as predicted, though a column looks like a score.",
+        doubt=Doubt("every row is a tag that the model gave"),
+    ),
+    Kind(
+        "ignored_truth_column",
+        "Every row of truth counts as true, though a column such as `answer` looks like a verdict.",
+        doubt=Doubt("every row is a true tag"),
+    ),
+    Kind(
+        "unmatched_values",
+        "No row meets a `where` or `positive_if`, or some miss it only by their spelling.",
+    ),
+    Kind(
+        "indicator_topics",
+        "The topics are 0 and 1 and repeat within articles, or all look like `1 0 0`.",
+        doubt=Doubt("those are the topics' names"),
+    ),
+    Kind("blank_cells", "Wide truth has blanks beside its zeros. They count as 0."),
+    Kind(
+        "near_duplicate_topics",
+        "Topics differ only in case, spaces, Unicode form or a number's `.0`, and `topics` does "
+        "not list them.",
+    ),
+    Kind(
+        "near_duplicate_slice_values",
+        "Slice values differ only as near-duplicate topics do, or in leading zeros.",
+    ),
+    Kind(
+        "joined_topics",
+        "A topic holds `|` or is in brackets; or many split, at one character, into other topics; "
+        "or most end with a score. Topics that `topics` lists are meant as they are.",
+        doubt=Doubt("each is one topic"),
+    ),
+    Kind("topics_never_true", "Most articles are given a topic that truth never has."),
+    Kind(
+        "unlabelled_articles",
+        "Predicted articles have no truth row, and no `articles` vouches for them; or over half of "
+        "all articles have none.",
+        doubt=Doubt(None, over=MOST_UNLABELLED),
+    ),
+    Kind(
+        "duplicate_pairs",
+        "Pairs are repeated. It touches the articles in which a model's repeats disagree.",
+        level="info",
+        doubt=Doubt("the model repeats pairs by design, as for each passage of a text"),
+    ),
+    Kind(
+        "unanswered_articles",
+        "A model has no row for some articles, and that decides a comparison; or `unanswered: "
+        "skip` left articles out.",
+        level="info",
+        doubt=Doubt(None, only_understates=True),
+    ),
+    Kind(
+        "rows_left_out",
+        "Rows are outside the population, the vocabulary or a topic's lifespan, or have no date. "
+        "It is a warning if over 5% of the articles with truth are not in `articles`, or over 5% "
+        "of an input's rows are dropped for their topic.",
+        level="info",
+    ),
+    Kind(
+        "few_clusters",
+        "The clusters are too few, or too unequal, for an interval.",
+    ),
+    Kind(
+        "unmatched_topics",
+        "`costs` or a table of thresholds names a topic that the run lacks, or "
+        "`ranking.propensity.truth` has none of its topics.",
+    ),
+    Kind("scores_outside_grid", "Scores lie outside 0 to 1, and `ranking.grid` is not set."),
+    Kind("shift", "A model's precision, recall or tagging broke on the last day.", About.MODEL),
+    Kind(
+        "future_run",
+        "A run with a date in the future holds `latest/`. The message says how to withdraw it.",
+        About.OUTPUT,
+    ),
+    Kind(
+        "shared_name",
+        "Two config files with one stem publish to this output, and replace each other's nights.",
+        About.OUTPUT,
+    ),
+    Kind(
+        "damaged_run",
+        "A file of one of the 60 newest runs is gone, empty or cut short, or one that this run "
+        "needed cannot be read.",
+        About.OUTPUT,
+    ),
+    Kind("sparsity_trap", "Hamming loss is no better than predicting nothing.", About.ADVICE),
+    Kind(
+        "thresholds_decide",
+        "A model is behind another, but ahead once each scored model has its advised thresholds.",
+        About.ADVICE,
+    ),
+    Kind("better_threshold", "Another threshold does better on held-out articles.", About.ADVICE),
+    Kind("under_tagging", "A model gives over a quarter fewer tags than truth has.", About.ADVICE),
+    Kind("over_tagging", "A model gives over a quarter more tags than truth has.", About.ADVICE),
+    Kind("topics_changed", "The topics differ from the previous run's.", level="info"),
+    Kind(
+        "no_safe_threshold",
+        "Under `min_precision`, some topics have no safe threshold, and so are never predicted.",
+        About.MODEL,
+        "info",
+    ),
+    Kind("topics_never_predicted", "Some true topics are never predicted.", About.ADVICE, "info"),
+    Kind(
+        "scores_cut_off",
+        "The best threshold is at the lowest exported score.",
+        About.ADVICE,
+        "info",
+    ),
+    Kind(
+        "regrouped",
+        "Most rows that the run counted lay apart from their articles' other rows, and had to be "
+        "gathered first. That costs time only.",
+        level="info",
+    ),
+]
+KINDS = {kind.code: kind for kind in _DECLARED}
+
+
+def codes_about(about: About) -> list[str]:
+    return [kind.code for kind in _DECLARED if kind.about == about]
