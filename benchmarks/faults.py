@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.newsroom import SLICES
+from tagscore.results.incidents.incident import Incident
 
 Tables = dict[str, pl.DataFrame]
 Random = np.random.Generator
@@ -23,19 +24,17 @@ class Fault:
     slice_value: str = "all"
     topics: tuple[str | None, ...] = (None,)  # any of them is the true cause
 
-    def plant(self, tables: Tables) -> pl.DataFrame:
-        rows = tables[MODEL].join(tables["articles"], on="article_id")
-        return self.spoil(rows).select(tables[MODEL].columns)
+    def plant(self, tables: Tables) -> Tables:
+        rows = tables[MODEL].join(tables["articles"], on="article_id", maintain_order="left")
+        return tables | {MODEL: self.spoil(rows).select(tables[MODEL].columns)}
 
     def tags_lost(self, tables: Tables) -> int:
-        return (
-            tables[MODEL].filter(_IS_PREDICTED).height
-            - self.plant(tables).filter(_IS_PREDICTED).height
-        )
+        before, after = (each[MODEL].filter(_IS_PREDICTED) for each in (tables, self.plant(tables)))
+        return before.height - after.height
 
-    def is_named_by(self, shift: dict[str, object]) -> bool:
-        place = shift["model"], shift["slice"], shift["slice_value"]
-        return place == (MODEL, self.slice, self.slice_value) and shift["topic"] in self.topics
+    def is_named_by(self, incident: Incident) -> bool:
+        cells = [(self.slice, self.slice_value, topic) for topic in self.topics]
+        return incident.model == MODEL and incident.cell in cells
 
 
 def _some_cell(tables: Tables, name: str, random: Random, tags: tuple[int, int]) -> tuple[str, str]:
@@ -104,3 +103,28 @@ KINDS: list[Callable[[Tables, Random], Fault]] = [
     scores_sink_for_a_source,
     flood_of_a_topic,
 ]
+
+
+def _true_and_given(tables: Tables) -> tuple[int, int, float]:
+    """The numbers of those tags, and the model's F1."""
+    truth, given = tables["truth"], tables[MODEL].filter(_IS_PREDICTED)
+    right = given.join(truth, on=["article_id", "topic"]).height
+    return truth.height, given.height, 2 * right / (truth.height + given.height)
+
+
+def tags_go_missing(tables: Tables, loss: float, random: Random) -> Tables:
+    """As many as cost that much F1."""
+    true, given, f1 = _true_and_given(tables)
+    kept = (f1 - loss) * true / (f1 * (true + given) - (f1 - loss) * given)
+    return tables | {MODEL: tables[MODEL].filter(random.random(tables[MODEL].height) < kept)}
+
+
+def tags_go_wrong(tables: Tables, loss: float, random: Random) -> Tables:
+    """Likewise. Each becomes one of the rarer topics."""
+    rows, (_, _, f1) = tables[MODEL], _true_and_given(tables)
+    is_wrong = pl.Series(random.random(rows.height) < loss / f1)
+    others = pl.Series([f"t{number:04}" for number in random.integers(200, 1400, rows.height)])
+    return tables | {MODEL: rows.with_columns(topic=others.zip_with(is_wrong, rows["topic"]))}
+
+
+SLIDES = [tags_go_missing, tags_go_wrong]

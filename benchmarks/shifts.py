@@ -1,12 +1,11 @@
-"""`python -m benchmarks.shifts [FIRST_SEED]`: how often shifts cry wolf, and what they find.
+"""`python -m benchmarks.shifts [FIRST_SEED]`: how often incidents cry wolf, and what they find."""
 
-Every night is a whole run on files, with the tables turned off that shifts do not read.
-"""
-
+import os
 import sys
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
+from itertools import chain
 from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
@@ -14,114 +13,139 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from benchmarks.faults import KINDS, MODEL, Fault, topic_lost_in_a_slice
-from benchmarks.measure import COUNTS_ONLY, DATA
-from benchmarks.newsroom import MODELS, SLICES, Newsroom, date_of
-from tagscore import evaluate
+from benchmarks.faults import KINDS, MODEL, SLIDES, Fault, Tables, topic_lost_in_a_slice
+from benchmarks.monitoring import Nights
+from benchmarks.newsroom import MODELS, Newsroom
+from tagscore.results.incidents.incident import Status
 
 SEEDS = 12  # each is a newsroom of its own
-NIGHTS = range(35, 53)  # by their day, which has a full baseline
+HISTORY = 35  # days before the first night
 LARGE, SMALL = 2000, 200  # articles a day
-CLEAN, WEEK_OLD, SLIGHT = "clean", "any of these, a week old", "slight"
+CLEAN_NIGHTS, UNMENDED_NIGHTS, NIGHTS_TO_RECOVER = 42, 30, 3
+SLIDE = 0.1  # in F1
 
 
-class Trial(NamedTuple):
-    articles: int
-    kind: str
-    has_truth: bool
-    alarm: bool  # whether there is any shift
-    found: bool = False  # whether one is the fault's own cell
-    first: bool = False  # whether that has position 1
-    tags_lost: int = 0
+class Outcome(NamedTuple):
+    study: str
+    question: str
+    answer: bool
 
 
-def night(room: Newsroom, day: int, has_truth: bool) -> pl.DataFrame:
-    report = evaluate(
-        truth=room.folder / "truth" if has_truth else None,
-        predictions={model: room.folder / model for model in MODELS},
-        articles=room.folder / "articles",
-        slices=list(SLICES),
-        dates={"column": "date", "recent": []},
-        as_of=date_of(day),
-        output=room.folder / f"reports-{has_truth}",
-        **COUNTS_ONLY | {"ranking": False, "traits": False, "timeline": False, "memory": "2GB"},
-    )
-    assert report.runs["shifts_note"].item() is None
-    return report.shifts
+def _days(articles: int, seed: int, is_eventful: bool) -> Callable[[int], Tables]:
+    return cache(Newsroom(Path(), articles=articles, seed=seed, is_eventful=is_eventful).tables)
 
 
-def try_fault(room: Newsroom, kind: str, fault: Fault, days: range, has_truth: bool) -> Trial:
-    """Plants it on those days, runs the last night, and mends the files again."""
-    for day in days:
-        room.write(fault.plant(room.tables(day)), MODEL, f"date={date_of(day)}", day)
-    shifts = night(room, days[-1], has_truth)
-    for day in days:
-        room.write_day(day)
-    positions = [shift["position"] for shift in shifts.to_dicts() if fault.is_named_by(shift)]
-    lost = fault.tags_lost(room.tables(days[-1]))
-    return Trial(
-        room.articles, kind, has_truth, shifts.height > 0, bool(positions), 1 in positions, lost
-    )
+def _history(tables: Callable[[int], Tables], days: int, nights: Nights) -> Nights:
+    for day in range(days):
+        nights.add(tables(day))
+    return nights
 
 
-def try_nights(room: Newsroom) -> Iterator[Trial]:
-    random = np.random.default_rng(room.seed)
-    for day in range(NIGHTS[0]):
-        room.write_day(day)
-    for day in NIGHTS:
-        room.write_day(day)
+def clean_nights(seed: int) -> Iterator[Outcome]:
+    for articles in (LARGE, SMALL):
+        tables = _days(articles, seed, is_eventful=True)
         for has_truth in (True, False):
-            yield Trial(room.articles, CLEAN, has_truth, night(room, day, has_truth).height > 0)
-        if room.articles == SMALL:
-            continue
-        tables, tonight = room.tables(day), range(day, day + 1)
-        make = KINDS[(day + room.seed) % len(KINDS)]  # so that each kind meets weekends
-        fault = make(tables, random)
-        kind = make.__name__.replace("_", " ")
-        yield try_fault(room, kind, fault, tonight, has_truth=True)
-        # One harder trial a night. Each sort gets a round of all the kinds.
-        match (day - NIGHTS[0]) // len(KINDS):
+            nights = _history(tables, HISTORY, Nights(tuple(MODELS), has_truth))
+            for day in range(HISTORY, HISTORY + CLEAN_NIGHTS):
+                nights.add(tables(day))
+                question = f"{articles:,} a day, {'with' if has_truth else 'without'} truth"
+                yield Outcome("clean nights that open an incident", question, bool(nights.run()))
+
+
+def first_nights(seed: int) -> Iterator[Outcome]:
+    """Three rounds of all kinds of fault. Each night also has one harder trial."""
+    tables, random = _days(LARGE, seed, is_eventful=False), np.random.default_rng(seed)
+    days = range(HISTORY, HISTORY + 3 * len(KINDS))
+    judged, watched = (
+        _history(tables, days[-1], Nights(tuple(MODELS), has_truth)) for has_truth in (True, False)
+    )
+
+    def trial(clean: Nights, fault: Fault, faulty: range, study: str, kind: str) -> list[Outcome]:
+        nights = clean.after(faulty[0])
+        for day in faulty:
+            nights.add(fault.plant(tables(day)))
+        named = [fault.is_named_by(incident) for incident in nights.run()]
+        first = [Outcome(study, "of those, it comes first", named[0])] if any(named) else []
+        return [Outcome(study, kind, any(named)), *first]
+
+    for day in days:
+        make = KINDS[(day + seed) % len(KINDS)]  # so that each kind meets weekends
+        fault, kind = make(tables(day), random), make.__name__.replace("_", " ")
+        tonight = range(day, day + 1)
+        yield from trial(judged, fault, tonight, "named on its first night", kind)
+        match (day - HISTORY) // len(KINDS):
             case 0:
-                yield try_fault(room, kind, fault, tonight, has_truth=False)
+                yield from trial(watched, fault, tonight, "the same without truth", kind)
             case 1:
                 fewest = int(random.integers(6, 20))
-                slight = topic_lost_in_a_slice(tables, random, tags=(fewest, 2 * fewest))
-                yield try_fault(room, SLIGHT, slight, tonight, has_truth=True)
+                slight = topic_lost_in_a_slice(tables(day), random, tags=(fewest, 2 * fewest))
+                size = ("under 5", "5 to 9", "10 or more")[
+                    min(2, slight.tags_lost(tables(day)) // 5)
+                ]
+                yield from trial(judged, slight, tonight, "a slight loss", f"{size} tags")
             case _:
-                yield try_fault(room, WEEK_OLD, fault, range(day - 7, day + 1), has_truth=True)
+                yield from trial(judged, fault, range(day - 7, day + 1), "a week old", "any kind")
 
 
-def try_newsroom(articles: int, seed: int) -> list[Trial]:
-    with tempfile.TemporaryDirectory(dir=DATA) as folder:
-        return list(try_nights(Newsroom(Path(folder), articles=articles, seed=seed)))
+def lasting_faults(seed: int) -> Iterator[Outcome]:
+    """Each is mended after 30 nights, and in another run of nights after two."""
+    tables, random = _days(LARGE, seed, is_eventful=True), np.random.default_rng(seed)
+    clean = _history(tables, HISTORY + len(KINDS), Nights((MODEL,)))
+    for start, make in enumerate(np.roll(np.array(KINDS), seed), HISTORY):
+        fault = make(tables(start), random)
+        for length in (2, UNMENDED_NIGHTS):
+            nights, open_by_night = clean.after(start), []
+            for day in range(start, start + length + NIGHTS_TO_RECOVER):
+                nights.add(fault.plant(tables(day)) if day < start + length else tables(day))
+                nights.run()
+                still_open = [each for each in nights.incidents if each.status == Status.OPEN]
+                open_by_night.append({(each.cell, each.opened_on) for each in still_open})
+            while_faulty = [each for each in open_by_night[:length] if each]
+            study = f"a fault of {length} nights"
+            yield Outcome(study, "is found", bool(while_faulty))
+            if while_faulty:
+                found_on = open_by_night.index(while_faulty[0])
+                has_lasted = bool(set.intersection(*open_by_night[found_on:length]))
+                yield Outcome(study, "stays open to its end", has_lasted)
+                yield Outcome(study, "has recovered 3 nights later", not open_by_night[-1])
 
 
-def print_table(rows: pl.DataFrame) -> None:
-    lines = [rows.columns, ["---"] * rows.width, *rows.rows()]
-    print("".join(f"| {' | '.join(map(str, line))} |\n" for line in lines))
+def slides(seed: int) -> Iterator[Outcome]:
+    tables, random = _days(LARGE, seed, is_eventful=True), np.random.default_rng(seed)
+    starts = (HISTORY, HISTORY + 17, HISTORY + 34)
+    clean = _history(tables, max(starts), Nights((MODEL,)))
+    for start in starts:
+        for length in (16, 60):
+            for spoil in SLIDES:
+                nights, lost = clean.after(start), 0.0
+                while lost < 0.04 and not any(
+                    each.status == Status.OPEN for each in nights.incidents
+                ):
+                    lost += SLIDE / length
+                    nights.add(spoil(tables(len(nights.days)), lost, random))
+                    nights.run()
+                for limit in (0.04, 0.02):
+                    question = f"is found before {limit} is lost"
+                    yield Outcome(f"a slide over {length} days", question, lost < limit - 1e-9)
 
 
-def print_results(trials: pl.DataFrame) -> None:
-    clean = trials.filter(kind=CLEAN).group_by("articles", "has_truth", maintain_order=True)
-    print_table(clean.agg(nights=pl.len(), with_an_alarm=pl.sum("alarm")))
-    outcomes = pl.len().alias("planted"), pl.sum("alarm", "found", "first")
-    faults = trials.filter(~pl.col("kind").is_in([CLEAN, SLIGHT]))
-    print_table(faults.group_by("has_truth", "kind").agg(*outcomes).sort("has_truth", "kind"))
-    at_least = (pl.col("tags_lost") // 5 * 5).clip(upper_bound=15)
-    slight = trials.filter(kind=SLIGHT).group_by(at_least)
-    print_table(slight.agg(*outcomes).sort("tags_lost"))
+STUDIES = [clean_nights, first_nights, lasting_faults, slides]
+
+
+def _outcomes(study: Callable[[int], Iterator[Outcome]], seed: int) -> list[Outcome]:
+    return list(study(seed))
 
 
 def main(first_seed: int = 0) -> None:
-    DATA.mkdir(exist_ok=True)
+    os.environ["POLARS_MAX_THREADS"] = "1"  # of each process
     seeds = range(first_seed, first_seed + SEEDS)
-    with ProcessPoolExecutor(2, get_context("spawn")) as processes:
-        rooms = [
-            processes.submit(try_newsroom, articles, seed)
-            for articles in (LARGE, SMALL)
-            for seed in seeds
-        ]
-        print_results(pl.DataFrame([trial for room in rooms for trial in room.result()]))
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as processes:
+        for study in STUDIES:
+            outcomes = processes.map(_outcomes, [study] * SEEDS, seeds)
+            rows = pl.DataFrame(list(chain.from_iterable(outcomes)))
+            sums = rows.group_by("study", "question").agg(pl.sum("answer"), pl.len())
+            for name, question, times, trials in sums.sort("study", "question").rows():
+                print(f"{name}: {question}: {times} of {trials}", flush=True)
 
 
 if __name__ == "__main__":

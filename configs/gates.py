@@ -8,7 +8,7 @@ from pydantic import NonNegativeFloat, NonNegativeInt, model_validator
 from tagscore.configs.section import Name, Section
 
 _BOUNDS = ("min", "max", "max_drop", "min_gain")
-_BESIDE_A_FINDING = ("finding", "model", "require_history")
+_BESIDE_A_FINDING = ("finding", "model", "require_history", "skip_failed")
 
 
 class Gate(Section):
@@ -23,7 +23,7 @@ class Gate(Section):
     slice_value: str | None = None
     min_articles: NonNegativeInt = 0
     min_gain: float | None = None
-    skip_failed: bool = False
+    skip_failed: bool = True
     history_since: date | None = None
     require_history: bool = False
     finding: Name | None = None

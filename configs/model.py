@@ -200,6 +200,7 @@ class Config(Section):
     shifts: bool = True
     gates: list[Gate] = Field(default_factory=list)
     accept_findings: list[Name] = Field(default_factory=list)
+    accept_incidents_until: date | None = None
     schedule: Schedule | None = None
     notify: Annotated[Notify | None, BeforeValidator(_off_if_false)] = None
     output: Location = Field(default="reports", validate_default=True)

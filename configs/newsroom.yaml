@@ -12,8 +12,8 @@ examples: {columns: [headline]}
 
 gates:
   - {metric: micro_f1, min: 0.7}
-  - {metric: micro_f1, slice: recent, slice_value: last_1d, max_drop: 0.05, against: median_of_7, skip_failed: true}
-  # - {finding: shift}  # would fail tonight's run, since one model has a shift
+  - {metric: micro_f1, slice: recent, slice_value: last_1d, max_drop: 0.05, against: median_of_7}
+  # - {finding: shift}  # would fail tonight's run, since an incident is open
 
 schedule: {cron: "0 2 * * *"}
 output: reports

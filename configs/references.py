@@ -80,7 +80,7 @@ def _check_history(place: str, gate: Gate, config: Config) -> Iterator[str]:
             yield f"{place}: no shift can be found without `dates`, or with shifts: false"
     elif gate.max_drop is None or config.rival(gate):
         for key in ("skip_failed", "history_since", "require_history"):
-            if getattr(gate, key):
+            if key in gate.model_fields_set and getattr(gate, key):
                 yield f"{place}: {key} needs a max_drop against earlier dates"
 
 

@@ -17,6 +17,7 @@ from tagscore.outputs.summary.summary import summarise
 from tagscore.results.deriving import derive_tables
 from tagscore.results.gates.validation import check_gates
 from tagscore.results.history import History
+from tagscore.results.incidents.earlier import LastSearch, read_last_search
 from tagscore.runtime.jobs import Runner
 from tagscore.runtime.run import start_run
 from tagscore.runtime.workspace import Workspace, open_workspace
@@ -36,10 +37,13 @@ def run_pipeline(config: Config, as_of: date, runner: Runner) -> Outcome:
     with open_workspace(config, runner) as workspace:
         run = start_run(config.name, as_of)
         history = History(run, partial(list_runs, config.output))
+        last_search = read_last_search(history) if config.has_shifts else LastSearch()
         inputs, counted, sums, examples = workspace.retrying(
-            lambda: _read_and_count(workspace, config, as_of)
+            lambda: _read_and_count(workspace, config, as_of, last_search)
         )
-        tables = step(derive_tables, run, sums, config, inputs, counted, examples, history)
+        tables = step(
+            derive_tables, run, sums, config, inputs, counted, examples, history, last_search
+        )
         draft = step(write_draft, run, tables, workspace.scratch)
         summary = summarise(Published(draft))
         if config.report:
@@ -52,11 +56,11 @@ def run_pipeline(config: Config, as_of: date, runner: Runner) -> Outcome:
 
 
 def _read_and_count(
-    workspace: Workspace, config: Config, as_of: date
+    workspace: Workspace, config: Config, as_of: date, last_search: LastSearch
 ) -> tuple[Inputs, CountedShards, Sums, Examples]:
     """The steps that read the inputs. They start over if a file changes or storage falters."""
     step = workspace.runner.step
-    inputs = step(find_inputs, workspace, config, as_of)
+    inputs = step(find_inputs, workspace, config, as_of, last_search.as_of)
     layout = step(lay_out, workspace, inputs.sources)
     step(count_ahead, workspace, config, inputs, layout.to_count_ahead)
     shards = step(make_whole, workspace, layout)

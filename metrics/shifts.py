@@ -1,7 +1,8 @@
 """How far a day's counts lie from those of its baseline. docs/shifts.md explains the method."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
@@ -13,7 +14,8 @@ Counts = npt.NDArray[np.float64]  # a row for each cell; a column for each day, 
 FEWEST_DAYS = 14  # of a baseline
 FEWEST_TAGS = 8  # that a cell must have on some day to be tested
 _FALSE_ALARMS = 0.01  # of nights
-_LEAST_CHANGE = 0.1  # as a share of the usual value
+LEAST_CHANGE = 0.1  # as a share of the usual value
+_LEAST_IN_ALL = 0.05  # likewise, for precision and recall of all articles and topics
 _ODD_DAYS = 2  # of a baseline, which may have had faults of their own
 _NEWS_DEVIATIONS = 6.5  # how far news is taken to move a topic, in its usual ups and downs
 _LEAST_SQUARE = 1e-6  # for a baseline without any
@@ -32,12 +34,42 @@ class Cells:
     tags: Counts  # predicted for those
     overall_rate: Counts  # the topic's tags per watched article, in all slice values together
     judged: Counts  # articles
-    true: Counts  # tags of those
+    labelled: Counts  # articles with truth
+    true: Counts  # tags of the judged articles
     # These four are weighted, and scaled to the number of tags that they are worth.
     weight: Counts  # of the judged articles
     tp: Counts
     fp: Counts
     fn: Counts
+
+    @property
+    def _counts(self) -> dict[str, Counts]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: each for name, each in values.items() if each.ndim == 2}
+
+    def _with(self, counts: dict[str, Any]) -> "Cells":
+        return replace(self, **counts)
+
+    def on_days(self, columns: list[int]) -> "Cells":
+        return self._with({name: each[:, columns] for name, each in self._counts.items()})
+
+    def without(self, is_left_out: Flags) -> "Cells":
+        """Some days of each cell's baseline."""
+        if not is_left_out.any():
+            return self
+        is_kept = np.pad(~is_left_out, [(0, 0), (0, 1)], constant_values=True)
+        return self._with({name: each * is_kept for name, each in self._counts.items()})
+
+    def with_baseline_of(self, whole: "Cells", is_chosen: Flags) -> "Cells":
+        """The chosen cells are then tested as if that day's articles were all there are."""
+        if not is_chosen.any():
+            return self
+        is_lent = np.zeros(self.tags.shape, bool)
+        is_lent[is_chosen, :-1] = True
+        lent = {
+            name: np.where(is_lent, whole._counts[name], own) for name, own in self._counts.items()
+        }
+        return self._with(lent | {"is_sliced": self.is_sliced & ~is_chosen})
 
 
 @dataclass(frozen=True)
@@ -87,71 +119,75 @@ def tagging(cells: Cells) -> Change:
 
 
 def recall(cells: Cells) -> Change:
-    change = _share(cells.tp, cells.fn, cells.judged)
+    change = _share(cells, cells.fn)
     return change.only(~change.rose)
 
 
 def precision(cells: Cells) -> Change:
     """Precision also falls when a topic leaves the news. So invented tags must have risen too."""
-    change, invented = _share(cells.tp, cells.fp, cells.judged), _rate(cells.fp, cells.weight)
+    change, invented = _share(cells, cells.fp), _rate(cells.fp, cells.weight)
     return change.at_most(np.sqrt(invented.deviance)).only(invented.rose & ~change.rose)
 
 
 def _rate(count: Counts, exposure: Counts) -> Change:
     """A count that goes with its exposure, as tags do with articles."""
-    return _compare([count], exposure, is_present=exposure > 0)
+    return _compare([count], exposure, exposure > 0, LEAST_CHANGE)
 
 
-def _share(hits: Counts, errors: Counts, articles: Counts) -> Change:
-    return _compare([hits, errors], hits + errors, is_present=articles > 0)
+def _share(cells: Cells, errors: Counts) -> Change:
+    least = np.where(cells.is_sliced | cells.has_topic, LEAST_CHANGE, _LEAST_IN_ALL)
+    return _compare([cells.tp, errors], cells.tp + errors, cells.judged > 0, least)
 
 
-def _compare(outcomes: list[Counts], exposure: Counts, is_present: Flags) -> Change:
+def _compare(
+    outcomes: list[Counts], exposure: Counts, is_present: Flags, least: float | Values
+) -> Change:
     """Tests the rate of the first outcome. Hits and errors together give the binomial test."""
     today, before = exposure[:, -1], exposure[:, :-1].sum(1)
     is_tested = (is_present[:, :-1].sum(1) >= FEWEST_DAYS) & (today > 0) & (before > 0)
-    value = _ratio(outcomes[0][:, -1], today)
-    usual = _ratio(outcomes[0][:, :-1].sum(1), before)
+    value = ratio(outcomes[0][:, -1], today)
+    usual = ratio(outcomes[0][:, :-1].sum(1), before)
     deviance = np.sum([_deviance(count, exposure) for count in outcomes], axis=0).clip(0)
-    strength = np.sqrt(deviance / _dispersion(outcomes, exposure))
-    is_large = np.abs(value - usual) >= _LEAST_CHANGE * usual
+    spread = _dispersion([count[:, :-1] for count in outcomes], exposure[:, :-1])
+    strength = np.sqrt(deviance / spread)
+    is_large = np.abs(value - usual) >= least * usual
     change = Change(is_tested, value, usual, today, deviance, strength)
     return change.only(is_tested & is_large)
 
 
 def _deviance(count: Counts, exposure: Counts) -> Values:
     """Of two Poisson samples, the day and its baseline, from the rate that they would share."""
-    rate = _ratio(count.sum(1), exposure.sum(1))
+    rate = ratio(count.sum(1), exposure.sum(1))
     deviance = np.zeros(len(count))
     for days in (slice(-1, None), slice(-1)):
         seen, expected = count[:, days].sum(1), rate * exposure[:, days].sum(1)
-        deviance += 2 * seen * np.log(np.where(seen > 0, _ratio(seen, expected), 1))
+        deviance += 2 * seen * np.log(np.where(seen > 0, ratio(seen, expected), 1))
     return deviance
 
 
 def _dispersion(outcomes: list[Counts], exposure: Counts) -> Values:
-    """How many times more the baseline's days vary than independent draws would.
+    """How many times more a baseline's days vary than independent draws would.
 
     Four weeks give only a rough estimate, so its excess counts twice.
     """
-    before, misfit = exposure[:, :-1], np.zeros_like(exposure[:, :-1])
+    misfit = np.zeros_like(exposure)
     for count in outcomes:
-        misfit += _misfit(count[:, :-1], before, _steady_rate(count[:, :-1], before))
-    excess: Values = (_usual_square(misfit, before > 0) - 1).clip(0)
+        misfit += _misfit(count, exposure, _steady_rate(count, exposure))
+    excess: Values = (usual_square(misfit, exposure > 0) - 1).clip(0)
     return 1 + 2 * excess
 
 
 def _misfit(count: Counts, exposure: Counts, rate: Values) -> Counts:
     """Pearson's, of each day from that rate."""
     expected = exposure * rate[:, None]
-    return _ratio((count - expected) ** 2, expected)
+    return ratio((count - expected) ** 2, expected)
 
 
 def _steady_rate(count: Counts, exposure: Counts) -> Values:
     """Of a baseline without its oddest days. One flood in a mean makes all days look odd."""
-    misfit = _misfit(count, exposure, _ratio(count.sum(1), exposure.sum(1)))
+    misfit = _misfit(count, exposure, ratio(count.sum(1), exposure.sum(1)))
     is_steady = misfit <= _most_usual(misfit)
-    return _ratio((count * is_steady).sum(1), (exposure * is_steady).sum(1))
+    return ratio((count * is_steady).sum(1), (exposure * is_steady).sum(1))
 
 
 def _most_usual(squares: Counts) -> Counts:
@@ -159,10 +195,13 @@ def _most_usual(squares: Counts) -> Counts:
     return np.sort(squares, axis=1)[:, -1 - _ODD_DAYS, None]
 
 
-def _usual_square(squares: Counts, is_present: Flags) -> Values:
-    """Their mean over a baseline, in which the oddest days count no more than the next one."""
-    days = is_present.sum(1) - 1 - _ODD_DAYS
-    return _ratio(np.minimum(squares, _most_usual(squares)).sum(1), days.astype(np.float64))
+def usual_square(squares: Counts, is_present: Flags, fitted: int = 1) -> Values:
+    """Their mean over a baseline, in which the oddest days count no more than the next one.
+
+    They are of the days' distances from that many `fitted` values.
+    """
+    days = is_present.sum(1) - fitted - _ODD_DAYS
+    return ratio(np.minimum(squares, _most_usual(squares)).sum(1), days.astype(np.float64))
 
 
 def _log_deviations(tags: Counts, articles: Counts) -> Values:
@@ -170,19 +209,19 @@ def _log_deviations(tags: Counts, articles: Counts) -> Values:
     topic's tags, so this goes by logarithms."""
     usual = _steady_rate(tags[:, :-1], articles[:, :-1])
     squares = (np.log1p(tags) - np.log1p(usual[:, None] * articles)) ** 2
-    usual_square = _usual_square(squares[:, :-1], articles[:, :-1] > 0)
-    return np.sqrt(_ratio(squares[:, -1], usual_square.clip(_LEAST_SQUARE)))
+    spread = usual_square(squares[:, :-1], articles[:, :-1] > 0)
+    return np.sqrt(ratio(squares[:, -1], spread.clip(_LEAST_SQUARE)))
 
 
 def _is_shared(cells: Cells, change: Change) -> Flags:
     """Whether the day's true tags are clearly likelier if they changed like the predicted ones."""
     factor = (cells.tags[:, -1] + 0.5) / (change.usual * change.exposure + 0.5)
-    usual = _ratio(cells.true[:, :-1].sum(1) + 0.5, cells.judged[:, :-1].sum(1))
+    usual = ratio(cells.true[:, :-1].sum(1) + 0.5, cells.judged[:, :-1].sum(1))
     expected = usual * cells.judged[:, -1]
     log_likelihood_ratio = cells.true[:, -1] * np.log(factor) - expected * (factor - 1)
     return (expected > 0) & (log_likelihood_ratio > 1)
 
 
-def _ratio(numerator: Values, denominator: Values) -> Values:
+def ratio(numerator: Values, denominator: Values) -> Values:
     """0 where there is nothing to divide by."""
     return np.divide(numerator, denominator, out=np.zeros_like(numerator), where=denominator > 0)

@@ -48,10 +48,13 @@ class Report:
         confusions: Pairs of a missed and an invented topic.
         examples: The worst errors of each topic.
         timeline: A few metrics for each day, week and month of the articles' dates.
-        shifts: What broke on the last day, with the likeliest cause first.
+        shifts: What broke on the last three days, with the likeliest cause first.
         operating_points: The thresholds that reach a precision, on these articles and safely.
         calibration: How many of the tags with some score are true.
         group_metrics: How common and rare topics do, and each branch, level or group of them.
+        incidents: The faults that are open, and those that ended since the run before.
+        incident_days: Their values day by day.
+        earlier_incidents: Those that ended before that, and still bear on a baseline.
     """
 
     path: str | None
@@ -75,6 +78,9 @@ class Report:
     operating_points: pl.DataFrame = field(default_factory=pl.DataFrame)
     calibration: pl.DataFrame = field(default_factory=pl.DataFrame)
     group_metrics: pl.DataFrame = field(default_factory=pl.DataFrame)
+    incidents: pl.DataFrame = field(default_factory=pl.DataFrame)
+    incident_days: pl.DataFrame = field(default_factory=pl.DataFrame)
+    earlier_incidents: pl.DataFrame = field(default_factory=pl.DataFrame)
     _summary: Summary | None = field(default=None, compare=False)
 
     def summary(self, format: Literal["text", "markdown"] = "text") -> str:

@@ -36,8 +36,8 @@ _HEADLINES = [
     "Why {} matters",
 ]
 _DAYS, _NIGHTS, _ARTICLES_A_DAY = 42, 10, 1200
-_BAD_NIGHT = 3  # days ago, when the candidate's job lost a part of its articles' text
-_LOCAL_FAULT = 2  # the last days, on which live gives no German article the topic "football"
+_BAD_NIGHT = 1  # days ago, when the candidate's job lost a part of its articles' text
+_LOCAL_FAULT = 4  # the last days, on which live gives no German article the topic "football"
 
 Matrix = npt.NDArray[np.float64]
 

@@ -11,6 +11,8 @@ from tagscore.configs.model import Config
 _DAY = timedelta(days=1)
 BASELINE_DAYS = 28  # that a day is held against, to find shifts
 BASELINE_GAP = timedelta(days=7)  # so that a fault that lasts is not at once its own baseline
+TESTED_DAYS = 3  # the last ones, since the run's own date may be unfinished
+MOST_TESTED_DAYS = 60  # after missed nights
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,12 @@ class Calendar:
     windows: dict[str, date] = field(default_factory=dict)  # the first day of each `recent` value
     periods: dict[str, Days] = field(default_factory=dict)  # of the models that have one
     monitored: Days | None = None  # all that shifts are found from, unless those are off
+    tested_days: int = 0  # how many of the last days are searched for shifts
+    as_of: date = date.max
 
     @classmethod
-    def of(cls, config: Config, as_of: date) -> Self:
+    def of(cls, config: Config, as_of: date, last_search: date | None = None) -> Self:
+        """`last_search` is the date of the last run that looked for shifts."""
         dates = config.dates
         if dates is None:
             return cls()
@@ -68,8 +73,13 @@ class Calendar:
             if spec.has_period
         }
         judged = replace(watched, last=dates.last_judged_day(as_of))
-        monitored = watched & Days(baseline_of(judged.last).first) if config.has_shifts else None
-        return cls(watched, judged, dates.windows(as_of), periods, monitored)
+        calendar = cls(watched, judged, dates.windows(as_of), periods, as_of=as_of)
+        if not config.has_shifts:
+            return calendar
+        missed_nights = (as_of - last_search).days - 1 if last_search else 0
+        tested_days = min(TESTED_DAYS + missed_nights, MOST_TESTED_DAYS)
+        first = baseline_of(judged.last - (tested_days - 1) * _DAY).first
+        return replace(calendar, monitored=Days(first, watched.last), tested_days=tested_days)
 
     def judged_for(self, *sources: str) -> Days:
         """The judged days that all of these sources cover."""
@@ -84,7 +94,7 @@ class Calendar:
     @property
     def first_recent(self) -> date:
         """From this day on, a window or the search for shifts needs days apart."""
-        monitored = [self.monitored.first] if self.monitored else []
+        monitored = [(self.monitored & self.watched).first] if self.monitored else []
         return min([self.judged.last, *self.windows.values(), *monitored])
 
     @property

@@ -53,7 +53,9 @@ class Inputs:
         return [name for name, source in self.sources.items() if source.scored]
 
 
-def find_inputs(workspace: Workspace, config: Config, as_of: date) -> Inputs:
+def find_inputs(
+    workspace: Workspace, config: Config, as_of: date, last_search: date | None = None
+) -> Inputs:
     """List and check every input. Only files that need converting, and small tables, are read.
 
     The error that it raises has all faults that can be told apart.
@@ -84,7 +86,7 @@ def find_inputs(workspace: Workspace, config: Config, as_of: date) -> Inputs:
             vocabulary = read_vocabulary(config.topics, config, workspace.scratch)
     faults.raise_any()
 
-    calendar = Calendar.of(config, as_of)
+    calendar = Calendar.of(config, as_of, last_search)
     missing = check_arrivals(config, calendar, sources)
     verdicts = {}
     if config.truth:

@@ -13,6 +13,7 @@ from tagscore.outputs.alerts import OpenAlert
 from tagscore.outputs.outcome import Outcome
 from tagscore.outputs.published import Published
 from tagscore.outputs.summary.checks import other_checks
+from tagscore.outputs.summary.incidents import describe_incidents
 from tagscore.runtime import stopping
 
 _MOST_LINES = 20
@@ -42,21 +43,22 @@ def _tell_outcome(config: Config, notify: Notify, as_of: date, outcome: Outcome)
         webhook.post(notify, "\n".join([f"{subject}: needs a look", *lines, link]))
     elif (failed_on := alert.failed_on()) and alert.is_ended_by(as_of):
         run = Published(outcome.stored)
+        if run.about["open_incidents"]:
+            return
         state = "no gate failed, but the numbers are in doubt" if run.doubts.height else "all clear"
-        lines = [f"{subject}: {state}", *_all_clear(config, outcome, run, failed_on), link]
+        lines = [f"{subject}: {state}", *_all_clear(outcome, run, failed_on), link]
         if webhook.post(notify, "\n".join(lines)):
             alert.close()
 
 
-def _all_clear(config: Config, outcome: Outcome, run: Published, failed_on: date) -> Iterator[str]:
+def _all_clear(outcome: Outcome, run: Published, failed_on: date) -> Iterator[str]:
     """A gate also stops failing when it can no longer see the fault, so this says what was seen."""
     yield f"This run is published, and no gate failed. The last alert was for {failed_on}."
+    yield from (note.text for note in describe_incidents(run))
     yield from (f"In doubt: {message}" for message in run.doubts["message"])
     yield from (note.text for note in other_checks(run) if note.level != "passed")
     if run.gates.height:
         yield outcome.summary.headline.text
-    if any(gate.finding == "shift" for gate in config.gates):
-        yield "A shift that lasts over a week stops being reported, even if it is not mended."
 
 
 @contextmanager

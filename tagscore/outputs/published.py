@@ -85,6 +85,12 @@ class Published:
         """Those that the config does not accept. The summary tells only of these."""
         return self.findings.remove(pl.col("code").is_in(self.config.accept_findings))
 
+    @cached_property
+    def incidents(self) -> pl.DataFrame:
+        """Those that the summary tells of."""
+        rows = self.scan("incidents").collect()
+        return rows.clear() if "shift" in self.config.accept_findings else rows
+
     @property
     def doubts(self) -> pl.DataFrame:
         return self.findings.filter("is_doubt")

@@ -16,6 +16,7 @@ from tagscore.outputs.store import StoredRun, published_runs, withdraw
 from tagscore.results.gates.earlier import look_back, looking_back
 from tagscore.results.gates.readings import Place
 from tagscore.results.history import History, name_of, other_config_of
+from tagscore.results.incidents.earlier import read_last_search
 from tagscore.runtime.log import log
 from tagscore.runtime.run import date_of
 
@@ -23,7 +24,7 @@ from tagscore.runtime.run import date_of
 class Expiry(NamedTuple):
     name: str
     before: date
-    spared: set[str]  # ids of runs that a gate looks back to, or that stand in for a damaged one
+    spared: set[str]  # ids of runs that this one looked back to, or that stand in for a damaged one
 
     def expired(self, run_ids: Iterable[str]) -> list[str]:
         """Of all runs with that name. Each month's last one stays."""
@@ -50,6 +51,8 @@ def remove_old_runs(
             return None
         before = published.as_of - timedelta(days=config.keep_days)
         spared = _looked_back_to(config, published, history)
+        if config.dates and (taken_over_from := read_last_search(history).run_id):
+            spared.add(taken_over_from)  # a rerun of this date needs its incidents
         spared |= _last_sound_of_months(runs.values(), before, published)
         expiry = Expiry(config.name, before, spared)
         for run_id in expiry.expired(runs):

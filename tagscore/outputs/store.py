@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from itertools import compress
@@ -21,6 +22,7 @@ REPORT = "report.html"
 _ROWS_AT_A_TIME = 20_000  # several chunks of a wide table are in memory at once
 _LAST = "runs.parquet"
 _IN_EVERY_RUN = ("metrics", "topic_metrics")  # of any version
+_OF_INCIDENTS = ("incidents", "incident_days", "earlier_incidents")
 _PARQUET_END = b"PAR1"
 LONG_TEXT_ROWS = 256  # at a time, since a column of the user's may hold whole articles
 
@@ -68,8 +70,20 @@ class StoredRun:
         return self._lost(files) + [file for file in files if not reads_to_its_end(file)]
 
     def _lost(self, files: list[str]) -> list[str]:
-        wanted = [f"{self.folder}/{table}.parquet" for table in _IN_EVERY_RUN]
-        return [file for file in wanted if file not in files]
+        def absent(tables: tuple[str, ...]) -> list[str]:
+            wanted = (f"{self.folder}/{table}.parquet" for table in tables)
+            return [file for file in wanted if file not in files]
+
+        of_incidents = absent(_OF_INCIDENTS)
+        return absent(_IN_EVERY_RUN) + (
+            of_incidents if of_incidents and self._has_incidents else []
+        )
+
+    @property
+    def _has_incidents(self) -> bool:
+        with suppress(RunError, pl.exceptions.PolarsError):
+            return not self.scan("runs").select("open_incidents").drop_nulls().collect().is_empty()
+        return False
 
     def _table_files(self) -> list[str]:
         names = storage.children(self.folder)

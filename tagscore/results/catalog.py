@@ -7,9 +7,9 @@ from tagscore.results.errors import CONFUSIONS, EXAMPLES
 from tagscore.results.findings import FINDINGS
 from tagscore.results.gates.table import GATES
 from tagscore.results.groups import GROUP_METRICS
+from tagscore.results.incidents.tables import EARLIER_INCIDENTS, INCIDENT_DAYS, INCIDENTS, SHIFTS
 from tagscore.results.metric_tables import COMPARISONS, METRIC_CATALOG, METRICS, TOPIC_METRICS
 from tagscore.results.runs import RUNS
-from tagscore.results.shifts.table import SHIFTS
 from tagscore.results.timeline import TIMELINE
 from tagscore.results.traits import TOPIC_TRAITS, TRAITS
 
@@ -33,5 +33,8 @@ _DECLARED = [
     OPERATING_POINTS,
     CALIBRATION,
     GROUP_METRICS,
+    INCIDENTS,
+    INCIDENT_DAYS,
+    EARLIER_INCIDENTS,
 ]
 TABLES = {table.name: table for table in _DECLARED}

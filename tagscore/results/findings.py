@@ -10,7 +10,7 @@ from tagscore.results.checks.finding import Assessed, Finding, assess, in_order
 from tagscore.results.checks.kinds import KINDS, About
 from tagscore.results.columns import FLAG, TEXT
 from tagscore.results.doubts import Doubts, found_doubts, input_findings
-from tagscore.results.shifts.table import shift_findings
+from tagscore.results.incidents.tables import shift_findings
 from tagscore.results.table import Table
 
 

@@ -11,6 +11,8 @@ from tagscore.inputs.rows import DAY
 from tagscore.results.checks.answers import skipped_articles
 from tagscore.results.checks.rows import Unlisted, unlisted_truth
 from tagscore.results.columns import DATE, FLAG, MOMENT, NUMBER, TEXT, WHOLE
+from tagscore.results.incidents.incident import Status
+from tagscore.results.incidents.tables import INCIDENTS
 from tagscore.results.shifts.readiness import Readiness, shift_readiness
 from tagscore.results.table import Table
 from tagscore.runtime.run import Run
@@ -32,8 +34,10 @@ def _describe_run(
     readiness: Readiness,
     unlisted: Unlisted,
     skipped: Tallies,
+    incidents: pl.LazyFrame,
 ) -> pl.DataFrame:
     days = totals.tallies.judged(inputs.calendar.judged).articles_by_day[DAY]
+    still_open = incidents.filter(status=Status.OPEN).collect().height
     row = {
         "started_at": run.started_at,
         "finished_at": datetime.now(UTC),
@@ -54,6 +58,7 @@ def _describe_run(
         "config_file": config.file,
         "unlisted_articles": unlisted.articles,
         "skipped_articles": skipped.articles,
+        "open_incidents": still_open if config.has_shifts else None,
     }
     return pl.DataFrame([row])
 
@@ -84,10 +89,11 @@ RUNS = Table(
         "config_file": (TEXT, "The path of the config; null if there was none."),
         "unlisted_articles": (WHOLE, "Those that have truth, but are not in `articles`."),
         "skipped_articles": (WHOLE, "Those that `unanswered: skip` kept from being judged."),
+        "open_incidents": (WHOLE, "How many are open; null if the run looks for none."),
     },
     reads=(
         *(Run, Config, Inputs, CountedShards, Totals, WEIGHTS),
-        *(shift_readiness, unlisted_truth, skipped_articles),
+        *(shift_readiness, unlisted_truth, skipped_articles, INCIDENTS),
     ),
     derive=_describe_run,
 )

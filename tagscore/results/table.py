@@ -23,7 +23,7 @@ class Derivation:
     - for a `CustomState`, what its merge gave, by source. If it is off, that dict is empty;
     - for a `Table`, its rows, and for another `Derivation`, its result;
     - for one of the classes `Run`, `Config`, `Inputs`, `CountedShards`, `Sums`, `Totals`,
-      `Examples` and `History`, the run's instance of it.
+      `Examples`, `History` and `LastSearch`, the run's instance of it.
     """
 
     reads: tuple["Readable", ...]

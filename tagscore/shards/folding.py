@@ -37,7 +37,7 @@ def serves(folds: Folds, calendar: Calendar) -> bool:
     """Whether all days that are stored as one are alike in this run, and none is monitored."""
     cuts, monitored = calendar.cuts, calendar.monitored
     if monitored and folds.cuts:
-        folded = monitored & Days(last=folds.cuts[-1] - _DAY)
+        folded = monitored & calendar.watched & Days(last=folds.cuts[-1] - _DAY)
         if any(not (Days(*span) & folded).is_empty for span in folds.spans):
             return False
     return not any(first < cut <= last for first, last in folds.spans for cut in cuts)

@@ -9,6 +9,8 @@ from tagscore.starter.samples import Column
 _ISO = ""  # needs no format
 _FORMATS = ("%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%Y/%m/%d", "%d-%m-%Y", "%m-%d-%Y")
 _YEAR_MONTH_DAY = ["year", "month", "day"]
+_YESTERDAY = {"lag_days": 1}  # a run in the night finds today hardly begun
+_WHY_DATES = "for trends, and what broke up to yesterday"
 _MOST_SLICE_VALUES = 100
 _IS_A_STORY = is_named(
     r"(\w+[_ ])?(story|storyline|cluster|event|thread|dup|duplicate|canonical|original)"
@@ -52,14 +54,12 @@ def suggest_cluster(columns: list[Column]) -> list[Setting]:
 
 def _suggest_dates(attributes: list[Column]) -> list[Setting]:
     if {column.name for column in attributes} >= set(_YEAR_MONTH_DAY):
-        return [
-            Setting("dates", {"column": _YEAR_MONTH_DAY}, "for trends, and what broke last night")
-        ]
+        return [Setting("dates", {"column": _YEAR_MONTH_DAY} | _YESTERDAY, _WHY_DATES)]
     settings = []
     for column in attributes:
         for pattern in date_formats(column):
             value = {"column": column.name} | ({"format": pattern} if pattern else {})
-            settings.append(Setting("dates", value, "for trends, and what broke last night"))
+            settings.append(Setting("dates", value | _YESTERDAY, _WHY_DATES))
     return settings[:1] + [setting._replace(reason="or this") for setting in settings[1:4]]
 
 

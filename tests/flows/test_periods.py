@@ -89,7 +89,7 @@ def test_a_retired_model_is_judged_on_its_own_days(newsroom, set_sizes):
         "inputs",
         "comparisons",
         "timeline",
-        "shifts",
+        *("shifts", "incidents", "incident_days", "earlier_incidents"),
     }:
         assert_same_rows(rows(report, table, "live"), rows(alone, table, "live"))
     for table in ("traits", "topic_traits"):  # truth has days that no model covers

@@ -36,7 +36,7 @@ def test_on_a_steady_baseline_strength_is_that_of_the_g_test():
 @pytest.mark.parametrize(
     ("tp", "fn"), [(days(50, 90), days(50, 10)), (days(80_000, 73_000), days(20_000, 27_000))]
 )
-def test_neither_a_rise_nor_a_fall_under_a_tenth_is_a_shift(tp, fn):
+def test_neither_a_rise_nor_a_topics_fall_by_under_a_tenth_is_a_shift(tp, fn):
     assert shifts.recall(cells(tp=tp, fn=fn)).strength[0] == 0
 
 

@@ -25,6 +25,7 @@ from tests.support import (
 
 TAGS = Tags.random(0, articles=400)
 WEIGHTS = np.random.default_rng(0).integers(0, 4, 400)
+OF_FAULTS = ("shifts", "incidents", "incident_days", "earlier_incidents")
 IS_ESTIMATED = pl.selectors.by_name("beyond_noise", require_all=False)
 AMOUNTS = ["estimated_tp", "estimated_fp", "estimated_fn", "cost"]  # which scale with the weights
 OF_THE_SAMPLE = ["traits", "topic_traits", "confusions", "examples"]
@@ -85,7 +86,7 @@ def test_whole_weights_equal_repeated_articles():
     copied = with_everything(repeated(TAGS, WEIGHTS).tables, gates)
     # Copies are more draws than there were, which intervals and a topic's own threshold go by.
     by_draws = pl.selectors.ends_with("lower", "upper") | pl.selectors.contains("tuned", "safe")
-    for name in TABLES.keys() - {"runs", "inputs", "findings", "shifts", *OF_THE_SAMPLE}:
+    for name in TABLES.keys() - {"runs", "inputs", "findings", *OF_FAULTS, *OF_THE_SAMPLE}:
         left, right = (numbers(report, name).drop(by_draws) for report in (weighted, copied))
         if name == "timeline":
             left, right = (rows.remove(TAKES_NO_WEIGHT) for rows in (left, right))

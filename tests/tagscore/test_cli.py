@@ -10,8 +10,8 @@ from tagscore import evaluate
 from tests.support import EVERY_TABLE, command, pairs, query, write_config
 
 
-def test_the_demo_shows_two_models_one_bad_night_and_a_local_fault(tmp_path, monkeypatch):
-    monkeypatch.setattr("tagscore.demo._NIGHTS", 5)
+def test_the_demo_shows_two_models_an_open_incident_and_a_recovered_one(tmp_path, monkeypatch):
+    monkeypatch.setattr("tagscore.demo._NIGHTS", 3)
     shown = command("demo", tmp_path, "--no-prefect")
     assert shown.exit_code == 0
     for words in ("Predicting nothing", "beyond noise", "Topics with most errors", "report.html"):
@@ -19,8 +19,10 @@ def test_the_demo_shows_two_models_one_bad_night_and_a_local_fault(tmp_path, mon
     assert query(tmp_path / "reports", "select model from gates where not passed") == [
         ("candidate",)
     ]
-    causes = "select model, slice_value, topic from latest_shifts where not is_echo"
-    assert query(tmp_path / "reports", causes) == [("live", "German", "football")]
+    incidents = "select model, slice_value, topic, status from latest_incidents order by model"
+    assert query(tmp_path / "reports", incidents) == [
+        *(("candidate", "all", None, "recovered"), ("live", "German", "football", "open"))
+    ]
     assert '"football" is no longer found' in " ".join(shown.stdout.split())
 
 

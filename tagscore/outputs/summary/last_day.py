@@ -9,6 +9,7 @@ from tagscore.configs.model import ALL, RECENT
 from tagscore.inputs.days import BASELINE_DAYS
 from tagscore.outputs.published import Published
 from tagscore.outputs.summary.parts import Note
+from tagscore.results.incidents.incident import Status
 from tagscore.results.words import count, day_in_words, number, percent
 
 _NOTABLE = 0.03  # a fall in F1 or in the share of tagged articles, if it is beyond noise too
@@ -33,7 +34,8 @@ class _Day(NamedTuple):
 
 class LastDay(NamedTuple):
     notes: list[Note]
-    troubled: dict[str, date]  # the models that did worse than usual, with the day
+    # The models that did worse than usual, with the day, where no incident can say why.
+    troubled: dict[str, date]
 
 
 def describe_last_day(run: Published) -> LastDay:
@@ -43,16 +45,17 @@ def describe_last_day(run: Published) -> LastDay:
     if not run.models_in_use:
         return LastDay([Note("warning", f"No model's period has {day_in_words(watched)}.")], {})
     days = run.scan("timeline").filter(period="day").collect()
-    shifts = run.scan("shifts").filter(position=1).collect()
+    # The search for shifts allows for the day's mix of articles, so it has the last word.
+    was_searched = run.about["open_incidents"] is not None and not run.about["shifts_note"]
     notes, troubled = [], {}
     for model in run.models_in_use:
         tagged = _read_day(run, days, model, "tagged_share", watched)
         quality = _read_day(run, days, model, "micro_f1", judged)
         bad_days = [each.day for each in (tagged, quality) if each and each.has_fallen]
-        bad_days += shifts.filter(model=model)["day"].to_list()
-        if bad_days:
+        has_incident = model in run.incidents.filter(status=Status.OPEN)["model"]
+        if bad_days and not (was_searched or has_incident):
             troubled[model] = bad_days[0]
-        if note := _tell(run, model, tagged, quality, is_troubled=bool(bad_days)):
+        if note := _tell(model, tagged, quality, is_troubled=bool(bad_days)):
             notes.append(note)
     if days.height and not notes:
         notes.append(Note("warning", f"There are no articles of {day_in_words(watched)}."))
@@ -78,9 +81,7 @@ def _read_day(
     return _Day(day, *today.row(0)) if today.height else None
 
 
-def _tell(
-    run: Published, model: str, tagged: _Day | None, quality: _Day | None, is_troubled: bool
-) -> Note | None:
+def _tell(model: str, tagged: _Day | None, quality: _Day | None, is_troubled: bool) -> Note | None:
     """Untagged articles are told of if they are many, or if there is no truth to say more."""
     sentences, metric = [], "micro_f1"
     if tagged and (tagged.has_fallen or not quality):
@@ -88,7 +89,6 @@ def _tell(
         metric = "tagged_share"
     if quality:
         sentences.append(_quality(model, quality))
-    sentences += run.open_findings.filter(code="shift", model=model)["message"].to_list()
     if not sentences:
         return None
     view = {"at": "time", "metric": metric}

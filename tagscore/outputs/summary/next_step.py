@@ -5,6 +5,7 @@ import polars as pl
 from tagscore.configs.model import ALL
 from tagscore.outputs.published import TOPIC_LABEL, Published
 from tagscore.outputs.summary.checks import FAILED
+from tagscore.outputs.summary.incidents import mending_step
 from tagscore.outputs.summary.last_day import LastDay
 from tagscore.outputs.summary.parts import Note
 from tagscore.outputs.summary.verdicts import Verdict, topics_view
@@ -25,11 +26,11 @@ def _repair(run: Published, may_mislead: bool, last_day: LastDay) -> Note | None
         return Note(
             "info", "Look into the warnings about the inputs before you rely on any number."
         )
+    if step := mending_step(run):
+        return step
     if last_day.troubled:
         models, day = listed(list(last_day.troubled)), day_in_words(max(last_day.troubled.values()))
-        words = (
-            f"Ask whoever runs {models} what changed by {day}: the model, or the text that it gets."
-        )
+        words = f"See what changed for {models} by {day}: the model, or the articles that it gets."
         return Note("info", words, {"at": "time"})
     failed = run.gates.filter(FAILED)
     if failed.is_empty():

@@ -4,6 +4,7 @@ import polars as pl
 
 from tagscore.outputs.published import Published
 from tagscore.outputs.summary import checks, grids
+from tagscore.outputs.summary.incidents import describe_incidents, open_troubles
 from tagscore.outputs.summary.last_day import LastDay, describe_last_day
 from tagscore.outputs.summary.models import describe_models
 from tagscore.outputs.summary.next_step import next_step
@@ -33,6 +34,7 @@ def summarise(run: Published) -> Summary:
         Section("What failed", checks.failed_checks(run)),
         Section("These numbers may mislead", misleading),
         Section("Other runs in the output", about_output),
+        Section("Incidents", describe_incidents(run)),
         Section("The last day", last_day.notes),
         Section(_title_for_models(run), models),
         Section("Next step", next_step(run, bool(misleading), last_day, verdicts)),
@@ -70,7 +72,7 @@ def _headline(run: Published, last_day: LastDay) -> Note:
     If the inputs are what is wrong, the checks have not passed: they have only not failed.
     """
     of_inputs = _troubles_of_inputs(run)
-    troubles = list(of_inputs)
+    troubles = [*of_inputs, *open_troubles(run)]
     if last_day.troubled:
         day = day_in_words(max(last_day.troubled.values()))
         troubles.append(f"{listed(list(last_day.troubled))} did worse than usual on {day}")

@@ -138,7 +138,11 @@ _DECLARED = [
         "`ranking.propensity.truth` has none of its topics.",
     ),
     Kind("scores_outside_grid", "Scores lie outside 0 to 1, and `ranking.grid` is not set."),
-    Kind("shift", "A model's precision, recall or tagging broke on the last day.", About.MODEL),
+    Kind(
+        "shift",
+        "An incident is open: a model broke or slid, or articles or their truth are missing.",
+        About.MODEL,
+    ),
     Kind(
         "future_run",
         "A run with a date in the future holds `latest/`. The message says how to withdraw it.",

@@ -1,4 +1,4 @@
-"""The likeliest cause of a failed gate: an absent input, else a misread one, else a shift."""
+"""The likeliest cause of a failed gate: an absent input, else a misread one, else the tags."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from itertools import starmap
 import polars as pl
 
 from tagscore.configs.errors import some
-from tagscore.configs.model import ARTICLES, TRUTH, Config
+from tagscore.configs.model import ARTICLES, RECENT, TRUTH, Config
 from tagscore.inputs.arrivals import empty_partitions
 from tagscore.inputs.days import Days
 from tagscore.inputs.inputs import Inputs
@@ -17,11 +17,16 @@ from tagscore.inputs.rows import DAY
 from tagscore.results.checks.finding import Assessed
 from tagscore.results.doubts import only_understates
 from tagscore.results.findings import FINDINGS
-from tagscore.results.shifts.echoes import Scope
-from tagscore.results.shifts.table import SHIFTS
+from tagscore.results.incidents.incident import Status
+from tagscore.results.incidents.tables import INCIDENTS
+from tagscore.results.shifts.cells import CELL
+from tagscore.results.shifts.shift import WHOLE, Cell, Signal
+from tagscore.results.shifts.symptoms import Symptoms
 from tagscore.results.table import derived_from
 from tagscore.results.words import count, day_in_words
 from tagscore.shards.segments import UNLISTED
+from tagscore.states.catalog import DAILY_SHAPES
+from tagscore.states.merging import Sums
 from tagscore.states.totals import Totals
 
 _MISREAD = ("unread_table_log", "unmatched_values", "topics_never_true")  # besides the doubts
@@ -33,7 +38,8 @@ class Causes:
     inputs: Inputs
     totals: Totals
     findings: pl.DataFrame
-    shifts: pl.DataFrame
+    incidents: pl.DataFrame
+    symptoms: Symptoms | None  # None without dates
 
     def in_the_inputs(self, model: str, days: Days) -> str | None:
         """For a gate on the articles of those days."""
@@ -47,11 +53,27 @@ class Causes:
                 return cause
         return None
 
-    def first_shift(self, model: str, scope: Scope, days: Days) -> str | None:
-        """Of those that can have moved the gate's value."""
-        causes = self.shifts.filter(days.include(self.shifts["day"]), model=model, is_echo=False)
-        rows = causes.select(*Scope._fields, "message").rows()
-        return next((message for *of, message in rows if Scope(*of).overlaps(scope)), None)
+    def in_the_tags(self, model: str, metric: str, cell: Cell, days: Days) -> str | None:
+        """An incident that can have moved a gate's value, or else what became of all articles.
+
+        One that only says that the same tags are worse is the failure in other words.
+        """
+        is_open = pl.col("status") != Status.RECOVERED
+        rows = self.incidents.filter(
+            pl.col("model") == model,
+            pl.col("first_day") <= days.last,
+            is_open | (pl.col("last_day") >= days.first),
+        )
+        since = days.first
+        is_of_all = cell.topic is None and cell.attributes.keys() <= {RECENT}
+        for *of, signal, first_day, message in rows[*CELL, "signal", "first_day", "message"].rows():
+            own = Cell(*of)
+            if own == WHOLE:
+                since, is_of_all = min(since, first_day), True
+            elif own.overlaps(cell) and (signal == Signal.TAGGING or _is_narrower(own, cell)):
+                return str(message)
+        symptom = is_of_all and self.symptoms and self.symptoms.explain(model, metric, days, since)
+        return f"{symptom}." if symptom else None
 
     def _missing_partitions(self, sources: list[str], days: Days) -> Iterator[str]:
         for source in sources:
@@ -110,8 +132,16 @@ def _span(days: Days) -> str:
     return last if days.first == days.last else f"{day_in_words(days.first)} to {last}"
 
 
-@derived_from(Config, Inputs, Totals, FINDINGS, SHIFTS)
+def _is_narrower(own: Cell, cell: Cell) -> bool:
+    return (
+        own.topic not in (None, cell.topic) or not own.attributes.keys() <= cell.attributes.keys()
+    )
+
+
+@derived_from(Config, Inputs, Sums, FINDINGS, INCIDENTS)
 def likely_causes(
-    config: Config, inputs: Inputs, totals: Totals, findings: pl.LazyFrame, shifts: pl.LazyFrame
+    config: Config, inputs: Inputs, sums: Sums, findings: pl.LazyFrame, incidents: pl.LazyFrame
 ) -> Causes:
-    return Causes(config, inputs, totals, findings.collect(), shifts.collect())
+    shapes = sums.rows(DAILY_SHAPES)
+    symptoms = None if shapes is None else Symptoms(shapes)
+    return Causes(config, inputs, sums.totals, findings.collect(), incidents.collect(), symptoms)

@@ -19,7 +19,7 @@ from tagscore.results.gates.judge import Check
 from tagscore.results.gates.readings import Place
 from tagscore.results.gates.verdicts import Bound, Lack, Status
 from tagscore.results.history import History
-from tagscore.results.shifts.echoes import Scope
+from tagscore.results.shifts.shift import Cell
 from tagscore.results.words import count, day_in_words, distinct_numbers, in_a_sentence, number
 from tagscore.states.catalog import GAINS, HIERARCHY, HITS, RANKS, SCORE_BINS
 from tagscore.states.scores import SCORES
@@ -208,4 +208,6 @@ class Messages:
         if cause or verdict.lack:
             return cause
         topic = gate.topic and self.config.rename(gate.topic)
-        return self.causes.first_shift(model, Scope(gate.slice, slice_value, topic), days)
+        return self.causes.in_the_tags(
+            model, str(gate.metric), Cell(gate.slice, slice_value, topic), days
+        )

@@ -8,7 +8,7 @@ from tagscore.results.checks.kinds import KINDS, About
 from tagscore.results.doubts import Doubts, whose
 from tagscore.results.gates.causes import Causes
 from tagscore.results.gates.verdicts import Status
-from tagscore.results.shifts.readiness import Readiness
+from tagscore.results.shifts.readiness import Readiness, Sight
 
 
 def judge_finding(
@@ -28,12 +28,16 @@ def judge_finding(
     message = f"{gate.model or 'The run'} has no finding `{gate.finding}`."
     if gate.finding != "shift":
         return Status.PASSED, message
-    tested = [ready for model, ready in readiness.is_ready.items() if gate.model in (None, model)]
-    if not tested:
+    sights = [sight for model, sight in readiness.sights.items() if gate.model in (None, model)]
+    if not sights:
         return Status.NOT_JUDGED, "No shift was looked for, since the day is outside a period."
-    if all(tested):
+    worst = max(sights)
+    if worst == Sight.TESTED:
         return Status.PASSED, f"{message} {readiness.note or ''}".strip()
-    return Status.FAILED if gate.require_history else Status.NO_HISTORY, str(readiness.note)
+    excused = {Sight.IDLE: Status.NOT_JUDGED}
+    if not gate.require_history:
+        excused[Sight.YOUNG] = Status.NO_HISTORY
+    return excused.get(worst, Status.FAILED), str(readiness.note)
 
 
 def _with_cause(causes: Causes, model: str | None, code: str, message: str) -> str:
@@ -42,4 +46,4 @@ def _with_cause(causes: Causes, model: str | None, code: str, message: str) -> s
         return message
     calendar = causes.inputs.calendar
     cause = causes.in_the_inputs(model, Days(calendar.judged.last, calendar.watched.last))
-    return f"{message} Likeliest cause: {cause}" if cause else message
+    return f"{message} Look at the input first: {cause}" if cause else message

@@ -7,6 +7,7 @@ from tagscore.metrics.catalog import catalog
 from tagscore.results.checks.kinds import KINDS
 from tagscore.results.gates.readings import directions
 from tagscore.results.scoring import is_jackknifed
+from tagscore.runtime.run import is_in_the_future
 
 
 def check_gates(config: Config) -> None:
@@ -20,7 +21,18 @@ def check_gates(config: Config) -> None:
     for code in config.accept_findings:
         with faults.noting():
             _check_code("accept_findings", code)
+    with faults.noting():
+        _check_acceptance(config)
     faults.raise_any()
+
+
+def _check_acceptance(config: Config) -> None:
+    until = config.accept_incidents_until
+    if until and is_in_the_future(until):
+        raise InputError(
+            f"accept_incidents_until: {until} lies in the future, so it would accept faults that "
+            "nobody has seen. Give today's date or an earlier one."
+        )
 
 
 def _check_code(place: str, code: str) -> None:

@@ -1,1 +1,1 @@
-"""What broke on the last day: from daily counts to the table `shifts`."""
+"""What changed on the last days: from daily sums to shifts. docs/shifts.md has the method."""

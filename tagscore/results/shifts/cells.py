@@ -1,23 +1,25 @@
-"""Lays one model's daily sums out as matrices of cells by days, some thousand cells at a time."""
+"""Lays daily sums out as matrices of cells by days, some thousand cells at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from tagscore.configs.model import ALL
-from tagscore.inputs.days import BASELINE_DAYS, baseline_of
+from tagscore.inputs.days import BASELINE_DAYS, Days, baseline_of
 from tagscore.inputs.rows import DAY
 from tagscore.metrics.metric import estimated, fn, fp, squared, tp
-from tagscore.metrics.shifts import FEWEST_TAGS, Cells, Counts
+from tagscore.metrics.shifts import FEWEST_DAYS, FEWEST_TAGS, Cells, Counts, Flags
+from tagscore.results.shifts.series import Measure, Series
+from tagscore.results.shifts.shift import WHOLE, Cell
 from tagscore.shards.segments import COUNTED
 
 PLACE = ["slice", "slice_value"]
 CELL = [*PLACE, "topic"]  # the topic is null for all of them together
 
-_AT_A_TIME = 4_000  # cells
-_COLUMNS = BASELINE_DAYS + 1
+_AT_A_TIME = 120_000  # cells times days
 _IS_JUDGED = pl.col("status") == COUNTED
 _TAG_SUMS = {
     "tags": tp + fp,
@@ -29,55 +31,132 @@ _SIZE_SUMS = {
     "watched": pl.col("articles"),
     "judged": pl.col("articles") * _IS_JUDGED,
     "weight": estimated("articles") * _IS_JUDGED,
+    "labelled": pl.col("labelled"),
 }
 
 
+def as_keys(cells: Iterable[Cell]) -> pl.DataFrame:
+    return pl.DataFrame(list(cells), dict.fromkeys(CELL, pl.String), orient="row")
+
+
+def all_topics_of(places: pl.DataFrame) -> list[Cell]:
+    """The cell of each of those slice values."""
+    return [Cell(name, value, None) for name, value in places[PLACE].rows()]
+
+
+class Columns:
+    """The days of the matrices, one after the other."""
+
+    def __init__(self, days: Days) -> None:
+        self.first = days.first
+        self.days = pl.date_range(days.first, days.last, eager=True).alias(DAY)
+
+    def of(self, day: date) -> int:
+        return (day - self.first).days
+
+    def baseline_and(self, day: date) -> list[int]:
+        start = self.of(baseline_of(day).first)
+        return [*range(start, start + BASELINE_DAYS), self.of(day)]
+
+    def within(self, days: Days) -> Flags:
+        return days.include(self.days).to_numpy()
+
+    def number(self, rows: pl.LazyFrame) -> pl.LazyFrame:
+        """The rows of these days, with their `column`."""
+        return rows.join(self.days.to_frame().with_row_index("column").lazy(), on=DAY)
+
+    def add_up(
+        self, rows: pl.LazyFrame, keys: pl.DataFrame, on: list[str], sums: Iterable[str]
+    ) -> dict[str, Counts]:
+        """A matrix for each of the sums, from the rows that match each key in the columns `on`."""
+        numbered, width = keys.select(on).with_row_index("cell").lazy(), len(self.days)
+        matched = rows.join(numbered, on=on, nulls_equal=True)
+        found = matched.select(*sums, place=pl.col("cell") * width + pl.col("column")).collect()
+        place, size = found["place"].to_numpy(), keys.height * width
+        totals = {name: np.bincount(place, found[name].to_numpy(), size) for name in sums}
+        return {name: total.astype(float).reshape(-1, width) for name, total in totals.items()}
+
+
+class Unusual(NamedTuple):
+    """Days that show nothing of what is usual, in the cells that overlap that one."""
+
+    cell: Cell
+    days: Days
+
+
+def mark_unusual(keys: pl.DataFrame, columns: Columns, unusual: list[Unusual]) -> Flags:
+    """A row for each key, and a column for each day."""
+    marks = np.zeros((keys.height, len(columns.days)), bool)
+    if not unusual:
+        return marks
+    places = keys.select(PLACE).unique(maintain_order=True).with_row_index("place")
+    place = keys.join(places, on=PLACE, maintain_order="left")["place"].to_numpy()
+    cells = all_topics_of(places)
+    shares_articles = {
+        own: np.array([own.overlaps(other) for other in cells])
+        for own in {each.cell._replace(topic=None) for each in unusual}
+    }
+    for cell, days in unusual:
+        overlaps = shares_articles[cell._replace(topic=None)][place]
+        if cell.topic is not None:
+            overlaps &= (keys["topic"] == cell.topic).fill_null(True).to_numpy()
+        marks[overlaps] |= columns.within(days)
+    return marks
+
+
+def left_out_of_baseline(is_unusual: Flags, has_articles: Flags) -> Flags:
+    """Of a baseline's days. A cell keeps them all if it would be left with too few."""
+    has_enough = (has_articles & ~is_unusual).sum(1, keepdims=True) >= FEWEST_DAYS
+    is_left_out: Flags = is_unusual & has_enough
+    return is_left_out
+
+
 class DailyCounts:
-    """Of one day and its baseline, from the states `daily_tags` and `daily_sizes`."""
+    """Of one model, from the states `daily_tags` and `daily_sizes`."""
 
     def __init__(
         self,
         tags: pl.LazyFrame,
         sizes: pl.LazyFrame,
-        day: date,
+        columns: Columns,
         last_judged: date,
         lifespans: pl.DataFrame | None,
     ) -> None:
-        baseline = baseline_of(day)
-        self._days = pl.date_range(baseline.first, baseline.last, eager=True).append(
-            pl.Series([day])
-        )
-        self._lifespans = self._changing_topics(lifespans)
-        self._sizes = (
-            self._in_columns(sizes).select(*PLACE, "column", **_SIZE_SUMS).collect().lazy()
-        )
+        self.columns = columns
+        self._lifespans = changing_topics(lifespans, Days(columns.first, columns.days[-1]))
+        self.sizes = columns.number(sizes).select(*PLACE, "column", **_SIZE_SUMS).collect().lazy()
 
-        by_topic = self._in_columns(tags).select(*CELL, "column", **_TAG_SUMS)
+        by_topic = columns.number(tags).select(*CELL, "column", **_TAG_SUMS)
         # A planned start or retirement of a topic is no shift in the sum of all topics.
         lasting = by_topic.join(self._lifespans.lazy(), on="topic", how="anti")
         summed = lasting.group_by(*PLACE, "column").agg(pl.sum(*_TAG_SUMS)).collect()
-        self._tags = pl.concat([by_topic, summed.lazy()], how="diagonal")
-        self._overall = self._tags.filter(slice=ALL).collect().lazy()
+        self.tags = pl.concat([by_topic, summed.lazy()], how="diagonal")
+        self._overall = self.tags.filter(slice=ALL).collect().lazy()
 
-        whole = pl.DataFrame([(ALL, ALL, None)], dict.fromkeys(CELL, pl.String), orient="row")
-        self._articles = _add_up(self._sizes, whole, PLACE, ["watched"])["watched"][0]
+        whole = as_keys([WHOLE])
+        self._articles = columns.add_up(self.sizes, whole, PLACE, ["watched"])["watched"][0]
         # A day without any true tag has not had its truth, whatever the config expects.
-        true = _add_up(self._overall, whole, PLACE, ["true"])["true"][0]
-        self._has_truth = (true > 0) & (self._days <= last_judged).to_numpy()
+        true = columns.add_up(self._overall, whole, PLACE, ["true"])["true"][0]
+        self._has_truth = (true > 0) & columns.within(Days(last=last_judged))
 
-    def batches(self) -> Iterator[tuple[pl.DataFrame, Cells]]:
-        """The cells that have enough tags to be tested: their keys, and their counts."""
+    def testable_keys(self) -> pl.DataFrame:
+        """The cells with enough tags on some day, or with enough articles to have had them."""
         is_common = pl.max_horizontal("tags", "true") >= FEWEST_TAGS
-        common = self._tags.filter(is_common).select(CELL).unique().sort(CELL).collect()
-        for keys in common.iter_slices(_AT_A_TIME):
-            yield keys, self._count(keys)
+        common = self.tags.filter(is_common).select(CELL)
+        places = self.sizes.filter(pl.col("watched") >= FEWEST_TAGS).select(PLACE)
+        return pl.concat([common, places], how="diagonal").unique().sort(CELL).collect()
 
-    def _count(self, keys: pl.DataFrame) -> Cells:
+    def batches(self, keys: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, Cells]]:
+        for batch in keys.iter_slices(1 + _AT_A_TIME // len(self.columns.days)):
+            yield batch, self.count(batch)
+
+    def count(self, keys: pl.DataFrame) -> Cells:
         is_alive = self._is_alive(keys)
         is_judged = is_alive & self._has_truth
-        tags = _add_up(self._tags, keys, CELL, list(_TAG_SUMS))
-        sizes = _add_up(self._sizes, keys, PLACE, list(_SIZE_SUMS))
-        overall = _add_up(self._overall, keys, ["topic"], ["tags"])["tags"]
+        rows = self._overall if (keys["slice"] == ALL).all() else self.tags
+        tags = self.columns.add_up(rows, keys, CELL, _TAG_SUMS)
+        sizes = self.columns.add_up(self.sizes, keys, PLACE, _SIZE_SUMS)
+        overall = self.columns.add_up(self._overall, keys, ["topic"], ["tags"])["tags"]
 
         # Scaled by this, a cell's weighted tags add up to their effective sample size.
         weights = ((tags["tp"] + tags["fp"] + tags["fn"]) * is_judged).sum(1, keepdims=True)
@@ -92,6 +171,7 @@ class DailyCounts:
             tags=tags["tags"],
             overall_rate=overall / self._articles.clip(1),
             judged=sizes["judged"] * is_judged,
+            labelled=sizes["labelled"],
             true=tags["true"] * is_judged,
             weight=sizes["weight"] * worth,
             tp=tags["tp"] * worth,
@@ -99,34 +179,26 @@ class DailyCounts:
             fn=tags["fn"] * worth,
         )
 
-    def _in_columns(self, rows: pl.LazyFrame) -> pl.LazyFrame:
-        return rows.join(self._days.to_frame(DAY).with_row_index("column").lazy(), on=DAY)
+    def series(self, cells: Cells, row: int, measure: Measure) -> Series:
+        hits, trials, articles = cells.tags[row], cells.watched[row], cells.watched[row]
+        if measure.is_share:
+            errors = cells.fn if measure == Measure.RECALL else cells.fp
+            hits, trials, articles = cells.tp[row], cells.tp[row] + errors[row], cells.judged[row]
+        counts = np.array([hits, trials, articles, cells.labelled[row]])  # lets the batch go
+        return Series(measure, self.columns.first, *counts)
 
-    def _changing_topics(self, lifespans: pl.DataFrame | None) -> pl.DataFrame:
-        """The lifespans that do not cover all of these days."""
-        if lifespans is None:
-            return pl.DataFrame(schema={"topic": pl.String, "since": pl.Date, "until": pl.Date})
-        return lifespans.filter(
-            (pl.col("since") > self._days[0]) | (pl.col("until") < self._days[-1])
-        )
-
-    def _is_alive(self, keys: pl.DataFrame) -> Counts:
+    def _is_alive(self, keys: pl.DataFrame) -> Flags:
         """Whether each cell's topic exists on each day."""
         lifespans = keys.join(self._lifespans, on="topic", how="left", maintain_order="left")
-        since, until = pl.col("since").fill_null(date.min), pl.col("until").fill_null(date.max)
-        by_day = {str(day): pl.lit(day).is_between(since, until) for day in self._days}
-        return lifespans.select(**by_day).to_numpy()
+        since = lifespans["since"].fill_null(date.min).to_numpy()[:, None]
+        until = lifespans["until"].fill_null(date.max).to_numpy()[:, None]
+        days = self.columns.days.to_numpy()
+        is_alive: Flags = (since <= days) & (days <= until)
+        return is_alive
 
 
-def _add_up(
-    rows: pl.LazyFrame, keys: pl.DataFrame, on: list[str], sums: list[str]
-) -> dict[str, Counts]:
-    """A matrix for each of the sums, from the rows that match each key in the columns `on`."""
-    numbered = keys.select(on).with_row_index("cell").lazy()
-    matched = rows.join(numbered, on=on, nulls_equal=True)
-    found = matched.select(*sums, place=pl.col("cell") * _COLUMNS + pl.col("column")).collect()
-    place, size = found["place"].to_numpy(), keys.height * _COLUMNS
-    return {
-        name: np.bincount(place, found[name].to_numpy(), size).astype(float).reshape(-1, _COLUMNS)
-        for name in sums
-    }
+def changing_topics(lifespans: pl.DataFrame | None, days: Days) -> pl.DataFrame:
+    """The lifespans that do not cover all of those days."""
+    if lifespans is None:
+        return pl.DataFrame(schema={"topic": pl.String, "since": pl.Date, "until": pl.Date})
+    return lifespans.filter((pl.col("since") > days.first) | (pl.col("until") < days.last))

@@ -1,106 +1,187 @@
-"""Tests every cell of every model, and keeps the changes that chance hardly explains."""
+"""Tests every cell of every model, and keeps the changes that chance and the mix do not explain."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from datetime import date
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from tagscore.configs.model import Config
-from tagscore.inputs.inputs import Inputs
+from tagscore.configs.model import ALL
+from tagscore.inputs.days import Calendar, baseline_of
 from tagscore.metrics import shifts
-from tagscore.metrics.shifts import Cells, Change
-from tagscore.results.shifts.cells import DailyCounts
-from tagscore.results.table import derived_from
-from tagscore.states.catalog import DAILY_SIZES, DAILY_TAGS
+from tagscore.metrics.shifts import FEWEST_DAYS, FEWEST_TAGS, Cells, Change, Flags
+from tagscore.results.shifts import mix
+from tagscore.results.shifts.cells import (
+    DailyCounts,
+    Unusual,
+    as_keys,
+    left_out_of_baseline,
+    mark_unusual,
+)
+from tagscore.results.shifts.series import Measure
+from tagscore.results.shifts.shift import WHOLE, Cell, Shift, Signal
+
+_MOST_OF_OTHERS = 0.5  # a new slice value may well be harder, so it must fall below this share
 
 
-class Signal(NamedTuple):
-    name: str
-    test: Callable[[Cells], Change]
-    needs_truth: bool
+class Test(NamedTuple):
+    signal: Signal
+    measure: Measure
+    run: Callable[[Cells], Change]
     sides: int  # 1 if only a fall counts
 
 
-SIGNALS = [
-    Signal("recall", shifts.recall, needs_truth=True, sides=1),
-    Signal("precision", shifts.precision, needs_truth=True, sides=1),
-    Signal("tagging", shifts.tagging, needs_truth=False, sides=2),
+TESTS = [
+    Test(Signal.RECALL, Measure.RECALL, shifts.recall, sides=1),
+    Test(Signal.PRECISION, Measure.PRECISION, shifts.precision, sides=1),
+    Test(Signal.TAGGING, Measure.TAGS, shifts.tagging, sides=2),
 ]
 
 
+def last_day_of(measure: Measure, calendar: Calendar) -> date:
+    return calendar.judged.last if measure.needs_truth else calendar.watched.last
+
+
 @dataclass(frozen=True)
-class Shift:
+class _Batch:
+    """Some cells of a model, on all of its days."""
+
+    keys: pl.DataFrame
+    cells: Cells
+    is_unusual: Flags
+
+
+@dataclass(frozen=True)
+class Search:
+    """In one model's cells."""
+
     model: str
-    day: date
-    slice: str
-    slice_value: str
-    topic: str | None
-    signal: str
-    value: float
-    usual: float
-    articles: int
-    strength: float
-    deviance: float
-    trials: float  # what the value is a share of: true tags, predicted tags or articles
-    has_true_tags: bool  # on that day, in that cell
+    counts: DailyCounts
+    unusual: list[Unusual]
 
-    @property
-    def moved(self) -> float:
-        """About how many tags more than usual were given. Negative if fewer were."""
-        change = (self.value - self.usual) * self.trials
-        return -change / self.usual if self.signal == "precision" else change
+    def batches(self, keys: pl.DataFrame) -> Iterator[_Batch]:
+        for some, cells in self.counts.batches(keys):
+            yield _Batch(some, cells, mark_unusual(some, self.counts.columns, self.unusual))
+
+    def against_baseline(self, batch: _Batch, day: date) -> tuple[Cells, Flags]:
+        """That day beside its baseline, and for each cell whether that left out any day."""
+        columns = self.counts.columns.baseline_and(day)
+        cells = batch.cells.on_days(columns)
+        has_articles = cells.judged if cells.judged[:, -1].any() else cells.watched
+        is_left_out = left_out_of_baseline(
+            batch.is_unusual[:, columns[:-1]], has_articles[:, :-1] > 0
+        )
+        return cells.without(is_left_out), is_left_out.sum(1) > 0
+
+    def list_shifts(
+        self, batch: _Batch, test: Test, day: date, change: Change, skips: Flags
+    ) -> Iterator[Shift]:
+        for row in np.flatnonzero(change.strength).tolist():
+            yield Shift(
+                self.model,
+                Cell(*batch.keys.row(row)),
+                test.signal,
+                day,
+                value=float(change.value[row]),
+                usual=float(change.usual[row]),
+                strength=float(change.strength[row]),
+                deviance=float(change.deviance[row]),
+                series=self.counts.series(batch.cells, row, test.measure),
+                skips_incidents=bool(skips[row]),
+            )
 
 
-@derived_from(Config, Inputs, DAILY_TAGS, DAILY_SIZES)
-def found_shifts(
-    config: Config, inputs: Inputs, tags: pl.LazyFrame, sizes: pl.LazyFrame
-) -> list[Shift]:
-    """The more tests a night makes, over all of its models, the stronger a shift must be."""
-    last_judged = inputs.calendar.judged.last
-    tests = 0
-    candidates: list[Shift] = []
-    for model in config.predictions:
-        sums = tags.filter(model=model), sizes.filter(model=model)
-        for day, signals in signals_by_day(config, inputs, model).items():
-            for keys, cells in DailyCounts(*sums, day, last_judged, inputs.lifespans).batches():
-                for signal in signals:
-                    change = signal.test(cells)
-                    tests += signal.sides * int(change.is_tested.sum())
+def find_shifts(searches: list[Search], calendar: Calendar) -> list[Shift]:
+    """Of all tested days. The more tests a day has, in all models, the stronger a shift must be."""
+    tests: Counter[int] = Counter()  # by how many days they lie before the last
+    candidates: dict[tuple[str, Test, int], list[Shift]] = defaultdict(list)
+    for search in searches:
+        [whole] = search.batches(as_keys([WHOLE]))
+        for batch in search.batches(search.counts.testable_keys()):
+            for day, of_day in _tests_by_day(calendar, search.model).items():
+                cells, skips = search.against_baseline(batch, day)
+                cells, is_new = _lend_baseline(cells, search.against_baseline(whole, day)[0])
+                for test, age in of_day:
+                    change = test.run(cells)
+                    tests[age] += test.sides * int(change.is_tested.sum())
                     # What is too weak already is dropped at once, to save memory.
-                    change = change.only(change.strength >= shifts.least_strength(tests))
-                    candidates += _list_shifts(model, day, signal, keys, cells, change)
-    return [shift for shift in candidates if shift.strength >= shifts.least_strength(tests)]
+                    is_strong = change.strength >= shifts.least_strength(tests[age])
+                    is_far_below = change.value < _MOST_OF_OTHERS * change.usual
+                    change = change.only(is_strong & (is_far_below | ~is_new))
+                    found = search.list_shifts(batch, test, day, change, skips)
+                    candidates[search.model, test, age] += filter(_is_a_change, found)
+
+    by_model = {search.model: search for search in searches}
+    kept: list[Shift] = []
+    for (model, test, age), found_shifts in candidates.items():
+        least = shifts.least_strength(tests[age])
+        if strong := [shift for shift in found_shifts if shift.strength >= least]:
+            strong += _shared_by_all(by_model[model], test, strong)
+            kept += _beyond_the_mix(by_model[model].counts, strong, least)
+    return kept
 
 
-def signals_by_day(config: Config, inputs: Inputs, model: str) -> dict[date, list[Signal]]:
-    """The last judged and the last watched day, as far as they lie in the model's period."""
-    calendar = inputs.calendar
-    by_day: dict[date, list[Signal]] = {}
-    for signal in SIGNALS:
-        day = calendar.judged.last if signal.needs_truth else calendar.watched.last
-        if day in calendar.watched_for(model) and (config.truth or not signal.needs_truth):
-            by_day.setdefault(day, []).append(signal)
+def _tests_by_day(calendar: Calendar, model: str) -> dict[date, list[tuple[Test, int]]]:
+    by_day = defaultdict(list)
+    for test in TESTS:
+        for age in range(calendar.tested_days):
+            day = last_day_of(test.measure, calendar) - timedelta(days=age)
+            if day in calendar.watched_for(model):
+                by_day[day].append((test, age))
     return by_day
 
 
-def _list_shifts(
-    model: str, day: date, signal: Signal, keys: pl.DataFrame, cells: Cells, change: Change
-) -> Iterator[Shift]:
-    articles = cells.judged if signal.needs_truth else cells.watched
-    for cell in np.flatnonzero(change.strength).tolist():
-        yield Shift(
-            model=model,
-            day=day,
-            **keys.row(cell, named=True),
-            signal=signal.name,
-            value=float(change.value[cell]),
-            usual=float(change.usual[cell]),
-            articles=int(articles[cell, -1]),
-            strength=float(change.strength[cell]),
-            deviance=float(change.deviance[cell]),
-            trials=float(change.exposure[cell]),
-            has_true_tags=bool(cells.true[cell, -1]),
-        )
+def _lend_baseline(cells: Cells, whole: Cells) -> tuple[Cells, Flags]:
+    """A slice value without a history gets that of all articles. The flags say which did."""
+    has_history = (cells.watched[:, :-1] > 0).sum(1) >= FEWEST_DAYS
+    is_new = cells.is_sliced & ~cells.has_topic & ~has_history
+    return cells.with_baseline_of(whole, is_new), is_new
+
+
+def _is_a_change(shift: Shift) -> bool:
+    """It is none if a rare slice value has always been that far below the other articles."""
+    before = shift.series.within(baseline_of(shift.day))
+    is_rare = len(before.days) < FEWEST_DAYS and before.size >= FEWEST_TAGS
+    return not (
+        is_rare and shift.cell.topic is None and before.value < _MOST_OF_OTHERS * shift.usual
+    )
+
+
+def _shared_by_all(search: Search, test: Test, found: list[Shift]) -> Iterator[Shift]:
+    """Shifts of all articles that fit better than those of a slice value, however slight they are.
+
+    Of a loss that all share, chance makes the part of some slice value large enough to count.
+    """
+    best: dict[str | None, Shift] = {}  # by topic
+    for shift in sorted(found, key=lambda shift: shift.deviance):
+        best[shift.cell.topic] = shift
+    for shift in found:
+        may_be_news = test.measure == Measure.TAGS and shift.cell.topic is not None
+        if shift.cell.slice == ALL or may_be_news:
+            best.pop(shift.cell.topic, None)
+
+    day = found[0].day
+    for batch in search.batches(as_keys(Cell(ALL, ALL, topic) for topic in best)):
+        cells, skips = search.against_baseline(batch, day)
+        parts = [best[topic] for topic in batch.keys["topic"]]
+        change = replace(test.run(cells), strength=np.array([part.strength for part in parts]))
+        fits_better = change.deviance > [part.deviance for part in parts]
+        is_alike = change.rose == [part.value > part.usual for part in parts]
+        change = change.only(change.is_tested & fits_better & is_alike)
+        yield from search.list_shifts(batch, test, day, change, skips)
+
+
+def _beyond_the_mix(counts: DailyCounts, found: list[Shift], least: float) -> Iterable[Shift]:
+    """Of one measure and day. Each keeps only the strength that the mix does not explain."""
+    topics = {shift.cell.topic for shift in found}
+    by_topic = mix.factors_of_day(counts, topics, found[0].measure, found[0].day)
+    for shift in found:
+        factors = mix.plausible_factors(by_topic.get(shift.cell.topic, {}), shift.cell)
+        left = mix.unexplained(shift.value, shift.usual, factors)
+        is_large = left * abs(shift.value - shift.usual) >= shifts.LEAST_CHANGE * shift.usual
+        if left == 1 or (is_large and left * shift.strength >= least):
+            strength, deviance = left * shift.strength, left**2 * shift.deviance
+            yield replace(shift, strength=strength, deviance=deviance, unexplained=left)

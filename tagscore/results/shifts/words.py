@@ -1,56 +1,89 @@
-"""A shift in a sentence."""
+"""A change in a cell, in a sentence."""
+
+from dataclasses import dataclass
+from datetime import date
 
 from tagscore.configs.model import ALL
-from tagscore.results.shifts.search import Shift
+from tagscore.results.shifts.series import Measure, Series
+from tagscore.results.shifts.shift import Cell
 from tagscore.results.words import count, day_in_words, number, percent
 
 
-def describe(shift: Shift, topic_name: str | None, is_weighted: bool) -> str:
-    """What the model did, without its name, so that a longer message can take the sentence in."""
-    where = "" if shift.slice == ALL else f"articles with {shift.slice} {shift.slice_value}"
-    topic = None if shift.topic is None else f'"{topic_name or shift.topic}"'
-    if shift.signal == "tagging":
-        what, figures = _tagging(shift, topic, where or "articles")
-    else:
-        what = _recall(shift, topic) if shift.signal == "recall" else _precision(shift, topic)
-        what += f" for {where}" if where else ""
-        figures = _share(shift, is_weighted)
-    return f"{what} ({figures} on {day_in_words(shift.day)}, usually {_usual(shift)})."
+@dataclass(frozen=True)
+class Wording:
+    """It leaves out the model's name, so that a longer message can take the sentence in."""
 
+    cell: Cell
+    series: Series  # of the days whose figures it gives
+    usual: float
+    topic_name: str | None
+    is_weighted: bool
 
-def _tagging(shift: Shift, topic: str | None, articles: str) -> tuple[str, str]:
-    tags = round(shift.value * shift.articles)
-    if topic is None:
-        amount = "more" if shift.moved > 0 else "fewer" if tags else "no"
-        figures = f"{number(shift.value)} each for {count(shift.articles, 'article')}"
-        return f"{articles} get {amount} tags", figures
-    figures = f"{tags:,} of {count(shift.articles, 'article')}"
-    if not tags:
-        return (
-            f"{topic} is no longer given to {'any article' if shift.slice == ALL else articles}",
-            figures,
-        )
-    return f"{topic} is given to {'more' if shift.moved > 0 else 'fewer'} {articles}", figures
+    def in_full(self, day: date) -> str:
+        return f"{self.what} ({self._figures} on {day_in_words(day)}, usually {self._usual})."
 
+    @property
+    def what(self) -> str:
+        match self.series.measure:
+            case Measure.TAGS:
+                return self._tagging
+            case Measure.ARTICLES:
+                return f"{self._articles} are missing"
+            case Measure.TRUTH:
+                return f"truth is missing{self._where}"
+            case Measure.RECALL:
+                subject = f"{self._topic} is" if self._topic else "true tags are"
+                outcome = "missed more often" if self.series.value else "no longer found"
+                return f"{subject} {outcome}{self._where}"
+            case Measure.PRECISION if not self.series.labelled.any():
+                return f"truth has no tags at all{self._where}"
+        subject = f"{self._topic} is" if self._topic else "tags are"
+        return f"{subject} wrong more often{self._where}"
 
-def _recall(shift: Shift, topic: str | None) -> str:
-    subject = f"{topic} is" if topic else "true tags are"
-    return f"{subject} missed more often" if shift.value else f"{subject} no longer found"
+    @property
+    def _topic(self) -> str | None:
+        return None if self.cell.topic is None else f'"{self.topic_name or self.cell.topic}"'
 
+    @property
+    def _articles(self) -> str:
+        name, value, _ = self.cell
+        return "articles" if name == ALL else f"articles with {name} {value}"
 
-def _precision(shift: Shift, topic: str | None) -> str:
-    if topic:
-        return f"{topic} is wrong more often"
-    return "tags are wrong more often" if shift.has_true_tags else "truth has no tags at all"
+    @property
+    def _where(self) -> str:
+        return "" if self.cell.slice == ALL else f" for {self._articles}"
 
+    @property
+    def _tagging(self) -> str:
+        rose, has_tags = self.series.value > self.usual, self.series.value > 0
+        if self._topic is None:
+            return f"{self._articles} get {'more' if rose else 'fewer' if has_tags else 'no'} tags"
+        if has_tags:
+            return f"{self._topic} is given to {'more' if rose else 'fewer'} {self._articles}"
+        whom = "any article" if self.cell.slice == ALL else self._articles
+        return f"{self._topic} is no longer given to {whom}"
 
-def _share(shift: Shift, is_weighted: bool) -> str:
-    outcome = "found" if shift.signal == "recall" else "right"
-    if is_weighted:
-        return f"{percent(shift.value)} {outcome} in {count(shift.articles, 'article')}"
-    return f"{round(shift.value * shift.trials):,} of {round(shift.trials):,} {outcome}"
+    @property
+    def _figures(self) -> str:
+        series, hits = self.series, round(self.series.hits.sum())
+        articles = count(round(series.articles.sum()), "article")
+        match series.measure:
+            case Measure.ARTICLES:
+                return f"{hits:,}"
+            case Measure.TAGS if self._topic is None:
+                return f"{number(series.value)} each for {articles}"
+            case Measure.TAGS:
+                return f"{hits:,} of {articles}"
+            case Measure.TRUTH:
+                return f"{hits:,} of {articles} had any"
+        outcome = "found" if series.measure == Measure.RECALL else "right"
+        if self.is_weighted:
+            return f"{percent(series.value)} {outcome} in {articles}"
+        return f"{hits:,} of {round(series.size):,} {outcome}"
 
-
-def _usual(shift: Shift) -> str:
-    is_tags_per_article = shift.signal == "tagging" and shift.topic is None
-    return number(shift.usual) if is_tags_per_article else percent(shift.usual)
+    @property
+    def _usual(self) -> str:
+        if self.series.measure in (Measure.ARTICLES, Measure.TRUTH):
+            return f"{number(round(self.usual, 1 if self.usual < 10 else 0))} a day"
+        is_tags_per_article = self.series.measure == Measure.TAGS and self._topic is None
+        return number(self.usual) if is_tags_per_article else percent(self.usual)

@@ -18,7 +18,7 @@ def test_what_failed_comes_first_and_the_next_step_follows_from_it(bad_night):
         "new has a higher micro F1 than old",
         "But on 10 March, new is behind",
         "for desk source 7",
-        "Ask whoever runs new what changed by 10 March",
+        "See what changed for new by 10 March",
         "Gate 1: old: micro F1 is",
     ]
     assert sorted(in_order, key=text.index) == in_order

@@ -32,12 +32,12 @@ def output(history, tmp_path):
 
 def test_a_lasting_drop_fails_until_its_level_is_accepted(output):
     keys = [
+        {"skip_failed": False},
         {},
-        {"skip_failed": True},
-        {"history_since": "2026-03-03"},
+        {"history_since": "2026-03-03", "skip_failed": False},
         {"history_since": "2026-03-04"},
         {"history_since": "2026-03-04", "require_history": True},
-        {"history_since": "2026-03-03", "skip_failed": True},
+        {"history_since": "2026-03-03"},
     ]
     gates = night(output, 4, 5, [GATE | each for each in keys]).gates
     assert gates.select("status", "bound").rows() == [

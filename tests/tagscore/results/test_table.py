@@ -47,4 +47,5 @@ def test_every_table_has_one_row_per_key():
     )
     for name, table in TABLES.items():
         keys = getattr(report, name).select("run_id", *table.key)
-        assert 0 < keys.height == keys.n_unique(), name
+        assert keys.height == keys.n_unique(), name
+        assert keys.height or name == "earlier_incidents", name
