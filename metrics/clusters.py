@@ -20,7 +20,6 @@ GROUPS = 200  # of clusters. With 20, the variance is often wrong by half.
 FEWEST_DAYS = 20
 FEWEST_GROUPS = 8  # by their effective number, which is lower where they are unequal
 _STANDS_IN = "micro_f1"  # for the metrics that have no influences
-_ROUNDING = 1e-30
 _SHARE = pl.col("share")
 _EFFECTIVE_GROUPS = 1 / (_SHARE**2).sum()
 
@@ -54,7 +53,7 @@ class Groups:
         index = ["model", "group", "share"]
         return cls(draws, rows.unpivot(index=index, variable_name="metric", value_name="move"))
 
-    def less(self, reference: str) -> Self:
+    def against(self, reference: str) -> Self:
         """Of each model's differences from that one, on the same articles."""
         references = self.moves.filter(model=reference).select("metric", "group", other="move")
         rows = self.moves.join(references, on=["metric", "group"])
@@ -66,10 +65,10 @@ class Groups:
         With too few clusters, both numbers are null.
         """
         found = self._widenings(table.filter(slice=ALL))
-        in_place = pl.col("widening")
+        of_others = pl.col("widening")
         if self.draws == Draws.CLUSTERS:  # a jackknife by lots has allowed for them already
-            in_place = pl.when(in_place.is_not_null()).then(1.0)
-        stand_ins = found.filter(metric=_STANDS_IN).select("model", stand_in=in_place)
+            of_others = pl.when(of_others.is_not_null()).then(1.0)
+        stand_ins = found.filter(metric=_STANDS_IN).select("model", stand_in=of_others)
         rows = table.join(found, on=["model", "metric"], how="left", maintain_order="left")
         rows = rows.join(stand_ins, on="model", how="left", maintain_order="left")
 
@@ -93,7 +92,9 @@ class Groups:
             grouped=(pl.col("move") ** 2 / (1 - _SHARE)).sum(), groups=_EFFECTIVE_GROUPS
         )
         plain, groups = pl.col("variance"), pl.col("groups")
-        ratio = pl.when(plain > _ROUNDING).then(pl.col("grouped") / plain).fill_nan(None)
+        ratio = (
+            pl.when(plain > intervals.NO_VARIANCE).then(pl.col("grouped") / plain).fill_nan(None)
+        )
         caution = (intervals.student(pl.lit(intervals.Z), groups - 1) / intervals.Z) ** 2
         widening = 1 + (ratio.fill_null(1) - 1).clip(0) * caution
         rows = spreads.join(whole, on=["model", "metric"])

@@ -15,7 +15,7 @@ ONE_SIDED_Z = NormalDist().inv_cdf(0.95)
 FEWEST_ARTICLES = 30
 FEWEST_DIFFERING = 10
 NO_DIFFERENCE = 1e-12  # but rounding
-_ROUNDING = 1e-30
+NO_VARIANCE = 1e-30  # likewise
 
 
 def effective_size(weight: pl.Expr, squares: pl.Expr) -> pl.Expr:
@@ -43,7 +43,7 @@ def paired_evidence(gap: pl.Expr) -> dict[str, pl.Expr]:
     """
     squares = (squared("articles") * gap**2).sum()
     fourth_powers = (pl.col("fourth_articles") * gap**4).sum()  # of weight times gap
-    differing = pl.when(squares > _ROUNDING).then(effective_size(squares, fourth_powers))
+    differing = pl.when(squares > NO_VARIANCE).then(effective_size(squares, fourth_powers))
     return {"variance": variance(gap), "differing": differing}
 
 
@@ -57,7 +57,7 @@ def sound_variance() -> pl.Expr:
     """
     spread, difference = pl.col("variance"), pl.col("difference")
     differing = pl.col("differing") / pl.col("widening")
-    of_one_article = (spread / differing).fill_null(spread * 0)
+    of_one_article = pl.when(spread.is_not_null()).then((spread / differing).fill_null(0))
     is_large = difference.abs() > FEWEST_DIFFERING * of_one_article.sqrt() + NO_DIFFERENCE
     return (
         pl.when(is_at_least(differing, FEWEST_DIFFERING))
@@ -99,7 +99,7 @@ def around_value() -> list[pl.Expr]:
     ends = wilson(share, pl.when(is_inside).then(share * (1 - share) * width**2 / spread))
     reach, highest = Z * spread.sqrt(), pl.col("highest").fill_null(math.inf)
     normal = (value - reach).clip(lowest), (value + reach).clip(None, highest)
-    varies = spread > _ROUNDING + (1e-13 * value) ** 2  # more than rounding does
+    varies = spread > NO_VARIANCE + (1e-13 * value) ** 2  # more than rounding does
     return [
         pl.when(varies).then((lowest + width * end).fill_null(plain)).alias(name)
         for name, end, plain in zip(("lower", "upper"), ends, normal, strict=True)
@@ -125,14 +125,13 @@ def with_beyond_noise(comparisons: pl.DataFrame) -> pl.DataFrame:
     difference, family = pl.col("difference"), ["model", "slice", "metric"]
     nearer_end = pl.when(difference > 0).then("lower").otherwise("upper")
     z = Z * difference.abs() / (difference - nearer_end).abs()
-    rows = comparisons.with_row_index().with_columns(
-        z=pl.when(difference.abs() > NO_DIFFERENCE).then(z).otherwise(nearer_end * 0)
-    )
+    z = pl.when(difference.abs() > NO_DIFFERENCE).then(z).when(nearer_end.is_not_null()).then(0)
+    rows = comparisons.with_row_index().with_columns(z=z)
     rows = rows.sort("z", descending=True, nulls_last=True)
-    untested = pl.col("z").cum_count(reverse=True).over(family)
-    most = rows.select(untested.max()).item() or 0
+    tests_left = pl.col("z").cum_count(reverse=True).over(family)
+    most = rows.select(tests_left.max()).item() or 0
     limits = pl.Series([math.inf, *(-NormalDist().inv_cdf(0.025 / (m + 1)) for m in range(most))])
-    holds = (pl.col("z") > pl.lit(limits).gather(untested)).fill_null(False)
+    holds = (pl.col("z") > pl.lit(limits).gather(tests_left)).fill_null(False)
     rows = rows.with_columns(holds=holds).with_columns(
         beyond_noise=pl.col("holds").cum_min().over(family) & pl.col("doubt").is_null()
     )

@@ -14,9 +14,9 @@ PROMOTION = {"metric": "micro_f1", "against": "live", "min_gain": 0}
 class Stories:
     """They lie in the order of their days. Each is published in that many `copies`."""
 
-    def __init__(self, count=2000, days=20, copies=1, seed=0):
+    def __init__(self, count=2000, days=20, copies=1, seed=0, share=0.3):
         self.random = np.random.default_rng(seed)
-        self.is_true = self.random.random((count, len(TOPICS))) < 0.3
+        self.is_true = self.random.random((count, len(TOPICS))) < share
         self.is_true[:, 0] |= ~self.is_true.any(axis=1)
         self.story = np.repeat(np.arange(count), copies)
         self.articles = pl.DataFrame(

@@ -68,6 +68,11 @@ class Published:
         rows = self.metrics.filter(slice=ALL, model=model, metric=metric)
         return rows[column].first()
 
+    @property
+    def skipped_share(self) -> float:
+        skipped: int = self.about["skipped_articles"] or 0
+        return skipped / (skipped + int(self.about["articles"]))
+
     def articles_of(self, model: str) -> int:
         return int(self.value(model, "tagged_share", "articles") or 0)
 

@@ -65,7 +65,7 @@ def _compare_models(
             catalog(config),
             scored.scoring,
             jackknife.paired_variances(shared.replicates, model, reference),
-            shared.groups.less(reference),
+            shared.groups.against(reference),
         )
         rows = rows.with_columns(
             doubt=pl.lit(doubt and doubt.code, TEXT),

@@ -51,7 +51,10 @@ class Lineup:
                 )
         # One row per article: its rows in the source, and what became of them.
         self.presence = shard.articles.hstack(tally).with_columns(
-            untimely_rows=untimely, repeats=repeats, in_truth=shard.in_truth
+            untimely_rows=untimely,
+            repeats=repeats,
+            in_truth=shard.in_truth,
+            has_cluster=shard.has_cluster,
         )
 
     @property
@@ -145,8 +148,10 @@ class ModelLineup(Lineup):
 
     @property
     def answers(self) -> pl.DataFrame:
-        """`outcomes`, and whether the model has any row for the article: is_answered."""
-        return self.outcomes.with_columns(is_answered=self.presence["all_rows"] > 0)
+        """`outcomes`, with whether the model has any row, and whether truth has several topics."""
+        has_several = pl.col("tp") + pl.col("fn") > 1
+        is_answered = self.presence["all_rows"] > 0
+        return self.outcomes.with_columns(is_answered=is_answered, has_several=has_several)
 
     @property
     def both_answered(self) -> pl.DataFrame:

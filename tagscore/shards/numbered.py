@@ -68,9 +68,10 @@ class NumberedShard:
         self.is_only_watched = as_numpy(self.attributes["status"].is_in(ONLY_WATCHED))
         self.in_truth = self.rows[TRUTH].has_each(len(self.ids))
         # Lots and halves are drawn by this, so the copies of a story stay together.
-        self._clusters = self.ids
-        if rules.clustered:
-            self._clusters = find_clusters(self.rows[ARTICLES], self.ids)
+        self._clusters, self.has_cluster = self.ids, pl.repeat(False, len(self.ids), eager=True)
+        if rules.clustered:  # an article without a cluster is its own
+            given = find_clusters(self.rows[ARTICLES], self.ids)
+            self._clusters, self.has_cluster = given.fill_null(self.ids), given.is_not_null()
 
     @cached_property
     def weight(self) -> pl.Series:

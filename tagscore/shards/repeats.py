@@ -11,22 +11,22 @@ import polars as pl
 from tagscore.shards.lists import Flags
 from tagscore.shards.numbering import Rows
 
-# How an article's rows repeat. One topic without a score looks the same either way: it is untold.
-NO_REPEATS, COPIED, UNTOLD, DISAGREEING = range(4)
+# How an article's rows repeat. One topic without a score looks the same either way.
+NO_REPEATS, COPIED, AMBIGUOUS, DISAGREEING = range(4)
 
 _ROWS_AT_A_TIME = 200_000
 _SAME_SCORE = 1e-3  # relative; a copy may have been saved with fewer digits
 
 
-def classify_repeats(rows: Rows, topics: int, has_repeats: Flags) -> npt.NDArray[np.uint8]:
-    """For each article, how its rows of that many known topics repeat, before any aliases."""
+def classify_repeats(rows: Rows, known_topics: int, has_repeats: Flags) -> npt.NDArray[np.uint8]:
+    """For each article, how its rows of known topics repeat, before any aliases."""
     kinds = np.full(len(has_repeats), NO_REPEATS, np.uint8)
     if not has_repeats.any():
         return kinds
     topic = rows.topic if rows.topic_before_aliases is None else rows.topic_before_aliases
     table = pl.DataFrame({"article": rows.article, "topic": topic})
     table = table.with_columns(score=rows.score if len(rows.score) else 1.0)
-    is_wanted = pl.Series(has_repeats[rows.article] & (rows.topic < topics))
+    is_wanted = pl.Series(has_repeats[rows.article] & (rows.topic < known_topics))
     parts = 1 + int(is_wanted.sum()) // _ROWS_AT_A_TIME
     for part in range(parts):
         found = _classify(table.filter(is_wanted, pl.col("article") % parts == part))
@@ -50,7 +50,7 @@ def _classify(rows: pl.DataFrame) -> pl.DataFrame:
         .when(has_two_scores | ((times.min() < times.max()) & ~has_telling_scores))
         .then(DISAGREEING)
         .when(is_one_bare_topic)
-        .then(UNTOLD)
+        .then(AMBIGUOUS)
         .otherwise(COPIED)
     )
     return pairs.group_by("article").agg(kind=kind)

@@ -100,8 +100,8 @@ def _lacks_an_answer(sources: dict[str, Rows], articles: int, rules: Rules) -> p
 
 
 def find_clusters(articles: Rows, ids: pl.Series) -> pl.Series:
-    """Each article's cluster. One that has none is its own, which goes by its id."""
-    return _attribute({ARTICLES: articles}, ids, CLUSTER).fill_null(ids)
+    """Each article's cluster, or null."""
+    return _attribute({ARTICLES: articles}, ids, CLUSTER)
 
 
 def find_segments(articles: pl.DataFrame) -> Segments:

@@ -6,7 +6,7 @@ from tagscore.configs.model import TRUTH, Config
 from tagscore.metrics.calibration import UNSCORED
 from tagscore.metrics.metric import articles, fn, tp
 from tagscore.metrics.ranking import n_true, position
-from tagscore.shards.repeats import COPIED, DISAGREEING, UNTOLD
+from tagscore.shards.repeats import AMBIGUOUS, COPIED, DISAGREEING
 from tagscore.states.first_ids import FIRST_IDS
 from tagscore.states.labelsets import LABELSETS
 from tagscore.states.scores import SCORES
@@ -29,6 +29,7 @@ from tagscore.states.worst_errors import WORST_ERRORS
 
 is_true, is_predicted = pl.col("is_true"), pl.col("is_predicted")
 _EVERY_ROW = pl.lit(True)
+_IS_ANSWERED = pl.col("is_answered")
 _HAS_ROWS = pl.col("all_rows") > 0
 _OUTCOMES = {
     "tp": is_true & is_predicted,
@@ -48,8 +49,9 @@ TALLIES = State(
         "articles": _HAS_ROWS,
         "labelled_articles": _HAS_ROWS & pl.col("in_truth"),
         "known_articles": _EVERY_ROW,
+        "clustered_articles": pl.col("has_cluster"),
         "copied_articles": pl.col("repeats") == COPIED,
-        "untold_articles": pl.col("repeats") == UNTOLD,
+        "ambiguous_articles": pl.col("repeats") == AMBIGUOUS,
         "disagreeing_articles": pl.col("repeats") == DISAGREEING,
     },
     weightings=(),
@@ -99,6 +101,19 @@ GROUPED_SHAPES = State(
     needed_for=lambda config, inputs: list(config.predictions) if config.cluster else [],
 )
 
+
+def _may_lack_answers(config: Config) -> bool:
+    return bool(config.truth and config.compared_models) and config.unanswered is None
+
+
+ANSWERS = State(
+    name="answers",
+    reads=("answers",),
+    sums={"articles": _IS_ANSWERED, "with_several": _IS_ANSWERED & pl.col("has_several")},
+    needed_for=lambda config, inputs: list(config.predictions) if _may_lack_answers(config) else [],
+    by_slice=True,
+)
+
 # A model's `rival` goes by its place in `Config.earlier_rivals`.
 BOTH_ANSWERED = State(
     name="both_answered",
@@ -106,9 +121,7 @@ BOTH_ANSWERED = State(
     keys=("rival", *PAIRED_SHAPES.keys),
     sums={"articles": _EVERY_ROW},
     weightings=("estimated", "squared"),
-    needed_for=lambda config, inputs: (
-        config.compared_models if config.truth and config.unanswered is None else []
-    ),
+    needed_for=lambda config, inputs: config.compared_models if _may_lack_answers(config) else [],
 )
 
 # A topic that is only ever scored below the threshold has a row of zeros, which counts it in L.
@@ -265,6 +278,7 @@ _DECLARED: list[AnyState] = [
     SHAPES,
     PAIRED_SHAPES,
     GROUPED_SHAPES,
+    ANSWERS,
     BOTH_ANSWERED,
     RANKS,
     HITS,

@@ -16,6 +16,7 @@ from tagscore.runtime.workspace import Workspace
 from tagscore.sql.database import Database
 from tagscore.states.adding_up import Added, Windows, add_up
 from tagscore.states.catalog import (
+    ANSWERS,
     BOTH_ANSWERED,
     GROUPED_SHAPES,
     HALVES,
@@ -36,7 +37,7 @@ S = TypeVar("S", bound=AnyState)
 Merged = dict[str, dict[str, Any]]  # by state and source
 
 # What holds two models against each other, besides the states that metrics read.
-_FOR_PAIRS = [state.name for state in (SCORE_STEPS, HALVES, GROUPED_SHAPES, BOTH_ANSWERED)]
+_FOR_PAIRS = [state.name for state in (SCORE_STEPS, HALVES, GROUPED_SHAPES, ANSWERS, BOTH_ANSWERED)]
 
 
 @dataclass(frozen=True)

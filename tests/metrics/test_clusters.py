@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from tests.stories import Stories, overall
-from tests.support import codes, told
+from tests.support import codes, doubts, told
 
 DATED = {"dates": {"recent": []}}
 
@@ -72,6 +72,7 @@ def test_an_article_without_a_cluster_is_its_own():
     stories.articles = stories.articles.with_columns(none=pl.lit(None, pl.String))
     blank, own = (stories.compare(*models, **by_story(stories, each)) for each in ("none", "story"))
     assert overall(blank)["lower"] == overall(own)["lower"]
+    assert doubts(blank) == [(None, "empty_cluster")]
 
 
 def test_a_few_clusters_give_no_interval_and_no_verdict():

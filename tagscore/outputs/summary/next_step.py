@@ -9,6 +9,7 @@ from tagscore.outputs.summary.incidents import mending_step
 from tagscore.outputs.summary.last_day import LastDay
 from tagscore.outputs.summary.parts import Note
 from tagscore.outputs.summary.verdicts import Verdict, topics_view
+from tagscore.results.checks.kinds import LARGE_SHARE
 from tagscore.results.words import day_in_words, listed
 
 
@@ -54,6 +55,15 @@ def _choose(run: Published, verdicts: list[Verdict]) -> Note | None:
         return None
     best = max(winners, key=lambda verdict: verdict.lead)
     winner, loser, spot = best.winner, best.loser, best.weak_spot
+    if run.skipped_share > LARGE_SHARE:
+        words = f"Before {winner} replaces {loser}, see how it does on the skipped articles."
+        return Note("info", words)
+    if len(winners) > 1:
+        names = listed([str(verdict.winner) for verdict in winners])
+        words = (
+            f"{names} beat {loser}. To hold them against each other, set `compare_to: {winner}`."
+        )
+        return Note("info", words, {"at": "scorecard"})
     if spot is None:
         return Note("info", f"Consider replacing {loser} by {winner}.", {"at": "scorecard"})
     place = f"{spot['slice']} {spot['slice_value']}"

@@ -101,8 +101,6 @@ def _troubles_of_inputs(run: Published) -> list[str]:
         troubles.append(f"{listed(doubted)} {'is' if len(doubted) == 1 else 'are'} in doubt")
     elif run.open_findings.filter(_IS_DOUBT | _MAY_MISLEAD).height:
         troubles.append("the inputs need a look")
-    skipped = run.about["skipped_articles"] or 0
-    share = skipped / (skipped + run.about["articles"])
-    if share > LARGE_SHARE and "unanswered_articles" in run.open_findings["code"]:
-        troubles.append(f"{percent(share)} of the articles were skipped")
+    if run.skipped_share > LARGE_SHARE and "unanswered_articles" in run.open_findings["code"]:
+        troubles.append(f"{percent(run.skipped_share)} of the articles were skipped")
     return troubles

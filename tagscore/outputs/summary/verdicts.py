@@ -58,8 +58,11 @@ class _Comparison:
             return Verdict([Note("warning", words)])
         articles = row["articles"] or self._run.articles_of(self._model)
         are_alike = all(self._run.articles_of(name) == articles for name in self._pair)
-        scope = "On all" if are_alike else "On the"
-        scope += f" {count(articles, 'article')}{'' if are_alike else ' that both cover'}"
+        scope = f"On all {count(articles, 'article')}"
+        if self._run.about["skipped_articles"]:
+            scope = f"On the {count(articles, 'article')} that every model answered"
+        elif not are_alike:
+            scope = f"On the {count(articles, 'article')} that both cover"
         words = f"{scope}, {self._difference(row)}{self._trade()}{self._with_advised_thresholds()}"
         notes = [Note("info", words, {"at": "scorecard"})]
         if not row["beyond_noise"]:
@@ -93,7 +96,9 @@ class _Comparison:
         model, other, title = self._model, self._reference, self._deciding_title
         lower, upper, change = row["lower"], row["upper"], signed(row["difference"])
         if lower is None:
-            return f"{model} against {other}: {title} {change}, but too few differ to judge."
+            has_few = "few_clusters" in self._run.findings["code"]
+            why = "the clusters are too few" if has_few else "too few differ"
+            return f"{model} against {other}: {title} {change}, but {why} to judge."
         condition = f", {_INDEPENDENT}" if row["draws"] == Draws.ARTICLES else ""
         change += f" (95% interval {signed(lower)} to {signed(upper)}{condition})"
         if not row["beyond_noise"]:

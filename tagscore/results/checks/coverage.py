@@ -6,13 +6,12 @@ from datetime import timedelta
 
 import polars as pl
 
-from tagscore.configs.errors import some
 from tagscore.configs.model import TRUTH, Config, config_key
 from tagscore.inputs.days import Days
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.rows import DAY
 from tagscore.results.checks.finding import Finding
-from tagscore.results.checks.gaps import Gap, gaps_by_model
+from tagscore.results.checks.gaps import Gap, gap_in_truth, gaps_by_model
 from tagscore.results.checks.kinds import MOST_UNLABELLED
 from tagscore.results.table import derived_from
 from tagscore.results.words import count
@@ -25,28 +24,37 @@ _FEWEST_WAITING = 20  # fewer articles in a row may well have no topics
 @derived_from(Config, gaps_by_model)
 def _partial_models(config: Config, gaps: dict[str, Gap]) -> Iterator[Finding]:
     for model, gap in gaps.items():
-        sides, remedies = [], []
+        remedies = []
         if gap.starts:
-            sides.append(f"before {gap.starts}")
-            remedies.append(
-                f"If it started late, set {_setting(config, model, 'since', gap.starts)}."
-            )
+            since = _setting(config, model, "since", gap.starts)
+            remedies.append(f"If it started late, set {since}.")
         if gap.holes:
-            spans = (" to ".join(dict.fromkeys(hole)) for hole in gap.holes)
-            sides.append(f"for {some(spans, 3)}")
             remedies.append("If its rows are lost, restore them, or set `unanswered: skip`.")
         if gap.ends:
-            sides.append(f"after {gap.ends}")
             until = _setting(config, model, "until", gap.ends)
             remedies.append(f"Its input may be late. If it was retired, set {until}.")
-        if not sides:
-            sides.append("for this run's articles")
-            remedies.append("Its input may be late, or be for other articles.")
+        remedy = " ".join(remedies) or "Its input may be late, or be for other articles."
         yield Finding(
             model,
             "partial_model",
-            f"{model} has no row {' or '.join(sides)}, so {gap.share:.0%} of its articles count as "
-            f"untagged. {' '.join(remedies)}",
+            f"{model} has no row {gap.places}, so {gap.share:.0%} of its articles count as "
+            f"untagged. {remedy}",
+            gap.share,
+        )
+
+
+@derived_from(Config, Inputs, Totals, gap_in_truth)
+def _partial_truth(
+    config: Config, inputs: Inputs, totals: Totals, gap: Gap | None
+) -> Iterator[Finding]:
+    """Where most articles lack truth, `unlabelled_articles` says so."""
+    if gap and _share_unlabelled(totals.tallies.judged(inputs.calendar.judged)) <= MOST_UNLABELLED:
+        if_late = " If it is yet to come, set `dates.truth_lag_days`." if gap.ends else ""
+        yield Finding(
+            None,
+            "partial_truth",
+            f"Truth has no row {gap.places}, so every tag of {gap.share:.0%} of the articles "
+            f"counts as invented. If nobody labelled them, set `population: truth`.{if_late}",
             gap.share,
         )
 
@@ -130,4 +138,4 @@ def _late_truth(config: Config, inputs: Inputs, totals: Totals) -> Iterator[Find
         )
 
 
-CHECKS = (_partial_models, _late_truth, _unlabelled_articles)
+CHECKS = (_partial_models, _partial_truth, _late_truth, _unlabelled_articles)

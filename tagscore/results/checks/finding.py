@@ -47,8 +47,8 @@ def _assess_one(config: Config, finding: Finding) -> Assessed:
         return Assessed(
             model, code, "warning" if is_warning else kind.level, message, is_doubt=False
         )
-    if kind.doubt.unless:
-        message += f" If {kind.doubt.unless}, set {accepting(config, code)}."
+    if kind.doubt.accept_if:
+        message += f" If {kind.doubt.accept_if}, set {accepting(config, code)}."
     return Assessed(model, code, "warning", message, is_doubt=True)
 
 

@@ -1,4 +1,7 @@
-"""Finds the whole days, or without `dates` the whole partitions, in which a model has no row."""
+"""Finds the whole days, or without `dates` the whole partitions, in which a source has no row.
+
+coverage.py makes findings of them.
+"""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -7,6 +10,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from tagscore.configs.errors import some
 from tagscore.configs.model import ARTICLES, TRUTH, Config
 from tagscore.inputs.days import Calendar
 from tagscore.inputs.inputs import Inputs
@@ -30,6 +34,14 @@ class Gap:
     ends: str | None = None  # likewise the last
     holes: list[tuple[str, str]] = field(default_factory=list)  # between those: first and last part
 
+    @property
+    def places(self) -> str:
+        """As in "before 2026-03-05 or for 2026-03-09"."""
+        holes = (" to ".join(dict.fromkeys(hole)) for hole in self.holes)
+        places = {"before": self.starts, "for": self.holes and some(holes, 3), "after": self.ends}
+        named = [f"{word} {place}" for word, place in places.items() if place]
+        return " or ".join(named) or "for this run's articles"
+
 
 class _Part(NamedTuple):
     """A day or a partition."""
@@ -37,7 +49,7 @@ class _Part(NamedTuple):
     name: str
     articles: float
     labelled: float  # where truth has nothing either, there may have been nothing to tag
-    has_rows: bool  # of the model
+    has_rows: bool  # of the source
 
 
 @derived_from(Config, Inputs, Totals)
@@ -56,6 +68,21 @@ def gaps_by_model(config: Config, inputs: Inputs, totals: Totals) -> dict[str, G
         if parts and (gap := _find_gap(parts, answered)).share > LARGE_SHARE:
             gaps[model] = gap
     return gaps
+
+
+@derived_from(Config, Inputs, Totals)
+def gap_in_truth(config: Config, inputs: Inputs, totals: Totals) -> Gap | None:
+    """Under any other population, articles without truth are either meant or left out."""
+    if not (config.truth and config.dates and config.population == "union"):
+        return None
+    judged = totals.tallies.judged(inputs.calendar.judged)
+    labelled = dict(judged.rows.filter(source=TRUTH).select(DAY, "articles").rows())
+    parts = [
+        _Part(str(day), size, size, has_rows=bool(labelled.get(day)))
+        for day, size in judged.articles_by_day.rows()
+    ]
+    gap = _find_gap(parts, sum(labelled.values()))
+    return gap if gap.share > LARGE_SHARE else None
 
 
 def _list_days(model: str, config: Config, calendar: Calendar, tallies: Tallies) -> list[_Part]:

@@ -18,12 +18,12 @@ class About(Enum):
 
 
 @dataclass(frozen=True)
-class Doubt:
+class DoubtRule:
     """Makes a finding a doubt, if it touches `over` that share of its input."""
 
-    # The reading in which the numbers are right after all, and `accept_findings` is the answer.
+    # Words that follow "If": the reading in which the numbers are right after all.
     # None if the message has other lines of config for every reading.
-    unless: str | None
+    accept_if: str | None
     over: float = LARGE_SHARE
     only_understates: bool = False  # where it is about one model, that can only look worse by it
 
@@ -34,7 +34,7 @@ class Kind:
     meaning: str
     about: About = About.INPUTS
     level: Level = "warning"
-    doubt: Doubt | None = None
+    doubt: DoubtRule | None = None
 
 
 # In the order in which they are told: what spoils the numbers comes first.
@@ -43,7 +43,7 @@ _DECLARED = [
     Kind(
         "empty_file",
         "A text file has no bytes at all. It touches the partitions that have only such files.",
-        doubt=Doubt("there really were no tags", only_understates=True),
+        doubt=DoubtRule("there really were no tags", only_understates=True),
     ),
     Kind(
         "unread_table_log",
@@ -53,12 +53,17 @@ _DECLARED = [
     Kind(
         "few_shared_ids",
         "Truth and a model share under 5% of the smaller side's ids.",
-        doubt=Doubt("they really are of different articles"),
+        doubt=DoubtRule("they really are of different articles"),
     ),
     Kind(
         "partial_model",
         "A model has no row on whole days, or in whole partitions, and chance does not explain it.",
-        doubt=Doubt("it really gave them no tags", only_understates=True),
+        doubt=DoubtRule("it really gave them no tags", only_understates=True),
+    ),
+    Kind(
+        "partial_truth",
+        "Truth has no row on whole days that have articles, and chance does not explain it.",
+        doubt=DoubtRule("those articles really have no topics"),
     ),
     Kind("late_truth", "Truth has no row for the last days, which hold 20 or more of `articles`."),
     Kind("no_recent_articles", "A `recent` window has no judged article."),
@@ -69,12 +74,12 @@ _DECLARED = [
     Kind(
         "ignored_score_column",
         "Every row counts as predicted, though a column looks like a score.",
-        doubt=Doubt("every row is a tag that the model gave"),
+        doubt=DoubtRule("every row is a tag that the model gave"),
     ),
     Kind(
         "ignored_truth_column",
         "Every row of truth counts as true, though a column such as `answer` looks like a verdict.",
-        doubt=Doubt("every row is a true tag"),
+        doubt=DoubtRule("every row is a true tag"),
     ),
     Kind(
         "unmatched_values",
@@ -83,7 +88,7 @@ _DECLARED = [
     Kind(
         "indicator_topics",
         "The topics are 0 and 1 and repeat within articles, or all look like `1 0 0`.",
-        doubt=Doubt("those are the topics' names"),
+        doubt=DoubtRule("those are the topics' names"),
     ),
     Kind("blank_cells", "Wide truth has blanks beside its zeros. They count as 0."),
     Kind(
@@ -99,27 +104,27 @@ _DECLARED = [
         "joined_topics",
         "A topic holds `|` or is in brackets; or many split, at one character, into other topics; "
         "or most end with a score. Topics that `topics` lists are meant as they are.",
-        doubt=Doubt("each is one topic"),
+        doubt=DoubtRule("each is one topic"),
     ),
     Kind("topics_never_true", "Most articles are given a topic that truth never has."),
     Kind(
         "unlabelled_articles",
         "Predicted articles have no truth row, and no `articles` vouches for them; or over half of "
         "all articles have none.",
-        doubt=Doubt(None, over=MOST_UNLABELLED),
+        doubt=DoubtRule(None, over=MOST_UNLABELLED),
     ),
     Kind(
         "duplicate_pairs",
         "Pairs are repeated. It touches the articles in which a model's repeats disagree.",
         level="info",
-        doubt=Doubt("the model repeats pairs by design, as for each passage of a text"),
+        doubt=DoubtRule("the model repeats pairs by design, as for each passage of a text"),
     ),
     Kind(
         "unanswered_articles",
         "A model has no row for some articles, and that decides a comparison; or `unanswered: "
         "skip` left articles out.",
         level="info",
-        doubt=Doubt(None, only_understates=True),
+        doubt=DoubtRule(None, only_understates=True),
     ),
     Kind(
         "rows_left_out",
@@ -127,6 +132,11 @@ _DECLARED = [
         "It is a warning if over 5% of the articles with truth are not in `articles`, or over 5% "
         "of an input's rows are dropped for their topic.",
         level="info",
+    ),
+    Kind(
+        "empty_cluster",
+        "`articles.cluster` is empty for every judged article.",
+        doubt=DoubtRule("none of them is a copy of another"),
     ),
     Kind(
         "few_clusters",

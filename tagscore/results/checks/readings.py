@@ -67,14 +67,14 @@ def _unmatched_values(config: Config, inputs: Inputs) -> Iterator[Finding]:
         if isinstance(spec, Pairs):
             conditions["positive_if"] = spec.positive_if
         for key, wanted in conditions.items():
-            for words in _doubt_conditions(inputs.sources[name], key, wanted):
+            for words in _unmet_conditions(inputs.sources[name], key, wanted):
                 faults.setdefault(model_of(config, name), []).append(words)
     for model, words_of_model in faults.items():
         remedy = "Values are compared as exact text, so list each spelling that is meant."
         yield Finding(model, "unmatched_values", f"{' '.join(words_of_model)} {remedy}")
 
 
-def _doubt_conditions(source: Source, key: str, conditions: Conditions) -> Iterator[str]:
+def _unmet_conditions(source: Source, key: str, conditions: Conditions) -> Iterator[str]:
     """Those that no row meets, and those that some rows miss only by their spelling."""
     for column, wanted in conditions.items():
         by_file = (notes.matches.get(f"{key}.{column}", ()) for notes in source.notes.values())

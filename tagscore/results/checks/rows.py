@@ -53,18 +53,18 @@ def _repeated_rows(config: Config, inputs: Inputs, totals: Totals) -> Iterator[F
 
 def _share_disagreeing(tallies: Tallies, model: str) -> float:
     """Of its articles. Those whose repeats cannot tell are taken to disagree as often as others."""
-    disagreeing, copied, untold = (
-        tallies.total(model, f"{kind}_articles") for kind in ("disagreeing", "copied", "untold")
+    disagreeing, copied, ambiguous = (
+        tallies.total(model, f"{kind}_articles") for kind in ("disagreeing", "copied", "ambiguous")
     )
     if not disagreeing:
         return 0
-    return disagreeing * (1 + untold / (disagreeing + copied)) / tallies.total(model, "articles")
+    return disagreeing * (1 + ambiguous / (disagreeing + copied)) / tallies.total(model, "articles")
 
 
 def _may_be_two_runs(tallies: Tallies, model: str) -> bool:
     """Whether many articles have repeats and many have none, and no repeat shows a copy."""
-    untold = tallies.total(model, "untold_articles") / tallies.total(model, "articles")
-    return LARGE_SHARE < untold < 1 - LARGE_SHARE and not tallies.total(model, "copied_articles")
+    ambiguous = tallies.total(model, "ambiguous_articles") / tallies.total(model, "articles")
+    return LARGE_SHARE < ambiguous < 1 - LARGE_SHARE and not tallies.total(model, "copied_articles")
 
 
 class Unlisted(NamedTuple):
@@ -157,4 +157,16 @@ def _few_shared_ids(
             )
 
 
-CHECKS = (_repeated_rows, _rows_left_out, _undated_articles, _few_shared_ids)
+@derived_from(Config, Inputs, Totals)
+def _empty_cluster(config: Config, inputs: Inputs, totals: Totals) -> Iterator[Finding]:
+    judged = totals.tallies.judged(inputs.calendar.judged)
+    if config.cluster and not judged.total(ARTICLES, "clustered_articles"):
+        yield Finding(
+            None,
+            "empty_cluster",
+            f'"{config.cluster}" is empty for all {count(judged.articles, "article")}, so each '
+            "counts as a story of its own. Fill it, or take `articles.cluster` out.",
+        )
+
+
+CHECKS = (_empty_cluster, _repeated_rows, _rows_left_out, _undated_articles, _few_shared_ids)

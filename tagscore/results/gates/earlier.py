@@ -63,13 +63,14 @@ def _read_dates(
 
 
 def _to_skip(gate: Gate, run: PastRun) -> set[Place]:
-    """Where such a gate broke a bound. One that only lacked history must not lack it for ever."""
-    if not gate.skip_failed:
-        return set()
+    """Where such a gate was in doubt, or broke a bound.
+
+    One that only lacked history must not lack it for ever.
+    """
+    broke_a_bound = pl.col("bound").is_not_null() & ~pl.col("passed") & gate.skip_failed
     failed = run.scan("gates").filter(
         pl.col("topic").eq_missing(gate.topic),
-        pl.col("bound").is_not_null(),
-        passed=False,
+        broke_a_bound | pl.col("doubt").is_not_null(),
         metric=gate.metric,
         slice=gate.slice,
     )

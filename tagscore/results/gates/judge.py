@@ -69,6 +69,8 @@ class GateJudge:
         model, verdict = check.place.model, check.verdict
         if self._rival and check.origin:
             doubt = self._doubts.about(model, self._rival)
+        elif self._doubts.about(model) and self._is_helped_by_absence(check):
+            doubt = self._doubts.about(model)
         else:
             doubt = self._doubts.that_may_flatter(model)
         if doubt is None or verdict.status == Status.NOT_JUDGED:
@@ -76,6 +78,20 @@ class GateJudge:
         if verdict.status != Status.FAILED:
             verdict = Verdict(Status.FAILED, verdict.bound, Lack.TRUST)
         return replace(check, verdict=verdict, doubt=doubt)
+
+    def _is_helped_by_absence(self, check: Check) -> bool:
+        """Whether predicting nothing would do better, as it may for a cost or for invented tags."""
+        gate, (model, slice_value), value = self._gate, check.place, check.reading.value
+        may_drop = gate.max_drop is not None
+        has_lower = gate.min is not None or (may_drop and self._higher_is_better)
+        has_upper = gate.max is not None or (may_drop and not self._higher_is_better)
+        if gate.topic is not None:
+            return has_upper and str(gate.metric).removeprefix("micro_") != "fn"
+        rows = self._scored.metrics.filter(model=model, slice=gate.slice, metric=gate.metric)
+        empty = rows.filter(pl.col("slice_value") == slice_value)["empty_baseline"].first()
+        if not (isinstance(empty, float) and value is not None):
+            return False
+        return (has_upper and empty < value) or (has_lower and empty > value)
 
     def _can_pass_over(self, check: Check) -> bool:
         lack = check.verdict.lack

@@ -87,3 +87,33 @@ def test_no_doubt_falls_on_reuters_tags_at_any_usual_threshold():
         for threshold in (0.15, 0.3, 0.5, 0.9)
     }
     assert doubts(evaluate_quickly(truth=folder / "truth", predictions=models)) == []
+
+
+def test_a_few_heavy_articles_are_enough_for_a_doubt(stories):
+    is_cut = pl.col("article_id") >= 1970
+    listed = stories.articles.with_columns(w=pl.when(is_cut).then(20).otherwise(1))
+    live, candidate = stories.tagger(0.9).remove(is_cut), stories.tagger(0.85)
+    report = stories.compare(live, candidate, articles={"path": listed, "weight": "w"})
+    assert doubts(report) == [("live", "unanswered_articles")]
+
+
+def test_a_cautious_rival_does_not_hide_a_cut():
+    stories = Stories(4000, share=0.12)
+    live, candidate = stories.tagger(0.9, 0.02), stories.tagger(0.68, 0.001)
+    gate = {"metric": "micro_f1", "against": "live", "max_drop": 0.02}
+    report = stories.compare(live.filter(pl.col("article_id") < 3250), candidate, gates=[gate])
+    assert ("live", "unanswered_articles") in doubts(report) and not report.passed
+
+
+def test_a_small_desk_without_any_row_is_a_doubt(stories):
+    listed = stories.articles.with_columns(desk=pl.col("article_id") < 35)
+    live = stories.tagger(0.8).filter(pl.col("article_id") >= 35)
+    report = stories.compare(live, stories.tagger(0.9), articles=listed, slices=["desk"])
+    assert "any of the 35 articles with desk true" in codes(report)["unanswered_articles"]
+
+
+def test_absent_rows_make_up_no_gain(stories):
+    live, candidate = stories.tagger(0.65).filter(pl.col("article_id") < 1800), stories.tagger(0.8)
+    report = stories.compare(live, candidate, gates=[PROMOTION | {"min_gain": 0.115}])
+    assert overall(report)["lower"] > 0.115
+    assert report.gates.select("status", "doubt").rows() == [("failed", "unanswered_articles")]

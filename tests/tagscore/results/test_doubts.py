@@ -49,6 +49,7 @@ def test_lost_days_promote_no_worse_candidate(days, words, stories):
     live, candidate = stories.without_days(stories.tagger(0.8), *days), stories.tagger(0.75)
     report = stories.compare(live, candidate, gates=[PROMOTION, FLOOR], **DATED)
     assert overall(report)["difference"] > 0.03
+    assert doubts(report) == [("live", "partial_model")]
     assert_no_verdict(report)
     assert outcomes(report) == [
         (1, "candidate", "failed", "partial_model"),
@@ -160,3 +161,34 @@ def test_listed_topics_are_no_near_duplicates():
     assert "near_duplicate_topics" in codes(evaluate_quickly(truth=tags))
     listed = evaluate_quickly(truth=tags, topics=tags.select("topic"))
     assert "near_duplicate_topics" not in codes(listed)
+
+
+def test_absent_rows_pass_no_gate_that_predicting_nothing_would_help(stories):
+    live = stories.without_days(stories.tagger(0.8, false_rate=0.3), 5, 14)
+    gates = [
+        {"metric": "cost_per_article", "max": 100},
+        {"metric": "fp", "topic": "t1", "max": 1000},
+        {"metric": "fn", "topic": "t1", "max": 1000},
+    ]
+    inputs = {"truth": stories.truth, "articles": stories.articles, "predictions": live}
+    report = evaluate_quickly(**inputs, **DATED, gates=gates, costs={"invented": 5})
+    assert report.gates["doubt"].to_list() == ["partial_model", "partial_model", None]
+
+
+def test_days_without_truth_are_a_doubt(stories):
+    models, truth = (
+        (stories.tagger(0.6), stories.tagger(0.8)),
+        stories.without_days(stories.truth, 6, 9),
+    )
+    report = stories.compare(*models, truth=truth, **DATED)
+    assert doubts(report) == [(None, "partial_truth")]
+    assert doubts(stories.compare(*models, truth=truth, population="truth", **DATED)) == []
+
+
+def test_a_night_in_doubt_is_no_history(stories, tmp_path):
+    one_run = stories.tagger(0.6)
+    gate = {"metric": "micro_f1", "max_drop": 0.01, "skip_failed": False}
+    for day, rows in enumerate([pl.concat([one_run, stories.tagger(0.6)]), one_run], 1):
+        inputs = {"truth": stories.truth, "predictions": rows, "gates": [gate]}
+        report = evaluate_quickly(**inputs, output=tmp_path, as_of=f"2026-03-0{day}")
+    assert report.gates["status"].item() == "no_history"
