@@ -282,6 +282,19 @@ class Config(Section):
         return {"/".join(column.name for column in columns): columns for columns in self.slices}
 
     @property
+    def watched_crosses(self) -> dict[str, list[str]]:
+        """The columns of the slices in which shifts are looked for, by those slices' names.
+
+        A shift is of one day. So a cross loses its window, and a slice by date is left out.
+        """
+        kept = [
+            [column.name for column in columns if column.name != RECENT]
+            for columns in self.slices
+            if not any(column.by for column in columns)
+        ]
+        return {"/".join(names): names for names in kept if names}
+
+    @property
     def reference(self) -> str:
         """The model that the others are compared to, in a run that has any."""
         return self.compare_to or next(iter(self.predictions))

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from tagscore.configs.model import ARTICLES, RECENT, TRUTH, Config
+from tagscore.configs.model import ARTICLES, TRUTH, Config
 from tagscore.inputs.attributes import Slices
 from tagscore.inputs.days import Days
 from tagscore.inputs.inputs import Inputs
@@ -74,17 +74,13 @@ def make_rules(workspace: Workspace, config: Config, inputs: Inputs) -> Rules:
 
 
 def _watched_slices(config: Config, slices: Slices) -> Slices:
-    """A shift is of one day. So a cross loses its window, and a slice by date is left out."""
-    watched = {}
-    for name, columns in config.crosses.items():
-        kept = {
-            column.name: attribute
-            for column, attribute in zip(columns, slices[name], strict=True)
-            if attribute != RECENT
-        }
-        if kept and not any(column.by for column in columns):
-            watched["/".join(kept)] = list(kept.values())
-    return watched
+    attributes = {
+        column.name: attribute
+        for name, columns in config.crosses.items()
+        for column, attribute in zip(columns, slices[name], strict=True)
+    }
+    crosses = config.watched_crosses.items()
+    return {name: [attributes[column] for column in columns] for name, columns in crosses}
 
 
 def _decision(workspace: Workspace, config: Config, inputs: Inputs, model: str) -> Decision:

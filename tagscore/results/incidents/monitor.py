@@ -179,7 +179,7 @@ class Monitor:
             return "it lies before the model's period"
         if self._calendar.watched.last > period.last:
             return "the model's period has ended"
-        if name not in (ALL, *config.crosses):
+        if name not in (ALL, *config.watched_crosses):
             return "the slice is no longer in the config"
         if incident.measure.needs_truth and not config.truth:
             return "the config no longer has truth"

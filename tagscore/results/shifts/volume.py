@@ -33,10 +33,8 @@ class Volumes:
         self, sizes: pl.LazyFrame, columns: Columns, config: Config, calendar: Calendar
     ) -> None:
         self._columns, self._calendar = columns, calendar
-        # The values of a slice by date end as a matter of course.
-        lasting = [name for name, parts in config.crosses.items() if not any(p.by for p in parts)]
-        rows = columns.number(sizes).filter(pl.col("slice").is_in([ALL, *lasting]))
-        rows = rows.group_by("model", *PLACE, "column").agg(pl.sum("articles", "labelled"))
+        of_all_statuses = pl.sum("articles", "labelled")
+        rows = columns.number(sizes).group_by("model", *PLACE, "column").agg(of_all_statuses)
         self._rows = rows.group_by(*PLACE, "column").agg(pl.max("articles", "labelled")).collect()
         periods = [columns.within(calendar.watched_for(model)) for model in config.predictions]
         self._is_counted = np.any(periods, axis=0)

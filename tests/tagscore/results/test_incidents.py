@@ -85,7 +85,8 @@ def output(first_night, tmp_path):
 def test_an_unmended_fault_fails_for_ever_and_says_since_when(first_night, output):
     assert "usually 8" in first_night.gates["message"].item()
     for last_day in (45, 99):
-        report = night(last_day, lost(35), output=output)
+        crossed = {"slices": [["recent", "language"]], "dates": {"lag_days": 1, "recent": [1]}}
+        report = night(last_day, lost(35), output=output, **crossed)
         assert incidents(report) == UNMENDED
         assert report.incidents["usual"].item() == first_night.incidents["usual"].item()
         assert report.gates["message"].item() == (
