@@ -10,6 +10,7 @@ from benchmarks.newsroom import SLICES, date_of
 from tagscore.configs.load import load_config
 from tagscore.inputs.days import Calendar
 from tagscore.inputs.rows import DAY
+from tagscore.results.incidents.earlier import LastSearch
 from tagscore.results.incidents.incident import Incident
 from tagscore.results.incidents.monitor import DailySums, Monitor
 from tagscore.results.incidents.tables import as_row
@@ -84,12 +85,13 @@ class Nights:
             slices=list(SLICES),
             dates={"lag_days": 1},
         )
-        calendar = Calendar.of(config, as_of=date_of(len(self.days)))
+        as_of, earlier = date_of(len(self.days)), list(map(as_row, self.incidents))
+        last_search = LastSearch(as_of=date_of(len(self.days) - 1), incidents=earlier)
+        calendar = Calendar.of(config, as_of, last_search.look_back)
         assert calendar.monitored
         monitored = (calendar.monitored.last - calendar.monitored.first).days + 1
         tags, sizes, shapes = zip(*self.days, strict=True)
         all_days = (tags[-monitored:], sizes[-monitored:], shapes, tags)
         sums = DailySums(*(pl.concat(frames).lazy() for frames in all_days))
-        earlier = list(map(as_row, self.incidents))
         self.incidents = Monitor(config, calendar, None, sums).watch(earlier).incidents
         return [each for each in self.incidents if each.opened_on == calendar.as_of]

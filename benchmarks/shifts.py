@@ -107,7 +107,8 @@ def lasting_faults(seed: int) -> Iterator[Outcome]:
                 found_on = open_by_night.index(while_faulty[0])
                 has_lasted = bool(set.intersection(*open_by_night[found_on:length]))
                 yield Outcome(study, "stays open to its end", has_lasted)
-                yield Outcome(study, "has recovered 3 nights later", not open_by_night[-1])
+                has_recovered = open_by_night[length - 1].isdisjoint(open_by_night[-1])
+                yield Outcome(study, "has recovered 3 nights later", has_recovered)
 
 
 def slides(seed: int) -> Iterator[Outcome]:

@@ -60,7 +60,7 @@ def _read_and_count(
 ) -> tuple[Inputs, CountedShards, Sums, Examples]:
     """The steps that read the inputs. They start over if a file changes or storage falters."""
     step = workspace.runner.step
-    inputs = step(find_inputs, workspace, config, as_of, last_search.as_of)
+    inputs = step(find_inputs, workspace, config, as_of, last_search.look_back)
     layout = step(lay_out, workspace, inputs.sources)
     step(count_ahead, workspace, config, inputs, layout.to_count_ahead)
     shards = step(make_whole, workspace, layout)

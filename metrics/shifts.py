@@ -10,13 +10,14 @@ import numpy.typing as npt
 Values = npt.NDArray[np.float64]  # one for each cell
 Flags = npt.NDArray[np.bool_]  # likewise
 Counts = npt.NDArray[np.float64]  # a row for each cell; a column for each day, the tested one last
+Places = npt.NDArray[np.intp]  # of some days
 
 FEWEST_DAYS = 14  # of a baseline
 FEWEST_TAGS = 8  # that a cell must have on some day to be tested
 _FALSE_ALARMS = 0.01  # of nights
 LEAST_CHANGE = 0.1  # as a share of the usual value
 _LEAST_IN_ALL = 0.05  # likewise, for precision and recall of all articles and topics
-_ODD_DAYS = 2  # of a baseline, which may have had faults of their own
+ODD_DAYS = 2  # of a baseline, which may have had faults of their own
 _NEWS_DEVIATIONS = 6.5  # how far news is taken to move a topic, in its usual ups and downs
 _LEAST_SQUARE = 1e-6  # for a baseline without any
 
@@ -50,15 +51,9 @@ class Cells:
     def _with(self, counts: dict[str, Any]) -> "Cells":
         return replace(self, **counts)
 
-    def on_days(self, columns: list[int]) -> "Cells":
-        return self._with({name: each[:, columns] for name, each in self._counts.items()})
-
-    def without(self, is_left_out: Flags) -> "Cells":
-        """Some days of each cell's baseline."""
-        if not is_left_out.any():
-            return self
-        is_kept = np.pad(~is_left_out, [(0, 0), (0, 1)], constant_values=True)
-        return self._with({name: each * is_kept for name, each in self._counts.items()})
+    def on_days(self, columns: Places) -> "Cells":
+        """`columns` has a row for each cell, or one for all. -1 gives a day without anything."""
+        return self._with({name: on_days(each, columns) for name, each in self._counts.items()})
 
     def with_baseline_of(self, whole: "Cells", is_chosen: Flags) -> "Cells":
         """The chosen cells are then tested as if that day's articles were all there are."""
@@ -92,6 +87,11 @@ class Change:
     @property
     def rose(self) -> Flags:
         return self.value > self.usual
+
+
+def on_days(counts: Counts, columns: Places) -> Counts:
+    chosen: Counts = np.take_along_axis(counts, columns, axis=1) * (columns >= 0)
+    return chosen
 
 
 def least_strength(tests: int) -> float:
@@ -192,7 +192,7 @@ def _steady_rate(count: Counts, exposure: Counts) -> Values:
 
 def _most_usual(squares: Counts) -> Counts:
     """The largest of each cell's, but for the oddest days."""
-    return np.sort(squares, axis=1)[:, -1 - _ODD_DAYS, None]
+    return np.sort(squares, axis=1)[:, -1 - ODD_DAYS, None]
 
 
 def usual_square(squares: Counts, is_present: Flags, fitted: int = 1) -> Values:
@@ -200,7 +200,7 @@ def usual_square(squares: Counts, is_present: Flags, fitted: int = 1) -> Values:
 
     They are of the days' distances from that many `fitted` values.
     """
-    days = is_present.sum(1) - fitted - _ODD_DAYS
+    days = is_present.sum(1) - fitted - ODD_DAYS
     return ratio(np.minimum(squares, _most_usual(squares)).sum(1), days.astype(np.float64))
 
 

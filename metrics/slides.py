@@ -5,11 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-import numpy.typing as npt
 
-from tagscore.metrics.shifts import Values, ratio, usual_square
-
-Places = npt.NDArray[np.intp]  # of some days
+from tagscore.metrics.shifts import LEAST_CHANGE, Places, Values, ratio, usual_square
 
 LEAST_SLIDE = 0.015
 LEAST_STRENGTH = 4  # in standard deviations
@@ -39,7 +36,7 @@ def find_falls(hits: Values, trials: Values) -> Iterator[Fall]:
     has_trials = np.flatnonzero(trials)
     for days in _WINDOWS:
         last = has_trials[has_trials >= len(trials) - days]
-        if len(last) < _WINDOWS[0]:
+        if not len(last):
             continue
         end = len(trials) - max(days, _WEEK)
         for start in range(end - _LEVEL_DAYS, end - _LEVELS * _LEVEL_DAYS - 1, -_LEVEL_DAYS):
@@ -47,7 +44,8 @@ def find_falls(hits: Values, trials: Values) -> Iterator[Fall]:
             if len(level) < _FEWEST_DAYS or level[-1] - level[0] + 1 < _SHORTEST_LEVEL:
                 continue
             fall = _compare(hits, trials, level, last, days)
-            if fall and fall.is_sure():
+            has_lasted = len(last) >= _WINDOWS[0]  # a weekly audit's one day must show much
+            if fall and fall.is_sure() and (has_lasted or fall.size >= LEAST_CHANGE * fall.usual):
                 yield fall
 
 

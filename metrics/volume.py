@@ -4,20 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagscore.metrics.shifts import FEWEST_DAYS, Counts, Flags, Values, ratio
+from tagscore.metrics.shifts import FEWEST_DAYS, ODD_DAYS, Counts, Flags, Values, ratio
 
 LEAST_SHARE = 0.2  # of the usual number
 WINDOWS = (1, 3, 7, 10, 14)  # in days; few articles, or irregular ones, need a longer one
 _WEEK = 7
-_ODD_DAYS = 2  # of all articles, such as holidays
 
 
 @dataclass(frozen=True)
 class Drop:
     """In each slice value, over the window in which it is surest."""
 
-    value: Values  # articles a day
-    usual: Values
+    days: Values  # of that window
     deviance: Values  # 0 if there is no drop
 
 
@@ -29,22 +27,21 @@ def find_drops(articles: Counts, is_baseline: Flags, is_whole: Flags) -> Drop:
     drops = [_in_window(articles, is_baseline, is_whole, days) for days in WINDOWS]
     surest = np.argmax([drop.deviance for drop in drops], axis=0)
     return Drop(
-        value=np.choose(surest, [drop.value for drop in drops]),
-        usual=np.choose(surest, [drop.usual for drop in drops]),
+        days=np.choose(surest, [drop.days for drop in drops]),
         deviance=np.choose(surest, [drop.deviance for drop in drops]),
     )
 
 
 def _in_window(articles: Counts, is_baseline: Flags, is_whole: Flags, days: int) -> Drop:
     is_baseline = is_baseline & (np.arange(articles.shape[1]) < articles.shape[1] - days)
-    usual = _usual(articles, is_baseline)
+    usual = usual_by_day(articles, is_baseline)
     expected = usual * _quietness(articles, usual, is_whole)
     seen_sums, expected_sums = _window_sums(articles, days), _window_sums(expected, days)
     shares = ratio(seen_sums, expected_sums)
 
     is_comparable = (_window_sums(is_baseline.astype(float), days) == days) & (expected_sums > 0)
     in_order = np.sort(np.where(is_comparable, shares, 1), axis=1)
-    lowest = np.where(is_whole & (days == 1), in_order[:, _ODD_DAYS], in_order[:, 0])
+    lowest = np.where(is_whole & (days == 1), in_order[:, ODD_DAYS], in_order[:, 0])
     is_drop = (
         (is_baseline.sum(1) >= max(FEWEST_DAYS, days + _WEEK))
         & is_comparable.any(1)
@@ -53,7 +50,7 @@ def _in_window(articles: Counts, is_baseline: Flags, is_whole: Flags, days: int)
     )
     seen, share = seen_sums[:, -1], shares[:, -1]
     deviance = 2 * (expected_sums[:, -1] - seen + seen * np.log(np.where(share > 0, share, 1)))
-    return Drop(seen / days, usual[:, -days:].mean(1), np.where(is_drop, deviance, 0))
+    return Drop(np.full(len(seen), days, float), np.where(is_drop, deviance, 0))
 
 
 def _quietness(articles: Counts, usual: Counts, is_whole: Flags) -> Counts:
@@ -62,7 +59,7 @@ def _quietness(articles: Counts, usual: Counts, is_whole: Flags) -> Counts:
     return np.where(usual_others > 0, ratio(others, usual_others).clip(0, 1), 1)
 
 
-def _usual(articles: Counts, is_baseline: Flags) -> Counts:
+def usual_by_day(articles: Counts, is_baseline: Flags) -> Counts:
     """On each day: the median of its weekday, or the mean of all days if few have articles."""
     mean = ratio((articles * is_baseline).sum(1), is_baseline.sum(1))[:, None]
     weeks = np.where(is_baseline, articles, np.nan).reshape(len(articles), -1, _WEEK)

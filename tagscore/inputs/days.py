@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
-from typing import Self
+from typing import NamedTuple, Self
 
 import polars as pl
 
@@ -13,6 +13,7 @@ BASELINE_DAYS = 28  # that a day is held against, to find shifts
 BASELINE_GAP = timedelta(days=7)  # so that a fault that lasts is not at once its own baseline
 TESTED_DAYS = 3  # the last ones, since the run's own date may be unfinished
 MOST_TESTED_DAYS = 60  # after missed nights
+LONGEST_REACH = timedelta(days=180)  # back to the days before an incident
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,13 @@ def baseline_of(day: date) -> Days:
     return Days(last - (BASELINE_DAYS - 1) * _DAY, last)
 
 
+class LookBack(NamedTuple):
+    """What earlier runs ask of this one's search for shifts."""
+
+    last_search: date | None = None  # the date of the last run that made one
+    oldest_fault: date | None = None  # the first day of any incident whose days are no baseline
+
+
 @dataclass(frozen=True)
 class Calendar:
     """Every span of days that a run tells apart."""
@@ -61,8 +69,7 @@ class Calendar:
     as_of: date = date.max
 
     @classmethod
-    def of(cls, config: Config, as_of: date, last_search: date | None = None) -> Self:
-        """`last_search` is the date of the last run that looked for shifts."""
+    def of(cls, config: Config, as_of: date, look_back: LookBack | None = None) -> Self:
         dates = config.dates
         if dates is None:
             return cls()
@@ -76,10 +83,19 @@ class Calendar:
         calendar = cls(watched, judged, dates.windows(as_of), periods, as_of=as_of)
         if not config.has_shifts:
             return calendar
+        last_search, oldest_fault = look_back or LookBack()
         missed_nights = (as_of - last_search).days - 1 if last_search else 0
         tested_days = min(TESTED_DAYS + missed_nights, MOST_TESTED_DAYS)
-        first = baseline_of(judged.last - (tested_days - 1) * _DAY).first
-        return replace(calendar, monitored=Days(first, watched.last), tested_days=tested_days)
+        calendar = replace(calendar, tested_days=tested_days)
+        first = calendar.first_baseline_day
+        if oldest_fault:
+            first = min(first, oldest_fault - BASELINE_DAYS * _DAY)
+        return replace(calendar, monitored=Days(first, watched.last))
+
+    @property
+    def first_baseline_day(self) -> date:
+        """Of the first tested day, where no incident makes it reach further back."""
+        return baseline_of(self.judged.last - (self.tested_days - 1) * _DAY).first
 
     def judged_for(self, *sources: str) -> Days:
         """The judged days that all of these sources cover."""

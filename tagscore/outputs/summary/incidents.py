@@ -58,6 +58,6 @@ def mending_step(run: Published) -> Note | None:
     words = f"Ask whoever runs {model} what changed by {day}: the model, or the text that it gets."
     if model is None:
         words = f"Find out what has held up the {first['measure']} since {day}."
-    accepting = f"`accept_incidents_until: {rows.select(pl.max('first_day')).item()}`"
+    accepting = f"`accept_incidents_until: {rows.select(pl.max('last_day')).item()}`"
     which = "it is" if rows.height == 1 else "all open incidents are"
     return Note("info", f"{words} If {which} meant to stay, set {accepting}.", _VIEW)

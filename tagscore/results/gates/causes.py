@@ -20,7 +20,7 @@ from tagscore.results.findings import FINDINGS
 from tagscore.results.incidents.incident import Status
 from tagscore.results.incidents.tables import INCIDENTS
 from tagscore.results.shifts.cells import CELL
-from tagscore.results.shifts.shift import WHOLE, Cell, Signal
+from tagscore.results.shifts.shift import ALL_TAGS, Cell, Signal
 from tagscore.results.shifts.symptoms import Symptoms
 from tagscore.results.table import derived_from
 from tagscore.results.words import count, day_in_words
@@ -68,7 +68,7 @@ class Causes:
         is_of_all = cell.topic is None and cell.attributes.keys() <= {RECENT}
         for *of, signal, first_day, message in rows[*CELL, "signal", "first_day", "message"].rows():
             own = Cell(*of)
-            if own == WHOLE:
+            if own == ALL_TAGS:
                 since, is_of_all = min(since, first_day), True
             elif own.overlaps(cell) and (signal == Signal.TAGGING or _is_narrower(own, cell)):
                 return str(message)

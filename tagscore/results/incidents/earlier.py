@@ -7,7 +7,10 @@ from typing import Any
 import polars as pl
 
 from tagscore.configs.errors import RunError
+from tagscore.inputs.days import LONGEST_REACH, LookBack
 from tagscore.results.history import History, PastRun
+from tagscore.results.incidents.incident import Status
+from tagscore.results.shifts.shift import Signal
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,17 @@ class LastSearch:
     as_of: date | None = None
     incidents: list[dict[str, Any]] = field(default_factory=list)  # the earlier ones too
     days: pl.DataFrame | None = None  # its `incident_days`
+
+    @property
+    def look_back(self) -> LookBack:
+        earliest = self.as_of and self.as_of - LONGEST_REACH
+        first_days = [
+            row["first_day"]
+            for row in self.incidents
+            if row["status"] != Status.ACCEPTED and row["signal"] != Signal.SLIDE
+            if row["first_day"] >= earliest
+        ]
+        return LookBack(self.as_of, min(first_days, default=None))
 
 
 def read_last_search(history: History) -> LastSearch:

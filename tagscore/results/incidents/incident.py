@@ -7,8 +7,8 @@ from enum import StrEnum
 
 import numpy as np
 
-from tagscore.inputs.days import Days, baseline_of
-from tagscore.metrics.shifts import LEAST_CHANGE
+from tagscore.inputs.days import BASELINE_DAYS, Days, baseline_of
+from tagscore.metrics.shifts import LEAST_CHANGE, ODD_DAYS
 from tagscore.metrics.volume import LEAST_SHARE
 from tagscore.results.shifts.cells import Unusual
 from tagscore.results.shifts.series import Measure, Series
@@ -18,10 +18,10 @@ _DAY, _WEEK = timedelta(days=1), timedelta(days=7)
 # In logarithms of a likelihood ratio.
 _TO_RECOVER = 8
 _TO_RELAPSE = 15
-_LEVEL_DAYS = 7  # the last ones of a fault, which give its value
+_TO_BE_NEWS = 4
+_VALUE_DAYS = 7  # the last ones of a fault, which give its value
 _STILL_BELOW = 3  # standard deviations
 _SHIFTED_AGAIN = 5  # likewise
-_ODD_DAYS = 2  # that a baseline bears
 # A weekend is no relapse of a feed, and one good day is no end of a slide.
 _DAYS_TO_RELAPSE = {Signal.VOLUME: 7}
 _DAYS_TO_RECOVER = {Signal.SLIDE: 3}
@@ -31,6 +31,14 @@ class Status(StrEnum):
     OPEN = "open"
     RECOVERED = "recovered"
     ACCEPTED = "accepted"
+
+
+class Grounds(StrEnum):
+    """On which one is accepted."""
+
+    CONFIG = "accept_incidents_until"
+    NEWS = "news"  # truth shares the change
+    RETIRED = "retired"  # its model, slice or topic is, or has left the config
 
 
 @dataclass(frozen=True)
@@ -47,7 +55,7 @@ class Incident:
     ended_on: date | None = None
     status: Status = Status.OPEN
     fault: str = ""  # in words, as the run before had it
-    why_dropped: str | None = None  # if the config has made it moot
+    grounds: Grounds | None = None  # if it is accepted
 
     @property
     def measure(self) -> Measure:
@@ -71,8 +79,10 @@ class Incident:
         at_its_value = replace(series, hits=self.value * series.trials)
         return max(abs(each.moved(self.usual)) for each in (series, at_its_value))
 
-    def ended(self, status: Status, as_of: date) -> "Incident":
-        return replace(self, status=status, ended_on=as_of)
+    def accepted(self, grounds: Grounds, as_of: date) -> "Incident":
+        return replace(
+            self, status=Status.ACCEPTED, grounds=grounds, ended_on=self.ended_on or as_of
+        )
 
 
 def open_incident(shift: Shift, not_before: date, as_of: date) -> Incident:
@@ -81,7 +91,9 @@ def open_incident(shift: Shift, not_before: date, as_of: date) -> Incident:
     first_day, usual = so_far.likeliest_start(shift.usual, shift.value), shift.usual
     baseline = baseline_of(shift.day)
     before = shift.series.within(Days(max(not_before, baseline.first), first_day - _DAY))
-    is_further = abs(before.value - shift.value) > abs(usual - shift.value)
+    is_further = not shift.skips_incidents and abs(before.value - shift.value) > abs(
+        usual - shift.value
+    )
     if shift.model and first_day <= baseline.last and is_further:
         usual = before.value  # since the baseline had some of the fault's days
     return Incident(
@@ -97,21 +109,21 @@ def follow(incident: Incident, as_of: date) -> Incident:
     """An open one, as its latest days show it."""
     since = _finished_days(incident.series, as_of).within(Days(incident.first_day))
     mended = since.since_turning(incident.value, incident.usual, _TO_RECOVER)
-    if mended and len(mended.days) >= _DAYS_TO_RECOVER.get(incident.signal, 1):
+    if mended and len(mended.trials) >= _DAYS_TO_RECOVER.get(incident.signal, 1):
         if _is_still_below(mended, incident.usual):
             return replace(incident, value=mended.value, last_day=mended.days[-1])
-        last_day = max(incident.first_day, mended.first_day - _DAY)
-        return replace(incident, last_day=last_day).ended(Status.RECOVERED, as_of)
+        last_day = max([incident.first_day, *since.within(Days(last=mended.first_day - _DAY)).days])
+        return replace(incident, last_day=last_day, status=Status.RECOVERED, ended_on=as_of)
 
     faulty = since.only(since.evidence(incident.usual, incident.value) > 0)
     if not faulty.days:
         return incident
-    latest = faulty.within(Days(faulty.days[-_LEVEL_DAYS:][0]))
+    latest = faulty.within(Days(faulty.days[-_VALUE_DAYS:][0]))
     return replace(incident, value=latest.value, last_day=latest.days[-1])
 
 
 def find_relapse(incident: Incident, as_of: date) -> Incident | None:
-    """Of a recovered one. After a long fault, its cell has no baseline that could show that."""
+    """Of a recovered one. This needs no baseline, which a very long fault leaves none of."""
     was_brief = incident.last_day - incident.first_day < _WEEK
     if incident.signal == Signal.SLIDE or (was_brief and incident.signal == Signal.TAGGING):
         return None  # their own tests still see it, and know more of what is usual
@@ -125,6 +137,21 @@ def find_relapse(incident: Incident, as_of: date) -> Incident | None:
         value=again.value,
         series=incident.series,
         opened_on=as_of,
+    )
+
+
+def is_news(incident: Incident, recall: Series) -> bool:
+    """Whether truth, which came after a change in tagging, shares it while recall holds."""
+    before = Days(incident.first_day - BASELINE_DAYS * _DAY, incident.first_day - _DAY)
+    true = replace(recall, measure=Measure.TAGS, hits=recall.trials, trials=recall.articles)
+    usual = true.within(before).value
+    changed = max(0, usual + incident.value - incident.usual)
+    if math.isnan(usual) or changed == usual:
+        return False
+    shared = true.within(incident.days).since_turning(usual, changed, _TO_BE_NEWS)
+    found, usually_found = recall.within(incident.days), recall.within(before).value
+    return bool(shared) and not (
+        found.size and usually_found > 0 and _is_still_below(found, usually_found)
     )
 
 
@@ -154,9 +181,16 @@ def explains(incident: Incident, shift: Shift) -> bool:
     ):
         return False
     if shift.day in incident.days:
-        is_small = abs(shift.moved) <= MOST_ECHO * incident.moved(Days(shift.day, shift.day))
+        is_small = abs(shift.moved) <= MOST_ECHO * _moved_on(incident, shift.day)
         return (is_small or shift.cell == incident.cell) and not _has_shifted_again(shift, incident)
     return _is_rebound(shift, incident)
+
+
+def _moved_on(incident: Incident, day: date) -> float:
+    """If that day still awaits its truth, the most on any of the last seven that have it."""
+    known = incident.series.within(Days(last=day)).days[-_VALUE_DAYS:]
+    days = [day] if day in known else known
+    return max((incident.moved(Days(each, each)) for each in days), default=0)
 
 
 def _has_shifted_again(shift: Shift, incident: Incident) -> bool:
@@ -174,7 +208,7 @@ def _is_rebound(shift: Shift, incident: Incident) -> bool:
     """If a fault's days are in the baseline, its end looks like a change the other way."""
     in_baseline = incident.series.within(baseline_of(shift.day) & incident.days)
     days = len(in_baseline.days)
-    if shift.skips_incidents or days <= _ODD_DAYS:
+    if shift.skips_incidents or days <= ODD_DAYS:
         return False
     moved = in_baseline.moved(incident.usual) / days
     return moved * shift.moved < 0 and abs(shift.moved) <= MOST_ECHO * abs(moved)

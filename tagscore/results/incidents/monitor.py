@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial
-from itertools import groupby
+from itertools import groupby, repeat
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -14,19 +14,21 @@ from tagscore.configs.model import ALL, Config
 from tagscore.inputs.days import Calendar, Days
 from tagscore.inputs.vocabulary import Vocabulary
 from tagscore.results.incidents.incident import (
+    Grounds,
     Incident,
     Status,
     explains,
     find_relapse,
     follow,
+    is_news,
     open_incident,
 )
-from tagscore.results.shifts.cells import Columns, DailyCounts, Unusual, as_keys
+from tagscore.results.shifts.cells import DailyCounts, DayAxis, Unusual, as_keys
 from tagscore.results.shifts.search import Search, find_shifts
 from tagscore.results.shifts.series import Measure, Series
 from tagscore.results.shifts.shift import (
+    ALL_TAGS,
     MOST_ECHO,
-    WHOLE,
     ByCell,
     Cell,
     Shift,
@@ -34,9 +36,10 @@ from tagscore.results.shifts.shift import (
     separate_echoes,
 )
 from tagscore.results.shifts.slides import Trend
-from tagscore.results.shifts.volume import Volumes
+from tagscore.results.shifts.volume import Volumes, as_missing_truth
 
 Row = dict[str, Any]  # of the table `incidents`
+STORED = "last_day", "usual", "value", "opened_on", "ended_on", "fault"  # as they are
 
 _DAY = timedelta(days=1)
 
@@ -64,7 +67,7 @@ class Monitor:
     ) -> None:
         assert calendar.monitored
         self._config, self._calendar, self._vocabulary = config, calendar, vocabulary
-        self._columns = columns = Columns(calendar.monitored)
+        self._columns = columns = DayAxis(calendar.monitored)
         self._volumes = Volumes(sums.sizes, columns, config, calendar)
         self._counts: dict[str, DailyCounts] = {}
         self._trends: dict[str, Trend] = {}
@@ -77,7 +80,7 @@ class Monitor:
 
     def watch(self, earlier: list[Row]) -> Night:
         """Missing input may explain a shift, and a shift a slide. So they go in that order."""
-        set_aside = self._take_over(earlier)
+        retired = self._take_over(earlier)
         self._look_for_relapses()
         for measure in (Measure.ARTICLES, Measure.TRUTH):
             if self._config.truth or not measure.needs_truth:
@@ -87,43 +90,55 @@ class Monitor:
         ]
         shifts = find_shifts(searches, self._calendar)
 
-        known = list(self._incidents)
+        # A slide must be sure beside tonight's shifts. If it is, it may in turn explain them.
+        without_them = list(self._incidents)
         self._open_for(shifts)
         if slides := [*filter(None, map(self._find_slide, self._config.predictions))]:
-            self._incidents = known  # since a slide that is sure all the same may explain them
+            self._incidents = without_them
             for slide in slides:
-                self._add(slide)
+                self._follow(slide)
             self._open_for(shifts)
-        return Night(shifts, self._incidents + set_aside)
+        return Night(shifts, self._incidents + retired)
 
     def _take_over(self, earlier: list[Row]) -> list[Incident]:
         """Returns those that this config cannot follow. They open again if a later one can."""
-        set_aside, first_day = [], self._columns.first
+        retired, first_day = [], self._calendar.first_baseline_day
         for incident in self._restore(earlier):
-            is_recovered = incident.status == Status.RECOVERED
-            if not is_recovered and (reason := self._why_moot(incident)):
-                ended_on = incident.ended_on or self._calendar.as_of
-                if ended_on >= first_day:
-                    ended = incident.ended(Status.ACCEPTED, ended_on)
-                    set_aside.append(replace(ended, why_dropped=reason))
-            elif not is_recovered and not (incident.ended_on and self._is_accepted(incident)):
-                self._add(replace(incident, status=Status.OPEN, ended_on=None))
-            elif incident.unusual.days.last >= first_day:
-                self._incidents.append(incident)
-        return set_aside
+            if incident.status == Status.RECOVERED:
+                if incident.last_day >= first_day:
+                    self._incidents.append(incident)
+            elif self._is_retired(incident):
+                if (incident.ended_on or date.max) >= first_day:
+                    retired.append(incident.accepted(Grounds.RETIRED, self._calendar.as_of))
+            elif incident.grounds == Grounds.NEWS or (
+                incident.grounds and self._is_accepted(incident)
+            ):
+                changed_until = (
+                    incident.last_day if incident.signal == Signal.SLIDE else incident.first_day
+                )
+                if changed_until >= first_day:
+                    self._incidents.append(incident)
+            else:
+                self._follow(replace(incident, status=Status.OPEN, grounds=None, ended_on=None))
+        return retired
 
     def _look_for_relapses(self) -> None:
         in_order = sorted(self._incidents, key=lambda each: each.first_day)
         for latest in {(each.model, each.cell): each for each in in_order}.values():
-            may_relapse = latest.status == Status.RECOVERED and not self._why_moot(latest)
+            may_relapse = latest.status == Status.RECOVERED and not self._is_retired(latest)
             if may_relapse and (relapse := find_relapse(latest, self._calendar.as_of)):
-                self._add(relapse)
+                self._follow(relapse)
 
-    def _add(self, incident: Incident) -> Incident:
+    def _follow(self, incident: Incident) -> Incident:
         """An open one, which its latest days or the config may end at once."""
-        incident = follow(incident, self._calendar.as_of)
+        as_of = self._calendar.as_of
+        incident = follow(incident, as_of)
         if incident.status == Status.OPEN and self._is_accepted(incident):
-            incident = incident.ended(Status.ACCEPTED, self._calendar.as_of)
+            incident = incident.accepted(Grounds.CONFIG, as_of)
+        elif incident.status == Status.OPEN and incident.signal == Signal.TAGGING:
+            [recall] = self._series(incident.model, Signal.RECALL, Measure.RECALL, [incident.cell])
+            if is_news(incident, recall):
+                incident = incident.accepted(Grounds.NEWS, as_of)
         self._incidents.append(incident)
         return incident
 
@@ -137,27 +152,22 @@ class Monitor:
             groups[row["model"], Signal(row["signal"]), Measure(row["measure"])].append(row)
         for (model, signal, measure), of_group in groups.items():
             cells = [Cell(row["slice"], row["slice_value"], row["topic"]) for row in of_group]
-            found = self._series(model, signal, measure, cells)
+            if model is None:
+                first_days = (row["first_day"] for row in of_group)
+                found = list(map(self._volumes.series, cells, repeat(measure), first_days))
+            else:
+                found = self._series(model, signal, measure, cells)
             for row, cell, series in zip(of_group, cells, found, strict=True):
-                names = (
-                    "first_day",
-                    "last_day",
-                    "usual",
-                    "value",
-                    "opened_on",
-                    "ended_on",
-                    "fault",
-                )
-                stored = {name: row[name] for name in names}
-                yield Incident(
-                    model, cell, signal, series=series, status=Status(row["status"]), **stored
-                )
+                stored = {name: row[name] for name in ("first_day", *STORED)}
+                stored |= {
+                    "status": Status(row["status"]),
+                    "grounds": row["grounds"] and Grounds(row["grounds"]),
+                }
+                yield Incident(model, cell, signal, series=series, **stored)
 
     def _series(
         self, model: str | None, signal: Signal, measure: Measure, cells: list[Cell]
     ) -> list[Series]:
-        if model is None:
-            return self._volumes.series(cells, measure)
         if model not in self._counts:
             return [Series.empty(measure, self._columns.first)] * len(cells)
         if signal == Signal.SLIDE:
@@ -169,23 +179,17 @@ class Monitor:
             for row in range(keys.height)
         ]
 
-    def _why_moot(self, incident: Incident) -> str | None:
-        """Why no run with this config could see it recover."""
+    def _is_retired(self, incident: Incident) -> bool:
+        """Whether no run with this config could see it recover."""
         config, model, (name, _, topic) = self._config, incident.model, incident.cell
-        if model is not None and model not in config.predictions:
-            return "the model is no longer in the config"
         period = self._calendar.periods.get(model or "", Days())
-        if incident.first_day < period.first:
-            return "it lies before the model's period"
-        if self._calendar.watched.last > period.last:
-            return "the model's period has ended"
-        if name not in (ALL, *config.watched_crosses):
-            return "the slice is no longer in the config"
-        if incident.measure.needs_truth and not config.truth:
-            return "the config no longer has truth"
-        if topic is not None and not self._has_topic(topic):
-            return "the topic is retired or renamed"
-        return None
+        return (
+            model not in (None, *config.predictions)
+            or not (incident.first_day in period and self._calendar.watched.last in period)
+            or name not in (ALL, *config.watched_crosses)
+            or (incident.measure.needs_truth and not config.truth)
+            or (topic is not None and not self._has_topic(topic))
+        )
 
     def _has_topic(self, topic: str) -> bool:
         if self._config.rename(topic) != topic:
@@ -218,12 +222,13 @@ class Monitor:
                 for shift in of_day
                 if not any(explains(each, shift) for each in known.overlapping(shift.cell))
             ]
-            for cause in separate_echoes(unexplained)[0]:
+            for cause in _causes_among(unexplained):
                 own = [each for each in known.overlapping(cause.cell) if _is_of(each, cause)]
-                not_before = _first_free_day(own, cause)
-                incident = not_before and open_incident(cause, not_before, self._calendar.as_of)
-                if incident and not self._why_moot(incident):
-                    known.add(self._add(incident))
+                if (not_before := _first_free_day(own, cause)) is None:
+                    continue
+                incident = open_incident(cause, not_before, self._calendar.as_of)
+                if not self._is_retired(incident):
+                    known.add(self._follow(incident))
 
     def _find_slide(self, model: str) -> Incident | None:
         """A model has one at a time, and one that has already passed is none."""
@@ -247,7 +252,7 @@ class Monitor:
         last_day = slide.series.days[-1]
         first_day = max([slide.first_day, *(each.last_day + _DAY for each in earlier)])
         incident = Incident(
-            *(model, WHOLE, Signal.SLIDE, min(first_day, last_day), last_day),
+            *(model, ALL_TAGS, Signal.SLIDE, min(first_day, last_day), last_day),
             usual=slide.usual,
             value=slide.value,
             series=slide.series,
@@ -269,6 +274,19 @@ class Monitor:
             elif (incident.measure, measure) == (Measure.TRUTH, Measure.PRECISION):
                 return float("inf")
         return moved
+
+
+def _causes_among(shifts: list[Shift]) -> Iterator[Shift]:
+    """Of one model and day.
+
+    A flood is followed by its tagging: once it ends, a rare topic has no precision to recover.
+    """
+    floods = {
+        each.cell: each for each in shifts if each.signal == Signal.TAGGING and each.moved > 0
+    }
+    for cause in separate_echoes(shifts)[0]:
+        is_flood = cause.signal == Signal.PRECISION and cause.cell in floods
+        yield floods[cause.cell] if is_flood else as_missing_truth(cause)
 
 
 def _is_of(incident: Incident, shift: Shift) -> bool:

@@ -16,7 +16,7 @@ from tagscore.results.checks.finding import Finding
 from tagscore.results.columns import DATE, FLAG, NUMBER, TEXT, WHOLE, Columns
 from tagscore.results.incidents.earlier import LastSearch
 from tagscore.results.incidents.incident import Incident, Status
-from tagscore.results.incidents.monitor import DailySums, Monitor, Night
+from tagscore.results.incidents.monitor import STORED, DailySums, Monitor, Night
 from tagscore.results.incidents.words import Teller
 from tagscore.results.shifts.search import last_day_of
 from tagscore.results.shifts.shift import Shift, separate_echoes
@@ -108,7 +108,8 @@ _KEY: Columns = {
     "first_day": (DATE, "On which the fault began."),
     "measure": (
         TEXT,
-        "`precision`, `recall`, `tags` per article, or `articles` or those with `truth` per day.",
+        "`precision`, `recall`, `tags` per article, `articles` per day, or their share with "
+        "`truth`.",
     ),
 }
 
@@ -125,13 +126,13 @@ def _key_of(incident: Incident) -> dict[str, Any]:
 
 def as_row(incident: Incident) -> dict[str, Any]:
     """All that a later night needs of it."""
-    names = "last_day", "usual", "value", "opened_on", "ended_on", "fault"
-    values = {name: getattr(incident, name) for name in names}
-    return _key_of(incident) | values | {"status": incident.status.value}
+    values = {name: getattr(incident, name) for name in STORED}
+    grounds = incident.grounds and incident.grounds.value
+    return _key_of(incident) | values | {"status": incident.status.value, "grounds": grounds}
 
 
-@derived_from(Run, tonight, _teller)
-def _all_incidents(run: Run, night: Night | None, teller: Teller) -> pl.DataFrame:
+@derived_from(tonight, _teller)
+def _all_incidents(night: Night | None, teller: Teller) -> pl.DataFrame:
     rows = []
     for incident in night.incidents if night else ():
         row = as_row(incident) | {"topic_name": teller.topic_names.get(incident.cell.topic or "")}
@@ -160,6 +161,7 @@ INCIDENTS = Table(
         "fault": (TEXT, "The first part of that alone."),
         "opened_on": (DATE, "The date of the run that found it."),
         "ended_on": (DATE, "The date of the run that ended it; null while it is open."),
+        "grounds": (TEXT, "If it is accepted: `accept_incidents_until`, `news` or `retired`."),
     },
     nullable_keys=("model", "topic"),
     reads=(Run, _all_incidents),

@@ -5,12 +5,18 @@ from datetime import timedelta
 
 from tagscore.configs.model import Config
 from tagscore.inputs.days import Days
-from tagscore.results.incidents.incident import Incident, Status
+from tagscore.results.incidents.incident import Grounds, Incident, Status
 from tagscore.results.shifts.series import Measure
-from tagscore.results.shifts.shift import WHOLE, Signal
+from tagscore.results.shifts.shift import ALL_TAGS, Signal
 from tagscore.results.shifts.symptoms import Symptoms
 from tagscore.results.shifts.words import Wording
 from tagscore.results.words import day_in_words, distinct_numbers
+
+_ACCEPTED = {
+    Grounds.CONFIG: "is accepted as the new level",
+    Grounds.NEWS: "was news: truth shares the change",
+    Grounds.RETIRED: "is no longer followed: its model, slice or topic is retired or removed",
+}
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,7 @@ class Teller:
             words = wording.in_full(incident.last_day)
         if incident.measure == Measure.TRUTH:
             words += " If truth only takes longer than this, raise `dates.truth_lag_days`."
-        if incident.model and incident.cell == WHOLE and (symptom := self._symptom(incident)):
+        if incident.model and incident.cell == ALL_TAGS and (symptom := self._symptom(incident)):
             words += f" Likeliest cause: {symptom}."
         return words
 
@@ -73,10 +79,8 @@ class Teller:
         began = f"It began {start}" if incident.signal == Signal.SLIDE else f"It began on {start}"
         if incident.status == Status.OPEN:
             return f"{began}."
-        if incident.why_dropped:
-            return f"{began}, and is no longer followed: {incident.why_dropped}."
-        if incident.status == Status.ACCEPTED:
-            return f"{began}, and is accepted as the new level."
+        if incident.grounds:
+            return f"{began}, and {_ACCEPTED[incident.grounds]}."
         if incident.first_day == incident.last_day:
             return f"It was seen on {start} only, and has recovered."
         return f"It lasted from {start} to {end}, and has recovered."

@@ -11,9 +11,9 @@ from tagscore.configs.model import ALL
 from tagscore.inputs.days import BASELINE_DAYS, Days, baseline_of
 from tagscore.inputs.rows import DAY
 from tagscore.metrics.metric import estimated, fn, fp, squared, tp
-from tagscore.metrics.shifts import FEWEST_DAYS, FEWEST_TAGS, Cells, Counts, Flags
+from tagscore.metrics.shifts import FEWEST_DAYS, FEWEST_TAGS, Cells, Counts, Flags, Places, on_days
 from tagscore.results.shifts.series import Measure, Series
-from tagscore.results.shifts.shift import WHOLE, Cell
+from tagscore.results.shifts.shift import ALL_TAGS, Cell
 from tagscore.shards.segments import COUNTED
 
 PLACE = ["slice", "slice_value"]
@@ -44,7 +44,7 @@ def all_topics_of(places: pl.DataFrame) -> list[Cell]:
     return [Cell(name, value, None) for name, value in places[PLACE].rows()]
 
 
-class Columns:
+class DayAxis:
     """The days of the matrices, one after the other."""
 
     def __init__(self, days: Days) -> None:
@@ -84,7 +84,7 @@ class Unusual(NamedTuple):
     days: Days
 
 
-def mark_unusual(keys: pl.DataFrame, columns: Columns, unusual: list[Unusual]) -> Flags:
+def mark_unusual(keys: pl.DataFrame, columns: DayAxis, unusual: list[Unusual]) -> Flags:
     """A row for each key, and a column for each day."""
     marks = np.zeros((keys.height, len(columns.days)), bool)
     if not unusual:
@@ -104,11 +104,20 @@ def mark_unusual(keys: pl.DataFrame, columns: Columns, unusual: list[Unusual]) -
     return marks
 
 
-def left_out_of_baseline(is_unusual: Flags, has_articles: Flags) -> Flags:
-    """Of a baseline's days. A cell keeps them all if it would be left with too few."""
-    has_enough = (has_articles & ~is_unusual).sum(1, keepdims=True) >= FEWEST_DAYS
-    is_left_out: Flags = is_unusual & has_enough
-    return is_left_out
+def latest_days(is_usable: Flags, most: int) -> Places:
+    """For each row, its last usable columns in order. -1 fills the places that are left."""
+    columns = np.where(is_usable, np.arange(is_usable.shape[1]), -1)
+    return np.sort(columns, axis=1)[:, -most:]
+
+
+def with_enough_days(chosen: Places, plain: Places, has_articles: Flags) -> tuple[Places, Flags]:
+    """Each cell's chosen baseline, or the plain one if that has too few days with articles.
+
+    The flags say which cells then have another than the plain one.
+    """
+    has_enough = on_days(has_articles.astype(float), chosen).sum(1, keepdims=True) >= FEWEST_DAYS
+    columns = np.where(has_enough, chosen, plain)
+    return columns, (columns != plain).sum(1) > 0
 
 
 class DailyCounts:
@@ -118,7 +127,7 @@ class DailyCounts:
         self,
         tags: pl.LazyFrame,
         sizes: pl.LazyFrame,
-        columns: Columns,
+        columns: DayAxis,
         last_judged: date,
         lifespans: pl.DataFrame | None,
     ) -> None:
@@ -133,7 +142,7 @@ class DailyCounts:
         self.tags = pl.concat([by_topic, summed.lazy()], how="diagonal")
         self._overall = self.tags.filter(slice=ALL).collect().lazy()
 
-        whole = as_keys([WHOLE])
+        whole = as_keys([ALL_TAGS])
         self._articles = columns.add_up(self.sizes, whole, PLACE, ["watched"])["watched"][0]
         # A day without any true tag has not had its truth, whatever the config expects.
         true = columns.add_up(self._overall, whole, PLACE, ["true"])["true"][0]

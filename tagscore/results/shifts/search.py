@@ -18,11 +18,12 @@ from tagscore.results.shifts.cells import (
     DailyCounts,
     Unusual,
     as_keys,
-    left_out_of_baseline,
+    latest_days,
     mark_unusual,
+    with_enough_days,
 )
 from tagscore.results.shifts.series import Measure
-from tagscore.results.shifts.shift import WHOLE, Cell, Shift, Signal
+from tagscore.results.shifts.shift import ALL_TAGS, Cell, Shift, Signal
 
 _MOST_OF_OTHERS = 0.5  # a new slice value may well be harder, so it must fall below this share
 
@@ -67,14 +68,18 @@ class Search:
             yield _Batch(some, cells, mark_unusual(some, self.counts.columns, self.unusual))
 
     def against_baseline(self, batch: _Batch, day: date) -> tuple[Cells, Flags]:
-        """That day beside its baseline, and for each cell whether that left out any day."""
-        columns = self.counts.columns.baseline_and(day)
-        cells = batch.cells.on_days(columns)
-        has_articles = cells.judged if cells.judged[:, -1].any() else cells.watched
-        is_left_out = left_out_of_baseline(
-            batch.is_unusual[:, columns[:-1]], has_articles[:, :-1] > 0
-        )
-        return cells.without(is_left_out), is_left_out.sum(1) > 0
+        """That day beside its baseline, which reaches back past the days of any incident.
+
+        The flags say for each cell whether it did.
+        """
+        *plain, today = self.counts.columns.baseline_and(day)
+        cells, baseline = batch.cells, np.array([plain])
+        skips = np.zeros(batch.keys.height, bool)
+        if self.unusual:
+            usual_days = latest_days(~batch.is_unusual[:, : plain[-1] + 1], len(plain))
+            articles = cells.judged if cells.judged[:, today].any() else cells.watched
+            baseline, skips = with_enough_days(usual_days, baseline, articles > 0)
+        return cells.on_days(np.pad(baseline, [(0, 0), (0, 1)], constant_values=today)), skips
 
     def list_shifts(
         self, batch: _Batch, test: Test, day: date, change: Change, skips: Flags
@@ -99,7 +104,7 @@ def find_shifts(searches: list[Search], calendar: Calendar) -> list[Shift]:
     tests: Counter[int] = Counter()  # by how many days they lie before the last
     candidates: dict[tuple[str, Test, int], list[Shift]] = defaultdict(list)
     for search in searches:
-        [whole] = search.batches(as_keys([WHOLE]))
+        [whole] = search.batches(as_keys([ALL_TAGS]))
         for batch in search.batches(search.counts.testable_keys()):
             for day, of_day in _tests_by_day(calendar, search.model).items():
                 cells, skips = search.against_baseline(batch, day)

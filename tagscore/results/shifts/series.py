@@ -17,8 +17,8 @@ class Measure(StrEnum):
     RECALL = "recall"
     PRECISION = "precision"
     TAGS = "tags"  # per article
-    ARTICLES = "articles"  # per day
-    TRUTH = "truth"  # articles with truth, per day
+    ARTICLES = "articles"  # per average day
+    TRUTH = "truth"  # the share of the articles that have any
 
     @property
     def is_share(self) -> bool:

@@ -42,7 +42,7 @@ class Cell(NamedTuple):
         return _take_apart(self.slice, self.slice_value)
 
 
-WHOLE = Cell(ALL, ALL, None)
+ALL_TAGS = Cell(ALL, ALL, None)
 
 
 @lru_cache(maxsize=10_000)

@@ -15,9 +15,9 @@ from tagscore.inputs.rows import DAY
 from tagscore.metrics.metric import articles, estimated, squared, tp, weighted
 from tagscore.metrics.slides import Fall, find_falls
 from tagscore.results.shifts import mix
-from tagscore.results.shifts.cells import CELL, PLACE, Columns, changing_topics
+from tagscore.results.shifts.cells import CELL, PLACE, DayAxis, changing_topics
 from tagscore.results.shifts.series import Measure, Series
-from tagscore.results.shifts.shift import WHOLE
+from tagscore.results.shifts.shift import ALL_TAGS
 from tagscore.shards.segments import COUNTED
 
 _ROUNDING = 1e-9
@@ -60,7 +60,7 @@ class Trend:
         rows = judged.select(DAY, **sums).group_by(DAY).sum().collect()
         rows = rows.filter(pl.col(Measure.RECALL) > 0)  # the other days await their truth
         first_day = rows.select(pl.min(DAY)).item() or self.last_day
-        days = Columns(Days(first_day, self.last_day)).days.to_frame()
+        days = DayAxis(Days(first_day, self.last_day)).days.to_frame()
         return days.join(rows, on=DAY, how="left", maintain_order="left").fill_null(0)
 
     def find_slide(self, series: Series, explained: Callable[[Days], float]) -> Slide | None:
@@ -102,7 +102,7 @@ class Trend:
             pl.col("slice").is_in(now.select("slice").collect().to_series().implode())
         )
         strata = rows.select("slice", topic=None, rate=rate, trials=trials, now="trials_now")
-        return mix.plausible_factors(mix.mix_factors(strata).get(None, {}), WHOLE)
+        return mix.plausible_factors(mix.mix_factors(strata).get(None, {}), ALL_TAGS)
 
     def _strata(self, rows: pl.LazyFrame, measure: Measure) -> pl.LazyFrame:
         """Hits and trials by slice value. A topic that starts or retires by plan is one too."""

@@ -83,7 +83,8 @@ class Wording:
 
     @property
     def _usual(self) -> str:
-        if self.series.measure in (Measure.ARTICLES, Measure.TRUTH):
-            return f"{number(round(self.usual, 1 if self.usual < 10 else 0))} a day"
+        if self.series.measure == Measure.ARTICLES:
+            on_that_day = self.usual * (self.series.size or 1)
+            return number(round(on_that_day, 1 if on_that_day < 10 else 0))
         is_tags_per_article = self.series.measure == Measure.TAGS and self._topic is None
         return number(self.usual) if is_tags_per_article else percent(self.usual)

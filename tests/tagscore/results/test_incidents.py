@@ -22,7 +22,7 @@ def day(number):
 
 def newsroom(days=100, a_day=600):
     """One row per article. A model finds its one topic if `luck` is under the model's recall."""
-    random, size = np.random.default_rng(0), days * a_day
+    random, size = np.random.default_rng(1), days * a_day
     rows = pl.DataFrame(
         {
             "article_id": np.arange(size),
@@ -101,7 +101,7 @@ def test_an_unmended_fault_fails_for_ever_and_says_since_when(first_night, outpu
 
 
 def test_a_mended_fault_is_listed_once_and_its_end_is_no_shift(output):
-    """It lasts so long that the baseline has only its days. A relapse is still seen."""
+    """It lasts longer than a baseline does. A relapse is still seen."""
     rows = tags(FOUND & ~(WELSH_SPORT & (DAY.is_between(35, 79) | (DAY >= 83))))
     reports = [night(last_day, rows, output=output) for last_day in (79, 80, 82, 83)]
     assert [incidents(report) for report in reports] == [
@@ -162,7 +162,7 @@ def test_a_retired_models_incident_ends_without_being_called_recovered(output):
     models = {"model": {"path": lost(35), "until": day(36)}, "next": tags(FOUND)}
     report = night(40, models, output=output)
     assert incidents(report) == [("cy", "sport", 35, "accepted")]
-    assert report.passed and "no longer followed: the model's period has ended" in told(report)
+    assert report.passed and "no longer followed: its model" in told(report)
     assert incidents(night(60, lost(35), output=output)) == UNMENDED  # it is back in use
 
 
@@ -189,7 +189,7 @@ def test_yesterday_is_tested_while_today_has_only_begun():
 @pytest.mark.parametrize(
     ("is_gone", "value", "words"),
     [
-        (pl.lit(True), "all", "articles are missing (0 on 7 April, usually 600 a day)"),
+        (pl.lit(True), "all", "articles are missing (0 on 7 April, usually 600)"),
         (pl.col("article_id") % 100 > 0, "all", "articles are missing (6 on 7 April"),
         (LANGUAGE == "cy", "cy", "articles with language cy are missing (0 on 7 April"),
     ],
@@ -281,8 +281,9 @@ def test_a_slide_opens_an_incident_that_recovers(tmp_path):
     assert [each.incidents["status"].to_list() for each in reports] == [["recovered"], []]
 
 
-def test_an_accepted_slide_and_a_planned_topic_are_no_slide():
-    assert night(99, sliding(), accept_incidents_until=day(90)).passed
+def test_an_accepted_slide_and_a_planned_topic_are_no_slide(tmp_path):
+    assert "set `accept_incidents_until: 2026-06-07`" in told(night(98, sliding(), output=tmp_path))
+    assert night(99, sliding(), accept_incidents_until=day(98), output=tmp_path).passed
     is_new = (DAY >= 60) & (pl.col("article_id") % 10 == 0)
     rows = ROWS.with_columns(topic=pl.when(is_new).then(pl.lit("ai")).otherwise(TOPIC))
     topics = pl.DataFrame({"topic": ["sport", "politics", "ai"], "since": [None, None, day(60)]})
@@ -304,3 +305,53 @@ def test_an_incident_goes_by_weights(tmp_path):
     assert report.incidents.select("signal", "value").rows() == [
         ("recall", pytest.approx(recall.item()))
     ]
+
+
+def test_what_a_long_fault_hid_or_left_is_found_when_it_ends(tmp_path):
+    is_weak = DAY.is_between(35, 79) & (pl.col("luck") > 0.4)
+    is_half_mended = WELSH_SPORT & (DAY >= 35) & ((DAY < 80) | (pl.col("luck") > 0.5))
+    models = {
+        "hiding": tags(FOUND & ~is_weak & ~(WELSH_SPORT & (DAY >= 35))),
+        "half mended": tags(FOUND & ~is_half_mended),
+    }
+    settings = {"output": tmp_path, "dates": {"lag_days": 1, "truth_lag_days": 2, "recent": []}}
+    for last_day in (35, 79, 85):
+        report = night(last_day, models, **settings)
+    still_open = report.incidents.filter(status="open").select("model", "slice_value", "topic")
+    assert set(still_open.rows()) == {(model, "cy", "sport") for model in models}
+
+
+def test_news_is_accepted_once_its_truth_has_come(tmp_path):
+    is_news = pl.col("article_id") % 100 < pl.when(DAY >= 40).then(25).otherwise(3)
+    rows = ROWS.with_columns(topic=pl.when(is_news).then(pl.lit("election")).otherwise(TOPIC))
+    settings = {"output": tmp_path, "dates": {"lag_days": 1, "truth_lag_days": 2, "recent": []}}
+    first, second, third = (
+        night(each, tags(FOUND, rows), rows, **settings) for each in (40, 43, 50)
+    )
+    assert not first.passed and second.passed and third.passed
+    assert set(second.incidents["grounds"]) == {"news"} and third.incidents.is_empty()
+
+
+def test_missing_articles_go_by_their_weekdays_while_they_last(tmp_path):
+    weekdays = ROWS.filter(pl.col("date").dt.weekday() <= 5)
+    rows = weekdays.remove(LANGUAGE == "cy", DAY.is_between(36, 75))
+    assert (day(36).isoweekday(), day(75).isoweekday()) == (1, 5)
+    for last_day in (37, 79):
+        report = night(last_day, tags(FOUND, rows), rows, output=tmp_path)
+    assert report.incidents.select("first_day", "last_day", "status").rows() == [
+        (day(36), day(75), "recovered")
+    ]
+
+
+def test_truth_that_is_partly_late_is_not_blamed_on_the_model():
+    truth = ROWS.remove(DAY == 35, pl.col("article_id") % 2 == 0).select("article_id", "topic")
+    report = night(35, tags(FOUND), truth=truth)
+    assert report.incidents.select("model", "measure").rows() == [(None, "truth")]
+    assert "300 of 600 articles had any on 5 April, usually 100%" in told(report)
+
+
+def test_one_weekly_audit_shows_a_large_fall():
+    audited = ROWS.filter(DAY % 7 == 0).select("article_id", "topic")
+    swapped = TOPIC.replace({"sport": "politics", "politics": "sport"})
+    model = tags(FOUND, ROWS.with_columns(pl.when(DAY >= 56).then(swapped).otherwise(TOPIC)))
+    assert not night(56, model, truth=audited, population="truth").passed

@@ -145,7 +145,7 @@ def test_a_shift_after_a_gates_days_is_not_its_cause():
 def test_truth_that_lacks_a_slice_value_is_named():
     truth = TRUTH.remove(date=TODAY, language="de")
     report = evaluate_quickly(**SETTINGS | {"truth": truth}, predictions=HEALTHY)
-    assert "truth has no tags at all for articles with language de" in codes(report)["shift"]
+    assert "truth is missing for articles with language de" in codes(report)["shift"]
 
 
 @pytest.mark.parametrize(
