@@ -20,6 +20,19 @@ def _as_texts(given: Any) -> Any:
     return texts
 
 
+def _as_marks(given: Any) -> Any:
+    """One text or several. YAML reads NULL as nothing, which so stands for its spellings."""
+    given = given if isinstance(given, list | tuple) else [given]
+    return [
+        text for each in given for text in (["NULL", "Null", "null"] if each is None else [each])
+    ]
+
+
+def _as_character(given: Any) -> Any:
+    """Without double quotes, YAML leaves \\t as it is."""
+    return "\t" if given == "\\t" else given
+
+
 # By column: the values that a row may have there.
 Conditions = dict[Name, Annotated[list[str], BeforeValidator(_as_texts), Field(min_length=1)]]
 
@@ -31,6 +44,10 @@ class Input(Section):
     where: Conditions = Field(default_factory=dict)
     header: Annotated[list[Name], Field(min_length=1)] | None = None
     quoted: bool = True
+    delimiter: (
+        Annotated[str, BeforeValidator(_as_character), Field(pattern=r'^[^"\r\n]$')] | None
+    ) = None
+    numbered_rows: bool = False
 
     @model_validator(mode="before")
     @classmethod
@@ -64,11 +81,15 @@ class Pairs(Input):
     score_separator: Name | None = None
     positive_if: Conditions = Field(default_factory=dict)
     ignore: list[Name] = Field(default_factory=list)
+    match: Literal["code", "name"] = "code"
+    no_topic: Annotated[list[Name], BeforeValidator(_as_marks)] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _fit_the_layout(self) -> Self:
         if self.ignore and self.layout != "wide":
             raise ValueError("ignore is for layout: wide. Other layouts read only what is named")
+        if self.no_topic and self.layout == "wide":
+            raise ValueError("no_topic does not go with layout: wide. List that column in ignore")
         if self.score_separator and self.layout == "wide":
             raise ValueError("score_separator does not go with layout: wide. Remove one")
         if self.score_separator and self.score_separator == self.separator:
@@ -92,6 +113,22 @@ class Predictions(Pairs):
     since: date | None = None
     until: date | None = None
     min_precision: Precision | None = None
+    ranked: bool = False
+    rank: Name | None = None
+
+    @model_validator(mode="after")
+    def _have_an_order_or_scores(self) -> Self:
+        if not self.has_only_an_order:
+            return self
+        key = "rank" if self.rank else "ranked"
+        if self.layout == "wide":
+            raise ValueError(f"{key} does not go with layout: wide. Remove one")
+        for other in ("score", "score_separator", "threshold", "thresholds"):
+            if getattr(self, other) is not None:
+                raise ValueError(f"{key} is for a model without scores. Remove it, or {other}")
+        if self.rank and self.ranked:
+            raise ValueError("rank and ranked both say what the order is. Keep one")
+        return self
 
     @model_validator(mode="after")
     def _have_operating_points(self) -> Self:
@@ -118,8 +155,12 @@ class Predictions(Pairs):
 
     @property
     def score_column(self) -> str:
-        """Unless `score` names it, it may be absent."""
-        return self.score or "score"
+        """Unless a key names it, it may be absent. Places are read as scores, and turned round."""
+        return self.rank or self.score or "score"
+
+    @property
+    def has_only_an_order(self) -> bool:
+        return self.ranked or self.rank is not None
 
     @property
     def has_period(self) -> bool:

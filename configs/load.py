@@ -1,13 +1,17 @@
 """From a YAML file and overrides to a checked Config."""
 
 import os
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar
 
 import yaml
+from pydantic import TypeAdapter, ValidationError
 
 from tagscore.configs.errors import Faults, InputError
 from tagscore.configs.model import ONLY_MODEL, Config, name_models
+from tagscore.configs.section import Location
 from tagscore.configs.validation import Validated, validate
 
 _PATH_KEYS = ("truth", "articles", "topics", "output")
@@ -50,8 +54,15 @@ def load_config(file: str | os.PathLike[str] | None = None, **overrides: Any) ->
     return config
 
 
-def read_config(file: str | os.PathLike[str] | None, overrides: dict[str, Any]) -> Validated:
-    """Like `load_config`, but it gives the faults of the settings in place of raising them."""
+def read_config(
+    file: str | os.PathLike[str] | None,
+    overrides: dict[str, Any],
+    read_aliases: Callable[[str], dict[str, str]] | None = None,
+) -> Validated:
+    """Like `load_config`, but it gives the faults of the settings in place of raising them.
+
+    `read_aliases` reads the table at a path, if `aliases` names one.
+    """
     settings = {"name": Path(file).stem, **_read(Path(file))} if file else {}
     for key, value in overrides.items():
         if value is None:
@@ -64,11 +75,18 @@ def read_config(file: str | os.PathLike[str] | None, overrides: dict[str, Any]) 
                     raise InputError(f"{file} has several models. Change their paths in it.")
                 models = dict.fromkeys(before, models[ONLY_MODEL])
             value = {name: _moved(before.get(name), new) for name, new in models.items()}
+        elif key == "aliases" and not isinstance(value, dict):
+            value = _moved(None, value)
         elif key in _PATH_KEYS:
             value = _moved(settings.get(key), value)
         settings[key] = value
     settings["predictions"] = name_models(settings.get("predictions"))
-    found = validate(settings, Path(file).parent if file else None)
+    folder = Path(file).parent if file else None
+    if read_aliases and isinstance(settings.get("aliases"), str | os.PathLike):
+        with suppress(ValidationError):  # it is told below, with any other fault
+            path = TypeAdapter(Location).validate_python(settings["aliases"], context=folder)
+            settings["aliases"] = read_aliases(path)
+    found = validate(settings, folder)
     if found.config and file:
         found.config.set_file(os.path.abspath(file))
     return found._replace(faults=[f"{file}: {fault}" if file else fault for fault in found.faults])

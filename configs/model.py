@@ -184,7 +184,7 @@ class Config(Section):
     aliases: dict[Name, Name] = Field(default_factory=dict)
     population: Literal["union", "truth", "articles"] = "union"
     unanswered: Literal["no_tags", "skip"] | None = None
-    unknown_topics: Literal["error", "ignore"] = "error"
+    unknown_topics: Literal["error", "ignore", "invented"] = "error"
     missing_partitions: Literal["warn", "error"] = "warn"
     zero_division: Annotated[Literal["0", "1", "skip"], BeforeValidator(str)] = "0"
     beta: Annotated[PositiveFloat, Field(le=1000)] = 1

@@ -5,12 +5,13 @@ from datetime import date
 
 from tagscore.configs.errors import suggest
 from tagscore.configs.gates import Gate
-from tagscore.configs.model import ALL, RECENT, Config, config_key
+from tagscore.configs.model import ALL, PROPENSITY, RECENT, Config, config_key
 
 
 def broken_references(config: Config) -> Iterator[str]:
     yield from _check_population(config)
     yield from _check_periods(config)
+    yield from _check_topics(config)
     yield from _check_costs(config)
     yield from _require("compare_to", config.compare_to, list(config.predictions))
     if config.examples and config.examples.columns and not config.articles:
@@ -45,6 +46,22 @@ def _check_periods(config: Config) -> Iterator[str]:
             f"{places[0]}: since and until go by the articles' dates. Name their column, as in "
             "dates: {column: date}"
         )
+
+
+def _check_topics(config: Config) -> Iterator[str]:
+    if (
+        config.ranking
+        and config.ranking.propensity
+        and config.ranking.propensity.truth.match == "name"
+    ):
+        yield f"{PROPENSITY}: match is only for truth and predictions. Use `aliases`"
+    if config.topics:
+        return
+    if config.unknown_topics == "invented":
+        yield "unknown_topics: invented needs `topics`, which says what topics there are"
+    for source, spec in config.tag_sources.items():
+        if spec.match == "name":
+            yield f"{config_key(source)}.match: name needs `topics`, with their names"
 
 
 def _check_costs(config: Config) -> Iterator[str]:

@@ -10,6 +10,7 @@ from tagscore.configs.errors import Faults
 from tagscore.configs.load import read_config
 from tagscore.configs.model import ARTICLES, TRUTH, Config, config_key
 from tagscore.inputs.inputs import Inputs, find_inputs
+from tagscore.inputs.vocabulary import read_aliases
 from tagscore.outputs.postgres.loading import check_postgres
 from tagscore.outputs.store import check_output
 from tagscore.results.checks import files, readings
@@ -30,7 +31,7 @@ def load_checked(file: File, overrides: dict[str, Any]) -> Config:
 
     Otherwise the pipeline finds those, so that the config can notify of them.
     """
-    config, messages, _ = read_config(file, overrides)
+    config, messages, _ = read_config(file, overrides, read_aliases)
     faults = Faults(messages)
     if config and messages:
         with faults.noting():
@@ -42,7 +43,7 @@ def load_checked(file: File, overrides: dict[str, Any]) -> Config:
 
 def check_config(file: File) -> list[str]:
     """Raises all faults of the config and of its inputs' columns, or else returns warnings."""
-    config, messages, left_out = read_config(file, {})
+    config, messages, left_out = read_config(file, {}, read_aliases)
     faults = Faults(messages)
     if config:
         with faults.noting():
@@ -60,9 +61,9 @@ def check_config(file: File) -> list[str]:
     by_check = [
         files.missing_partitions.derive(config, inputs),
         files.empty_files.derive(config, inputs),
-        files.unread_logs.derive(inputs),
         readings.ignored_scores.derive(config, inputs),
-        readings.ignored_verdicts.derive(inputs),
+        readings.ignored_verdicts.derive(config, inputs),
+        readings.failed_rows.derive(config, inputs),
     ]
     return [finding.message for finding in assess(config, by_check) if finding.level == "warning"]
 

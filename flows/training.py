@@ -19,6 +19,7 @@ from tagscore.results.words import count, number
 from tagscore.runtime import storage
 from tagscore.runtime.jobs import Runner
 from tagscore.runtime.log import log
+from tagscore.runtime.storage import write_batches
 
 
 def run_baselines(request: Request, runner: Runner, estimator: Any = None) -> Trained:
@@ -61,7 +62,7 @@ def describe_sample(sample: Sample, attributes: int, scratch: Path) -> Grid:
     everyone = pl.select(row=pl.int_range(len(sample.ids), dtype=pl.UInt32))
     rows = pl.concat([sample.pairs, everyone], how="diagonal").rename({"row": "article_id"})
     file = scratch / "sample.parquet"
-    rows.write_parquet(file)
+    write_batches([rows], file)
     config = load_config(truth=file, output=scratch / "_traits", report=False)
     stored = run_pipeline(config, date.today(), Runner(None)).stored
     traits = stored.scan("traits").filter(source=TRUTH).select("trait", "value").collect().rows()

@@ -12,6 +12,7 @@ tp, fp, fn, articles = pl.col("tp"), pl.col("fp"), pl.col("fn"), pl.col("article
 # Values of the run. ZERO is what 0/0 counts as, and null for `zero_division: skip`.
 N, L, BETA, ZERO = pl.col("N"), pl.col("L"), pl.col("beta"), pl.col("zero")
 OWN_TOPICS = pl.col("own_topics")  # L, less the topics that only other models mention
+IS_LISTED = pl.col("is_listed")  # of a topic. One that a model made up is in no average over them.
 
 
 @dataclass(frozen=True)

@@ -23,13 +23,20 @@ class Scoring:
     config: Config
     topics: int
     own_topics: Mapping[str, int] = field(default_factory=dict)  # by model, if it has fewer
+    listed: pl.Series | None = None  # the topics, if sums may also have made-up ones
+
+    @property
+    def is_listed(self) -> pl.Expr:
+        if self.listed is None:
+            return pl.lit(True)
+        return pl.col("topic").is_in(self.listed.implode()).fill_null(True)
 
     def prepare(self, sums: pl.LazyFrame) -> pl.LazyFrame:
         """A state's sums as floats, with L, beta and zero, and with the costs of their topics."""
         rule = self.config.zero_division
         columns = sums.collect_schema()
         if "topic" in columns:
-            sums = sums.with_columns(topic_costs(self.config))
+            sums = sums.with_columns(topic_costs(self.config), is_listed=self.is_listed)
         if "topic" in columns and "model" in columns:
             own = pl.col("model").replace_strict(
                 self.own_topics, default=self.topics, return_dtype=pl.Int64

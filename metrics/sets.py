@@ -6,6 +6,7 @@ import polars as pl
 
 from tagscore.metrics.metric import (
     BETA,
+    IS_LISTED,
     OWN_TOPICS,
     ZERO,
     Formula,
@@ -50,7 +51,8 @@ def mean_over_topics(score: pl.Expr, topics: pl.Expr) -> pl.Expr:
 
 def _averages(name: str) -> Iterator[Metric]:
     score, support = ratio(*RATIOS[name]), tp + fn
-    macro = mean_over_topics(score, OWN_TOPICS.first())
+    of_topics = pl.when(IS_LISTED).then(score)
+    macro = mean_over_topics(of_topics, OWN_TOPICS.first())
     filled = score.fill_null(ZERO)
     weighted = ratio((filled * support).sum(), (filled.is_not_null() * support).sum())
     averages = {
@@ -59,7 +61,9 @@ def _averages(name: str) -> Iterator[Metric]:
         "macro_seen": (
             "Seen-topic macro",
             "averaged over the topics that are true or predicted",
-            Formula("topic_counts", mean_over_topics(score, (tp + fp + fn > 0).sum())),
+            Formula(
+                "topic_counts", mean_over_topics(of_topics, (IS_LISTED & (tp + fp + fn > 0)).sum())
+            ),
         ),
         "weighted": (
             "Weighted",

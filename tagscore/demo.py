@@ -12,6 +12,7 @@ from tagscore.configs.load import load_config
 from tagscore.flows.pipeline import run_pipeline
 from tagscore.runtime.jobs import Runner
 from tagscore.runtime.log import log
+from tagscore.runtime.storage import telling_of_a_full_disk
 
 DESKS = {
     "politics": [
@@ -57,7 +58,8 @@ def make_demo(folder: Path, today: date) -> Path:
         day = today - timedelta(days=age)
         for name, table in _make_day(day, age).items():
             file = folder / "archive" / name / f"date={day}" / "part-0.parquet"
-            table.write_parquet(file, mkdir=True)
+            with telling_of_a_full_disk(file):
+                table.write_parquet(file, mkdir=True)
     settings = load_config(config, report=False)
     for age in range(_NIGHTS - 1, 0, -1):
         run_pipeline(settings, today - timedelta(days=age), Runner(None))

@@ -45,8 +45,8 @@ def test_every_link_leads_somewhere():
     assert broken == []
 
 
-def test_the_tutorial_prints_what_it_shows(tmp_path, webhook):
-    blocks = re.findall(r"```(sh|text)\n(.*?)```", (DOCS / "tutorial.md").read_text(), re.DOTALL)
+def assert_prints_what_it_shows(page, tmp_path):
+    blocks = re.findall(r"(?ms)^```(sh|text)\n(.*?)^```", (DOCS / page).read_text())
     script = "".join(text for kind, text in blocks if kind == "sh")
     (tmp_path / "docs").symlink_to(DOCS)
     environment = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}", "COLUMNS": "300"}
@@ -56,6 +56,14 @@ def test_the_tutorial_prints_what_it_shows(tmp_path, webhook):
     assert shell.returncode == 0, shell.stderr
     shown = [line for kind, text in blocks if kind == "text" for line in text.splitlines()]
     assert [line for line in shown if line not in shell.stdout] == []
+
+
+def test_the_how_to_on_language_models_prints_what_it_shows(tmp_path):
+    assert_prints_what_it_shows("how-to/score-a-language-model.md", tmp_path)
+
+
+def test_the_tutorial_prints_what_it_shows(tmp_path, webhook):
+    assert_prints_what_it_shows("tutorial.md", tmp_path)
     [alert] = webhook.texts
     assert "is no longer found for articles with language German" in alert
 

@@ -9,6 +9,8 @@ import pyarrow.compute as pc
 
 from tagscore.inputs.columns import find_column
 
+_LISTS = pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType
+
 
 def to_series(name: str, array: pa.Array) -> pl.Series:
     return pl.Series(_plain(array)).alias(name)
@@ -48,7 +50,7 @@ def _decimal_texts(array: pa.Array) -> pa.Array:
 
 
 def _is_list(kind: pa.DataType) -> bool:
-    return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
+    return isinstance(kind, _LISTS)
 
 
 def _for_items(lists: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:

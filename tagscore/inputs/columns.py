@@ -25,6 +25,8 @@ def require_column(name: str, columns: Collection[str], file: str, key: str) -> 
     found = find_column(name, columns, file)
     if found is None:
         remedy = f"{did_you_mean(name, columns)}Name the right one in the config, as {key}."
+        if key.endswith(".article"):
+            remedy += " If it has no ids, set numbered_rows: true."
         if len(columns) == 1 or "Unnamed: 1" in columns:
             remedy += " If that is a title, remove it, to have the header on the first line."
         raise InputError(f'{file} has no column "{name}" (it has {some(columns, 12)}). {remedy}')
@@ -45,8 +47,8 @@ def require_columns(
 
 def columns_in_use(spec: Input) -> dict[str, str]:
     """The input's `columns`, and that of a model's scores, which may be absent."""
-    if isinstance(spec, Predictions) and spec.layout != "wide":
-        return {spec.score_column: "score"} | spec.columns
+    if isinstance(spec, Predictions) and spec.layout != "wide" and not spec.ranked:
+        return {spec.score_column: "rank" if spec.rank else "score"} | spec.columns
     return spec.columns
 
 

@@ -15,6 +15,7 @@ from tagscore.inputs.columns import require_columns
 from tagscore.inputs.conditions import Matches, meet, on_columns
 from tagscore.inputs.files import File
 from tagscore.inputs.formats import read_file
+from tagscore.inputs.marks import Marks, count_marks, marking_columns
 from tagscore.inputs.rows import unchanged
 from tagscore.inputs.wide_tables import WideCells, wide_cells
 from tagscore.runtime import storage
@@ -30,7 +31,7 @@ _ROLES = {Articles: "articles", Pairs: "truth", Predictions: "predictions"}  # f
 
 # Keys of an input.
 _NOT_ABOUT_CONTENT = {
-    *("path", "marker", "since", "until"),
+    *("path", "marker", "since", "until", "match"),
     *("threshold", "thresholds", "min_precision", "top_k"),
 }
 
@@ -42,6 +43,9 @@ class Notes(BaseModel):
     topics: list[str] = []  # the columns of a wide file, which count in L even if never set
     scored: bool = False
     rows: int = 0
+    records: int = 0  # the rows of the user's file
+    articles: int = 0  # about how many those that meet `where` have
+    marks: dict[str, Marks] = {}  # by column
     has_bytes: bool = True
     matches: Matches = {}
     # Of wide truth.
@@ -139,8 +143,10 @@ def convert_file(path: str) -> None:
 def _read(job: ConvertJob, scratch: Path, notes: Notes) -> Iterator[pl.DataFrame]:
     """The rows that meet `where`. Like the functions below, it fills in `notes` as it reads."""
     file, conditions = job.file, on_columns(job.spec.where, job.file)
+    notes.records = 0  # a wide table is read twice
     for batch in read_file(file, scratch, job.spec, job.key, job.memory, job.only_a_sample):
         notes.columns = list(dict.fromkeys([*notes.columns, *batch.columns]))
+        notes.records += batch.height
         if conditions:
             wanted = dict.fromkeys(conditions, "where")
             found = require_columns(wanted, batch.columns, file.path, job.key)
@@ -152,15 +158,17 @@ def _read(job: ConvertJob, scratch: Path, notes: Notes) -> Iterator[pl.DataFrame
 def _long_pairs(
     job: ConvertJob, spec: Pairs, scratch: Path, notes: Notes
 ) -> Iterator[pl.DataFrame]:
-    path = job.file.path
     for batch in _read(job, scratch, notes):
         batch = shapes.with_partition(batch, job.file.partition)
-        for rows in shapes.in_parsable_batches(batch, spec, path):
-            reshaping = shapes.Reshaping(rows, spec, path, job.key)
-            pairs = reshaping.pairs(notes.matches)
-            notes.columns += [name for name in reshaping.fields if name not in notes.columns]
-            notes.scored |= "score" in pairs.columns
-            yield pairs if "score" in pairs.columns else pairs.with_columns(score=_NO_SCORE)
+        reshaping = shapes.Reshaping(batch, spec, job.file.path, job.key)
+        pairs = reshaping.pairs(notes.matches)
+        notes.columns += [name for name in reshaping.fields if name not in notes.columns]
+        notes.scored |= "score" in pairs.columns
+        notes.articles += reshaping.ids.n_unique()
+        for name in marking_columns(batch.columns, spec):
+            marks = notes.marks.setdefault(name, Marks())
+            count_marks(batch.get_column(name), reshaping.ids, pairs, marks)
+        yield pairs if "score" in pairs.columns else pairs.with_columns(score=_NO_SCORE)
 
 
 def _wide_pairs(

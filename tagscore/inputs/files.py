@@ -11,12 +11,23 @@ from tagscore.configs.errors import InputError
 Format = Literal["parquet", "csv", "json"]
 Partition = dict[str, str | None]
 
-_FORMATS: dict[Format, str] = {
-    "parquet": r"[^.]*|.*\.(parquet|parq|pq)",
-    "csv": r".*\.(csv|tsv|txt)(\.gz)?",
-    "json": r".*\.(jsonl|ndjson|json)(\.gz)?",
+_COMPRESSIONS = {
+    "gz": "gzip",
+    "gzip": "gzip",
+    "zst": "zstd",
+    "zstd": "zstd",
+    "bz2": "bz2",
+    "lz4": "lz4",
 }
-_NULL = "__HIVE_DEFAULT_PARTITION__"
+_PACKED = rf"(\.({'|'.join(_COMPRESSIONS)}))?"
+# Parquet is compressed within, and its name may say how.
+_SUFFIXES: dict[Format, str] = {
+    "parquet": rf"\.(parquet|parq|pq)(\.snappy|\.br|{_PACKED})",
+    "csv": rf"\.(csv|tsv|txt){_PACKED}",
+    "json": rf"\.(jsonl|ndjson|json){_PACKED}",
+}
+SUFFIX = f"(?i:{'|'.join(_SUFFIXES.values())})$"  # of any file that can be read
+NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 @dataclass(frozen=True)
@@ -32,12 +43,19 @@ class File:
 
     @property
     def compression(self) -> str | None:
-        return "gzip" if self.name.lower().endswith(".gz") else None
+        """Of a text file."""
+        return _COMPRESSIONS.get(self.name.lower().rpartition(".")[2])
+
+    @property
+    def is_tsv(self) -> bool:
+        return bool(re.search(rf"(?i)\.tsv{_PACKED}$", self.name))
 
     @property
     def format(self) -> Format:
-        for name, pattern in _FORMATS.items():
-            if re.fullmatch(pattern, self.name, re.IGNORECASE):
+        if "." not in self.name:
+            return "parquet"
+        for name, suffix in _SUFFIXES.items():
+            if re.search(f"(?i){suffix}$", self.name):
                 return name
         raise InputError(
             f"{self.path} is not a Parquet, CSV, TSV or JSON Lines file by its name. "
@@ -55,11 +73,14 @@ def partition_name(partition: Partition) -> str:
 def partition_folder(partition: Partition) -> str:
     """As Hive writes it."""
     return "/".join(
-        f"{quote(key, safe='')}={quote(value or _NULL, safe='')}"
+        f"{quote(key, safe='')}={quote(value or NULL_PARTITION, safe='')}"
         for key, value in partition.items()
     )
 
 
 def partition_of(folders: Iterable[str]) -> Partition:
     pairs = (folder.split("=", 1) for folder in folders if "=" in folder)
-    return {unquote(key): None if value in ("", _NULL) else unquote(value) for key, value in pairs}
+    return {
+        unquote(key): None if value in ("", NULL_PARTITION) else unquote(value)
+        for key, value in pairs
+    }

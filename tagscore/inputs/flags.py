@@ -6,6 +6,7 @@ import re
 from pathlib import PurePosixPath
 
 from tagscore.configs.errors import InputError
+from tagscore.inputs.files import SUFFIX
 
 
 def only_path(flag: str, given: list[str] | None) -> str | None:
@@ -46,4 +47,4 @@ def _split(text: str) -> tuple[str, str] | None:
 def _last_part(path: str) -> str:
     """Without a suffix such as .csv.gz, and passing over any pattern."""
     parts = [part for part in PurePosixPath(path).parts if not glob.has_magic(part)] or [path]
-    return re.sub(r"(?i)\.(parquet|parq|pq|[ct]sv|txt|(nd)?jsonl?)(\.gz)?$", "", parts[-1])
+    return re.sub(SUFFIX, "", parts[-1])

@@ -3,9 +3,10 @@
 import errno
 import glob
 import io
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ from tagscore.inputs import csv_files, json_files
 from tagscore.inputs.arrow_columns import follow, list_paths, split_path, to_series
 from tagscore.inputs.columns import columns_in_use
 from tagscore.inputs.files import File
+from tagscore.inputs.marks import marking_columns
+from tagscore.inputs.paths import Paths
 from tagscore.inputs.rows import batch_rows, open_parquet
 from tagscore.runtime import storage
 from tagscore.runtime.budget import Budget
@@ -26,6 +29,13 @@ from tagscore.sql.database import connect
 
 SAMPLE_ROWS = 2000
 _SAMPLE_CHARACTERS = 4_000_000
+_FIRST_LINES = 20
+_BLOCK = 1 << 20  # characters
+_ONLY_SPACES = re.compile(r"\n[^\S\n]++(?=\n|\Z)")  # such a line would be a ragged row
+
+
+# A batch, and those of its columns in use that hold lists or objects as JSON.
+_Batch = tuple[pl.DataFrame, list[str]]
 
 
 def read_file(
@@ -39,45 +49,72 @@ def read_file(
     """With the `spec` at that key of the config, a path that it names becomes a column."""
     if file.format == "parquet":
         batches = _read_parquet(file.path, spec, only_a_sample)
-        yield from islice(batches, 2) if only_a_sample else batches
+    else:
+        memory = memory or Budget.of(None).per_worker
+        batches = _read_text(file, scratch, spec, memory, only_a_sample)
+    if spec is None:
+        yield from (batch for batch, _ in batches)
         return
-    memory = memory or Budget.of(None).per_worker
+    paths, rows = Paths(spec, file.path, key), 0
+    for batch, as_json in batches:
+        if spec.numbered_rows:
+            batch, rows = _numbered(batch, rows, spec, file, key), rows + batch.height
+        yield from paths.open(batch, as_json)
+    paths.require_all_found()
+
+
+def _numbered(batch: pl.DataFrame, first: int, spec: Input, file: File, key: str) -> pl.DataFrame:
+    if split_path(spec.article, batch.columns, file.path):
+        raise InputError(f'{file.path} has ids in "{spec.article}". Remove {key}.numbered_rows.')
+    return batch.hstack([pl.int_range(first, first + batch.height, eager=True).alias(spec.article)])
+
+
+def _read_text(
+    file: File, scratch: Path, spec: Input | None, memory: int, only_a_sample: bool
+) -> Iterator[_Batch]:
     with (
         tempfile.TemporaryDirectory(dir=scratch) as folder,
         # For CSV, DuckDB reserves more than it touches, and `count_columns` keeps the real limit.
         connect(2 * memory if file.format == "csv" else memory, 1, scratch) as database,
     ):
         copy = Path(folder, "text")
-        if not (first_line := _copy_as_plain_text(file, copy, only_a_sample)):
+        keeps_blank_lines = bool(spec and spec.numbered_rows and spec.header)
+        if not (first_lines := _copy_as_plain_text(file, copy, only_a_sample, keeps_blank_lines)):
             return
         text = glob.escape(str(copy))
         try:
-            if file.format == "csv":
-                columns = csv_files.count_columns(file, first_line, memory)
-                yield from csv_files.read_csv(file, text, database, spec, columns)
+            if file.format == "json":
+                yield from json_files.read_json(file.path, text, database, spec)
             else:
-                yield from json_files.read_json(file.path, text, database, spec, key)
+                rows = csv_files.read_csv(file, text, database, spec, first_lines, memory)
+                yield from ((batch, []) for batch in rows)
         except (duckdb.Error, OSError) as error:
             cause = _explain(error, file).replace(str(copy), file.name)
             raise InputError(f"{file.path} cannot be read. {cause}") from None
 
 
-def _copy_as_plain_text(file: File, copy: Path, only_a_sample: bool) -> str:
-    """Returns the first line that is not blank.
+def _copy_as_plain_text(
+    file: File, copy: Path, only_a_sample: bool, keeps_blank_lines: bool
+) -> list[str]:
+    """Returns its first lines. Blank ones at its start are left out, unless they are to be kept.
 
     DuckDB checks no gzip checksum, and reads mixed line ends only in a mode that also drops what
     follows a stray quote. Python's text mode has neither fault.
     """
-    first_line = ""
     try:
         with (
             pa.input_stream(storage.open_file(file.path), compression=file.compression) as stream,
             io.TextIOWrapper(stream, encoding="utf-8-sig") as text,
             copy.open("w", encoding="utf-8") as plain,
         ):
-            first_line = next((line for line in text if not line.isspace()), "")
-            lines = chain([first_line], ("\n" if line.isspace() else line for line in text))
-            plain.writelines(_first_records(lines) if only_a_sample else lines)
+            lines = text if keeps_blank_lines else dropwhile(str.isspace, text)
+            first_lines = list(
+                _first_records(lines) if only_a_sample else islice(lines, _FIRST_LINES)
+            )
+            block = "".join(first_lines)
+            while block:
+                plain.write(_ONLY_SPACES.sub("\n", f"\n{block}")[1:])
+                block = "" if only_a_sample else text.read(_BLOCK) + text.readline()
     except UnicodeDecodeError as error:
         near = error.object[max(0, error.start - 20) : error.end + 20]
         raise InputError(f"{file.path} is not UTF-8, near {near!r:.200}. Save it so.") from None
@@ -87,7 +124,7 @@ def _copy_as_plain_text(file: File, copy: Path, only_a_sample: bool) -> str:
         if error.errno or "AWS Error" in str(error):
             raise
         raise InputError(f"{file.path} is damaged: {error}. Write it again.") from None
-    return first_line
+    return first_lines[:_FIRST_LINES]
 
 
 def _first_records(lines: Iterable[str]) -> Iterator[str]:
@@ -101,26 +138,62 @@ def _first_records(lines: Iterable[str]) -> Iterator[str]:
             return
 
 
-def _read_parquet(path: str, spec: Input | None, only_a_sample: bool) -> Iterator[pl.DataFrame]:
+def _read_parquet(path: str, spec: Input | None, only_a_sample: bool) -> Iterator[_Batch]:
     """The first batch is empty. A column that `spec` has no use for is not read, and is null."""
     with open_parquet(path, path) as parquet:
-        names = parquet.schema_arrow.names
-        places = (
-            {name: split_path(name, names, path) for name in columns_in_use(spec)} if spec else {}
-        )
-        found = {name: place for name, place in places.items() if place}
-        is_long = isinstance(spec, Pairs) and spec.layout != "wide"
-        whole = [column for column, rest in found.values() if not rest] if is_long else names
-        used = list(dict.fromkeys([*whole, *(column for column, _ in found.values())]))
+        schema = parquet.schema_arrow
+        empty = pa.record_batch({each.name: pa.nulls(0, each.type) for each in schema})
+        in_use = columns_in_use(spec) if spec else {}
+        places = {name: place for name in in_use if (place := split_path(name, schema.names, path))}
+        as_json = sorted(_to_be_walked(empty, places, spec)) if spec else []
+        places = {name: place for name, place in places.items() if place[0] not in as_json}
+        whole = schema.names
+        if isinstance(spec, Pairs) and spec.layout != "wide":
+            plain = [
+                column for column, rest in places.values() if not rest or _is_flat(empty[column])
+            ]
+            whole = [*plain, *as_json, *marking_columns(schema.names, spec)]
+        used = list(dict.fromkeys([*whole, *(column for column, _ in places.values())]))
 
         rows = min(batch_rows(parquet, used), SAMPLE_ROWS if only_a_sample else storage.BATCH_ROWS)
-        empty = pa.record_batch(
-            {each.name: pa.nulls(0, each.type) for each in parquet.schema_arrow}
-        )
-        for batch in chain([empty], parquet.iter_batches(rows, columns=used, use_threads=False)):
-            columns = dict.fromkeys(names, pl.repeat(None, len(batch), eager=True))
+        batches = chain([empty], parquet.iter_batches(rows, columns=used, use_threads=False))
+        for batch in islice(batches, 2 if only_a_sample else None):
+            columns = dict.fromkeys(schema.names, pl.repeat(None, len(batch), eager=True))
             columns |= {name: to_series(name, batch[name]) for name in whole}
-            yield pl.DataFrame(columns | _follow_paths(batch, found))
+            columns |= {name: _as_json(columns[name]) for name in as_json}
+            yield pl.DataFrame(columns | _follow_paths(batch, places)), as_json
+
+
+def _is_flat(values: Any) -> bool:
+    return values is None or not pa.types.is_nested(values.type)
+
+
+def _to_be_walked(empty: Any, places: dict[str, tuple[str, str]], spec: Input) -> set[str]:
+    """The nested columns that are opened as JSON's are, which is far slower than Arrow's way.
+
+    That serves only for paths to plain values, and for lists of topics with their scores.
+    """
+    roles, columns = columns_in_use(spec), set()
+    has_texts = isinstance(spec, Pairs) and spec.layout == "list_text"
+    topics = next((name for name in places if roles[name] == "topic"), "")
+    for name, (column, path) in places.items():
+        if _is_flat(empty[column]):
+            continue
+        found, inner = follow(empty[column], path), list_paths(column, empty[column].type)
+        ends_in_objects = bool(path) and any(each.startswith(f"{column}.{path}.") for each in inner)
+        is_beside_topics = not path or name.rpartition(".")[0] in (
+            topics,
+            topics.rpartition(".")[0],
+        )
+        needs_items = not _is_flat(found) and (roles[name] == "where" or not is_beside_topics)
+        if has_texts or ends_in_objects or needs_items or marking_columns(inner, spec):
+            columns.add(column)
+    return columns
+
+
+def _as_json(column: pl.Series) -> pl.Series:
+    objects = column.alias("v").to_frame().to_struct().struct.json_encode()
+    return objects.str.strip_prefix('{"v":').str.strip_suffix("}")
 
 
 def _follow_paths(batch: Any, places: dict[str, tuple[str, str]]) -> dict[str, pl.Series]:

@@ -16,10 +16,10 @@ import pyarrow.parquet as pq
 from tagscore.configs.errors import InputError
 from tagscore.configs.model import ARTICLES, PROPENSITY, TRUTH, config_key, name_models
 from tagscore.inputs.sample_weight import weigh_rows
-from tagscore.runtime.storage import write_batches
+from tagscore.runtime.storage import telling_of_a_full_disk, write_batches
 
 _BATCH_CELLS = 1_000_000
-_SIDE_TABLES = ("articles", "topics", "thresholds")
+_SIDE_TABLES = ("articles", "topics", "thresholds", "aliases")
 
 
 def frames_as_files(settings: dict[str, Any], sample_weight: Any, folder: Path) -> dict[str, Any]:
@@ -39,6 +39,8 @@ def frames_as_files(settings: dict[str, Any], sample_weight: Any, folder: Path) 
     settings[ARTICLES] = files.place(ARTICLES, settings.get(ARTICLES))
     if sample_weight is not None:
         settings[ARTICLES] = weigh_rows(sample_weight, files.rows, settings[ARTICLES], folder)
+    if not isinstance(settings.get("aliases"), dict):
+        settings["aliases"] = files.place("aliases", settings.get("aliases"))
     ranking = settings.get("ranking")
     if isinstance(ranking, dict) and isinstance(propensity := ranking.get("propensity"), dict):
         training = _Files(folder / "training", files.topics)  # it has other articles
@@ -93,7 +95,8 @@ class _Files:
         file = self.folder / str(self.written) / f"{key.partition('.')[0]}.parquet"
         file.parent.mkdir(parents=True)
         try:
-            self._write(key, given, file)
+            with telling_of_a_full_disk(file):
+                self._write(key, given, file)
         except InputError:
             raise
         except (pa.ArrowException, pl.exceptions.PolarsError, TypeError, ValueError) as error:

@@ -5,11 +5,11 @@ from datetime import date
 
 import polars as pl
 
-from tagscore.configs.errors import Faults
+from tagscore.configs.errors import Faults, InputError
 from tagscore.configs.model import ARTICLES, RECENT, TRUTH, Config
 from tagscore.inputs.arrivals import check_arrivals
 from tagscore.inputs.attributes import Slices, add_attributes, files_with_columns
-from tagscore.inputs.days import Calendar
+from tagscore.inputs.days import Calendar, LookBack
 from tagscore.inputs.propensity import Gains, read_gains
 from tagscore.inputs.rows import SourceFile, read_rows
 from tagscore.inputs.sources import Source, read_source
@@ -50,20 +50,29 @@ class Inputs:
 
     @property
     def scored_models(self) -> list[str]:
+        return [name for name in self.ordered_models if self.thresholds[name].apply]
+
+    @property
+    def ordered_models(self) -> list[str]:
+        """Those with scores, and those that only say which topic comes first."""
         return [name for name, source in self.sources.items() if source.scored]
 
 
 def find_inputs(
-    workspace: Workspace, config: Config, as_of: date, last_search: date | None = None
+    workspace: Workspace, config: Config, as_of: date, look_back: LookBack | None = None
 ) -> Inputs:
     """List and check every input. Only files that need converting, and small tables, are read.
 
     The error that it raises has all faults that can be told apart.
     """
     faults, sources = Faults(), {}
+    reads_any_folder = "unread_table_log" in config.accept_findings
     for name, spec in config.sources.items():
         with faults.noting():
-            sources[name] = read_source(workspace, name, spec)
+            sources[name] = read_source(workspace, name, spec, reads_any_folder)
+    if not workspace.only_samples:
+        with faults.noting():
+            _require_equal_lengths(config, sources)
 
     slices, example_files = {}, []
     if _may_give_attributes(config) <= sources.keys():
@@ -80,13 +89,15 @@ def find_inputs(
             thresholds[model] = read_thresholds(model, spec, config.aliases, workspace.scratch)
     if config.ranking and config.ranking.propensity:
         with faults.noting():
-            gains = read_gains(workspace, config.ranking.propensity, config.aliases)
+            gains = read_gains(
+                workspace, config.ranking.propensity, config.aliases, reads_any_folder
+            )
     if config.topics:
         with faults.noting():
             vocabulary = read_vocabulary(config.topics, config, workspace.scratch)
     faults.raise_any()
 
-    calendar = Calendar.of(config, as_of, last_search)
+    calendar = Calendar.of(config, as_of, look_back)
     missing = check_arrivals(config, calendar, sources)
     verdicts = {}
     if config.truth:
@@ -94,6 +105,19 @@ def find_inputs(
     return Inputs(
         sources, calendar, slices, vocabulary, thresholds, gains, missing, example_files, verdicts
     )
+
+
+def _require_equal_lengths(config: Config, sources: dict[str, Source]) -> None:
+    """Of the inputs whose articles are the numbers of their rows."""
+    lengths = {
+        path: notes.records
+        for name, source in sources.items()
+        for path, notes in source.notes.items()
+        if config.sources[name].numbered_rows
+    }
+    if len(set(lengths.values())) > 1:
+        sizes = " and ".join(f"{path} has {rows:,} rows" for path, rows in lengths.items())
+        raise InputError(f"{sizes}. With `numbered_rows`, give each one row per article.")
 
 
 def _may_give_attributes(config: Config) -> set[str]:

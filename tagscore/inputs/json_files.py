@@ -1,27 +1,26 @@
 """JSON Lines files. A first pass finds their keys, and a second reads the values as text."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import polars as pl
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Input, Pairs
-from tagscore.inputs import nested_texts
 from tagscore.inputs.arrow_columns import split_path
-from tagscore.inputs.columns import BATCH_CELLS, columns_in_use, find_column, require_column
-from tagscore.inputs.values import UserColumn, unnamed
+from tagscore.inputs.columns import BATCH_CELLS, columns_in_use, find_column
+from tagscore.inputs.values import unnamed
 from tagscore.sql.database import Database
 
 REMEDY = "Save it with one JSON object on each line."
+_NESTED = {"ARRAY", "OBJECT"}
 
 
 def read_json(
-    path: str, text: str, database: Database, spec: Input | None, key: str
-) -> Iterator[pl.DataFrame]:
-    """A row per line, and a column per key that any line has, and per path that `spec` names.
+    path: str, text: str, database: Database, spec: Input | None
+) -> Iterator[tuple[pl.DataFrame, list[str]]]:
+    """A row per line, and a column per key that any line has. `text` is the copy to read.
 
-    `text` is the copy to read. Lists and objects that `spec` has no use for stay JSON.
+    Lists and objects stay JSON. Beside each batch are the columns in use that hold any.
     """
     kinds: dict[str, list[str]] = dict(database.read("inputs/json_keys", file=text).rows())
     nested = _find_nested(kinds, spec, path)
@@ -30,64 +29,44 @@ def read_json(
         max(1, BATCH_CELLS // max(100, len(kinds))),
         file=text,
         texts=[_pointer(name) for name in kinds] or ["/"],
-        nested=[_pointer(column.key) for column in nested] or ["/"],
+        nested=[_pointer(name) for name in nested] or ["/"],
     )
-    for batch in batches:
-        if batch.height and not kinds:
+    for lines in batches:
+        if not lines.height:
+            continue
+        if not kinds:
             raise InputError(f"{path} holds no objects. {REMEDY}")
-        sizes = [batch["nested"].list.get(place) for place in range(len(nested))]
-        for lines in nested_texts.in_small_batches(batch, sizes) if batch.height else ():
-            columns = {name: lines["texts"].list.get(place) for place, name in enumerate(kinds)}
-            if spec:
-                _check_keys(columns, kinds, spec, path)
-                ids = columns.get(find_column(spec.article, kinds, path) or "")
-                for place, column in enumerate(nested):
-                    columns |= column.parse(lines["nested"].list.get(place), ids, spec)
-            yield pl.DataFrame(columns)
-    for column in nested:
-        if spec and column.offered:
-            inner_key = columns_in_use(spec)[column.name]
-            require_column(column.name, sorted(column.offered), path, f"{key}.{inner_key}")
+        columns = {name: lines["texts"].list.get(place) for place, name in enumerate(kinds)}
+        if spec:
+            _check_keys(columns, kinds, spec, path)
+            columns |= _omitted_keys(kinds, spec, path, lines.height)
+        columns |= {name: lines["nested"].list.get(place) for place, name in enumerate(nested)}
+        yield pl.DataFrame(columns), nested
 
 
-class _Nested:
-    """A column in use that has to be parsed, since it has lists or objects, or lies within them."""
-
-    def __init__(self, name: str, key: str, path: str, file: str) -> None:
-        self.name, self.key = name, key
-        self._path, self._file = path, file
-        self.offered: set[str] = set()  # the paths that lines had on the way to it
-
-    def parse(self, cells: pl.Series, ids: pl.Series | None, spec: Input) -> dict[str, pl.Series]:
-        """The column, and empty ones for the paths beside it, so that messages can name those."""
-        way = self.name.removesuffix(self._path)
-
-        def at_path(text: str) -> Any:
-            value = nested_texts.parse_json(text)
-            return nested_texts.follow(value, self._path, self.offered, way)
-
-        holds_names = columns_in_use(spec)[self.name] in ("article", "topic")
-        column = UserColumn(cells.alias(self.key), self._file, ids)
-        parsed = nested_texts.parse_cells(column, at_path, holds_names)
-        beside = sorted(self.offered - columns_in_use(spec).keys())
-        empty = dict.fromkeys(beside, pl.repeat(None, len(cells), eager=True))
-        return empty | {self.name if self._path else self.key: parsed}
-
-
-def _find_nested(kinds: dict[str, list[str]], spec: Input | None, file: str) -> list[_Nested]:
+def _find_nested(kinds: dict[str, list[str]], spec: Input | None, file: str) -> list[str]:
     """`kinds` has the JSON types that occur under each key."""
-    nested = []
-    for name in columns_in_use(spec) if spec else ():
-        key, path = split_path(name, kinds, file) or (None, "")
-        if key and (path or {"ARRAY", "OBJECT"} & set(kinds[key])):
-            nested.append(_Nested(name, key, path, file))
-    return nested
+    places = (split_path(name, kinds, file) for name in (columns_in_use(spec) if spec else ()))
+    keys = {place[0] for place in places if place and (place[1] or _NESTED & set(kinds[place[0]]))}
+    return sorted(keys)
+
+
+def _omitted_keys(
+    kinds: dict[str, list[str]], spec: Input, file: str, rows: int
+) -> dict[str, pl.Series]:
+    """Many writers omit null values, so a file may lack a key that may be empty."""
+    names = [name for name, allowed in spec.where.items() if "" in allowed]
+    has_only_ids = list(kinds) == [find_column(spec.article, kinds, file)]
+    if has_only_ids and isinstance(spec, Pairs) and spec.layout != "wide":
+        names.append(spec.topic)
+    empty = pl.repeat(None, rows, dtype=pl.String, eager=True)
+    return {name: empty for name in names if split_path(name, kinds, file) is None}
 
 
 def _check_keys(
     columns: dict[str, pl.Series], kinds: dict[str, list[str]], spec: Input, file: str
 ) -> None:
-    """Refuse what reading as text would hide, and add the topics if no line has any."""
+    """Refuse what reading as text would hide."""
     for name, inner_key in columns_in_use(spec).items():
         key = find_column(name, kinds, file)
         if key and inner_key in ("article", "topic") and "DOUBLE" in kinds[key]:
@@ -96,9 +75,7 @@ def _check_keys(
             )
     if not isinstance(spec, Pairs) or spec.layout == "wide":
         return
-    if list(kinds) == [find_column(spec.article, kinds, file)]:  # Spark omits null values
-        columns[spec.topic] = next(iter(columns.values())).clear(len(next(iter(columns.values()))))
-    elif topics := find_column(spec.topic, kinds, file):
+    if topics := find_column(spec.topic, kinds, file):
         _refuse_drifting_key(columns, topics, file)
 
 

@@ -1,21 +1,21 @@
 """Which files an input's path stands for."""
 
 import glob
+import os
 import re
 from fnmatch import fnmatchcase
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from tagscore.configs.errors import InputError, NotReadyError
 from tagscore.inputs import table_logs
-from tagscore.inputs.files import File, partition_of
+from tagscore.inputs.files import NULL_PARTITION, SUFFIX, File, partition_of
 from tagscore.inputs.markers import why_none_is_ready, with_a_marker
 from tagscore.inputs.table_logs import TableLog
 from tagscore.runtime import storage
 
 _NOT_DATA = re.compile(
-    r"[_.].*|.*\.(md|crc)|.*_\$folder\$|"
-    r"readme(?!.*\.(parquet|parq|pq|[ct]sv|(nd)?jsonl?)(\.gz)?$).*",
-    re.IGNORECASE,
+    rf"[_.].*|.*\.(md|crc)|.*_\$folder\$|readme.*\.txt|readme(?!.*{SUFFIX}).*", re.IGNORECASE
 )
 
 
@@ -27,6 +27,7 @@ class Listing(NamedTuple):
 
 def find_files(place: str, path: str, marker: str | None = None) -> Listing:
     """`place` is the input's key in the config, for messages."""
+    _require_readable_name(path)
     if _is_one_file(path):  # a file that is named outright is data, whatever its name
         root = path.rpartition("/")[0]
         found = _Found(files=[File(path, {})], committed=[], logs=[])
@@ -34,13 +35,6 @@ def find_files(place: str, path: str, marker: str | None = None) -> Listing:
         root, pattern = _split_glob(path)
         found = _search(root, pattern)
     files, committed = [file for file in found.files if file.name != marker], found.committed
-    for file in files:
-        if "//" in file.path.removeprefix("s3://"):
-            raise InputError(
-                f"{file.path} has // in its key, which cannot be read. Move it to a key with "
-                "single slashes."
-            )
-
     marked = with_a_marker(root, files, marker) if marker else {file.path for file in files}
     ready = sorted([*committed, *(file for file in files if file.path in marked)], key=_by_path)
     waiting = [file for file in files if file.path not in marked]
@@ -63,19 +57,54 @@ class _Found(NamedTuple):
 
 
 def _search(root: str, pattern: list[str]) -> _Found:
-    def is_meant(file: File) -> bool:
-        steps = file.path.removeprefix(f"{root}/").split("/")
-        return file.path.startswith(f"{root}/") and _matches(steps, pattern)
-
     below = storage.walk(root, _is_worth_entering) if _is_folder(root) else []
-    files = [File("/".join([root, *path]), partition_of(path[:-1])) for path in _data_among(below)]
-    files = list(filter(is_meant, files))
-    logs = [log for log in table_logs.find_logs(root, below) if any(map(log.covers, files))]
+    files = [
+        File("/".join([root, *steps]), partition_of(steps[:-1]))
+        for steps in _data_among(below)
+        if _matches(list(steps), pattern)
+    ]
+    for file in files:
+        _require_readable_name(file.path)
+    logs = [
+        log
+        for log in table_logs.find_logs(root, below)
+        if log.is_read or any(map(log.covers, files))
+    ]
     committed: list[File] = []
     for log in logs:
         files = [file for file in files if not log.replaces(file)]
-        committed += filter(is_meant, log.live_files())
-    return _Found(files, committed, logs)
+        committed += (file for file in log.live_files() if _is_meant(file, log, root, pattern))
+    files, linked_logs = table_logs.follow_links(files)
+    return _Found(files, committed, [*logs, *linked_logs])
+
+
+def _is_meant(file: File, log: TableLog, root: str, pattern: list[str]) -> bool:
+    """A table's file lies in the partition that its log says, whatever its folder is."""
+    keys = [f"{key}={value or NULL_PARTITION}" for key, value in file.partition.items()]
+    steps = [*log.table.split("/"), *map(_comparable, keys), file.name]
+    if not any("=" in step for step in [*root.split("/")[log.table.count("/") + 1 :], *pattern]):
+        steps = file.path.split("/")
+    wanted = [*map(glob.escape, root.split("/")), *pattern]
+    start = log.table.count("/") + 1
+    wanted[start:] = (
+        _comparable(unquote(step)) if "=" in step else step for step in wanted[start:]
+    )
+    return _matches(steps, wanted)
+
+
+def _comparable(step: str) -> str:
+    """A timestamp's empty fraction is written or not, as the writer likes."""
+    return re.sub(r"(:\d\d)\.0+$", r"\1", step)
+
+
+def _require_readable_name(path: str) -> None:
+    if re.search("[\ud800-\udfff]", path):  # how Python keeps bytes that are not UTF-8
+        shown = os.fsencode(path).decode(errors="backslashreplace")
+        raise InputError(f"The name of {shown} is not UTF-8, so it cannot be read. Rename it.")
+    if "//" in path.removeprefix("s3://"):
+        raise InputError(
+            f"{path} has // in its key, which cannot be read. Move it to a key with single slashes."
+        )
 
 
 def _by_path(file: File) -> str:

@@ -3,14 +3,13 @@
 import ast
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
 
 import polars as pl
 import pyarrow as pa
 
-from tagscore.inputs.arrow_columns import next_step
 from tagscore.inputs.values import UserColumn, unnamed
 
 MOST_CHARACTERS = 16_000_000  # of a cell
@@ -18,7 +17,8 @@ DEEPEST = 30  # levels of lists and objects
 LABELS = ("label", "topic")  # an object with such a key is one topic
 KEY, VALUE = "key", "value"  # the fields of a (topic, score) pair, as a Parquet map names them
 
-_MOST_FIELDS = 100  # of the objects in a batch
+MOST_FIELDS = 100  # of the objects in a batch
+_FENCE = "```"
 _BATCH_BYTES = 1_000_000  # of text. As Python's objects, it takes some twenty times as much
 
 # A quote that is never closed takes the rest of the cell, so that no text is scanned twice.
@@ -41,6 +41,15 @@ class CellError(ValueError):
     """Its words follow "which", after the cell has been quoted."""
 
 
+class UnparsedError(CellError):
+    def __init__(self, words: str) -> None:
+        super().__init__(
+            f"{words}. If that text means no topics, list it in `no_topic`. Otherwise correct it, "
+            "or leave such rows out with `where`, as on a column that says why an answer ended, "
+            "and set `unanswered`"
+        )
+
+
 class _Float(str):
     """The text of a number with a fraction. It may be a score, but not an id or a topic."""
 
@@ -58,19 +67,25 @@ def parse_json(text: str) -> Any:
         raise CellError(f"is nested over {DEEPEST} levels deep") from None
 
 
+def looks_like_a_list(text: str) -> bool:
+    return text.lstrip().startswith(("[", "(", "{", "set()", _FENCE))
+
+
 def parse_list(text: str) -> Any:
-    """A list, tuple, set or dict."""
-    if not text.lstrip().startswith(("[", "(", "{", "set()")):
-        raise CellError("is no list. Remove layout: list_text, or correct that cell")
+    """A list, tuple, set or dict, perhaps in a code fence."""
+    text = text.strip()
+    if text.startswith(_FENCE) and text.endswith(_FENCE):
+        text = re.sub(r"^\w*", "", text[len(_FENCE) : -len(_FENCE)]).strip()
+    if not looks_like_a_list(text):
+        raise UnparsedError("is no list")
     try:
         try:
             return parse_json(text)
         except json.JSONDecodeError:
             return parse_json(_python_as_json(text))
     except (json.JSONDecodeError, SyntaxError):
-        raise CellError(
-            "is no Python or JSON list, with commas between quoted topics. Export the column as "
-            "JSON, or with its topics joined by a `separator`"
+        raise UnparsedError(
+            "is no Python or JSON list, with commas between quoted topics"
         ) from None
 
 
@@ -101,28 +116,6 @@ def _unquote(quoted: str) -> str:
     return text
 
 
-def follow(value: Any, path: str, offered: set[str], way: str = "", depth: int = 0) -> Any:
-    """The value at that path, or where it leads through lists, one list of all such values.
-
-    `offered` gains the paths that it comes past.
-    """
-    if value is None or not path:
-        return value
-    if depth > DEEPEST:
-        raise CellError(f"is nested over {DEEPEST} levels deep")
-    if isinstance(value, list):
-        found = [follow(item, path, offered, way, depth + 1) for item in value]
-        return [inner for item in found for inner in (item if isinstance(item, list) else [item])]
-    if not isinstance(value, dict):
-        raise CellError(f'has no object to take "{path}" from')
-    if len(offered) < _MOST_FIELDS:
-        offered.update(way + key for key in value)
-    key, rest = next_step(path, value)
-    if key in value:
-        offered.add(way + key)
-    return follow(value.get(key), rest, offered, f"{way}{key}.", depth + 1)
-
-
 def in_small_batches(batch: pl.DataFrame, texts: list[pl.Series]) -> Iterator[pl.DataFrame]:
     """The batch in slices, each with few enough of those texts to parse them at once."""
     sizes = sum(unnamed(column).str.len_bytes().fill_null(0).cast(pl.Int64) for column in texts)
@@ -135,13 +128,14 @@ def in_small_batches(batch: pl.DataFrame, texts: list[pl.Series]) -> Iterator[pl
         start += height
 
 
-def parse_cells(column: UserColumn, parse: Callable[[str], Any], holds_names: bool) -> pl.Series:
-    """As a Parquet file would have them: texts, lists of texts, or lists of objects of texts."""
-    cells, has_lists = [], False
-    for row, text in enumerate(column.as_text()):
+def as_column(values: list[Any], column: UserColumn, holds_names: bool) -> pl.Series:
+    """As a Parquet file would have them: texts, lists of texts, or lists of objects of texts.
+
+    They come from the cells of that column, which an error quotes.
+    """
+    cells, has_lists = [], any(isinstance(value, list | dict) for value in values)
+    for row, value in enumerate(values):
         try:
-            value = None if text is None else parse(text)
-            has_lists = has_lists or isinstance(value, list | dict)
             cells.append(_list_items(value, holds_names))
         except CellError as error:
             raise column.fault(row, f"which {error}.") from None
@@ -165,12 +159,24 @@ def parse_cells(column: UserColumn, parse: Callable[[str], Any], holds_names: bo
         raise column.fault(row, "which has an escape for half of a character.") from None
 
 
+def scores_as_pairs(value: Any) -> Any:
+    """An object with a score for each topic becomes a list. Any other value stays."""
+    if not isinstance(value, dict) or any(key.casefold() in LABELS for key in value):
+        return value
+    for key, inner in value.items():
+        if isinstance(inner, list | dict):
+            raise CellError(
+                f'is an object, and no list or scores. If "{key}" has the topics, add .{key} to '
+                "the name in `topic`"
+            )
+    return [[key, inner] for key, inner in value.items() if inner is not None]
+
+
 def _list_items(value: Any, holds_names: bool) -> list[Any]:
     """Each is a text, a flag or an object. A pair becomes an object, as does a key of a map."""
     if value is None:
         return []
-    if isinstance(value, dict) and not any(key.casefold() in LABELS for key in value):
-        return [{KEY: key, VALUE: inner} for key, inner in value.items() if inner is not None]
+    value = scores_as_pairs(value)
     items = []
     for item in value if isinstance(value, list) else [value]:
         name = item
@@ -186,7 +192,7 @@ def _list_items(value: Any, holds_names: bool) -> list[Any]:
 
 def _objects(items: list[Any]) -> pa.Array:
     objects = [item or {} for item in items]
-    fields = list(dict.fromkeys(key for item in objects for key in item))[:_MOST_FIELDS] or [KEY]
+    fields = list(dict.fromkeys(key for item in objects for key in item))[:MOST_FIELDS] or [KEY]
     columns = [_texts([item.get(field) for item in objects]) for field in fields]
     return pa.StructArray.from_arrays(columns, fields)
 

@@ -31,12 +31,14 @@ class FrequencyJob(CachedJob):
     database_memory: int
 
 
-def read_gains(workspace: Workspace, spec: Propensity, aliases: dict[str, str]) -> Gains | None:
+def read_gains(
+    workspace: Workspace, spec: Propensity, aliases: dict[str, str], reads_any_folder: bool
+) -> Gains | None:
     """The inverse propensities of Jain, Prabhu and Varma. The input is counted once per change.
 
     None if the workspace is only for checking it.
     """
-    files = read_source(workspace, PROPENSITY, spec.truth).filled_files
+    files = read_source(workspace, PROPENSITY, spec.truth, reads_any_folder).filled_files
     if workspace.only_samples:
         return None
     articles = 0

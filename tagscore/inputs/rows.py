@@ -18,7 +18,7 @@ from pydantic import BaseModel
 from tagscore.configs.errors import InputError
 from tagscore.inputs.arrow_columns import to_series
 from tagscore.inputs.files import Partition
-from tagscore.inputs.values import UserColumn, read_dates
+from tagscore.inputs.values import UserColumn, first_match, read_dates
 from tagscore.runtime import storage
 from tagscore.runtime.series import text_offsets
 from tagscore.runtime.storage import BATCH_ROWS
@@ -27,6 +27,7 @@ DAY, WEIGHT, CLUSTER = "day", "weight", "cluster"
 ATTRIBUTE = "."  # goes before a user's column name, so that it cannot clash with one of ours
 _BATCH_BYTES = 8_000_000
 _PROBED_ROWS = 64
+_PROBED_IDS = 1000  # of a batch of Parquet that is read in place, where all would take long
 _TEXT = (pa.string(), pa.large_string())
 
 
@@ -122,8 +123,8 @@ def _read_batches(file: SourceFile) -> Iterator[pa.RecordBatch]:
         wanted = {name for column in file.columns.values() for name in column.names}
         with open_parquet(file.parquet, file.path) as parquet:
             stored = wanted.intersection(parquet.schema_arrow.names)  # the rest are partition keys
-        topic = file.columns.get("topic")
-        coded = [topic.name] if topic and topic.name in stored else None
+            topic = file.columns.get("topic")
+            coded = [topic.name] if topic and _can_be_coded(parquet, topic.name) else None
         with open_parquet(file.parquet, file.path, read_dictionary=coded) as parquet:
             has_attributes = any(name.startswith(ATTRIBUTE) for name in file.columns)
             rows = batch_rows(parquet, list(stored)) if has_attributes else BATCH_ROWS
@@ -131,6 +132,16 @@ def _read_batches(file: SourceFile) -> Iterator[pa.RecordBatch]:
             parts = [[group] for group in range(parquet.num_row_groups)] if coded else [None]
             for groups in parts:
                 yield from parquet.iter_batches(rows, groups, list(stored), use_threads=False)
+
+
+def _can_be_coded(parquet: Any, column: str) -> bool:
+    """Arrow cannot read delta-encoded texts as a dictionary."""
+    paths, metadata = parquet.reader.column_paths, parquet.metadata
+    if [column] not in paths:
+        return False
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    chunks = (group.column(paths.index([column])) for group in groups)
+    return not any(name.startswith("DELTA") for chunk in chunks for name in chunk.encodings)
 
 
 def batch_rows(parquet: Any, columns: list[str]) -> int:
@@ -161,6 +172,7 @@ def _canonical(batch: pa.RecordBatch, file: SourceFile) -> pa.RecordBatch:
             f'{file.path} has a row with a null or empty "{file.columns["article_id"].name}". '
             "Give every row its article's id."
         )
+    _refuse_rounded_ids(ids if file.is_converted else ids[:_PROBED_IDS], file.path)
     columns = {
         name: ids if name == "article_id" else _read_column(name, batch, file, ids)
         for name in file.columns
@@ -199,6 +211,15 @@ def _read_column(
     ]
     values = _convert(name, column, given, file.path, ids if stored else None)
     return (values if stored else values.new_from_index(0, len(batch))).to_arrow()
+
+
+def _refuse_rounded_ids(ids: pa.Array, path: str) -> None:
+    """Several long ids become one such number, and so several articles one."""
+    if rounded := first_match(pl.Series(ids), r"^\d([.,]\d+)?[eE]\+[1-9]\d$"):
+        raise InputError(
+            f"{path} has ids like {rounded}, which a spreadsheet has rounded, so that articles are "
+            "merged. Export them again, and open that column as text."
+        )
 
 
 def _has_empty(texts: pa.LargeStringArray) -> bool:

@@ -1,10 +1,8 @@
 """Any shape of a cell of topics, brought to one row per (article, topic).
 
 The steps always come in this order: lists become rows, objects give up their topic and score,
-joined topics are split, and then scores are split off.
+joined topics are split, and then scores are split off. A model's order becomes scores that fall.
 """
-
-from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
@@ -18,19 +16,16 @@ from tagscore.inputs.nested_texts import (
     KEY,
     LABELS,
     VALUE,
-    in_small_batches,
-    parse_cells,
-    parse_list,
 )
 from tagscore.inputs.values import UserColumn, first_match, unnamed
-from tagscore.runtime.series import stack
+from tagscore.runtime.series import row_numbers, stack
 
 INDICATORS = ["0", "1", "0.0", "1.0", "false", "true", "False", "True"]
 
 # How maps, and the tuples of Spark, Polars, NumPy and others, name a pair's two fields.
 _PAIR_FIELDS = [[KEY, VALUE], ["_1", "_2"], ["field_0", "field_1"], ["f0", "f1"], ["0", "1"]]
 
-_LIST_AS_TEXT = r"""^(\[\]$|[\[{(]['"{]|\[[\[(]['"])"""
+_LIST_AS_TEXT = r"""^(```|\[\]$|[\[{(]\s*['"{]|\[\s*[\[(]['"])"""
 
 topic, score = pl.col("topic"), pl.col("score")
 
@@ -41,13 +36,6 @@ def with_partition(batch: pl.DataFrame, partition: Partition) -> pl.DataFrame:
     return batch.hstack(
         [pl.Series(key, [value] * batch.height, pl.String) for key, value in keys.items()]
     )
-
-
-def in_parsable_batches(batch: pl.DataFrame, spec: Pairs, file: str) -> Iterator[pl.DataFrame]:
-    name = find_column(spec.topic, batch.columns, file)
-    if name and spec.layout == "list_text" and batch.schema[name] == pl.String:
-        return in_small_batches(batch, [batch.get_column(name)])
-    return iter([batch])
 
 
 def object_fields(column: pl.Series) -> list[str]:
@@ -69,6 +57,8 @@ class Reshaping:
         self._found = require_columns(spec.columns, batch.columns, file, key)
         self._topic_name = self._found[spec.topic]
         self._score_name = self._find_score(batch.columns)
+        self.ids = UserColumn(batch.get_column(self._found[spec.article]), file).as_name()
+        self._is_ranked = isinstance(spec, Predictions) and spec.ranked
         self.fields: list[str] = []  # of the objects that were each one topic
 
     def pairs(self, matches: Matches) -> pl.DataFrame:
@@ -85,31 +75,24 @@ class Reshaping:
             self._refuse_indicators(rows)
         if self._spec.positive_if:
             rows = rows.with_columns(pl.when(is_positive).then(pl.exclude("article_id")))
-        rows = self._split_topics(rows)
+        rows = self._without_no_topic(self._split_topics(self._without_no_topic(rows)))
         if self._spec.layout != "list_text":
             self._refuse_lists_as_text(rows)
-        return self._read_scores(self._split_scores(rows))
+        if self._is_ranked:
+            return self._score_by_place(rows)
+        return self._read_scores(self._without_no_topic(self._split_scores(rows)))
 
     def _cells(self) -> pl.DataFrame:
         """The batch's columns in use, under our names."""
-        article = self._batch.get_column(self._found[self._spec.article])
-        ids = UserColumn(article, self._file).as_name()
-        topics = self._batch.get_column(self._topic_name)
-        if self._spec.layout == "list_text" and topics.dtype == pl.String:
-            topics = parse_cells(UserColumn(topics, self._file, ids), parse_list, holds_names=True)
-        columns = {"article_id": ids, "topic": self._as_list_of_pairs(unnamed(topics), ids)}
+        topics = unnamed(self._batch.get_column(self._topic_name))
+        columns = {"article_id": self.ids, "topic": self._as_list_of_pairs(topics, self.ids)}
+        if self._is_ranked:
+            columns["cell"] = row_numbers(self._batch.height)
         if self._score_name:
-            columns["score"] = self._scores(self._batch.get_column(self._score_name), ids)
+            columns["score"] = self._batch.get_column(self._score_name)
         for place, name in enumerate(self._spec.positive_if):
             columns[f"condition {place}"] = self._batch.get_column(self._found[name])
         return pl.DataFrame(columns)
-
-    def _scores(self, cells: pl.Series, ids: pl.Series) -> pl.Series:
-        """Beside a list that is written as text, they may be a second one."""
-        may_be_lists = self._spec.layout == "list_text" and cells.dtype == pl.String
-        if may_be_lists and first_match(cells, r"^[\[(]"):
-            return parse_cells(UserColumn(cells, self._file, ids), parse_list, holds_names=False)
-        return cells
 
     def _as_list_of_pairs(self, topics: pl.Series, ids: pl.Series) -> pl.Series:
         """For an object with a score per topic, and for lists of two-item lists."""
@@ -185,6 +168,25 @@ class Reshaping:
             f"{self._topic_name}.{fields[0]}"
         )
 
+    def _without_no_topic(self, rows: pl.DataFrame) -> pl.DataFrame:
+        if not self._spec.no_topic:
+            return rows
+        return rows.with_columns(
+            pl.when(~topic.str.strip_chars().is_in(self._spec.no_topic)).then(topic)
+        )
+
+    def _score_by_place(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """A topic that a list repeats keeps its first place."""
+        has_lists = self._spec.separator or self._batch.schema[self._topic_name].is_nested()
+        if not has_lists and rows.drop_nulls("topic")["article_id"].is_duplicated().any():
+            raise InputError(
+                f"{self._file} has a row for each pair, and {self._key}.ranked is for lists. Name "
+                f"the column with each pair's place, as {self._key}.rank."
+            )
+        rows = rows.unique(["cell", "article_id", "topic"], keep="first", maintain_order=True)
+        place = topic.cum_count().over("cell").cast(pl.Float64)
+        return rows.select("article_id", "topic", score=-place)
+
     def _split_topics(self, rows: pl.DataFrame) -> pl.DataFrame:
         if not self._spec.separator:
             return rows
@@ -214,7 +216,7 @@ class Reshaping:
         scores = self._column(rows, "score")
         rows = rows.with_columns(score=scores.as_number())
         if isinstance(self._spec, Predictions):
-            return rows
+            return rows.with_columns(-score) if self._spec.rank else rows
         scores.refuse(
             rows["topic"].is_not_null()
             & ~rows["score"].cast(pl.Float64).is_in([0.0, 1.0]).fill_null(False),
@@ -239,7 +241,11 @@ class Reshaping:
             )
 
     def _find_score(self, names: list[str]) -> str | None:
-        if not isinstance(self._spec, Predictions) or self._spec.score_separator:
+        if (
+            not isinstance(self._spec, Predictions)
+            or self._spec.score_separator
+            or self._spec.ranked
+        ):
             return None
         return find_column(self._spec.score_column, names, self._file)
 

@@ -19,8 +19,9 @@ from tagscore.inputs.conditions import may_have_rows, on_columns
 from tagscore.inputs.conversion import Conversion, Notes, convert_files
 from tagscore.inputs.files import File, partition_name
 from tagscore.inputs.listing import Listing, find_files
+from tagscore.inputs.marks import marking_columns
 from tagscore.inputs.rows import Column, SourceFile, open_parquet
-from tagscore.inputs.table_logs import TableLog
+from tagscore.inputs.table_logs import TableLog, refuse_unread
 from tagscore.runtime import storage
 from tagscore.runtime.cache import Footer
 from tagscore.runtime.workspace import Workspace
@@ -64,10 +65,22 @@ class Source:
         return find_column(name, offered, file.path)
 
 
-def read_source(workspace: Workspace, name: str, spec: Input) -> Source:
-    """List an input's files, and convert those that are not Parquet with a row per pair."""
+def read_source(
+    workspace: Workspace, name: str, spec: Input, reads_any_folder: bool = False
+) -> Source:
+    """List an input's files, and convert those that are not Parquet with a row per pair.
+
+    Unless it `reads_any_folder`, one whose live files only a log knows is refused.
+    """
     key = config_key(name)
     listed, waiting, unread_logs = list_files(key, spec)
+    if not reads_any_folder:
+        refuse_unread(key, unread_logs)
+    if spec.numbered_rows and len(listed) > 1:
+        raise InputError(
+            f"{key}.numbered_rows is for one file, and {spec.path} has {len(listed):,}. Name one, "
+            "or give the articles ids."
+        )
     known_footers = workspace.cache.manifest.footers
     stamps, footers = _inspect_files(listed, known_footers.get(name, {}))
     known_footers[name] = footers
@@ -138,14 +151,19 @@ def _inspect(file: File, known: dict[str, Footer]) -> tuple[str, Footer | None]:
 
 
 def _needs_conversion(file: File, footer: Footer | None, spec: Input) -> bool:
-    if footer is None or on_columns(spec.where, file):
+    if footer is None or on_columns(spec.where, file) or spec.numbered_rows:
         return True
     places = (split_path(name, footer.columns, file.path) for name in columns_in_use(spec))
     if any(place and place[0] in footer.nested for place in places):
         return True
     if not isinstance(spec, Pairs):
         return False
-    return bool(spec.separator or spec.score_separator or spec.positive_if or spec.layout != "long")
+    if marking_columns(footer.columns, spec) or (
+        isinstance(spec, Predictions) and spec.has_only_an_order
+    ):
+        return True
+    changes_rows = spec.separator or spec.score_separator or spec.positive_if or spec.no_topic
+    return bool(changes_rows or spec.layout != "long")
 
 
 def _plain_file(file: File, stamp: str, footer: Footer, spec: Input, key: str) -> SourceFile:
@@ -210,13 +228,15 @@ def _check_ignored(source: Source, spec: Pairs) -> None:
 
 def _check_scores(source: Source, spec: Predictions) -> None:
     """All of a model's files have scores, or none has."""
-    key, is_scored = config_key(source.name), source.scored
+    key, is_scored = config_key(source.name), source.scored or spec.ranked
     for file in source.filled_files:
         if "score" in file.columns:
             continue
         if file.is_converted and is_scored and spec.layout != "wide":
             # A file of empty lists shows no scores. If it does have topics, reading refuses it.
             file.columns["score"] = Column(name="score")
+        elif spec.rank:
+            require_column(spec.rank, source.columns[file.path], file.path, f"{key}.rank")
         elif is_scored or spec.score or spec.needs_scores:
             reason = "its other files have scores" if is_scored else f"{key} needs scores"
             columns = source.columns[file.path]

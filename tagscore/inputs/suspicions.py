@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 import polars as pl
 
+NULLS = ["NULL", "null", "None", "nan", "NaN"]  # as programs print a missing value
 JOINED = r"^[\[{].*[\]}]$|\|"  # a topic that looks like several
 ROW_OF_INDICATORS = r"^[01](\.0)?([ ,;|]+[01](\.0)?){2,}$"
 RARE_IN_NAMES = ",;|\t\n"  # of topics, unlike a space or a slash
@@ -28,23 +29,37 @@ _VERDICT = re.compile(
     re.I,
 )
 _PERHAPS_A_VERDICT = re.compile(r"(^|[_ .])(label|value|status|y|target|present|true|vote)$", re.I)
+_FAILURE = re.compile(
+    r"(^|[_ .])(err|error|exception|fail(ed|ure)|refusal)s?(_?(message|msg|code|type|reason))?$",
+    re.I,
+)
+_SKIP = re.compile(r"(^|\.)((is|was)[_ ]?)?(cancell?ed|skipped|ignored)$", re.I)
 _NEGATION = re.compile(r"reject|false|incorrect|invalid|wrong|(^|[_ .])(not?|non)[_ ]", re.I)
 _SEPARATORS = " ,;|/+&#\t\n"
 _MOST_TOPICS = 100_000  # that are split
 
 
 def plain_spelling(texts: pl.Series) -> pl.Series:
-    """Equal for texts that differ only in case, spaces, Unicode form or a number's ".0"."""
+    """Equal for texts that differ only in case, spaces, Unicode form, a last "." or ".0"."""
     return (
         texts.str.normalize("NFKC")
         .str.to_lowercase()
         .str.replace_all(r"[\s\p{Cf}]", "")
         .str.replace(r"^(-?\d+)\.0+$", "$1")
+        .str.strip_chars_end(".")
     )
 
 
 def is_named_like_a_score(name: str) -> bool:
     return bool(_SCORE.search(name))
+
+
+def is_named_like_a_failure(name: str) -> bool:
+    return bool(_FAILURE.search(name))
+
+
+def is_named_like_a_skip(name: str) -> bool:
+    return bool(_SKIP.search(name))
 
 
 def may_be_a_verdict(name: str) -> bool:

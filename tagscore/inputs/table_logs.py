@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +22,10 @@ FOLDERS = {
     ".hoodie": "a Hudi table",
     "_spark_metadata": "a Spark stream's sink",
 }
+_DATABRICKS = "a folder whose live files Databricks lists in _committed_*"
+_HIVE = "a transactional Hive table"
+_DATABRICKS_FILE = re.compile(r"_(committed|started)_(vacuum)?\d+")
+_HIVE_FOLDER = re.compile(r"base_\d{7,}(_v\d+)?|(delete_)?delta_\d{7,}_\d{7,}(_v?\d+)*")
 _ICEBERG_FILE = re.compile(r".*\.metadata\.json(\.gz)?")
 
 
@@ -48,19 +53,59 @@ class TableLog(NamedTuple):
 
 def find_logs(root: str, below: list[str]) -> list[TableLog]:
     """Of the tables that the root lies in, and of those among the files below it."""
-    logs = set()
+    logs = set(_logs_above(root))
     for name in below:
         *folders, file = name.split("/")
+        if _DATABRICKS_FILE.fullmatch(file):
+            logs.add(TableLog(_DATABRICKS, "/".join([root, *folders])))
         for depth, folder in enumerate(folders):
             is_iceberg = folders[depth:] == ["metadata"] and _ICEBERG_FILE.fullmatch(file)
-            if kind := ICEBERG if is_iceberg else FOLDERS.get(folder):
+            is_hive = _HIVE_FOLDER.fullmatch(folder)
+            if kind := ICEBERG if is_iceberg else _HIVE if is_hive else FOLDERS.get(folder):
                 logs.add(TableLog(kind, "/".join([root, *folders[:depth]])))
-
-    table, _, step = root.rpartition("/")
-    while below and ("=" in step or step == "data") and not table.endswith(":/"):
-        logs |= {TableLog(kind, table) for kind in _kinds_at(table)}
-        table, _, step = table.rpartition("/")
     return sorted(logs)
+
+
+def follow_links(files: list[File]) -> tuple[list[File], list[TableLog]]:
+    """The files without links to those that a table has removed, and the logs behind links."""
+    targets = {
+        file.path: target
+        for file in files
+        if not storage.is_remote(file.path) and (target := os.path.realpath(file.path)) != file.path
+    }
+    folders = {os.path.dirname(target) for target in targets.values()}
+    logs = {log for folder in folders for log in _logs_above(folder)}
+    logs |= {TableLog(kind, folder) for folder in folders for kind in _kinds_at(folder)}
+    for log in logs:
+        live = {file.path for file in log.live_files()}
+        removed = {
+            path
+            for path, target in targets.items()
+            if log.replaces(File(target, {})) and target not in live
+        }
+        files = [file for file in files if file.path not in removed]
+    return files, sorted(logs)
+
+
+def refuse_unread(place: str, logs: list[TableLog]) -> None:
+    for log in logs[:1]:
+        remedy = "Export its current rows as plain Parquet"
+        if log.kind == DELTA:
+            remedy = "Install tagscore's extra `delta`"
+        raise InputError(
+            f"{place}: {log.table} is {log.kind}. Only its log knows which files are live, and "
+            "that "
+            f"is not read. {remedy}. If no file in it is ever removed or left by a failed job, add "
+            "unread_table_log to `accept_findings`."
+        )
+
+
+def _logs_above(folder: str) -> Iterator[TableLog]:
+    """Of the tables in whose partition, or folder of data, it lies."""
+    table, _, step = folder.rpartition("/")
+    while ("=" in step or step == "data") and table and not table.endswith(":/"):
+        yield from (TableLog(kind, table) for kind in _kinds_at(table))
+        table, _, step = table.rpartition("/")
 
 
 def _kinds_at(table: str) -> list[str]:

@@ -1,5 +1,6 @@
 """The scores at which a model's pairs count as predicted: from the config, and from a table."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,7 @@ DEFAULT_THRESHOLD = 0.5
 class Thresholds:
     default: float | None  # None if the other topics are never predicted
     by_topic: pl.DataFrame | None  # topic, threshold; sorted
+    apply: bool = True  # else the model has only an order, and gives every topic that it lists
 
     @property
     def only_topics(self) -> pl.DataFrame | None:
@@ -29,6 +31,8 @@ def read_thresholds(
     model: str, spec: Predictions, aliases: dict[str, str], scratch: Path
 ) -> Thresholds:
     """A `threshold` in the config beats the one that a table of `thresholds` has for no topic."""
+    if spec.has_only_an_order:
+        return Thresholds(-math.inf, None, apply=False)
     default, by_topic = DEFAULT_THRESHOLD, None
     if spec.thresholds:
         table = _read_table(model, spec, spec.thresholds, scratch)

@@ -1,5 +1,6 @@
 """The config's `topics`: each one's name, parents, lifespan and groups."""
 
+import tempfile
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -14,6 +15,8 @@ from tagscore.inputs.side_tables import Wanted, place_of, read_side_table
 from tagscore.inputs.values import UserColumn
 
 _OPTIONAL = {"name": pl.String, "parent": pl.String, "since": pl.Date, "until": pl.Date}
+_FOLDED = {letter: letter.casefold() for letter in "ßς"}
+_AROUND = r"\s\p{Quotation_Mark}`"
 
 since, until = pl.col("since"), pl.col("until")
 
@@ -26,6 +29,28 @@ class Vocabulary:
     parents: pl.DataFrame | None  # topic, parent; None if there is no hierarchy
     lifespans: pl.DataFrame | None  # topic, since, until, of those that have either; None if none
     groups: dict[str, pl.DataFrame]  # by column of `topics.groups`: topic, topic_group
+    spellings: (
+        pl.DataFrame
+    )  # each topic's codes and names, as `loosely` gives them: spelling, topic
+
+
+def loosely(texts: pl.Series) -> pl.Series:
+    """Equal for texts that `match: name` takes for the same."""
+    folded = texts.str.normalize("NFKC").str.to_lowercase().str.replace_many(_FOLDED)
+    return folded.str.replace_all(f"^[{_AROUND}]+|[{_AROUND}.。]+$", "").str.replace_all(
+        r"\s+", " "
+    )
+
+
+def read_aliases(path: str) -> dict[str, str]:
+    wanted = {name: Wanted(name, UserColumn.as_name, "aliases") for name in ("old", "new")}
+    with tempfile.TemporaryDirectory(prefix="tagscore-") as scratch:
+        table = read_side_table("aliases", path, wanted, Path(scratch)).unique().sort("old")
+    faulty = table.filter(pl.col("old").is_duplicated() | pl.any_horizontal(pl.all().is_null()))
+    if faulty.height:
+        old = faulty["old"][0] or ""
+        raise InputError(f'{path}: the old topic "{old}" needs exactly one new one. Correct it.')
+    return dict(table.rows())
 
 
 def read_vocabulary(spec: Topics, config: Config, scratch: Path) -> Vocabulary:
@@ -40,6 +65,7 @@ def read_vocabulary(spec: Topics, config: Config, scratch: Path) -> Vocabulary:
     table = pl.concat([table, pl.DataFrame(schema=_OPTIONAL)], how="diagonal")
     if spec.has_lifespans:
         _check_lifespans(table, spec)
+    spellings = _list_spellings(table, aliases)
     if aliases:
         table = _rename(table, aliases)
 
@@ -56,7 +82,17 @@ def read_vocabulary(spec: Topics, config: Config, scratch: Path) -> Vocabulary:
             name: _links(table.rename({ATTRIBUTE + name: "topic_group"}), "topic_group")
             for name in spec.groups
         },
+        spellings=spellings,
     )
+
+
+def _list_spellings(table: pl.DataFrame, aliases: dict[str, str]) -> pl.DataFrame:
+    """A renamed topic's code and name are the new one's too."""
+    rows = table.select(
+        spelling=pl.concat_list("topic", "name"), topic=pl.col("topic").replace(aliases)
+    )
+    rows = rows.explode("spelling").drop_nulls()
+    return rows.with_columns(loosely(rows["spelling"])).unique().sort(pl.all())
 
 
 def _wanted_columns(spec: Topics, config: Config) -> dict[str, Wanted]:

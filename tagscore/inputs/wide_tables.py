@@ -17,6 +17,7 @@ from tagscore.runtime.series import row_numbers, stack
 
 ROW_INDEX = re.compile(rf"__index_level_\d+__|{UNNAMED.pattern}")
 
+_CELL_OF_A_TOPIC = re.compile(r"(?i)|0([.,]\d+)?|1([.,]0+)?|true|false")
 _NARROW_FLOATS: dict[pl.DataType, int] = {pl.Float16(): 16, pl.Float32(): 32}
 
 
@@ -56,6 +57,16 @@ class WideCells:
         return rows.select(ids, "topic", "score", pl.col("bits").fill_null(64))
 
 
+def topics_in_where(spec: Pairs) -> list[str]:
+    """The columns that `where` names with values that a topic's cells can have."""
+    return [
+        name
+        for name, values in spec.where.items()
+        if spec.columns[name] == "where" and name not in spec.positive_if
+        if any(values) and all(map(_CELL_OF_A_TOPIC.fullmatch, values))
+    ]
+
+
 def wide_cells(
     batch: pl.DataFrame, spec: Pairs, file: File, key: str, matches: Matches
 ) -> WideCells:
@@ -63,8 +74,9 @@ def wide_cells(
     batch = with_partition(batch, file.partition)
     found = require_columns(spec.columns, batch.columns, file.path, key)
     ignored = {find_column(name, batch.columns, file.path) for name in spec.ignore}
-    others = {*found.values(), *ignored, *file.partition}
-    roots = {name.partition(".")[0] for name in found.values() if "." in name}  # of paths
+    in_use = {column for name, column in found.items() if name not in topics_in_where(spec)}
+    others = {*in_use, *ignored, *file.partition}
+    roots = {name.partition(".")[0] for name in in_use if "." in name}  # of paths
     columns = []
     for place, column in enumerate(batch.get_columns(), 1):
         name = column.name

@@ -104,7 +104,9 @@ class Scored:
         totals, counts = self.sums.totals, self.sums.by_source(TOPIC_COUNTS)
         tables = []
         for model in sorted(counts):
-            sliced = counts[model].filter(pl.col("slice") != ALL, tp + fp + fn > 0)
+            sliced = counts[model].filter(
+                pl.col("slice") != ALL, tp + fp + fn > 0, self.scoring.is_listed
+            )
             widening = pl.lit(self.widening(model), NUMBER).replace(math.inf, None)
             tables += [
                 rows.with_columns(widening=widening)
@@ -167,5 +169,7 @@ def scored_sums(config: Config, inputs: Inputs, sums: Sums) -> Scored | None:
     if not config.predictions:
         return None
     own_topics = {model: len(topics) for model, topics in sums.totals.own_topics.items()}
-    scoring = Scoring(config, sums.totals.vocabulary.height, own_topics)
+    topics = sums.totals.vocabulary["topic"]
+    listed = topics if config.unknown_topics == "invented" else None
+    scoring = Scoring(config, len(topics), own_topics, listed)
     return Scored(scoring, sums, inputs.calendar, inputs.calendar.judged, sums.rows(DAILY_SHAPES))

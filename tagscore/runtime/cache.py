@@ -16,7 +16,7 @@ from typing import Any
 
 import duckdb
 import polars as pl
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import to_json
 
 from tagscore.runtime import storage
@@ -25,6 +25,12 @@ from tagscore.runtime.log import log
 SEAL = "seal.json"  # an entry's checksums, stored last
 UNUSED_DAYS = 35  # a config that has not run for this long loses its entries
 _AFTER_COUNTING = ("results/", "outputs/", "baselines/", "sql/views/")
+
+
+class Record(BaseModel):
+    """What travels to a worker or enters a key. By default, JSON would make infinity null."""
+
+    model_config = ConfigDict(ser_json_inf_nan="constants")
 
 
 def digest(*values: Any) -> str:

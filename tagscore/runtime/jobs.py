@@ -8,18 +8,18 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from tagscore.configs.errors import InputError, RunError
 from tagscore.runtime import storage
 from tagscore.runtime.budget import release_memory
-from tagscore.runtime.cache import building, code_version
+from tagscore.runtime.cache import Record, building, code_version
 
 T = TypeVar("T")
 JobFunction = Callable[[str], None]
 
 
-class Job(BaseModel):
+class Job(Record):
     """All that a worker needs to know for one piece of work."""
 
     version: str = Field(default_factory=code_version)

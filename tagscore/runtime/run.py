@@ -4,10 +4,12 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
+from tagscore.configs.errors import InputError
 from tagscore.runtime.log import log
 
 RUN_ID = re.compile(r"\d{8}T\d{12}Z-for-\d{4}-\d\d-\d\d")
 TIME_FORMAT = "%Y%m%dT%H%M%S%fZ"
+_FIRST_YEAR = 1000
 _ABANDONED_DAYS = 2  # on S3, where nothing shows that an unfinished run is dead
 
 
@@ -34,6 +36,11 @@ def is_in_the_future(day: date) -> bool:
 
 
 def start_run(name: str, as_of: date) -> Run:
+    if not _FIRST_YEAR <= as_of.year <= date.today().year + 100:
+        raise InputError(
+            f"A run cannot be for {as_of}. Give a date from the year {_FIRST_YEAR} to a century "
+            "ahead."
+        )
     if is_in_the_future(as_of):
         log.warning("%s is in the future, so later runs will not replace it as the latest.", as_of)
     return Run(name, as_of, datetime.now(UTC))

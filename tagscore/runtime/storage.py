@@ -1,13 +1,14 @@
 """Local and s3:// paths behind the few operations that the pipeline needs."""
 
+import errno
 import mimetypes
 import os
 import re
 import shutil
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -144,6 +145,22 @@ def write_batches(
             writer.write_table(table, row_group)
             rows += batch.height
     return rows
+
+
+@contextmanager
+def telling_of_a_full_disk(place: Path) -> Iterator[None]:
+    """Polars calls a Parquet file that it cannot finish "out of specification".
+
+    If the disk fills within the footer, it does not even pass on the system's error.
+    """
+    try:
+        yield
+    except pl.exceptions.ComputeError as error:
+        found = re.search(r"\(os error (\d+)\)|thrift: transport error", str(error))
+        if found is None:
+            raise
+        code = int(found[1] or errno.ENOSPC)
+        raise OSError(code, os.strerror(code), str(place)) from error
 
 
 def read_bytes(path: str) -> bytes:

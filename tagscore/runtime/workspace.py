@@ -1,10 +1,7 @@
 """What a step works with: scratch space, the cache, a memory budget and workers."""
 
 import errno
-import hashlib
 import io
-import os
-import re
 import shutil
 import time
 import uuid
@@ -44,7 +41,7 @@ class Workspace:
 
     def share(self, table: pl.DataFrame) -> str:
         """Put a small table where workers reach it. Returns a name that its content decides."""
-        name = hashlib.sha256(table.write_json().encode()).hexdigest()
+        name = digest(table.to_dict(as_series=False))
         content = io.BytesIO()
         table.write_parquet(content)
         storage.write_bytes(f"{self.shared}/{name}", content.getvalue())
@@ -136,10 +133,5 @@ def open_workspace(config: Config, runner: Runner) -> Iterator[Workspace]:
         if config.dask and storage.is_remote(config.output):
             shared = stack.enter_context(scratch.remote_scratch(config.output))
         cache = Cache(f"{config.output}/state", config.name, local)
-        try:
+        with storage.telling_of_a_full_disk(local):
             yield Workspace(local, shared, cache, budget, runner)
-        except pl.exceptions.ComputeError as error:  # how Polars reports a full disk
-            if found := re.search(r"\(os error (\d+)\)", str(error)):
-                code = int(found[1])
-                raise OSError(code, os.strerror(code), str(local)) from error
-            raise

@@ -17,6 +17,7 @@ from tagscore.shards.confusions import pair_errors
 from tagscore.shards.hashing import Numbers
 from tagscore.shards.lists import Flags, Lists, Pairs, find_pairs
 from tagscore.shards.numbered import NumberedShard
+from tagscore.shards.numbering import Rows
 from tagscore.shards.repeats import NO_REPEATS, classify_repeats
 
 _AS_REFERENCE = pl.col("tp", "fp", "fn").name.prefix("reference_")
@@ -32,6 +33,8 @@ class Lineup:
         untimely = zeros = np.zeros(shard.articles.height, np.uint32)
         repeats = np.full(shard.articles.height, NO_REPEATS, np.uint8)
         self._unjudged_pairs = None  # a model's, for articles that are only watched
+        # One row per row of a topic outside `topics`, unless it is below its threshold.
+        self.unlisted_tags = _table(article=zeros[:0], topic=zeros[:0])
         if source == ARTICLES:  # an article counts as one row, however often it is listed
             listed = rows.has_each(shard.articles.height).cast(pl.UInt32)
             tally = listed.to_frame("all_rows").with_columns(
@@ -39,6 +42,8 @@ class Lineup:
             )
             self.pairs = Pairs.none(shard.articles.height)
         else:
+            if shard.is_unlisted.any():
+                self.unlisted_tags = self._take_unlisted(rows)
             if shard.lifespans:
                 untimely = shard.lifespans.drop_outside(rows)
             self.pairs, tally = find_pairs(rows, shard.topics.height, shard.is_counted)
@@ -56,6 +61,18 @@ class Lineup:
             in_truth=shard.in_truth,
             has_cluster=shard.has_cluster,
         )
+
+    def _take_unlisted(self, rows: Rows) -> pl.DataFrame:
+        """If such topics are ignored, their rows get the number for that."""
+        shard = self.shard
+        places = np.flatnonzero(shard.is_unlisted[rows.topic])
+        tags = _table(article=rows.article[places], topic=rows.topic[places])
+        is_kept = shard.is_counted[rows.article[places]]
+        if len(rows.score):
+            is_kept &= rows.score[places] >= shard.thresholds(self.source)[rows.topic[places]]
+        if shard.rules.ignores_unlisted:
+            rows.topic[places] = shard.topics.height
+        return tags.filter(pl.Series(is_kept))
 
     @property
     def tag_lists(self) -> tuple[Lists, Numbers]:
@@ -186,7 +203,7 @@ class ModelLineup(Lineup):
     @cached_property
     def scored_cells(self) -> pl.DataFrame:
         """`cells` with their `score`, which is null where the model gives none."""
-        if not self._decision.scored:
+        if not self._decision.scored or self._decision.has_only_an_order:
             return self.cells.with_columns(score=pl.lit(None, pl.Float32))
         score = pl.Series(self._cells.spread(self.pairs.score))
         return self.cells.with_columns(
@@ -199,6 +216,7 @@ class ModelLineup(Lineup):
         predicted. Without scores, that is none."""
         steps = cells.grid_steps(self.pairs, self.shard.rules.grid)
         steps[~self._within_top_k(self.pairs, np.ones(len(steps), np.bool_))] = 0
+        steps *= not self._decision.has_only_an_order
         held_out = self.shard.held_out.gather(self.cells["article"])
         return self.cells.with_columns(held_out, step=self._cells.spread(steps))
 

@@ -15,6 +15,7 @@ from tagscore.runtime.workspace import read_shared
 from tagscore.shards import numbering
 from tagscore.shards.folding import fold_days
 from tagscore.shards.hashing import Hashes, Numbers, TextNumbers, hash_texts
+from tagscore.shards.kernels import find_used
 from tagscore.shards.lifespans import Lifespans
 from tagscore.shards.rules import Rules
 from tagscore.shards.segments import (
@@ -51,10 +52,12 @@ class NumberedShard:
             sources.append(ARTICLES)
         self.rows = {name: numbering.load(shard.read(name), ids, topics) for name in sources}
         self.ids, self.hashes = ids.texts.alias("article_id"), ids.hashes
-        known = read_shared(shared, rules.known_topics) if rules.known_topics else None
-        self.topic_names = numbering.renumber_topics(
-            list(self.rows.values()), topics.texts, rules.aliases, known
-        )
+        self._listed = None
+        if rules.listed_topics:
+            self._listed = read_shared(shared, rules.listed_topics)["topic"]
+        given = topics.texts
+        meant = [self._meant_topics(given, name) for name in self.rows]
+        self.topic_names = numbering.renumber_topics(list(self.rows.values()), given, meant)
 
         # One row per article. Its day is not folded, and its weight is as given.
         self.attributes = find_attributes(self.rows, self.ids, rules)
@@ -70,8 +73,25 @@ class NumberedShard:
         # Lots and halves are drawn by this, so the copies of a story stay together.
         self._clusters, self.has_cluster = self.ids, pl.repeat(False, len(self.ids), eager=True)
         if rules.clustered:  # an article without a cluster is its own
-            given = find_clusters(self.rows[ARTICLES], self.ids)
-            self._clusters, self.has_cluster = given.fill_null(self.ids), given.is_not_null()
+            named = find_clusters(self.rows[ARTICLES], self.ids)
+            self._clusters, self.has_cluster = named.fill_null(self.ids), named.is_not_null()
+
+    def _meant_topics(self, given: pl.Series, source: str) -> pl.Series:
+        names = given.replace(self.rules.aliases | {"": None})
+        if source not in self.rules.match_by_name:
+            return names
+        assert self._listed is not None and self.rules.spellings
+        is_used = pl.Series(find_used(self.rows[source].topic, len(given)))
+        spellings = read_shared(self._shared, self.rules.spellings)
+        return numbering.match_names(names, is_used, self._listed, spellings, source)
+
+    @cached_property
+    def is_unlisted(self) -> npt.NDArray[np.bool_]:
+        """By topic number, with the two that follow the topics: whether `topics` lacks it."""
+        is_unlisted = np.zeros(len(self.topic_names) + 2, np.bool_)
+        if self._listed is not None:
+            is_unlisted[:-2] = as_numpy(~self.topic_names.is_in(self._listed.implode()))
+        return is_unlisted
 
     @cached_property
     def weight(self) -> pl.Series:

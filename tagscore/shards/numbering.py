@@ -14,7 +14,10 @@ import polars as pl
 import polars.selectors as cs
 import pyarrow as pa
 
+from tagscore.configs.errors import InputError, some
+from tagscore.configs.model import config_key
 from tagscore.inputs.rows import ATTRIBUTE
+from tagscore.inputs.vocabulary import loosely
 from tagscore.runtime.series import changes, row_numbers
 from tagscore.shards import kernels
 from tagscore.shards.hashing import Numbers, TextNumbers
@@ -64,26 +67,41 @@ def load(batches: Iterable[pa.RecordBatch], ids: TextNumbers, topics: TextNumber
     )
 
 
-def renumber_topics(
-    sources: list[Rows], given: pl.Series, aliases: dict[str, str], known: pl.DataFrame | None
-) -> pl.Series:
-    """Number the rows' topics in text order, after aliases. `given` has the names that they had.
+def renumber_topics(sources: list[Rows], given: pl.Series, meant: list[pl.Series]) -> pl.Series:
+    """Number the rows' topics in text order. `given` has the names that they had, and `meant` for
+    each source the topic that each of those stands for.
 
-    Returns the names by number. The next number stands for any unknown topic, and the one after it
-    for a row without a topic.
+    Returns the names by number. The next number is kept for a topic that is ignored, and the one
+    after it stands for a row without a topic.
     """
-    is_used = np.zeros(len(given), np.bool_)
-    for source in sources:
-        is_used |= kernels.find_used(source.topic, len(given))
-    names = given.replace(aliases | {"": None})
-    kept = names.filter(pl.Series(is_used)).drop_nulls().unique().sort()
-    if known is not None:
-        kept = kept.filter(kept.is_in(known["topic"].implode()))
-    unknown, no_topic = len(kept), len(kept) + 1
-    numbers = names.replace_strict(
-        kept, row_numbers(len(kept)), default=unknown, return_dtype=pl.UInt32
-    ).set(names.is_null(), no_topic)
-    for source in sources:
-        source.topic_before_aliases = source.topic if aliases else None
+    used = [
+        names.filter(pl.Series(kernels.find_used(source.topic, len(given))))
+        for source, names in zip(sources, meant, strict=True)
+    ]
+    kept = pl.concat(used).drop_nulls().unique().sort()
+    for source, names in zip(sources, meant, strict=True):
+        numbers = names.replace_strict(
+            kept, row_numbers(len(kept)), default=len(kept) + 1, return_dtype=pl.UInt32
+        )
+        is_renamed = (names != given).any()
+        source.topic_before_aliases = source.topic if is_renamed else None
         source.topic = kernels.look_up(numbers.to_numpy(writable=True), source.topic)
     return kept.alias("name")
+
+
+def match_names(
+    texts: pl.Series, is_used: pl.Series, listed: pl.Series, spellings: pl.DataFrame, source: str
+) -> pl.Series:
+    """Each text that is no listed topic, and spells one, is replaced by that."""
+    rows = pl.DataFrame({"text": texts, "spelling": loosely(texts)})
+    rows = (
+        rows.filter(is_used, ~texts.is_in(listed.implode())).unique().join(spellings, on="spelling")
+    )
+    unclear = rows.filter(pl.col("text").is_duplicated()).sort("text", "topic")
+    if unclear.height:
+        text = unclear["text"][0]
+        raise InputError(
+            f'{config_key(source)}.match: "{text}" fits several topics: '
+            f"{some(unclear.filter(text=text)['topic'])}. Say which it means in `aliases`."
+        )
+    return texts.replace(rows["text"], rows["topic"])

@@ -1,29 +1,29 @@
 """All that lining up depends on besides a shard's rows. A change here recounts every shard."""
 
-from pydantic import BaseModel
-
 from tagscore.configs.model import ARTICLES, TRUTH, Config
 from tagscore.inputs.attributes import Slices
 from tagscore.inputs.days import Days
 from tagscore.inputs.inputs import Inputs
+from tagscore.runtime.cache import Record
 from tagscore.runtime.workspace import Workspace
 
 
-class Decision(BaseModel):
+class Decision(Record):
     """How a model's rows become predicted topics."""
 
-    scored: bool
+    scored: bool  # or its rows have their places in an order as scores
+    has_only_an_order: bool
     threshold: float | None  # None if only the topics with their own are ever predicted
     thresholds: str | None  # a shared table of the topics that have their own
     top_k: int | None
 
 
-class SharedGains(BaseModel):
+class SharedGains(Record):
     by_topic: str  # a shared table
     default: float
 
 
-class Rules(BaseModel):
+class Rules(Record):
     models: dict[str, Decision]  # the first is the reference
     rivals: dict[str, list[str]]  # by model: the earlier ones that it is held against
     only_listed: bool  # whether an article must be in `articles` to be watched
@@ -35,7 +35,10 @@ class Rules(BaseModel):
     slices: Slices
     watched_slices: Slices  # those in which shifts are looked for
     aliases: dict[str, str]
-    known_topics: str | None  # a shared table; other topics are ignored
+    listed_topics: str | None  # a shared table, unless no topic can be outside it without an error
+    ignores_unlisted: bool
+    spellings: str | None  # a shared table, for the sources that match topics by name
+    match_by_name: list[str]
     parents: str | None  # a shared table
     lifespans: str | None  # likewise
     grid: list[float]  # empty if scores are not ranked
@@ -44,9 +47,11 @@ class Rules(BaseModel):
 
 def make_rules(workspace: Workspace, config: Config, inputs: Inputs) -> Rules:
     """The rules of this run. The small tables that they name are shared with the workers."""
-    known_topics = None
-    if inputs.listed_topics is not None and config.unknown_topics == "ignore":
-        known_topics = workspace.share(inputs.listed_topics.select("topic"))
+    listed_topics = spellings = None
+    match_by_name = [name for name, spec in config.tag_sources.items() if spec.match == "name"]
+    if inputs.vocabulary and (match_by_name or config.unknown_topics != "error"):
+        listed_topics = workspace.share(inputs.vocabulary.topics.select("topic"))
+        spellings = workspace.share(inputs.vocabulary.spellings) if match_by_name else None
     gains = None
     if inputs.gains:
         by_topic = workspace.share(inputs.gains.by_topic)
@@ -65,7 +70,10 @@ def make_rules(workspace: Workspace, config: Config, inputs: Inputs) -> Rules:
         slices=inputs.slices,
         watched_slices=_watched_slices(config, inputs.slices) if config.has_shifts else {},
         aliases=dict(sorted(config.aliases.items())),
-        known_topics=known_topics,
+        listed_topics=listed_topics,
+        ignores_unlisted=config.unknown_topics == "ignore",
+        spellings=spellings,
+        match_by_name=match_by_name,
         parents=None if inputs.parents is None else workspace.share(inputs.parents),
         lifespans=None if inputs.lifespans is None else workspace.share(inputs.lifespans),
         grid=config.ranking.thresholds if config.ranking and inputs.scored_models else [],
@@ -87,6 +95,7 @@ def _decision(workspace: Workspace, config: Config, inputs: Inputs, model: str) 
     thresholds = inputs.thresholds[model]
     return Decision(
         scored=inputs.sources[model].scored,
+        has_only_an_order=not thresholds.apply,
         threshold=thresholds.default,
         thresholds=None if thresholds.by_topic is None else workspace.share(thresholds.by_topic),
         top_k=config.predictions[model].top_k,

@@ -13,6 +13,8 @@ def shape_settings(column: Column, ids: Column | None, known: set[str]) -> list[
     settings = []
     if column.is_list_text:
         settings.append(Setting("layout", "list_text", "its cells are lists, written as text"))
+    if nulls := [text for text in suspicions.NULLS if text in column.values]:
+        settings.append(Setting("no_topic", nulls, "so programs print a missing value"))
     values = pl.Series(sorted(column.values), dtype=pl.String)
     repeats = any(len(set(row)) < len(row) for row in column.rows)
     if values.is_empty():

@@ -1,5 +1,6 @@
 """Which column of each input holds the articles' ids, and whether a file has a header at all."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from tagscore.configs.errors import InputError
@@ -26,10 +27,21 @@ def read_samples(paths: dict[str, str], scratch: Path) -> dict[str, Sample]:
         # The names of a wide table are topics of other inputs, but its first one is not.
         if sample.is_csv and names and (names[0] in values or names[0].isdecimal()):
             header = [f"column{place}" for place in range(1, len(names) + 1)]
-            samples[key] = read_sample(
-                key, sample.spec.model_copy(update={"header": header}), scratch
-            )
+            samples[key] = _read_without_header(sample, header, scratch)
     return samples
+
+
+def _read_without_header(sample: Sample, header: list[str], scratch: Path) -> Sample:
+    """A run does not guess such a file's delimiter, so this does."""
+    for delimiter in (None, ";", "\t", "|"):
+        with suppress(InputError):
+            return _read_as(sample, header, delimiter, scratch)
+    return _read_as(sample, header, None, scratch)
+
+
+def _read_as(sample: Sample, header: list[str], delimiter: str | None, scratch: Path) -> Sample:
+    spec = sample.spec.model_copy(update={"header": header, "delimiter": delimiter})
+    return read_sample(sample.key, spec, scratch)
 
 
 def _read_with_any_quotes(key: str, path: str, scratch: Path) -> Sample:
@@ -46,6 +58,8 @@ def text_settings(sample: Sample) -> list[Setting]:
     settings = []
     if sample.spec.header:
         settings.append(Setting("header", sample.spec.header, "its first line looks like data"))
+    if sample.spec.delimiter:
+        settings.append(Setting("delimiter", sample.spec.delimiter, "it gives those columns"))
     if not sample.spec.quoted:
         settings.append(Setting("quoted", False, "it reads only if quotes are plain characters"))
     return settings
@@ -70,7 +84,22 @@ def choose_ids(samples: dict[str, Sample]) -> dict[str, Choice]:
         if len(candidates) == 1:
             signs.append((bool, "no other column can hold the ids"))
         choices[key] = choose("article", "the ids", candidates, signs)
+        if sample.has_one_file and _has_no_ids(sample):
+            reason = "no column can hold ids, so its rows must be in the order of the other inputs'"
+            choices[key] = Choice(None, Setting("numbered_rows", True, reason))
     return choices
+
+
+def _has_no_ids(sample: Sample) -> bool:
+    """It has only flags and scores, or only topics."""
+    are_cells = [
+        column.numbers and (column.has_fractions or set(column.numbers) <= {0, 1})
+        for column in sample.columns
+    ]
+    is_wide = (
+        len(are_cells) > 1 and all(are_cells) and not any(map(_NAMED_LIKE_IDS, sample.columns))
+    )
+    return is_wide or all(map(is_named_like_topics, sample.columns))
 
 
 def _possible_ids(sample: Sample) -> list[Column]:

@@ -1,5 +1,7 @@
 """Which of an input's rows count: by their score, by a verdict, or by the model that made them."""
 
+import re
+
 from tagscore.configs.errors import some
 from tagscore.configs.inputs import UNDECIDED
 from tagscore.inputs import suspicions
@@ -7,7 +9,6 @@ from tagscore.starter.choices import Setting, Sign, choose, is_named
 from tagscore.starter.samples import Column
 
 _NAMED_LIKE_MODELS = is_named(r"(model|tagger|system|run|variant|version)([_ ](id|name|version))?")
-_NAMED_LIKE_SKIPS = is_named(r"((is|was)[_ ])?(cancell?ed|skipped|ignored)")
 
 
 def score_settings(columns: list[Column]) -> list[Setting]:
@@ -70,13 +71,43 @@ def verdict_settings(columns: list[Column], ids: Column | None, is_truth: bool) 
 
 def skipping_settings(columns: list[Column]) -> list[Setting]:
     """For truth from a labelling tool, where a task that was skipped would count as untagged."""
-    for column in filter(_NAMED_LIKE_SKIPS, columns):
-        if len(column.values) > 1:
+    for column in columns:
+        if suspicions.is_named_like_a_skip(column.name) and len(column.values) > 1:
             reason = (
                 f"were some articles never judged? {column.name} holds "
                 f"{some(sorted(column.values))}. Keep only the others, or remove this line"
             )
             return [Setting("where", UNDECIDED, reason)]
+    return []
+
+
+def failure_settings(columns: list[Column], topics: Column | None) -> list[Setting]:
+    """For a service, whose failed calls would count as giving no tags."""
+    allowed = {}
+    for column in columns:
+        name = re.sub(r"(?i)\.(message|code|type|param)$", "", column.name)
+        if topics is None or not suspicions.is_named_like_a_failure(name):
+            continue
+        beside_topics = {
+            value for row, own in zip(column.rows, topics.rows, strict=True) if own for value in row
+        }
+        if beside_topics <= {"false", "0"} and column.values - beside_topics:
+            allowed[name] = ["", *sorted(beside_topics)]
+    reason = (
+        "these say that a call failed. Add `unanswered: skip`, or their articles count as untagged"
+    )
+    return [Setting("where", allowed, reason)] if allowed else []
+
+
+def order_settings(columns: list[Column], topics: Column | None) -> list[Setting]:
+    """For a model without scores."""
+    for column in filter(is_named("rank|position|place"), columns):
+        if column.numbers and not column.has_fractions:
+            return [
+                Setting("rank", column.name, "named like each pair's place, with 1 for the best")
+            ]
+    if topics and topics.is_list:
+        return [Setting("ranked", None, "if its lists have the best topic first, add ranked: true")]
     return []
 
 

@@ -13,7 +13,15 @@ from tagscore.configs.inputs import Input
 from tagscore.inputs.files import File
 from tagscore.inputs.formats import read_file
 from tagscore.inputs.listing import find_files
-from tagscore.inputs.nested_texts import DEEPEST, LABELS, CellError, follow, parse_json, parse_list
+from tagscore.inputs.nested_texts import (
+    DEEPEST,
+    LABELS,
+    CellError,
+    looks_like_a_list,
+    parse_json,
+    parse_list,
+)
+from tagscore.inputs.paths import follow
 from tagscore.inputs.values import unnamed
 from tagscore.inputs.wide_tables import ROW_INDEX
 
@@ -64,6 +72,7 @@ class Sample:
     spec: Input  # its path, and how its text is read
     columns: list[Column] = field(default_factory=list)
     is_csv: bool = False
+    has_one_file: bool = False
 
 
 def read_sample(key: str, spec: Input, scratch: Path) -> Sample:
@@ -80,7 +89,9 @@ def read_sample(key: str, spec: Input, scratch: Path) -> Sample:
             columns.append(Column(name, [_texts([cell]) for cell in cells], is_partition_key=True))
         elif not ROW_INDEX.fullmatch(name) or len(rows[0]) == 1:
             columns += _open_column(name, cells, is_json=chosen[0].format == "json")
-    return Sample(key, spec, columns, is_csv=chosen[0].format == "csv")
+    return Sample(
+        key, spec, columns, is_csv=chosen[0].format == "csv", has_one_file=len(files) == 1
+    )
 
 
 def _read_rows(file: File, key: str, spec: Input, scratch: Path) -> Iterator[dict[str, Any]]:
@@ -92,13 +103,9 @@ def _read_rows(file: File, key: str, spec: Input, scratch: Path) -> Iterator[dic
 
 def _open_column(name: str, cells: list[Any], is_json: bool) -> list[Column]:
     """Lists that are written as text are parsed. JSON's own come that way too."""
-    texts = [cell for cell in cells if isinstance(cell, str)]
-    if any(text.startswith(("[", "{", "(")) for text in texts):
-        if is_json and (parsed := _parse_all(cells, _parse_if_nested)):
-            return list(_describe(name, parsed))
-        if parsed := _parse_all(cells, parse_list):
-            items = [_items(cell) for cell in parsed]
-            return [_topics_column(name, items, is_list_text=True)]
+    is_nested = any(isinstance(cell, str) and cell.startswith(("[", "{")) for cell in cells)
+    if is_json and is_nested:
+        cells = _parse_all(cells, _parse_if_nested) or cells
     return list(_describe(name, cells))
 
 
@@ -113,16 +120,38 @@ def _parse_all(cells: list[Any], parse: Any) -> list[Any] | None:
         return None
 
 
-def _describe(name: str, cells: list[Any], depth: int = 0) -> Iterator[Column]:
+def _describe(
+    name: str, cells: list[Any], depth: int = 0, in_text: bool = False
+) -> Iterator[Column]:
+    if not in_text and (parsed := _parse_texts(cells)):
+        cells, in_text = parsed, True
     items = [_items(cell) for cell in cells]
     objects = [item for row in items for item in row if isinstance(item, dict)]
-    if objects and depth < DEEPEST:
+    are_topics = in_text and any(key.casefold() in LABELS for item in objects for key in item)
+    if objects and depth < DEEPEST and not are_topics:
         for key in dict.fromkeys(key for item in objects for key in item):
-            if inner := _parse_all(cells, lambda cell, key=key: follow(cell, key, set())):
-                yield from _describe(f"{name}.{key}", inner, depth + 1)
+            if inner := _parse_all(cells, lambda cell, key=key: follow(cell, key, _map_as_pairs)):
+                yield from _describe(f"{name}.{key}", inner, depth + 1, in_text)
     else:
         is_list = any(isinstance(cell, list | dict) for cell in cells)
-        yield _topics_column(name, items, is_list=is_list)
+        yield _topics_column(name, items, is_list, is_list_text=in_text)
+
+
+def _map_as_pairs(value: Any) -> Any:
+    return _items(value) if isinstance(value, dict) and _is_map(value) else value
+
+
+def _parse_texts(cells: list[Any]) -> list[Any] | None:
+    """If most are lists or objects in text. A language model's answers need not all be."""
+    texts = [cell[0] if isinstance(cell, list) and len(cell) == 1 else cell for cell in cells]
+    parsed = [
+        (_parse_all([text], parse_list) or [None])[0]
+        if isinstance(text, str) and looks_like_a_list(text)
+        else None
+        for text in texts
+    ]
+    filled = sum(bool(text) for text in texts)
+    return parsed if 2 * sum(each is not None for each in parsed) > filled else None
 
 
 def _items(cell: Any) -> list[Any]:

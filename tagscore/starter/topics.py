@@ -16,6 +16,7 @@ is_named_like_topics = is_named(
     r"(.*[_ ])?(topic|tag|label|class|classes|category|categorie|cat|subject|concept|keyword|genre"
     r"|theme|code|choice|prediction)s?([_ ]?(ids?|names?|list|\d+))?"
 )
+_NAMED_LIKE_A_STATUS = is_named(r"(.*[_.])?(status|error|http|exit|response)[_. ]?code")
 _NAMED_LIKE_TRUTH = is_named(r"(.*[_ ])?(true|truth|gold|actual|expected)([_ ].*)?")
 _NAMED_LIKE_PREDICTIONS = is_named(
     r"(.*[_ ])?(preds?|predicted|predictions?)([_ ](topic|tag|label|class|categor)\w*)?"
@@ -71,6 +72,7 @@ def _choose_column(
         (is_named("topics?"), "by its name"),
         (lambda column: shares(_parts(column), named), "another input has the same topics"),
         (is_named_like_topics, "named like topics"),
+        (lambda column: column.is_list_text, "the only lists in text"),
         (lambda column: column.is_list, "the only column of lists"),
         (lambda column: shares(_parts(column), anywhere), "another input has the same values"),
     ]
@@ -102,6 +104,8 @@ def _parts(column: Column) -> set[str]:
 
 
 def _may_hold_topics(column: Column) -> bool:
+    if _NAMED_LIKE_A_STATUS(column):
+        return False
     if column.is_list or is_named("topics?")(column):
         return column.has_scores or not column.has_fractions
     is_yes_or_no = suspicions.are_yes_or_no(column.values)

@@ -89,7 +89,12 @@ def _row_settings(sample: Sample, ids: Choice, topics: Topics) -> list[Setting]:
         settings += rows.inner_score_settings(topics.column)
     elif "score_separator" not in chosen:
         settings += rows.score_settings(unused)
-    return settings + rows.model_settings(unused, ids.column)
+        if settings[-1].value is None:  # it is a remark that there are none
+            settings += rows.order_settings(unused, topics.column)
+    by_model = rows.model_settings(unused, ids.column)
+    if any(setting.value == UNDECIDED for setting in by_model):
+        return settings + by_model  # an input has only one `where`
+    return settings + (rows.failure_settings(unused, topics.column) or by_model)
 
 
 def _unshared_topics(topics: dict[str, Topics]) -> list[str]:

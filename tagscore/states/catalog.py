@@ -20,6 +20,7 @@ from tagscore.states.state import (
     judged_models,
     monitored_days,
     monitored_models,
+    ordered_models,
     ranked_models,
 )
 from tagscore.states.stored import Settings
@@ -68,6 +69,18 @@ TRUE_TAGS = State(
     sums={"articles": _EVERY_ROW},
     weightings=(),
     needed_for=lambda config, inputs: [TRUTH] if needs_true_tags(config) else [],
+    source_column="source",
+)
+
+UNLISTED_TAGS = State(
+    name="unlisted_tags",
+    reads=("unlisted_tags",),
+    keys=("topic",),
+    sums={"tags": _EVERY_ROW},
+    weightings=(),
+    needed_for=lambda config, inputs: (
+        list(config.tag_sources) if config.topics and config.unknown_topics != "error" else []
+    ),
     source_column="source",
 )
 
@@ -165,7 +178,7 @@ RANKS = State(
     reads=("true_ranks", "outcomes"),
     keys=("n_true",),
     sums=("articles", *_RANK_SUMS),
-    needed_for=ranked_models,
+    needed_for=ordered_models,
     by_slice=True,
     without_predictions={"n_true": n_true, "articles": articles, **dict.fromkeys(_RANK_SUMS, 0)},
 )
@@ -181,7 +194,7 @@ HITS = State(
     reads=("true_ranks",),
     keys=("n_true", "position"),
     sums=("hits", "first_hits"),
-    needed_for=ranked_models,
+    needed_for=ordered_models,
     settings=_deepest_place,
     by_slice=True,
     without_predictions={"n_true": n_true, "position": position, "hits": 0, "first_hits": 0},
@@ -193,7 +206,7 @@ GAINS = State(
     reads=("true_gains",),
     keys=("n_true", "position"),
     sums=("gain", "best_gain"),
-    needed_for=lambda config, inputs: ranked_models(config, inputs) if inputs.gains else [],
+    needed_for=lambda config, inputs: ordered_models(config, inputs) if inputs.gains else [],
     settings=_deepest_place,
     by_slice=True,
     without_predictions={
@@ -273,6 +286,7 @@ _DECLARED: list[AnyState] = [
     TALLIES,
     WEIGHTS,
     TRUE_TAGS,
+    UNLISTED_TAGS,
     FIRST_IDS,
     LABELSETS,
     SHAPES,

@@ -26,6 +26,8 @@ from tagscore.states.stored import Settings, StoredState
 from tagscore.states.totals import Totals
 from tagscore.states.variety import Piles
 
+_MEMBERS = ".topics"
+
 
 def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
     """One row per day and size, with the number of its `sets`. Their topics lie beside that.
@@ -33,12 +35,15 @@ def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -
     Loops over sets are several times quicker when those of one size lie together.
     """
     (lists, topics), shard = lineup.tag_lists, lineup.shard
+    if shard.is_unlisted.any():  # made-up topics are in no trait
+        is_listed = ~shard.is_unlisted[topics]
+        lists, topics = lists.only(is_listed), topics[is_listed]
     groups = group_rows(shard.day_key, lists.sizes)
     first = groups.first_rows
     rows = {"day": shard.day[first], "size": lists.sizes.take(first), "sets": groups.lists.sizes}
     write_batches([pl.DataFrame(rows)], file)
     members = reorder_lists(lists.starts, narrow(topics, len(shard.topic_names)), groups.rows)
-    np.save(file.with_suffix(".npy"), members)
+    file.with_suffix(_MEMBERS).write_bytes(members.data)
 
 
 def _merge(stored: StoredState, totals: Totals) -> Labelsets:
@@ -73,11 +78,14 @@ def _read_sets(file: Path, days: Days, vocabulary: pl.Series) -> tuple[Lists, Na
     """The non-empty sets of the run's days, and their topics by the run's numbers."""
     rows = pl.DataFrame(pq.ParquetFile(file).read(use_threads=False))
     size, sets = rows["size"].to_numpy(), rows["sets"].to_numpy()
-    members, in_run = np.load(file.with_suffix(".npy")), days.include(rows["day"]).to_numpy()
+    numbers, in_run = (
+        read_run_numbers(file.parent, vocabulary),
+        days.include(rows["day"]).to_numpy(),
+    )
+    members = np.fromfile(file.with_suffix(_MEMBERS), np.min_scalar_type(len(numbers)))
     if not in_run.all():
         members = members[in_run.repeat(size * sets)]
     kept = in_run & (size > 0)
-    numbers = read_run_numbers(file.parent, vocabulary)
     return Lists.of(size[kept].repeat(sets[kept])), look_up(numbers, members)
 
 

@@ -47,7 +47,7 @@ class JointNames:
             for folder in folders:
                 own = _read_names(kind, folder)
                 numbers = own.join(joint, on=own.columns, maintain_order="left")["number"]
-                numbers.to_numpy().tofile(self._file(kind, folder))
+                self._file(kind, folder).write_bytes(numbers.to_numpy().data)
 
     def numbers(self, kind: Kind, folder: Path) -> pa.UInt32Array:
         """The joint number for each of that folder's own. They rise, as those do."""
@@ -67,7 +67,10 @@ def narrow(numbers: npt.NDArray[np.integer], topics: int) -> Narrow:
 def read_run_numbers(folder: Path, vocabulary: pl.Series) -> Narrow:
     """For each of a folder's topic numbers, that topic's place in the run's vocabulary.
 
-    A topic that only days outside the run have gets any number.
+    One that is made up, or that only days outside the run have, gets the number after the last.
     """
     names = _read_names("topics", folder)["topic"]
-    return narrow(vocabulary.search_sorted(names).to_numpy(), len(vocabulary))
+    numbers = vocabulary.search_sorted(names).set(
+        ~names.is_in(vocabulary.implode()), len(vocabulary)
+    )
+    return narrow(numbers.to_numpy(), len(vocabulary))

@@ -36,7 +36,10 @@ def write_scores(cells: pl.DataFrame, topics: int, file: Path) -> None:
 
 
 def join_files(files: list[Path], days: Days, vocabulary: pl.Series, joined: Path) -> None:
-    """Write the files' cells of the run's days as one such file, in a folder of its own."""
+    """Write the files' cells of the run's days as one such file, in a folder of its own.
+
+    A last name that no topic has stands for those that are made up.
+    """
 
     def as_stored(cells: ScoredCells) -> pl.DataFrame:
         rows = {"topic": cells.topic, "is_true": cells.is_true, "score": cells.score.astype(float)}
@@ -46,7 +49,7 @@ def join_files(files: list[Path], days: Days, vocabulary: pl.Series, joined: Pat
         return undated.sort("score", descending=True)
 
     write_batches(map(as_stored, read_in_order(files, days, vocabulary)), joined, GROUP_ROWS)
-    write_names("topics", vocabulary.to_frame(), joined.parent)
+    write_names("topics", vocabulary.clone().extend_constant("", 1).to_frame(), joined.parent)
 
 
 def read_in_order(files: list[Path], days: Days, vocabulary: pl.Series) -> Iterator[ScoredCells]:

@@ -45,9 +45,11 @@ def _merge(stored: StoredState, totals: Totals) -> pl.LazyFrame:
         "topic", true_tags=tp + fn, positives=positives, negatives=negatives
     )
     cells = read_in_order(_few_files(stored, topics["topic"]), stored.days, topics["topic"])
-    sums = sum_areas(cells, topics.height)
+    sums = sum_areas(cells, topics.height + 1)
+    made_up = sums["scored_false"][-2]  # such cells count only among all at once
     whole = topics.select(pl.lit(None, pl.String).alias("topic"), pl.exclude("topic").sum())
-    areas = pl.concat([topics, whole]).hstack(sums)
+    whole = whole.with_columns(pl.col("negatives") + made_up)
+    areas = pl.concat([topics, whole]).hstack(pl.concat([sums[:-2], sums[-1]]))
     return areas.lazy().with_columns(
         model=pl.lit(stored.source), slice=pl.lit(ALL), slice_value=pl.lit(ALL)
     )

@@ -30,8 +30,13 @@ def judged_models(config: Config, inputs: Inputs) -> list[str]:
     return list(config.predictions) if config.truth else []
 
 
+def ordered_models(config: Config, inputs: Inputs) -> list[str]:
+    """Those with scores or an order, unless `ranking` is off or there is no truth."""
+    return inputs.ordered_models if config.ranking and config.truth else []
+
+
 def ranked_models(config: Config, inputs: Inputs) -> list[str]:
-    """Those with scores, unless `ranking` is off or there is no truth."""
+    """Those of them that have scores."""
     return inputs.scored_models if config.ranking and config.truth else []
 
 

@@ -5,10 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
-
 from tagscore.inputs.days import Days
-from tagscore.runtime.cache import Entry, Folds
+from tagscore.runtime.cache import Entry, Folds, Record
 from tagscore.runtime.workspace import Workspace
 from tagscore.shards.folding import overlaps
 from tagscore.shards.shard import Shard
@@ -18,7 +16,7 @@ from tagscore.states.names import JointNames
 Settings = dict[str, Any]
 
 
-class Need(BaseModel):
+class Need(Record):
     """A state that a run needs, for these sources."""
 
     state: str

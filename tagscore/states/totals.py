@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import polars as pl
 
 from tagscore.configs.errors import InputError, some
-from tagscore.configs.model import ALL, TRUTH, Config
+from tagscore.configs.model import ALL, TRUTH, Config, config_key
 from tagscore.inputs.days import Calendar
 from tagscore.inputs.inputs import Inputs
+from tagscore.inputs.suspicions import NULLS
+from tagscore.inputs.vocabulary import loosely
 from tagscore.metrics.metric import GROUP, fn, tp
 from tagscore.shards.segments import SKIPPED, UNDATED
 from tagscore.shards.slice_values import require_few_values
@@ -153,12 +155,30 @@ def _vocabulary(
         topics = pl.concat([*mentioned.values(), renamed]).unique().sort()
         return topics.to_frame().with_columns(topic_name=pl.lit(None, pl.String))
 
+    if config.unknown_topics == "invented":
+        mentioned = {TRUTH: true}
     listed = inputs.listed_topics["topic"].implode()
     unknown = {source: topics.filter(~topics.is_in(listed)) for source, topics in mentioned.items()}
     if owners := sorted(source for source, topics in unknown.items() if len(topics)):
         raise InputError(
             f"There are topics in {' and '.join(owners)} that `topics` does not list: "
-            f"{some(pl.concat(unknown.values()).unique().sort())}.\nAdd them to `topics`, rename "
-            "them with `aliases`, or set unknown_topics: ignore."
+            f"{some(pl.concat(unknown.values()).unique().sort())}.\nAdd them to `topics`, or "
+            f"rename them with `aliases`. {_other_readings(config, inputs, unknown)}"
         )
     return inputs.listed_topics
+
+
+def _other_readings(config: Config, inputs: Inputs, unknown: dict[str, pl.Series]) -> str:
+    """Of topics that `topics` does not list."""
+    assert inputs.vocabulary
+    readings, spellings = [], inputs.vocabulary.spellings["spelling"].implode()
+    for source, topics in unknown.items():
+        if loosely(topics).is_in(spellings).any():
+            readings.append(f"If they are topics' names, set `{config_key(source)}.match: name`.")
+        if nulls := [topic for topic in NULLS if topic in topics]:
+            readings.append(
+                f'If {nulls[0]} means none, set `{config_key(source)}.no_topic: ["{nulls[0]}"]`.'
+            )
+    if not len(unknown[TRUTH]):
+        readings.append("If a model made them up, set `unknown_topics: invented`.")
+    return " ".join([*readings, "To leave them out, set `unknown_topics: ignore`."])

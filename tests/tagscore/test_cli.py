@@ -33,6 +33,13 @@ def test_bad_input_exits_2_and_publishes_nothing(archive, tmp_path):
     assert not Path(archive["output"], "runs").exists()
 
 
+def test_a_date_at_the_end_of_the_calendar_is_refused(archive, tmp_path):
+    config = write_config(tmp_path, **archive, dates={})
+    for day in ("9999-12-31", "0001-01-01"):
+        shown = command("evaluate", config, "--no-prefect", "--as-of", day)
+        assert shown.exit_code == 2 and f"cannot be for {day}" in shown.stderr
+
+
 def test_a_failed_gate_publishes_and_exits_3(archive, tmp_path):
     config = write_config(tmp_path, **archive, gates=[{"metric": "micro_f1", "min": 0.99}])
     shown = command("evaluate", config, "--no-prefect", "--as-of", "2026-03-05")

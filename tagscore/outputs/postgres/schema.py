@@ -1,8 +1,10 @@
 """Creates the tables and views, and adds the columns that they lack."""
 
-from tagscore.outputs.postgres.session import Session, quote_name
+import re
+
+from tagscore.outputs.postgres.session import RefusedError, Session, quote_name
 from tagscore.results.catalog import TABLES
-from tagscore.results.columns import DATE, FLAG, MOMENT, NUMBER, TEXT, WHOLE, Columns
+from tagscore.results.columns import DATE, FLAG, MOMENT, NUMBER, RUN, TEXT, WHOLE, Columns
 from tagscore.results.table import Table
 from tagscore.results.views import VIEWS
 from tagscore.runtime.cache import digest
@@ -27,9 +29,29 @@ def prepare(session: Session) -> None:
         if session.ask("select to_regclass($1) is null", table.name) == [(True,)]:
             _create_table(session, table)
         else:
+            _require_own_table(session, table)
             _add_columns(session, table.name, table.columns)
     for name in VIEWS:
         _prepare_view(session, name)
+
+
+def _require_own_table(session: Session, table: Table) -> None:
+    """Every release has given it its key, and `runs` its version."""
+    own = [*RUN, *(table.key or ["format_version"])]
+    if not _list_columns(session, table.name).issuperset(own):
+        raise _taken(session, table.name)
+
+
+def _taken(session: Session, name: str) -> RefusedError:
+    return RefusedError(
+        f"{session.namespace}.{name} is not tagscore's, and is left as it is. Name a schema of its "
+        "own in `postgres.schema`."
+    )
+
+
+def _list_columns(session: Session, table: str) -> set[str]:
+    sql = "select attname::text from pg_attribute where attrelid = to_regclass($1)"
+    return {name for (name,) in session.ask(sql, table)}
 
 
 def add_users_columns(session: Session, table: str, names: list[str]) -> dict[str, str]:
@@ -76,6 +98,8 @@ def _prepare_view(session: Session, name: str) -> None:
     comment = f"{sql.splitlines()[0].removeprefix('-- ')} [{digest(sql)[:8]}]"
     [(present,)] = session.ask("select obj_description(to_regclass($1), 'pg_class')", name)
     if present != comment:
+        if _list_columns(session, name) and not re.search(r" \[\w{8}\]$", present or ""):
+            raise _taken(session, name)
         _replace_view(session, name)
         session.run(f"comment on view {name} is {_quote_text(comment)}")
 
@@ -86,8 +110,7 @@ def _replace_view(session: Session, name: str) -> None:
 
 def _add_columns(session: Session, table: str, columns: Columns) -> list[str]:
     """Returns those that the table lacked."""
-    sql = "select attname::text from pg_attribute where attrelid = to_regclass($1)"
-    present = {name for (name,) in session.ask(sql, table)}
+    present = _list_columns(session, table)
     added = [name for name in columns if name not in present]
     for name in added:
         kind, comment = columns[name]

@@ -31,8 +31,9 @@ class Session:
         from adbc_driver_postgresql import dbapi
 
         self.namespace, self._url, self._error = namespace, url, dbapi.Error
+        in_utf8 = f"{url}{'&' if '?' in url else '?'}client_encoding=UTF8"  # the driver sends that
         os.environ.setdefault("PGCONNECT_TIMEOUT", "20")
-        self._connection = self._in_time(lambda: dbapi.connect(url))
+        self._connection = self._in_time(lambda: dbapi.connect(in_utf8))
         self._cursor = self._connection.cursor()
 
     def close(self) -> None:

@@ -9,7 +9,6 @@ from tagscore.inputs.days import Days
 from tagscore.inputs.files import partition_name
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.sources import Source
-from tagscore.inputs.table_logs import DELTA
 from tagscore.results.checks.finding import Finding, model_of
 from tagscore.results.table import derived_from
 from tagscore.shards.segments import SKIPPED
@@ -64,14 +63,8 @@ def unread_logs(inputs: Inputs) -> Iterator[Finding]:
     if not logs:
         return
     places = "; ".join(f"{name} lies in {log.kind}, {log.table}" for name, log in logs.items())
-    remedy = "Export the table's current rows as plain Parquet, and name those."
-    if all(log.kind == DELTA for log in logs.values()):
-        remedy = "Install tagscore's extra `delta`."
-    yield Finding(
-        None,
-        "unread_table_log",
-        f"{places}. Its log is not read, so files that it has removed may be counted. {remedy}",
-    )
+    words = f"{places}. Its log is not read, so files that it has removed would be counted."
+    yield Finding(None, "unread_table_log", words)
 
 
 @derived_from(Config, Inputs)
@@ -101,6 +94,16 @@ def _share_left_untagged(config: Config, inputs: Inputs, source: Source) -> floa
     return len(empty) / len({partition_name(file.partition) for file in source.files})
 
 
+@derived_from(Config, Inputs)
+def _no_rows(config: Config, inputs: Inputs) -> Iterator[Finding]:
+    for name, spec in config.tag_sources.items():
+        source = inputs.sources[name]
+        if not (source.filled_files or source.empty_files):
+            which = " that meet `where`" if spec.where else ""
+            words = f"{spec.path} has no rows{which}, so {name} has no tags. Check its export."
+            yield Finding(model_of(config, name), "no_rows", words)
+
+
 @derived_from(CountedShards)
 def _regrouping(counted: CountedShards) -> Iterator[Finding]:
     if counted.were_mostly_dealt:
@@ -113,4 +116,4 @@ def _regrouping(counted: CountedShards) -> Iterator[Finding]:
         )
 
 
-CHECKS = (missing_partitions, _empty_windows, unread_logs, empty_files, _regrouping)
+CHECKS = (missing_partitions, _empty_windows, unread_logs, empty_files, _no_rows, _regrouping)

@@ -45,15 +45,27 @@ _DECLARED = [
         "A text file has no bytes at all. It touches the partitions that have only such files.",
         doubt=DoubtRule("there really were no tags", only_understates=True),
     ),
+    Kind("no_rows", "Truth or a model has only files without rows."),
     Kind(
         "unread_table_log",
-        "An input lies in an Iceberg or Hudi table, a Spark stream's sink, or a Delta table "
-        "without the extra. Removed files may be counted.",
+        "An input lies in a folder whose live files only a log knows. That is refused, unless this "
+        "finding is accepted.",
     ),
     Kind(
         "few_shared_ids",
         "Truth and a model share under 5% of the smaller side's ids.",
         doubt=DoubtRule("they really are of different articles"),
+    ),
+    Kind(
+        "few_shared_topics",
+        "Over 90% of a model's tags have topics that truth never has, and it lacks those of most "
+        "true tags; or over 5% of an input's tags would match by name. Ignored ones count too.",
+        doubt=DoubtRule("they really are other topics"),
+    ),
+    Kind(
+        "failed_rows",
+        "A model has an unused column like `error`, which is filled where it gives no topics.",
+        doubt=DoubtRule("those are meant to count as having no tags", only_understates=True),
     ),
     Kind(
         "partial_model",
@@ -78,7 +90,8 @@ _DECLARED = [
     ),
     Kind(
         "ignored_truth_column",
-        "Every row of truth counts as true, though a column such as `answer` looks like a verdict.",
+        "Every row of truth counts as true, though a column such as `answer` looks like a verdict; "
+        "or a flag such as `was_cancelled` marks articles that nobody judged.",
         doubt=DoubtRule("every row is a true tag"),
     ),
     Kind(
@@ -90,11 +103,22 @@ _DECLARED = [
         "The topics are 0 and 1 and repeat within articles, or all look like `1 0 0`.",
         doubt=DoubtRule("those are the topics' names"),
     ),
+    Kind(
+        "null_as_topic",
+        "A topic is `NULL`, `None` or `nan`, and `topics` does not list it.",
+        doubt=DoubtRule("it really is a topic"),
+    ),
+    Kind(
+        "condition_as_topic",
+        "`where` names a column of a wide table, which so stays a topic, though no other input has "
+        "it.",
+        doubt=DoubtRule("it really is a topic"),
+    ),
     Kind("blank_cells", "Wide truth has blanks beside its zeros. They count as 0."),
     Kind(
         "near_duplicate_topics",
-        "Topics differ only in case, spaces, Unicode form or a number's `.0`, and `topics` does "
-        "not list them.",
+        "Topics differ only in case, spaces, Unicode form, a last full stop, a number's `.0` or "
+        "zeros in front that only one input has, and `topics` does not list both.",
     ),
     Kind(
         "near_duplicate_slice_values",
@@ -178,6 +202,12 @@ _DECLARED = [
     Kind("better_threshold", "Another threshold does better on held-out articles.", About.ADVICE),
     Kind("under_tagging", "A model gives over a quarter fewer tags than truth has.", About.ADVICE),
     Kind("over_tagging", "A model gives over a quarter more tags than truth has.", About.ADVICE),
+    Kind(
+        "made_up_topics",
+        "Under `unknown_topics: invented`, a model gives topics outside `topics`.",
+        About.MODEL,
+        "info",
+    ),
     Kind("topics_changed", "The topics differ from the previous run's.", level="info"),
     Kind(
         "no_safe_threshold",

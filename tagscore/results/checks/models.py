@@ -60,8 +60,16 @@ def _cardinality(
             continue
         is_under = predicted < true
         remedy = f"Try a {'lower' if is_under else 'higher'} threshold"
-        if model in advice and advice[model].is_better:
+        if not inputs.sources[model].filled_files:
+            remedy = "It has no rows at all: check its export"
+        elif model in advice and advice[model].is_better:
             remedy = "Follow the advice on its threshold"
+        elif spec.has_only_an_order:
+            remedy = (
+                "Ask it for more topics, or raise any `top_k`"
+                if is_under
+                else "Try a lower `top_k`"
+            )
         elif not inputs.sources[model].scored:
             remedy += " in the model, or export its scores to get advice"
         elif spec.top_k and is_under:

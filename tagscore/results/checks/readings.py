@@ -4,7 +4,9 @@ Each message has the line of config that would mend it.
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import polars as pl
 
@@ -13,11 +15,14 @@ from tagscore.configs.inputs import Conditions, Pairs
 from tagscore.configs.model import TRUTH, Config, config_key
 from tagscore.inputs import suspicions
 from tagscore.inputs.inputs import Inputs
+from tagscore.inputs.marks import Marks
 from tagscore.inputs.shapes import INDICATORS
 from tagscore.inputs.sources import Source
-from tagscore.metrics.metric import fp, tp
+from tagscore.inputs.wide_tables import topics_in_where
 from tagscore.results.checks.finding import Finding, model_of
+from tagscore.results.checks.spellings import TagsBySource, tags_by_source
 from tagscore.results.table import derived_from
+from tagscore.results.words import count
 from tagscore.states.totals import Totals
 
 
@@ -45,8 +50,64 @@ def ignored_scores(config: Config, inputs: Inputs) -> Iterator[Finding]:
             )
 
 
-@derived_from(Inputs)
-def ignored_verdicts(inputs: Inputs) -> Iterator[Finding]:
+@derived_from(Config, Inputs)
+def failed_rows(config: Config, inputs: Inputs) -> Iterator[Finding]:
+    for model in config.predictions:
+        marked = _most_marked(inputs.sources[model])
+        if marked and marked.marks.without_topics > marked.marks.with_topics:
+            yield Finding(
+                model,
+                "failed_rows",
+                f'"{marked.column}" is filled for {count(marked.articles, "article")} to which '
+                f"{model} "
+                "gives no topics, and so their true tags count as missed. If those calls failed, "
+                f"set {marked.condition(model)} and `unanswered: skip`.",
+                marked.share,
+            )
+
+
+class _Marked(NamedTuple):
+    column: str
+    marks: Marks  # of all files
+    articles: int
+    share: float
+
+    def condition(self, source: str) -> str:
+        """The line of config that leaves those rows out."""
+        values = ", ".join(map(_quoted, sorted(self.marks.other_values or {""})))
+        return f"`{config_key(source)}.where: {{{self.column}: [{values}]}}`"
+
+
+def _most_marked(source: Source) -> _Marked | None:
+    """Of its columns that mark rows as no answer."""
+    totals: dict[str, Marks] = defaultdict(Marks)
+    for notes in source.notes.values():
+        for column, marks in notes.marks.items():
+            totals[column].with_topics += marks.with_topics
+            totals[column].without_topics += marks.without_topics
+            totals[column].other_values |= marks.other_values
+    most = max(sorted(totals), key=lambda name: totals[name].without_topics, default=None)
+    if most is None or not (articles := totals[most].without_topics):
+        return None
+    share = articles / sum(notes.articles for notes in source.notes.values())
+    return _Marked(most, totals[most], articles, share)
+
+
+@derived_from(Config, Inputs)
+def ignored_verdicts(config: Config, inputs: Inputs) -> Iterator[Finding]:
+    if config.truth is None:
+        return
+    skipped = _most_marked(inputs.sources[TRUTH])
+    if skipped and not inputs.verdicts:
+        yield Finding(
+            None,
+            "ignored_truth_column",
+            f'"{skipped.column}" marks {count(skipped.articles, "article")} in truth, which count '
+            "as "
+            f"having no topics. If nobody judged them, set {skipped.condition(TRUTH)} and "
+            "`population: truth`.",
+            skipped.share,
+        )
     for name, values in list(inputs.verdicts.items())[:1]:
         wanted = suspicions.accepting_values(name, values)
         held = f" (it holds {some(values)})" if values else ""
@@ -104,17 +165,32 @@ def _blank_cells(inputs: Inputs) -> Iterator[Finding]:
         )
 
 
-def _tags_by_source(config: Config, totals: Totals) -> dict[str, pl.DataFrame]:
-    """One row per topic that the source gives to any article: topic, tags."""
-    tags = {TRUTH: totals.true_tags.select("topic", tags="articles")}
-    for model, counts in totals.topic_counts.items():
-        tags[model] = counts.select("topic", tags=tp + fp)
-    return {source: tags[source].filter(pl.col("tags") > 0) for source in config.tag_sources}
+@derived_from(Config, Inputs, tags_by_source)
+def _conditions_as_topics(config: Config, inputs: Inputs, tags: TagsBySource) -> Iterator[Finding]:
+    for source, spec in config.tag_sources.items():
+        others = [name for name in tags if name != source]
+        elsewhere = {
+            topic
+            for name in others
+            for topic in (*tags[name]["topic"], *inputs.sources[name].topics)
+        }
+        named = inputs.sources[source].topics.intersection(topics_in_where(spec))
+        if others and (
+            alone := sorted(name for name in named if config.rename(name) not in elsewhere)
+        ):
+            yield Finding(
+                model_of(config, source),
+                "condition_as_topic",
+                f'The column "{alone[0]}" of {source} counts as a topic, which no other input has. '
+                f"If it only selects rows, add it to `{config_key(source)}.ignore`.",
+            )
 
 
-@derived_from(Config, Inputs, Totals)
-def _indicator_topics(config: Config, inputs: Inputs, totals: Totals) -> Iterator[Finding]:
-    for source, tags in _tags_by_source(config, totals).items():
+@derived_from(Config, Inputs, Totals, tags_by_source)
+def _indicator_topics(
+    config: Config, inputs: Inputs, totals: Totals, by_source: TagsBySource
+) -> Iterator[Finding]:
+    for source, tags in by_source.items():
         topics = tags["topic"]
         repeated = totals.tallies.judged(inputs.calendar.judged).total(source, "repeated_rows")
         if repeated and topics.is_in(INDICATORS).all():
@@ -132,15 +208,14 @@ def _indicator_topics(config: Config, inputs: Inputs, totals: Totals) -> Iterato
             )
 
 
-@derived_from(Config, Totals)
-def _joined_topics(config: Config, totals: Totals) -> Iterator[Finding]:
-    """Where the config lists the topics, they are meant as they are."""
-    if config.topics:
-        return
-    known, by_source = set(totals.vocabulary["topic"]), _tags_by_source(config, totals)
+@derived_from(Config, Totals, tags_by_source)
+def _joined_topics(config: Config, totals: Totals, by_source: TagsBySource) -> Iterator[Finding]:
+    """Topics that the config lists are meant as they are."""
+    known = set(totals.vocabulary["topic"])
     true = by_source[TRUTH]["topic"] if config.truth else pl.Series(dtype=pl.String)
     for source, tags in by_source.items():
-        joined, remedy = _find_joined(config_key(source), tags["topic"], true, known)
+        topics = tags.filter(~pl.col("is_listed"))["topic"]
+        joined, remedy = _find_joined(config_key(source), topics, true, known)
         if joined:
             touched = tags.filter(pl.col("topic").is_in(joined))
             yield Finding(
@@ -168,6 +243,6 @@ def _find_joined(
 
 
 CHECKS = (
-    *(ignored_scores, ignored_verdicts, _unmatched_values),
+    *(ignored_scores, failed_rows, ignored_verdicts, _unmatched_values, _conditions_as_topics),
     *(_blank_cells, _indicator_topics, _joined_topics),
 )

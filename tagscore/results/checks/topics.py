@@ -10,6 +10,7 @@ from tagscore.configs.model import ALL, PROPENSITY, Config, config_key
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.suspicions import plain_spelling
 from tagscore.results.checks.finding import Finding
+from tagscore.results.checks.spellings import alike
 from tagscore.results.history import History, PastRun
 from tagscore.results.table import derived_from
 from tagscore.states.totals import Totals
@@ -41,29 +42,6 @@ def _unmatched_topics(config: Config, inputs: Inputs, totals: Totals) -> Iterato
         )
 
 
-def _alike(texts: pl.Series, plain: pl.Series) -> list[str]:
-    """In words, each set of texts that have the same plain form."""
-    rows = pl.DataFrame({"text": texts, "plain": plain}).filter(pl.col("plain").is_duplicated())
-    groups = rows.group_by("plain", maintain_order=True).all()["text"].to_list()
-    return [" and ".join(map(repr, group)) for group in groups]
-
-
-@derived_from(Config, Totals)
-def _near_duplicates(config: Config, totals: Totals) -> Iterator[Finding]:
-    """Topics that the config lists are meant to differ, as the codes 250.0 and 250.00 do."""
-    if config.topics:
-        return
-    topics = totals.vocabulary["topic"]
-    if groups := _alike(topics, plain_spelling(topics)):
-        yield Finding(
-            None,
-            "near_duplicate_topics",
-            "These topics differ only in case, spaces or form, and count as different: "
-            f"{some(groups, 3)}. Merge them with `aliases`. If they do differ, list all "
-            "topics in `topics`.",
-        )
-
-
 @derived_from(Config, Totals)
 def _near_duplicate_values(config: Config, totals: Totals) -> Iterator[Finding]:
     """Unlike a topic, a slice value is the same with zeros in front, as month=03 is."""
@@ -71,7 +49,7 @@ def _near_duplicate_values(config: Config, totals: Totals) -> Iterator[Finding]:
     for name in config.crosses:
         values = totals.sizes.filter(slice=name)["slice_value"].unique().sort()
         plain = plain_spelling(values).str.replace_all(r"(^|/)0*(\d+)(\.0+)?\b", "$1$2")
-        faults += [f"{name} {group}" for group in _alike(values, plain)]
+        faults += [f"{name} {group}" for group in alike(values, plain)]
     if faults:
         yield Finding(
             None,
@@ -110,4 +88,4 @@ def _changed_topics(totals: Totals, history: History) -> Iterator[Finding]:
         )
 
 
-CHECKS = (_unmatched_topics, _near_duplicates, _near_duplicate_values, _changed_topics)
+CHECKS = (_unmatched_topics, _near_duplicate_values, _changed_topics)

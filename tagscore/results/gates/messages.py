@@ -25,7 +25,8 @@ from tagscore.states.catalog import GAINS, HIERARCHY, HITS, RANKS, SCORE_BINS
 from tagscore.states.scores import SCORES
 from tagscore.states.totals import Totals
 
-_OF_SCORES = [state.name for state in (SCORES, SCORE_BINS, RANKS, HITS, GAINS)]
+_OF_SCORES = [SCORES.name, SCORE_BINS.name]
+_OF_AN_ORDER = [RANKS.name, HITS.name, GAINS.name]
 _TOPIC_TITLES = {
     **{"tp": "the count of right tags", "fp": "the count of invented tags"},
     **{"fn": "the count of missed tags", "support": "the count of true tags"},
@@ -189,7 +190,8 @@ class Messages:
             state = SCORES.name if name.removeprefix("micro_") in AREAS else ""
         if state in (SCORES.name, SCORE_BINS.name) and gate.slice != ALL:
             return "it is only ever worked out for the slice `all`. Take `slice` off this gate"
-        if state in _OF_SCORES and model not in self.inputs.scored_models:
+        able = self.inputs.scored_models if state in _OF_SCORES else self.inputs.ordered_models
+        if state in (*_OF_SCORES, *_OF_AN_ORDER) and model not in able:
             return f"it needs scores, and {model} has none"
         if state == SCORES.name and self.config.ranking is None:
             return "it needs `ranking`, which is off"

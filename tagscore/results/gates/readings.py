@@ -66,7 +66,7 @@ def _rows_of_topic(gate: Gate, topic: str, scan: Scan) -> pl.LazyFrame:
     places = metrics.filter(slice=gate.slice).select(_KEY).unique()
     places = places.join(of_topic, on="model", how="semi")
     if column in AREAS:  # only ranked models have these
-        places = places.join(metrics.filter(metric="lrap"), on="model", how="semi")
+        places = places.join(metrics.filter(metric="micro_roc_auc"), on="model", how="semi")
     value = _WEIGHTED.get(column, pl.col(column))
     values = of_topic.filter(slice=gate.slice).select(*_KEY, value=value, articles="support")
     zero_if_absent = ["articles", "value"] if column in _COUNTED else ["articles"]

@@ -77,3 +77,24 @@ def test_deletion_vectors_are_refused_by_name(tmp_path):
     log.write_text("\n".join(map(json.dumps, actions)))
     with pytest.raises(InputError, match="has deletion vectors"):
         read_pairs(tmp_path)
+
+
+def test_a_link_leads_to_live_rows_only(tmp_path):
+    for topic in ("old", "new"):
+        rows = pairs(f"1 {topic}").with_columns(desk=pl.lit("c"))
+        write_deltalake(tmp_path / "table", rows, partition_by="desk", mode="overwrite")
+    (tmp_path / "links").mkdir()
+    (tmp_path / "links/today").symlink_to(tmp_path / "table/desk=c")
+    for path in ("links", "links/today"):
+        assert read_pairs(tmp_path / path) == [{"article_id": "1", "topic": "new"}]
+
+
+def test_a_named_partition_has_the_files_that_the_log_puts_there(tmp_path):
+    """As under randomised prefixes, one of them lies in a folder of another name."""
+    rows = pairs("1 a", "2 b").with_columns(desk=pl.Series(["c", "d"]))
+    write_deltalake(tmp_path, rows, partition_by="desk")
+    (tmp_path / "desk=c").rename(tmp_path / "x7")
+    log = next(tmp_path.glob("_delta_log/*.json"))
+    log.write_text(log.read_text().replace('"desk=c/', '"x7/'))
+    for path in ("desk=c", "desk=[c]/*.parquet"):
+        assert read_pairs(tmp_path / path) == [{"article_id": "1", "topic": "a"}]

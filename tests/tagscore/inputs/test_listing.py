@@ -7,7 +7,7 @@ import pytest
 from tagscore import InputError
 from tagscore.inputs import table_logs
 from tagscore.inputs.listing import find_files
-from tests.support import codes, evaluate_quickly, pairs, save
+from tests.support import codes, evaluate_quickly, pairs, read_pairs, save
 
 
 def listed(folder, names, marker=None):
@@ -54,7 +54,32 @@ def test_a_log_that_is_not_read_is_noticed_from_any_depth(log, kind, path, tmp_p
     assert [kind in found.kind for found in listing.unread_logs] == [True]
 
 
-def test_a_delta_table_without_the_extra_is_a_finding(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("files", "kind"),
+    [
+        (["0.csv", "_committed_17"], "Databricks"),
+        (["d=1/0.csv", "d=1/_started_17"], "Databricks"),
+        (["d=1/delta_0000002_0000002_0000/0.csv"], "Hive"),
+        (["base_0000005/0.csv"], "Hive"),
+        (["0.csv", ".hoodie/a"], "Hudi"),
+    ],
+)
+def test_a_folder_whose_live_files_only_a_log_knows_is_refused(files, kind, tmp_path):
+    save(dict.fromkeys(files, "article_id,topic\n1,a\n"), tmp_path)
+    with pytest.raises(InputError, match=f"{kind}.*accept_findings"):
+        read_pairs(tmp_path)
+
+
+def test_a_name_in_another_encoding_is_refused_with_its_cause(tmp_path):
+    save({os.fsdecode("Köln.csv".encode("latin-1")): "x"}, tmp_path)
+    with pytest.raises(InputError, match=r"K.xf6ln.csv is not UTF-8"):
+        read_pairs(tmp_path)
+
+
+def test_a_delta_table_without_the_extra_is_read_only_if_that_is_accepted(tmp_path, monkeypatch):
     monkeypatch.setattr(table_logs, "find_spec", lambda name: None)
     pairs("1 a").write_delta(tmp_path)
-    assert "extra `delta`" in codes(evaluate_quickly(truth=tmp_path))["unread_table_log"]
+    with pytest.raises(InputError, match="extra `delta`"):
+        evaluate_quickly(truth=tmp_path)
+    accepted = evaluate_quickly(truth=tmp_path, accept_findings=["unread_table_log"])
+    assert "unread_table_log" in codes(accepted)

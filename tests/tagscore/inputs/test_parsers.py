@@ -9,7 +9,7 @@ import pytest
 
 from tagscore import InputError
 from tagscore.configs.inputs import Predictions
-from tagscore.inputs import arrow_columns, nested_texts
+from tagscore.inputs import arrow_columns, nested_texts, paths
 from tagscore.inputs.shapes import Reshaping
 
 LETTERS = [*"ab é:,.'\"\\[](){}\n\t\x00 1", "\U0001f4f0", "None", "np.str_(", "\\u", "\\ud83d"]
@@ -29,9 +29,11 @@ def damaged(text, draw):
     return text[:start] + some_text(draw)[: draw.randrange(4)] + text[start + draw.randrange(3) :]
 
 
-def read(cell, **keys):
+def read(cell, as_json=(), **keys):
     batch = pl.DataFrame({"article_id": ["1"], "topic": [cell]})
-    rows = Reshaping(batch, Predictions(path="-", **keys), "a.csv", "model").pairs({})
+    spec = Predictions(path="-", **keys)
+    [opened] = paths.Paths(spec, "a.csv", "model").open(batch, as_json)
+    rows = Reshaping(opened, spec, "a.csv", "model").pairs({})
     return rows.drop_nulls("topic").drop("article_id").rows()
 
 
@@ -39,7 +41,7 @@ def assert_pairs_or_a_clear_error(cell, **keys):
     try:
         assert all(isinstance(row[0], str) for row in read(cell, **keys))
     except InputError as error:
-        assert str(error).startswith("a.csv: ")
+        assert str(error).startswith("a.csv")
 
 
 def test_a_list_reads_back_as_python_or_json_wrote_it(rounds):
@@ -78,13 +80,13 @@ def test_a_path_finds_the_same_in_json_and_in_parquet(rounds):
 
         value, path = build(0), ".".join(keys)
         expected = leaves if any(in_a_list) else leaves[0]
-        assert nested_texts.follow(value, path, set()) == expected
+        assert paths.follow(value, path) == expected
         assert arrow_columns.follow(pa.array([value] * 2)[1:], path).to_pylist() == [expected]
 
         wrong = damaged(path, draw)
         found = arrow_columns.follow(pa.array([value]), wrong)
         try:
-            in_json = nested_texts.follow(value, wrong, set())
+            in_json = paths.follow(value, wrong)
         except nested_texts.CellError:
             in_json = None
         assert found is None or found.to_pylist() == [in_json]
@@ -103,3 +105,30 @@ def test_a_path_finds_the_same_in_json_and_in_parquet(rounds):
 def test_absurd_cells_are_refused(text, cause):
     with pytest.raises(InputError, match=cause):
         read(text, layout="list_text")
+
+
+def test_any_answer_gives_pairs_or_a_clear_error(rounds):
+    """At the end of a path through lists and texts, with conditions and scores on the way."""
+    for draw in rounds:
+
+        def some_value(depth, draw=draw):
+            kinds = ["text", "leaf", "list", "object", "object"] if depth < 4 else ["leaf"]
+            match draw.choice(kinds):
+                case "list":
+                    return [some_value(depth + 1) for _ in range(draw.randrange(3))]
+                case "object":
+                    return {
+                        key: some_value(depth + 1) for key in draw.sample(["a", "b", "label"], 2)
+                    }
+                case "text":
+                    text = draw.choice([json.dumps, repr])(some_value(depth + 1))
+                    return draw.choice([text, f"```json\n{text}\n```", damaged(text, draw)])
+            return draw.choice([None, True, 1, 0.5, "", "x", some_text(draw)])
+
+        def some_path(draw=draw):
+            return ".".join(["topic", *draw.choices(["a", "b", "label"], k=draw.randrange(3))])
+
+        keys = {"topic": some_path(), "layout": draw.choice(["long", "list_text"])}
+        keys |= draw.choice([{}, {"score": some_path()}, {"ranked": True}, {"no_topic": "x"}])
+        keys |= draw.choice([{}, *({key: {some_path(): "x"}} for key in ("where", "positive_if"))])
+        assert_pairs_or_a_clear_error(json.dumps(some_value(0)), as_json=["topic"], **keys)

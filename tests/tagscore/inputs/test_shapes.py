@@ -188,6 +188,30 @@ SHAPES = {
         {"a.jsonl": lines([[{"label": k, "ok": m[k] >= 0.5} for k in m] for m in MAPS])},
         {"positive_if": {"topic.ok": True}},
     ),
+    "zstd": ({"a.csv.zst": pa.compress(CSV.encode(), "zstd", asbytes=True)}, {}),
+    "parquet that names its codec": ({"a.parquet.gzip": parquet(TRUTH)}, {}),
+    "list views": (
+        {
+            "a.parquet": pa.table(
+                LISTS | {"topic": pa.array(LISTS["topic"], pa.list_view(pa.string()))}
+            )
+        },
+        {},
+    ),
+    "a database's nulls": ({"a.csv": CSV.replace("8,", "8,\\N")}, {}),
+    "semicolons and no header": (
+        {"a.csv": "007;NA\n007;1e5\n7;café\n8;\n"},
+        {
+            "header": ["column1", "column2"],
+            "delimiter": ";",
+            "article": "column1",
+            "topic": "column2",
+        },
+    ),
+    "a break after a separator": (
+        {"a.csv": 'article_id,topic\n007,"NA,\n1e5"\n7,café\n8,\n'},
+        {"separator": ","},
+    ),
     "json lists": ({"a.jsonl": pl.DataFrame(LISTS).write_ndjson()}, {}),
     "parquet lists": ({"a.parquet": parquet(LISTS)}, {}),
     "renamed": (
@@ -267,6 +291,10 @@ FAULTS = {
     "no label": ({"a.jsonl": JSON.replace('"label": "1e5", ', "")}, 'has no "label"'),
     "multi-hot": ({"a.jsonl": '{"article_id": 7, "topic": [0, 1, 0]}'}, "indicator matrix"),
     "title": ({"a.csv": "Tags of March\n" + CSV}, "header on the first line"),
+    "padded title": ({"a.csv": "Tags,of March\n" + CSV}, 'title or comment, "Tags,of March"'),
+    "comment": ({"a.csv": "# made by v7, at night\n1,a\n"}, "title or comment"),
+    "rounded ids": ({"a.csv": CSV + "1.31007E+18,a\n"}, "a spreadsheet has rounded"),
+    "rounded ids in Parquet": ({"a.parquet": pairs("1,31E+18 a")}, "a spreadsheet has rounded"),
     "latin-1": ({"a.csv": CSV.encode("latin-1")}, "UTF-8"),
     "cut-off gzip": ({"a.csv.gz": gzip.compress(CSV.encode())[:-12]}, "Write it again"),
     "bad checksum": ({"a.csv.gz": with_a_bad_checksum(CSV)}, "damaged: .*incorrect data check"),
@@ -384,3 +412,26 @@ def test_long_texts_are_read_in_small_batches_or_not_at_all(text, tmp_path):
     assert 100 < batch_rows(pq.ParquetFile(file), ["article_id", "body"]) < 500
     _, batch = read_file(File(str(file), {}), tmp_path, Pairs(path=file))
     assert (batch.height, batch.columns, batch["body"].count()) == (2000, list(table), 0)
+
+
+def test_delta_encoded_topics_are_read(tmp_path):
+    encodings = {"topic": "DELTA_LENGTH_BYTE_ARRAY", "article_id": "DELTA_BYTE_ARRAY"}
+    pq.write_table(
+        TRUTH.to_arrow(), tmp_path / "a.parquet", use_dictionary=False, column_encoding=encodings
+    )
+    assert read_pairs(tmp_path) == TRUTH.to_dicts()
+
+
+def test_numbered_rows_keep_their_blank_lines_and_must_be_as_many(tmp_path):
+    save(
+        {"t.txt": "\nx y\n\ny\n", "p.csv": "topic\n\nx y\n\ny\n", "short.csv": "topic\nx\n"},
+        tmp_path,
+    )
+    keys = {"numbered_rows": True, "separator": " "}
+    truth = keys | {"path": tmp_path / "t.txt", "header": ["topic"]}
+    report = evaluate_quickly(truth=truth, predictions=keys | {"path": tmp_path / "p.csv"})
+    assert (report.value("micro_f1"), report.runs["articles"].item()) == (1, 4)
+    with pytest.raises(InputError, match=r"t.txt has 4 rows and .*short.csv has 1"):
+        evaluate_quickly(truth=truth, predictions=keys | {"path": tmp_path / "short.csv"})
+    with pytest.raises(InputError, match="is for one file"):
+        evaluate_quickly(truth=keys | {"path": tmp_path})

@@ -7,6 +7,7 @@ import signal
 
 import polars as pl
 import pytest
+from adbc_driver_postgresql import dbapi
 
 from tagscore import RunError, evaluate
 from tagscore.configs.load import load_config
@@ -166,3 +167,30 @@ def test_a_server_that_stalls_after_login_is_given_up(database, load, monkeypatc
         assert "did not answer for 1 seconds" in load()
     finally:
         os.kill(stalled[0], signal.SIGCONT)
+
+
+@pytest.mark.parametrize(
+    "theirs", ["table metrics (host text)", "view daily_runs as select 1 as a"]
+)
+def test_what_somebody_else_has_under_one_of_our_names_is_left_alone(theirs, database, load):
+    database.ask(f"create schema {database.schema}")
+    database.ask(f"create {theirs}")
+    assert f"{database.schema}.{theirs.split()[1]} is not tagscore's" in load()
+    columns = (
+        f"select count(*) from information_schema.columns where table_schema = '{database.schema}'"
+    )
+    assert database.ask(columns) == [(1,)]
+
+
+def test_text_arrives_whole_in_a_database_of_another_encoding(
+    database, postgres_server, monkeypatch, tmp_path
+):
+    database.ask("create database latin encoding 'LATIN1' locale 'C' template template0")
+    url = postgres_server.removesuffix("postgres") + "latin"
+    monkeypatch.setenv(URL, url)
+    evaluate_quickly(
+        truth=pairs("1 Köln"), predictions=pairs("1 Köln"), output=tmp_path, postgres={}
+    )
+    with dbapi.connect(url) as connection, connection.cursor() as cursor:
+        cursor.execute("select length(topic) from tagscore.topic_metrics")
+        assert cursor.fetchall() == [(4,)]
