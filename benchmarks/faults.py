@@ -1,4 +1,4 @@
-"""Faults to plant in a day of the synthetic newsroom, each with the cell that is its true cause."""
+"""Faults to plant in a day of the synthetic newsroom, each with its true scope."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,16 +33,18 @@ class Fault:
         return before.height - after.height
 
     def is_named_by(self, incident: Incident) -> bool:
-        cells = [(self.slice, self.slice_value, topic) for topic in self.topics]
-        return incident.model == MODEL and incident.cell in cells
+        scopes = [(self.slice, self.slice_value, topic) for topic in self.topics]
+        return incident.model == MODEL and incident.scope in scopes
 
 
-def _some_cell(tables: Tables, name: str, random: Random, tags: tuple[int, int]) -> tuple[str, str]:
+def _some_scope(
+    tables: Tables, name: str, random: Random, tags: tuple[int, int]
+) -> tuple[str, str]:
     """A value of that slice and a topic, whose number of true tags lies in that range."""
     articles = tables["articles"].with_columns(all=pl.lit("all"))
-    cells = tables["truth"].join(articles, on="article_id").group_by(name, "topic").len()
-    cells = cells.filter(pl.col("len").is_between(*tags)).sort(name, "topic")
-    value, topic, _ = cells.row(random.integers(cells.height))
+    scopes = tables["truth"].join(articles, on="article_id").group_by(name, "topic").len()
+    scopes = scopes.filter(pl.col("len").is_between(*tags)).sort(name, "topic")
+    value, topic, _ = scopes.row(random.integers(scopes.height))
     return value, topic
 
 
@@ -54,17 +56,17 @@ def topic_lost_in_a_slice(
     tables: Tables, random: Random, tags: tuple[int, int] = (COMMON, 10**9)
 ) -> Fault:
     name = str(random.choice(list(SLICES)))
-    value, topic = _some_cell(tables, name, random, tags)
+    value, topic = _some_scope(tables, name, random, tags)
     return Fault(lambda rows: rows.remove(topic=topic, **{name: value}), name, value, (topic,))
 
 
 def topic_lost_everywhere(tables: Tables, random: Random) -> Fault:
-    _, topic = _some_cell(tables, "all", random, (COMMON, 10**9))
+    _, topic = _some_scope(tables, "all", random, (COMMON, 10**9))
     return Fault(lambda rows: rows.remove(topic=topic), topics=(topic,))
 
 
 def topic_renumbered(tables: Tables, random: Random) -> Fault:
-    _, old = _some_cell(tables, "all", random, (COMMON, 10**9))
+    _, old = _some_scope(tables, "all", random, (COMMON, 10**9))
     new = f"t{random.integers(200, 1400):04}"
     return Fault(
         lambda rows: rows.with_columns(pl.col("topic").replace(old, new)), topics=(old, new)

@@ -10,11 +10,11 @@ from benchmarks.newsroom import SLICES, date_of
 from tagscore.configs.load import load_config
 from tagscore.inputs.days import Calendar
 from tagscore.inputs.rows import DAY
+from tagscore.matching.articles import JUDGED
 from tagscore.results.incidents.earlier import LastSearch
 from tagscore.results.incidents.incident import Incident
 from tagscore.results.incidents.monitor import DailySums, Monitor
 from tagscore.results.incidents.tables import as_row
-from tagscore.shards.segments import COUNTED
 
 _OUTCOMES = ("tp", "fp", "fn")
 _PLACE = ("model", DAY, "status", "slice", "slice_value")
@@ -37,7 +37,7 @@ def _count_model(tables: Tables, truth: pl.DataFrame, day: int, model: str) -> D
     places = tables["articles"].with_columns(all=pl.lit("all"))
     places = places.unpivot(index="article_id", variable_name="slice", value_name="slice_value")
     places = places.with_columns(
-        pl.lit(date_of(day)).alias(DAY), model=pl.lit(model), status=pl.lit(COUNTED)
+        pl.lit(date_of(day)).alias(DAY), model=pl.lit(model), status=pl.lit(JUDGED)
     )
 
     tags = places.join(cells, on="article_id").group_by(*_PLACE, "topic").agg(pl.sum(*_OUTCOMES))

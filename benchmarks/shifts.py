@@ -99,7 +99,7 @@ def lasting_faults(seed: int) -> Iterator[Outcome]:
                 nights.add(fault.plant(tables(day)) if day < start + length else tables(day))
                 nights.run()
                 still_open = [each for each in nights.incidents if each.status == Status.OPEN]
-                open_by_night.append({(each.cell, each.opened_on) for each in still_open})
+                open_by_night.append({(each.scope, each.opened_on) for each in still_open})
             while_faulty = [each for each in open_by_night[:length] if each]
             study = f"a fault of {length} nights"
             yield Outcome(study, "is found", bool(while_faulty))

@@ -10,7 +10,7 @@ from tagscore.configs.errors import Faults
 from tagscore.configs.load import read_config
 from tagscore.configs.model import ARTICLES, TRUTH, Config, config_key
 from tagscore.inputs.inputs import Inputs, find_inputs
-from tagscore.inputs.vocabulary import read_aliases
+from tagscore.inputs.side_tables.vocabulary import read_aliases
 from tagscore.outputs.postgres.loading import check_postgres
 from tagscore.outputs.store import check_output
 from tagscore.results.checks import files, readings

@@ -21,12 +21,12 @@ from tagscore.results.incidents.earlier import LastSearch, read_last_search
 from tagscore.runtime.jobs import Runner
 from tagscore.runtime.run import start_run
 from tagscore.runtime.workspace import Workspace, open_workspace
-from tagscore.shards.plan import lay_out, make_whole
-from tagscore.states.blocks import add_up_blocks
-from tagscore.states.counting import count_ahead, count_shards
-from tagscore.states.merging import Sums, merge_states
-from tagscore.states.stored import CountedShards
-from tagscore.states.worst_errors import WORST_ERRORS
+from tagscore.shards.plan import make_whole, plan_shards
+from tagscore.states.count.shards import count_ahead, count_shards
+from tagscore.states.custom.worst_errors import WORST_ERRORS
+from tagscore.states.merge.run import Sums, merge_states
+from tagscore.states.store.blocks import add_up_blocks
+from tagscore.states.store.counted import CountedShards
 
 
 def run_pipeline(config: Config, as_of: date, runner: Runner) -> Outcome:
@@ -61,9 +61,9 @@ def _read_and_count(
     """The steps that read the inputs. They start over if a file changes or storage falters."""
     step = workspace.runner.step
     inputs = step(find_inputs, workspace, config, as_of, last_search.look_back)
-    layout = step(lay_out, workspace, inputs.sources)
-    step(count_ahead, workspace, config, inputs, layout.to_count_ahead)
-    shards = step(make_whole, workspace, layout)
+    plan = step(plan_shards, workspace, inputs.sources)
+    step(count_ahead, workspace, config, inputs, plan.to_count_ahead)
+    shards = step(make_whole, workspace, plan)
     counted = step(count_shards, workspace, config, inputs, shards)
     counted = step(add_up_blocks, workspace, counted, inputs.calendar)
     sums = step(merge_states, workspace, config, inputs, counted)

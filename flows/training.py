@@ -13,7 +13,7 @@ from tagscore.baselines.request import Request, Trained
 from tagscore.configs.load import load_config
 from tagscore.configs.model import TRUTH
 from tagscore.flows.pipeline import run_pipeline
-from tagscore.inputs.listing import find_files
+from tagscore.inputs.discover.listing import find_files
 from tagscore.outputs.summary.parts import Grid
 from tagscore.results.words import count, number
 from tagscore.runtime import storage

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-Values = npt.NDArray[np.float64]  # one for each cell
+Values = npt.NDArray[np.float64]  # one for each scope
 Flags = npt.NDArray[np.bool_]  # likewise
-Counts = npt.NDArray[np.float64]  # a row for each cell; a column for each day, the tested one last
+Counts = npt.NDArray[np.float64]  # a row for each scope; a column for each day, the tested one last
 Places = npt.NDArray[np.intp]  # of some days
 
 FEWEST_DAYS = 14  # of a baseline
-FEWEST_TAGS = 8  # that a cell must have on some day to be tested
+FEWEST_TAGS = 8  # that a scope must have on some day to be tested
 _FALSE_ALARMS = 0.01  # of nights
 LEAST_CHANGE = 0.1  # as a share of the usual value
 _LEAST_IN_ALL = 0.05  # likewise, for precision and recall of all articles and topics
@@ -23,10 +23,10 @@ _LEAST_SQUARE = 1e-6  # for a baseline without any
 
 
 @dataclass(frozen=True)
-class Cells:
-    """Daily counts of some cells. A cell is a slice value with one topic, or with all topics.
+class Scopes:
+    """Daily counts of some scopes. A scope is a slice value with one topic, or with all topics.
 
-    A day on which a cell does not exist has no articles.
+    A day on which a scope does not exist has no articles.
     """
 
     is_sliced: Flags  # else its slice is `all`
@@ -48,15 +48,15 @@ class Cells:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {name: each for name, each in values.items() if each.ndim == 2}
 
-    def _with(self, counts: dict[str, Any]) -> "Cells":
+    def _with(self, counts: dict[str, Any]) -> "Scopes":
         return replace(self, **counts)
 
-    def on_days(self, columns: Places) -> "Cells":
-        """`columns` has a row for each cell, or one for all. -1 gives a day without anything."""
+    def on_days(self, columns: Places) -> "Scopes":
+        """`columns` has a row for each scope, or one for all. -1 gives a day without anything."""
         return self._with({name: on_days(each, columns) for name, each in self._counts.items()})
 
-    def with_baseline_of(self, whole: "Cells", is_chosen: Flags) -> "Cells":
-        """The chosen cells are then tested as if that day's articles were all there are."""
+    def with_baseline_of(self, whole: "Scopes", is_chosen: Flags) -> "Scopes":
+        """The chosen scopes are then tested as if that day's articles were all there are."""
         if not is_chosen.any():
             return self
         is_lent = np.zeros(self.tags.shape, bool)
@@ -69,7 +69,7 @@ class Cells:
 
 @dataclass(frozen=True)
 class Change:
-    """Of one signal, in each cell."""
+    """Of one signal, in each scope."""
 
     is_tested: Flags
     value: Values
@@ -99,33 +99,33 @@ def least_strength(tests: int) -> float:
     return -NormalDist().inv_cdf(_FALSE_ALARMS / max(tests, 1))
 
 
-def tagging(cells: Cells) -> Change:
+def tagging(scopes: Scopes) -> Change:
     """Tags per article. News moves those too, and is told apart in three ways."""
-    change = _rate(cells.tags, cells.watched)
+    change = _rate(scopes.tags, scopes.watched)
     # News moves a topic in all slice values alike.
-    relative = _rate(cells.tags, cells.watched * cells.overall_rate)
+    relative = _rate(scopes.tags, scopes.watched * scopes.overall_rate)
     in_slice = relative.only(relative.rose == change.rose).strength
     # It moves a topic's total about as far as it did during the baseline.
-    deviations = _log_deviations(cells.tags, cells.watched)
+    deviations = _log_deviations(scopes.tags, scopes.watched)
     in_total = np.where(deviations >= _NEWS_DEVIATIONS, deviations, 0)
     beyond_news = np.select(
-        [cells.is_sliced, cells.has_topic], [in_slice, in_total], change.strength
+        [scopes.is_sliced, scopes.has_topic], [in_slice, in_total], change.strength
     )
     # Neither measure may make a change stronger than its own counts allow.
     strength = np.minimum(beyond_news, np.sqrt(change.deviance))
     # And truth shares news.
-    is_shift = (change.strength > 0) & ~_is_shared(cells, change)
+    is_shift = (change.strength > 0) & ~_is_shared(scopes, change)
     return replace(change, strength=strength).only(is_shift)
 
 
-def recall(cells: Cells) -> Change:
-    change = _share(cells, cells.fn)
+def recall(scopes: Scopes) -> Change:
+    change = _share(scopes, scopes.fn)
     return change.only(~change.rose)
 
 
-def precision(cells: Cells) -> Change:
+def precision(scopes: Scopes) -> Change:
     """Precision also falls when a topic leaves the news. So invented tags must have risen too."""
-    change, invented = _share(cells, cells.fp), _rate(cells.fp, cells.weight)
+    change, invented = _share(scopes, scopes.fp), _rate(scopes.fp, scopes.weight)
     return change.at_most(np.sqrt(invented.deviance)).only(invented.rose & ~change.rose)
 
 
@@ -134,9 +134,9 @@ def _rate(count: Counts, exposure: Counts) -> Change:
     return _compare([count], exposure, exposure > 0, LEAST_CHANGE)
 
 
-def _share(cells: Cells, errors: Counts) -> Change:
-    least = np.where(cells.is_sliced | cells.has_topic, LEAST_CHANGE, _LEAST_IN_ALL)
-    return _compare([cells.tp, errors], cells.tp + errors, cells.judged > 0, least)
+def _share(scopes: Scopes, errors: Counts) -> Change:
+    least = np.where(scopes.is_sliced | scopes.has_topic, LEAST_CHANGE, _LEAST_IN_ALL)
+    return _compare([scopes.tp, errors], scopes.tp + errors, scopes.judged > 0, least)
 
 
 def _compare(
@@ -191,7 +191,7 @@ def _steady_rate(count: Counts, exposure: Counts) -> Values:
 
 
 def _most_usual(squares: Counts) -> Counts:
-    """The largest of each cell's, but for the oddest days."""
+    """The largest of each scope's, but for the oddest days."""
     return np.sort(squares, axis=1)[:, -1 - ODD_DAYS, None]
 
 
@@ -213,12 +213,12 @@ def _log_deviations(tags: Counts, articles: Counts) -> Values:
     return np.sqrt(ratio(squares[:, -1], spread.clip(_LEAST_SQUARE)))
 
 
-def _is_shared(cells: Cells, change: Change) -> Flags:
+def _is_shared(scopes: Scopes, change: Change) -> Flags:
     """Whether the day's true tags are clearly likelier if they changed like the predicted ones."""
-    factor = (cells.tags[:, -1] + 0.5) / (change.usual * change.exposure + 0.5)
-    usual = ratio(cells.true[:, :-1].sum(1) + 0.5, cells.judged[:, :-1].sum(1))
-    expected = usual * cells.judged[:, -1]
-    log_likelihood_ratio = cells.true[:, -1] * np.log(factor) - expected * (factor - 1)
+    factor = (scopes.tags[:, -1] + 0.5) / (change.usual * change.exposure + 0.5)
+    usual = ratio(scopes.true[:, :-1].sum(1) + 0.5, scopes.judged[:, :-1].sum(1))
+    expected = usual * scopes.judged[:, -1]
+    log_likelihood_ratio = scopes.true[:, -1] * np.log(factor) - expected * (factor - 1)
     return (expected > 0) & (log_likelihood_ratio > 1)
 
 

@@ -13,8 +13,8 @@ import polars as pl
 from tagscore.configs.errors import InputError, RunError, suggest
 from tagscore.flows.checking import load_checked
 from tagscore.flows.pipeline import run_pipeline
-from tagscore.inputs.arguments import refuse_misplaced
-from tagscore.inputs.frames import frames_as_files, naming_arguments
+from tagscore.inputs.in_memory.arguments import refuse_misplaced
+from tagscore.inputs.in_memory.frames import frames_as_files, naming_arguments
 from tagscore.outputs.notify import notifying
 from tagscore.outputs.published import with_shown_counts
 from tagscore.outputs.summary.formats import as_markdown, as_text

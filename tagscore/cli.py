@@ -160,7 +160,7 @@ def evaluate(
 
 
 def _inputs(predictions: Paths, **others: Paths) -> dict[str, Any]:
-    from tagscore.inputs.flags import models_of, only_path
+    from tagscore.inputs.discover.command_line import models_of, only_path
 
     with _explaining():
         paths = {key: only_path(f"--{key}", given) for key, given in others.items()}

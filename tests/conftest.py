@@ -13,8 +13,7 @@ from types import SimpleNamespace
 import pytest
 from adbc_driver_postgresql import dbapi
 
-from tagscore.runtime import budget
-from tagscore.shards import compiling
+from tagscore.runtime import budget, compiling
 from tests.support import QUICK, Tags, free_port, serving
 
 compiling.plain_items_left = -1  # tiny archives are counted by the same code as large ones

@@ -9,13 +9,13 @@ import polars as pl
 from tagscore.configs.errors import InputError, some
 from tagscore.configs.inputs import Input, Pairs
 from tagscore.inputs.columns import find_column
-from tagscore.inputs.files import File
-from tagscore.inputs.formats import read_file
-from tagscore.inputs.listing import find_files
-from tagscore.inputs.shapes import Reshaping, with_partition
+from tagscore.inputs.discover.files import File
+from tagscore.inputs.discover.listing import find_files
+from tagscore.inputs.formats.reading import read_file
+from tagscore.inputs.reshape.long_tables import Reshaping, with_partition
+from tagscore.inputs.reshape.wide_tables import ROW_INDEX
 from tagscore.inputs.suspicions import JOINED
 from tagscore.inputs.values import UserColumn
-from tagscore.inputs.wide_tables import ROW_INDEX
 from tagscore.runtime.log import log
 
 TEXT = "text"

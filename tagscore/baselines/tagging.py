@@ -8,7 +8,7 @@ import polars as pl
 from tagscore.baselines.features import Sample, read_features
 from tagscore.baselines.methods import Lesson, Tagger
 from tagscore.configs.errors import InputError
-from tagscore.inputs.files import File, partition_folder
+from tagscore.inputs.discover.files import File, partition_folder
 from tagscore.results.words import count
 from tagscore.runtime.log import log
 from tagscore.runtime.storage import write_batches

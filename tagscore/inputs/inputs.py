@@ -7,15 +7,15 @@ import polars as pl
 
 from tagscore.configs.errors import Faults, InputError
 from tagscore.configs.model import ARTICLES, RECENT, TRUTH, Config
-from tagscore.inputs.arrivals import check_arrivals
 from tagscore.inputs.attributes import Slices, add_attributes, files_with_columns
 from tagscore.inputs.days import Calendar, LookBack
-from tagscore.inputs.propensity import Gains, read_gains
+from tagscore.inputs.partitions import check_arrivals
+from tagscore.inputs.rejections import find_verdicts
 from tagscore.inputs.rows import SourceFile, read_rows
+from tagscore.inputs.side_tables.propensity import Gains, read_gains
+from tagscore.inputs.side_tables.thresholds import Thresholds, read_thresholds
+from tagscore.inputs.side_tables.vocabulary import Vocabulary, read_vocabulary
 from tagscore.inputs.sources import Source, read_source
-from tagscore.inputs.thresholds import Thresholds, read_thresholds
-from tagscore.inputs.verdicts import find_verdicts
-from tagscore.inputs.vocabulary import Vocabulary, read_vocabulary
 from tagscore.runtime.workspace import Workspace
 
 

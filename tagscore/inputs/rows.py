@@ -16,8 +16,8 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel
 
 from tagscore.configs.errors import InputError
-from tagscore.inputs.arrow_columns import to_series
-from tagscore.inputs.files import Partition
+from tagscore.inputs.discover.files import Partition
+from tagscore.inputs.formats.arrow_columns import to_series
 from tagscore.inputs.values import UserColumn, first_match, read_dates
 from tagscore.runtime import storage
 from tagscore.runtime.series import text_offsets

@@ -7,7 +7,6 @@ import pyarrow as pa
 from tagscore.configs.errors import InputError, NotReadyError, some
 from tagscore.configs.inputs import Input, Pairs, Predictions
 from tagscore.configs.model import config_key
-from tagscore.inputs.arrow_columns import split_path
 from tagscore.inputs.columns import (
     columns_in_use,
     did_you_mean,
@@ -15,13 +14,14 @@ from tagscore.inputs.columns import (
     require_column,
     require_columns,
 )
-from tagscore.inputs.conditions import may_have_rows, on_columns
-from tagscore.inputs.conversion import Conversion, Notes, convert_files
-from tagscore.inputs.files import File, partition_name
-from tagscore.inputs.listing import Listing, find_files
-from tagscore.inputs.marks import marking_columns
+from tagscore.inputs.discover.files import File, partition_name
+from tagscore.inputs.discover.listing import Listing, find_files
+from tagscore.inputs.discover.table_logs import TableLog, refuse_unread
+from tagscore.inputs.formats.arrow_columns import split_path
+from tagscore.inputs.reshape.conditions import may_have_rows, on_columns
+from tagscore.inputs.reshape.conversion import Conversion, Notes, convert_files
+from tagscore.inputs.reshape.marks import marking_columns
 from tagscore.inputs.rows import Column, SourceFile, open_parquet
-from tagscore.inputs.table_logs import TableLog, refuse_unread
 from tagscore.runtime import storage
 from tagscore.runtime.cache import Footer
 from tagscore.runtime.workspace import Workspace

@@ -11,7 +11,7 @@ from tagscore.metrics.clusters import Draws
 from tagscore.metrics.intervals import with_beyond_noise
 from tagscore.metrics.metric import estimated
 from tagscore.outputs.store import StoredRun
-from tagscore.results.gates.verdicts import Status
+from tagscore.results.gates.bounds import Status
 
 TOPIC_LABEL = pl.coalesce("topic_name", "topic")
 

@@ -7,7 +7,7 @@ import polars.selectors as cs
 
 from tagscore.configs.model import ALL, Config
 from tagscore.inputs.inputs import Inputs
-from tagscore.inputs.thresholds import DEFAULT_THRESHOLD, Thresholds
+from tagscore.inputs.side_tables.thresholds import DEFAULT_THRESHOLD, Thresholds
 from tagscore.metrics.metric import estimated, estimated_support, squared
 from tagscore.metrics.operating_points import operating_points
 from tagscore.metrics.thresholds import CELL_SUMS, Advice, Steps, advise, curve, held_out_value
@@ -16,9 +16,9 @@ from tagscore.results.columns import NUMBER, TEXT
 from tagscore.results.scoring import Scored, scored_sums
 from tagscore.results.table import Table, derived_from
 from tagscore.states.catalog import HALVES, SCORE_STEPS, SHAPES
-from tagscore.states.merging import Sums
-from tagscore.states.scores import SCORES, score_range
-from tagscore.states.totals import Totals
+from tagscore.states.custom.scores import SCORES, score_range
+from tagscore.states.merge.run import Sums
+from tagscore.states.merge.totals import Totals
 
 MOST_CURVE_POINTS = 1_000_000  # per model; the topics with most true tags get a curve
 

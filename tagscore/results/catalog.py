@@ -6,7 +6,7 @@ from tagscore.results.changes import INPUTS
 from tagscore.results.errors import CONFUSIONS, EXAMPLES
 from tagscore.results.findings import FINDINGS
 from tagscore.results.gates.table import GATES
-from tagscore.results.groups import GROUP_METRICS
+from tagscore.results.group_metrics import GROUP_METRICS
 from tagscore.results.incidents.tables import EARLIER_INCIDENTS, INCIDENT_DAYS, INCIDENTS, SHIFTS
 from tagscore.results.metric_tables import COMPARISONS, METRIC_CATALOG, METRICS, TOPIC_METRICS
 from tagscore.results.runs import RUNS

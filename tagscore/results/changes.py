@@ -5,7 +5,7 @@ from collections import defaultdict
 import polars as pl
 
 from tagscore.configs.model import ALL
-from tagscore.inputs.files import partition_name
+from tagscore.inputs.discover.files import partition_name
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.rows import SourceFile
 from tagscore.results.columns import FLAG, TEXT, WHOLE

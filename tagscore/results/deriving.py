@@ -9,7 +9,7 @@ from tagscore.results.runs import RUNS
 from tagscore.results.table import Derivation, Readable, Rows, Table
 from tagscore.runtime.log import log
 from tagscore.runtime.run import Run
-from tagscore.states.merging import Sums
+from tagscore.states.merge.run import Sums
 from tagscore.states.state import CustomState, State
 
 

@@ -7,7 +7,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tagscore.configs.model import Config
-from tagscore.results.checks import answers, coverage, files, readings, rows, spellings, topics
+from tagscore.results.checks import (
+    answers,
+    coverage,
+    dropped_rows,
+    files,
+    readings,
+    spellings,
+    topics,
+)
 from tagscore.results.checks.finding import Assessed, Finding, assess
 from tagscore.results.checks.kinds import KINDS
 from tagscore.results.table import derived_from
@@ -16,7 +24,7 @@ from tagscore.results.table import derived_from
 @derived_from(
     Config,
     *(*files.CHECKS, *readings.CHECKS, *coverage.CHECKS),
-    *(*answers.CHECKS, *rows.CHECKS, *spellings.CHECKS, *topics.CHECKS),
+    *(*answers.CHECKS, *dropped_rows.CHECKS, *spellings.CHECKS, *topics.CHECKS),
 )
 def input_findings(config: Config, *by_check: Iterable[Finding] | None) -> list[Assessed]:
     """Only these can be doubts, since the other checks read what doubts decide."""

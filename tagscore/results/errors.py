@@ -9,7 +9,7 @@ from tagscore.results import columns
 from tagscore.results.columns import NUMBER, TEXT, WHOLE
 from tagscore.results.table import Table
 from tagscore.states.catalog import ERROR_PAIRS
-from tagscore.states.totals import Totals
+from tagscore.states.merge.totals import Totals
 
 MOST_CONFUSIONS = 100_000  # per model
 

@@ -9,17 +9,16 @@ from tagscore.configs.model import ARTICLES, Config
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.rows import DAY
 from tagscore.results.checks.answers import skipped_articles
-from tagscore.results.checks.rows import Unlisted, unlisted_truth
+from tagscore.results.checks.dropped_rows import Unlisted, unlisted_truth
 from tagscore.results.columns import DATE, FLAG, MOMENT, NUMBER, TEXT, WHOLE
 from tagscore.results.incidents.incident import Status
 from tagscore.results.incidents.tables import INCIDENTS
 from tagscore.results.shifts.readiness import Readiness, shift_readiness
 from tagscore.results.table import Table
 from tagscore.runtime.run import Run
-from tagscore.states.stored import CountedShards
-from tagscore.states.tallies import Tallies
-from tagscore.states.totals import Totals
-from tagscore.states.weights import WEIGHTS
+from tagscore.states.custom.weights import WEIGHTS
+from tagscore.states.merge.totals import Tallies, Totals
+from tagscore.states.store.counted import CountedShards
 
 FORMAT_VERSION = 1
 

@@ -11,6 +11,7 @@ from tagscore.configs.model import ALL, Config
 from tagscore.inputs.days import Calendar, Days
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.rows import DAY
+from tagscore.matching.articles import JUDGED
 from tagscore.metrics import jackknife, scorecard
 from tagscore.metrics.catalog import catalog
 from tagscore.metrics.clusters import NO_GROUPS, Draws, Groups
@@ -20,10 +21,9 @@ from tagscore.metrics.scorecard import Scoring, StateSums
 from tagscore.metrics.topics import score_topics, topic_costs
 from tagscore.results.columns import NUMBER
 from tagscore.results.table import derived_from
-from tagscore.shards.segments import COUNTED
 from tagscore.states.catalog import DAILY_SHAPES, GROUPED_SHAPES, SHAPES, STATES, TOPIC_COUNTS
-from tagscore.states.merging import Sums
-from tagscore.states.scores import SCORES
+from tagscore.states.custom.scores import SCORES
+from tagscore.states.merge.run import Sums
 from tagscore.states.state import State
 
 
@@ -64,7 +64,7 @@ class Scored:
             draws = Draws.CLUSTERS
         elif self.daily_shapes is not None:
             is_judged = pl.col(DAY).is_between(self.days.first, self.days.last)
-            shapes = self.daily_shapes.filter(is_judged, status=COUNTED).rename({DAY: "group"})
+            shapes = self.daily_shapes.filter(is_judged, status=JUDGED).rename({DAY: "group"})
             draws = Draws.DAYS
         else:
             return NO_GROUPS

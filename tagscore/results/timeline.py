@@ -8,6 +8,7 @@ from tagscore.configs.model import ALL, Config
 from tagscore.inputs.days import Days
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.rows import DAY
+from tagscore.matching.articles import JUDGED
 from tagscore.metrics import intervals, scorecard
 from tagscore.metrics.catalog import catalog
 from tagscore.metrics.metric import Metric, weighted
@@ -16,9 +17,8 @@ from tagscore.results import columns
 from tagscore.results.columns import DATE, NUMBER, TEXT, WHOLE
 from tagscore.results.scoring import Scored, scored_sums
 from tagscore.results.table import Table
-from tagscore.shards.segments import COUNTED
 from tagscore.states.catalog import DAILY_SHAPES, SHAPES
-from tagscore.states.totals import Totals, slice_sizes
+from tagscore.states.merge.totals import Totals, slice_sizes
 
 _METRICS = (
     *("micro_precision", "micro_recall", "micro_f1", "subset_accuracy", "hamming_loss"),
@@ -43,7 +43,7 @@ def _draw_timeline(
     periods = _list_periods(Days(first_day, calendar.watched.last))
     metrics = [metric for metric in catalog(config) if metric.name in _METRICS]
 
-    judged = daily.filter(pl.col(DAY) <= calendar.judged.last, status=COUNTED)
+    judged = daily.filter(pl.col(DAY) <= calendar.judged.last, status=JUDGED)
     watched = daily.with_columns(**dict.fromkeys(DAILY_SHAPES.weighted_sums, "articles"))
     scores = [
         _score_periods(shapes, periods, chosen, scored)

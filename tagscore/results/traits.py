@@ -6,8 +6,8 @@ from tagscore.metrics.traits import Labelsets, dataset_traits
 from tagscore.results import columns
 from tagscore.results.columns import NUMBER, TEXT, WHOLE
 from tagscore.results.table import Table
-from tagscore.states.labelsets import LABELSETS
-from tagscore.states.totals import Totals
+from tagscore.states.custom.labelsets import LABELSETS
+from tagscore.states.merge.totals import Totals
 
 
 def _describe_sources(totals: Totals, labelsets: dict[str, Labelsets]) -> pl.DataFrame:

@@ -88,7 +88,7 @@ def _checksum(file: Path) -> int:
 
 
 class Folds(BaseModel):
-    """Which days of a shard are stored as one. See shards/folding.py."""
+    """Which days of a shard are stored as one. See states/store/days.py."""
 
     cuts: list[date] = []
     # For each stored day, in order: the first and the last day that it stands for.

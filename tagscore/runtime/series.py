@@ -7,6 +7,8 @@ import numpy.typing as npt
 import polars as pl
 import pyarrow as pa
 
+from tagscore.runtime.compiling import Array, kernel
+
 _OFFSETS = {pa.string(): np.int32, pa.large_string(): np.int64, pa.large_binary(): np.int64}
 
 
@@ -70,3 +72,21 @@ def stack(columns: list[pl.Series]) -> pl.Series:
 def spread(places: pl.Series, values: pl.Series, length: int) -> pl.Series:
     """A series of `length` with the numbers `values` at `places`, and nulls elsewhere."""
     return pl.repeat(None, length, dtype=values.dtype, eager=True).scatter(places, values)
+
+
+@kernel
+def look_up(table: Array, numbers: Array) -> Array:
+    """`table[numbers]`, without the widening and the checks that make NumPy's take far slower."""
+    found = np.empty(len(numbers), table.dtype)
+    for row in range(len(numbers)):
+        found[row] = table[numbers[row]]
+    return found
+
+
+@kernel
+def find_used(numbers: Array, count: int) -> Array:
+    """Whether each number below `count` is among them."""
+    is_used = np.zeros(count, np.bool_)
+    for number in numbers:
+        is_used[number] = True
+    return is_used

@@ -1,1 +1,1 @@
-"""The second stage: which articles are counted together, and lining their rows up."""
+"""The second stage: where rows go, so that each shard fits a worker and has whole articles."""

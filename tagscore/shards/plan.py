@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from tagscore.inputs.partitions import own_keys
 from tagscore.inputs.sources import Source
 from tagscore.runtime.workspace import Workspace
-from tagscore.shards.groups import group_files
+from tagscore.shards.file_groups import group_files
 from tagscore.shards.homes import send_home
 from tagscore.shards.shard import Shard
 from tagscore.shards.splitting import RowCosts, split_large
@@ -14,7 +14,7 @@ _BITS_PER_SPLIT = 24
 
 
 @dataclass(frozen=True)
-class Layout:
+class ShardPlan:
     """Shards as the files lie. An article may still have rows in several."""
 
     shards: list[Shard]
@@ -22,7 +22,7 @@ class Layout:
     costs: RowCosts
 
 
-def lay_out(workspace: Workspace, sources: dict[str, Source]) -> Layout:
+def plan_shards(workspace: Workspace, sources: dict[str, Source]) -> ShardPlan:
     budget = workspace.budget
     costs = RowCosts.of(sources, budget.sizes)
     groups = group_files(sources, workspace.cache.manifest, budget.sizes)
@@ -39,12 +39,12 @@ def lay_out(workspace: Workspace, sources: dict[str, Source]) -> Layout:
         # Hashing a small shard first is cheaper than counting it in vain. A lone one is whole.
         and (shard.rows >= budget.sizes.few_rows or len(shards) == 1)
     ]
-    return Layout(shards, to_count_ahead, costs)
+    return ShardPlan(shards, to_count_ahead, costs)
 
 
-def make_whole(workspace: Workspace, layout: Layout) -> list[Shard]:
+def make_whole(workspace: Workspace, plan: ShardPlan) -> list[Shard]:
     """Send every row to its article's home, and split the shards that outgrow a worker by that."""
-    if not layout.shards:
+    if not plan.shards:
         return [Shard()]  # counting nothing leads to the message that there is nothing
-    shards = send_home(workspace, layout.shards)
-    return split_large(workspace, shards, layout.costs, first_bit=_BITS_PER_SPLIT)
+    shards = send_home(workspace, plan.shards)
+    return split_large(workspace, shards, plan.costs, first_bit=_BITS_PER_SPLIT)

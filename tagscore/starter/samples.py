@@ -10,10 +10,9 @@ from typing import Any
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Input
-from tagscore.inputs.files import File
-from tagscore.inputs.formats import read_file
-from tagscore.inputs.listing import find_files
-from tagscore.inputs.nested_texts import (
+from tagscore.inputs.discover.files import File
+from tagscore.inputs.discover.listing import find_files
+from tagscore.inputs.formats.nested_texts import (
     DEEPEST,
     LABELS,
     CellError,
@@ -21,9 +20,10 @@ from tagscore.inputs.nested_texts import (
     parse_json,
     parse_list,
 )
-from tagscore.inputs.paths import follow
+from tagscore.inputs.formats.reading import read_file
+from tagscore.inputs.reshape.paths import follow
+from tagscore.inputs.reshape.wide_tables import ROW_INDEX
 from tagscore.inputs.values import unnamed
-from tagscore.inputs.wide_tables import ROW_INDEX
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
 _FEW_ROWS = 5

@@ -7,10 +7,10 @@ from tagscore.configs.errors import some
 from tagscore.configs.inputs import UNDECIDED
 from tagscore.configs.model import TRUTH
 from tagscore.inputs import suspicions
-from tagscore.starter.cells import shape_settings
 from tagscore.starter.choices import Choice, Setting, Sign, choose, is_named, shares
 from tagscore.starter.samples import Column, Sample
 from tagscore.starter.suggestions import date_formats
+from tagscore.starter.topic_texts import shape_settings
 
 is_named_like_topics = is_named(
     r"(.*[_ ])?(topic|tag|label|class|classes|category|categorie|cat|subject|concept|keyword|genre"

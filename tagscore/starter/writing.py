@@ -14,7 +14,7 @@ from tagscore.configs.load import load_config
 from tagscore.configs.model import ARTICLES, TRUTH, config_key
 from tagscore.flows.checking import check_config
 from tagscore.results.words import count
-from tagscore.starter import rows
+from tagscore.starter import row_choice
 from tagscore.starter.choices import Choice, Setting
 from tagscore.starter.ids import choose_ids, read_samples, text_settings
 from tagscore.starter.samples import Column, Sample
@@ -81,20 +81,20 @@ def _row_settings(sample: Sample, ids: Choice, topics: Topics) -> list[Setting]:
     is_truth = sample.key == TRUTH
     if chosen.get("layout") == "wide":
         scores = [each for each in unused if each.has_fractions]
-        return [] if is_truth else rows.threshold_settings(scores)
-    settings = rows.verdict_settings(unused, ids.column, is_truth)
+        return [] if is_truth else row_choice.threshold_settings(scores)
+    settings = row_choice.verdict_settings(unused, ids.column, is_truth)
     if is_truth:
-        return settings + rows.skipping_settings(unused)
+        return settings + row_choice.skipping_settings(unused)
     if topics.column and topics.column.has_scores:
-        settings += rows.inner_score_settings(topics.column)
+        settings += row_choice.inner_score_settings(topics.column)
     elif "score_separator" not in chosen:
-        settings += rows.score_settings(unused)
+        settings += row_choice.score_settings(unused)
         if settings[-1].value is None:  # it is a remark that there are none
-            settings += rows.order_settings(unused, topics.column)
-    by_model = rows.model_settings(unused, ids.column)
+            settings += row_choice.order_settings(unused, topics.column)
+    by_model = row_choice.model_settings(unused, ids.column)
     if any(setting.value == UNDECIDED for setting in by_model):
         return settings + by_model  # an input has only one `where`
-    return settings + (rows.failure_settings(unused, topics.column) or by_model)
+    return settings + (row_choice.failure_settings(unused, topics.column) or by_model)
 
 
 def _unshared_topics(topics: dict[str, Topics]) -> list[str]:

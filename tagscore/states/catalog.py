@@ -3,13 +3,16 @@
 import polars as pl
 
 from tagscore.configs.model import TRUTH, Config
+from tagscore.matching.repeats import AMBIGUOUS, COPIED, DISAGREEING
 from tagscore.metrics.calibration import UNSCORED
 from tagscore.metrics.metric import articles, fn, tp
 from tagscore.metrics.ranking import n_true, position
-from tagscore.shards.repeats import AMBIGUOUS, COPIED, DISAGREEING
-from tagscore.states.first_ids import FIRST_IDS
-from tagscore.states.labelsets import LABELSETS
-from tagscore.states.scores import SCORES
+from tagscore.states.custom.first_ids import FIRST_IDS
+from tagscore.states.custom.labelsets import LABELSETS
+from tagscore.states.custom.scores import SCORES
+from tagscore.states.custom.weights import WEIGHTS
+from tagscore.states.custom.worst_errors import WORST_ERRORS
+from tagscore.states.merge.totals import needs_true_tags
 from tagscore.states.state import (
     AnyState,
     State,
@@ -23,10 +26,7 @@ from tagscore.states.state import (
     ordered_models,
     ranked_models,
 )
-from tagscore.states.stored import Settings
-from tagscore.states.totals import needs_true_tags
-from tagscore.states.weights import WEIGHTS
-from tagscore.states.worst_errors import WORST_ERRORS
+from tagscore.states.store.counted import Settings
 
 is_true, is_predicted = pl.col("is_true"), pl.col("is_predicted")
 _EVERY_ROW = pl.lit(True)

@@ -11,12 +11,12 @@ from tagscore.configs.model import Config
 from tagscore.inputs.days import Calendar, Days
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.rows import DAY
+from tagscore.matching.lineup import Lineup
+from tagscore.matching.slice_values import SLICE_NUMBER
 from tagscore.metrics.jackknife import LOT
-from tagscore.shards.lineup import Lineup
-from tagscore.shards.slice_values import SLICE_NUMBER
 from tagscore.sql.database import Database, query_text
-from tagscore.states.stored import Settings, StoredState
-from tagscore.states.totals import Totals
+from tagscore.states.merge.totals import Totals
+from tagscore.states.store.counted import Settings, StoredState
 
 T = TypeVar("T")
 
@@ -100,7 +100,7 @@ class State(Declaration):
     come with each, such as `estimated_tp` with `tp`.
     """
 
-    # Attributes of the classes in shards/lineup.py. Only the first may be one that comes in parts.
+    # Attributes of the classes in matching/lineup.py.
     reads: tuple[str, ...]
     keys: tuple[str, ...] = ()
     # A state that counts the rows of one table says which rows go into each sum. Any other has a

@@ -9,8 +9,8 @@ import random
 import pytest
 
 from tagscore import InputError
-from tagscore.runtime import budget
-from tagscore.shards import compiling, hashing
+from tagscore.runtime import budget, compiling
+from tagscore.shards import hashing
 from tests.flows.matrix import Matrix
 from tests.flows.newsroom import LAYOUTS, Newsroom
 from tests.support import assert_same_numbers

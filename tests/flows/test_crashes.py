@@ -49,8 +49,8 @@ def whole_runs(output):
 @pytest.mark.parametrize(
     ("module", "function", "call", "reused"),
     [
-        ("shards.numbered", "find_attributes", 2, 1),
-        ("states.counting", "count_shard", 2, 2),
+        ("matching.loaded", "find_attributes", 2, 1),
+        ("states.count.shards", "count_shard", 2, 2),
         ("flows.pipeline", "write_draft", 1, 3),
         ("runtime.storage", "move_folder", 4, 3),  # the run is there, and `latest` is not moved
     ],

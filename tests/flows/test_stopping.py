@@ -15,7 +15,7 @@ from tests.support import BIN, running, wait_until, write_config
 STUCK = """
 import pathlib, sys, threading
 from tagscore.cli import app
-from tagscore.inputs import conversion
+from tagscore.inputs.reshape import conversion
 def convert_file(path):
     pathlib.Path(sys.argv[2]).with_name("converting").touch()
     threading.Event().wait()

@@ -8,7 +8,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from tagscore import evaluate
 from tagscore.metrics.areas import ScoredCells, sum_areas
 from tagscore.metrics.ranking import AREAS
-from tagscore.states import score_files
+from tagscore.states.custom import score_files
 from tests.support import Tags, assert_same_numbers
 
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from tagscore.inputs.thresholds import DEFAULT_THRESHOLD
+from tagscore.inputs.side_tables.thresholds import DEFAULT_THRESHOLD
 from tagscore.outputs.published import SHOWN_COUNTS, Published
 from tagscore.outputs.report.excerpts import Excerpt, excerpt
 from tagscore.outputs.report.topic_data import by_number, numbered

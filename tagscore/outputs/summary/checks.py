@@ -4,7 +4,7 @@ import polars as pl
 
 from tagscore.outputs.published import Published
 from tagscore.outputs.summary.parts import Level, Note
-from tagscore.results.gates.verdicts import Status
+from tagscore.results.gates.bounds import Status
 from tagscore.results.words import count
 
 _MOST_TOLD = 6

@@ -10,6 +10,7 @@ import polars as pl
 
 from tagscore.configs.model import ALL, Config
 from tagscore.inputs.inputs import Inputs
+from tagscore.matching.articles import SKIPPED
 from tagscore.metrics import intervals
 from tagscore.metrics.metric import GROUP, estimated, fn, pooled, ratio, total, tp, weighted
 from tagscore.metrics.sets import RATIOS
@@ -18,11 +19,9 @@ from tagscore.results.checks.gaps import Gap, gaps_by_model
 from tagscore.results.checks.kinds import LARGE_SHARE
 from tagscore.results.table import derived_from
 from tagscore.results.words import count, number, percent
-from tagscore.shards.segments import SKIPPED
 from tagscore.states.catalog import ANSWERS, BOTH_ANSWERED, SHAPES
-from tagscore.states.merging import Sums
-from tagscore.states.tallies import Tallies
-from tagscore.states.totals import Totals
+from tagscore.states.merge.run import Sums
+from tagscore.states.merge.totals import Tallies, Totals
 
 _MORE_UNANSWERED = 0.02  # of the articles
 _HIDDEN_LEAD = 0.02  # in micro F1

@@ -15,8 +15,7 @@ from tagscore.results.checks.gaps import Gap, gap_in_truth, gaps_by_model
 from tagscore.results.checks.kinds import MOST_UNLABELLED
 from tagscore.results.table import derived_from
 from tagscore.results.words import count
-from tagscore.states.tallies import Tallies
-from tagscore.states.totals import Totals
+from tagscore.states.merge.totals import Tallies, Totals
 
 _FEWEST_WAITING = 20  # fewer articles in a row may well have no topics
 

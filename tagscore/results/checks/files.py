@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 from tagscore.configs.errors import some
 from tagscore.configs.model import ARTICLES, Config
-from tagscore.inputs.arrivals import empty_partitions
 from tagscore.inputs.days import Days
-from tagscore.inputs.files import partition_name
+from tagscore.inputs.discover.files import partition_name
 from tagscore.inputs.inputs import Inputs
+from tagscore.inputs.partitions import empty_partitions
 from tagscore.inputs.sources import Source
+from tagscore.matching.articles import SKIPPED
 from tagscore.results.checks.finding import Finding, model_of
 from tagscore.results.table import derived_from
-from tagscore.shards.segments import SKIPPED
-from tagscore.states.stored import CountedShards
-from tagscore.states.totals import Totals
+from tagscore.states.merge.totals import Totals
+from tagscore.states.store.counted import CountedShards
 
 
 @derived_from(Config, Inputs)

@@ -19,8 +19,7 @@ from tagscore.inputs.rows import DAY, SourceFile
 from tagscore.inputs.sources import Source
 from tagscore.results.checks.kinds import LARGE_SHARE
 from tagscore.results.table import derived_from
-from tagscore.states.tallies import Tallies
-from tagscore.states.totals import Totals
+from tagscore.states.merge.totals import Tallies, Totals
 
 _UNLIKELY = 0.01
 

@@ -16,7 +16,7 @@ from tagscore.results.metric_tables import METRICS
 from tagscore.results.scoring import Scored, scored_sums
 from tagscore.results.table import derived_from
 from tagscore.results.words import count, number
-from tagscore.states.totals import Totals
+from tagscore.states.merge.totals import Totals
 
 _CARDINALITY_OFF = 0.25  # as a share of the true cardinality
 _ROUNDING = 1e-12

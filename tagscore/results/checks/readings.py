@@ -15,15 +15,15 @@ from tagscore.configs.inputs import Conditions, Pairs
 from tagscore.configs.model import TRUTH, Config, config_key
 from tagscore.inputs import suspicions
 from tagscore.inputs.inputs import Inputs
-from tagscore.inputs.marks import Marks
-from tagscore.inputs.shapes import INDICATORS
+from tagscore.inputs.reshape.long_tables import INDICATORS
+from tagscore.inputs.reshape.marks import Marks
+from tagscore.inputs.reshape.wide_tables import topics_in_where
 from tagscore.inputs.sources import Source
-from tagscore.inputs.wide_tables import topics_in_where
 from tagscore.results.checks.finding import Finding, model_of
 from tagscore.results.checks.spellings import TagsBySource, tags_by_source
 from tagscore.results.table import derived_from
 from tagscore.results.words import count
-from tagscore.states.totals import Totals
+from tagscore.states.merge.totals import Totals
 
 
 def _quoted(text: str) -> str:

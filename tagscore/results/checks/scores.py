@@ -16,8 +16,8 @@ from tagscore.results.checks.finding import Finding
 from tagscore.results.metric_tables import COMPARISONS, overturned
 from tagscore.results.table import derived_from
 from tagscore.results.words import count, in_a_sentence, listed, number, percent
-from tagscore.states.scores import SCORES, ScoreRange, score_range
-from tagscore.states.totals import Totals
+from tagscore.states.custom.scores import SCORES, ScoreRange, score_range
+from tagscore.states.merge.totals import Totals
 
 
 @derived_from(Config, SCORES)

@@ -7,16 +7,16 @@ import polars as pl
 from tagscore.configs.errors import some
 from tagscore.configs.model import TRUTH, Config, config_key
 from tagscore.inputs.inputs import Inputs
+from tagscore.inputs.side_tables.vocabulary import loosely
 from tagscore.inputs.suspicions import NULLS, plain_spelling
-from tagscore.inputs.vocabulary import loosely
 from tagscore.metrics.metric import fp, tp
 from tagscore.results.checks.finding import Finding, model_of
 from tagscore.results.checks.kinds import LARGE_SHARE
 from tagscore.results.table import derived_from
 from tagscore.results.words import count, percent
 from tagscore.states.catalog import UNLISTED_TAGS
-from tagscore.states.merging import Sums
-from tagscore.states.totals import Totals
+from tagscore.states.merge.run import Sums
+from tagscore.states.merge.totals import Totals
 
 # One row per topic that the source gives to any article, the commonest first: topic, tags, and
 # is_listed, which says whether the config's `topics` has it.

@@ -13,7 +13,7 @@ from tagscore.results.checks.finding import Finding
 from tagscore.results.checks.spellings import alike
 from tagscore.results.history import History, PastRun
 from tagscore.results.table import derived_from
-from tagscore.states.totals import Totals
+from tagscore.states.merge.totals import Totals
 
 
 @derived_from(Config, Inputs, Totals)

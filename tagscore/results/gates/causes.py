@@ -10,24 +10,24 @@ import polars as pl
 
 from tagscore.configs.errors import some
 from tagscore.configs.model import ARTICLES, RECENT, TRUTH, Config
-from tagscore.inputs.arrivals import empty_partitions
 from tagscore.inputs.days import Days
 from tagscore.inputs.inputs import Inputs
+from tagscore.inputs.partitions import empty_partitions
 from tagscore.inputs.rows import DAY
+from tagscore.matching.articles import UNLISTED
 from tagscore.results.checks.finding import Assessed
 from tagscore.results.doubts import only_understates
 from tagscore.results.findings import FINDINGS
 from tagscore.results.incidents.incident import Status
 from tagscore.results.incidents.tables import INCIDENTS
-from tagscore.results.shifts.cells import CELL
-from tagscore.results.shifts.shift import ALL_TAGS, Cell, Signal
+from tagscore.results.shifts.scopes import SCOPE
+from tagscore.results.shifts.shift import ALL_TAGS, Scope, Signal
 from tagscore.results.shifts.symptoms import Symptoms
 from tagscore.results.table import derived_from
 from tagscore.results.words import count, day_in_words
-from tagscore.shards.segments import UNLISTED
 from tagscore.states.catalog import DAILY_SHAPES
-from tagscore.states.merging import Sums
-from tagscore.states.totals import Totals
+from tagscore.states.merge.run import Sums
+from tagscore.states.merge.totals import Totals
 
 _MISREAD = ("unread_table_log", "unmatched_values", "topics_never_true")  # besides the doubts
 
@@ -53,7 +53,7 @@ class Causes:
                 return cause
         return None
 
-    def in_the_tags(self, model: str, metric: str, cell: Cell, days: Days) -> str | None:
+    def in_the_tags(self, model: str, metric: str, scope: Scope, days: Days) -> str | None:
         """An incident that can have moved a gate's value, or else what became of all articles.
 
         One that only says that the same tags are worse is the failure in other words.
@@ -65,12 +65,14 @@ class Causes:
             is_open | (pl.col("last_day") >= days.first),
         )
         since = days.first
-        is_of_all = cell.topic is None and cell.attributes.keys() <= {RECENT}
-        for *of, signal, first_day, message in rows[*CELL, "signal", "first_day", "message"].rows():
-            own = Cell(*of)
+        is_of_all = scope.topic is None and scope.attributes.keys() <= {RECENT}
+        for *of, signal, first_day, message in rows[
+            *SCOPE, "signal", "first_day", "message"
+        ].rows():
+            own = Scope(*of)
             if own == ALL_TAGS:
                 since, is_of_all = min(since, first_day), True
-            elif own.overlaps(cell) and (signal == Signal.TAGGING or _is_narrower(own, cell)):
+            elif own.overlaps(scope) and (signal == Signal.TAGGING or _is_narrower(own, scope)):
                 return str(message)
         symptom = is_of_all and self.symptoms and self.symptoms.explain(model, metric, days, since)
         return f"{symptom}." if symptom else None
@@ -132,9 +134,9 @@ def _span(days: Days) -> str:
     return last if days.first == days.last else f"{day_in_words(days.first)} to {last}"
 
 
-def _is_narrower(own: Cell, cell: Cell) -> bool:
+def _is_narrower(own: Scope, scope: Scope) -> bool:
     return (
-        own.topic not in (None, cell.topic) or not own.attributes.keys() <= cell.attributes.keys()
+        own.topic not in (None, scope.topic) or not own.attributes.keys() <= scope.attributes.keys()
     )
 
 

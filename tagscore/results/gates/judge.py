@@ -11,9 +11,9 @@ from tagscore.configs.model import ALL, RECENT, Config
 from tagscore.inputs.days import Calendar, Days
 from tagscore.results.checks.finding import Assessed
 from tagscore.results.doubts import Doubts
+from tagscore.results.gates.bounds import Lack, Origin, Status, Verdict, judge
 from tagscore.results.gates.earlier import look_back
 from tagscore.results.gates.readings import Place, Reading, Readings, directions, read_metric
-from tagscore.results.gates.verdicts import Lack, Origin, Status, Verdict, judge
 from tagscore.results.history import History
 from tagscore.results.scoring import Scored
 

@@ -13,17 +13,17 @@ from tagscore.inputs.inputs import Inputs
 from tagscore.metrics.catalog import catalog
 from tagscore.metrics.ranking import AREAS
 from tagscore.results.doubts import whose
+from tagscore.results.gates.bounds import Bound, Lack, Status
 from tagscore.results.gates.causes import Causes
 from tagscore.results.gates.earlier import look_back
 from tagscore.results.gates.judge import Check
 from tagscore.results.gates.readings import Place
-from tagscore.results.gates.verdicts import Bound, Lack, Status
 from tagscore.results.history import History
-from tagscore.results.shifts.shift import Cell
+from tagscore.results.shifts.shift import Scope
 from tagscore.results.words import count, day_in_words, distinct_numbers, in_a_sentence, number
 from tagscore.states.catalog import GAINS, HIERARCHY, HITS, RANKS, SCORE_BINS
-from tagscore.states.scores import SCORES
-from tagscore.states.totals import Totals
+from tagscore.states.custom.scores import SCORES
+from tagscore.states.merge.totals import Totals
 
 _OF_SCORES = [SCORES.name, SCORE_BINS.name]
 _OF_AN_ORDER = [RANKS.name, HITS.name, GAINS.name]
@@ -211,5 +211,5 @@ class Messages:
             return cause
         topic = gate.topic and self.config.rename(gate.topic)
         return self.causes.in_the_tags(
-            model, str(gate.metric), Cell(gate.slice, slice_value, topic), days
+            model, str(gate.metric), Scope(gate.slice, slice_value, topic), days
         )

@@ -6,8 +6,8 @@ from tagscore.configs.gates import Gate
 from tagscore.inputs.days import Days
 from tagscore.results.checks.kinds import KINDS, About
 from tagscore.results.doubts import Doubts, whose
+from tagscore.results.gates.bounds import Status
 from tagscore.results.gates.causes import Causes
-from tagscore.results.gates.verdicts import Status
 from tagscore.results.shifts.readiness import Readiness, Sight
 
 

@@ -11,11 +11,11 @@ from tagscore.inputs.inputs import Inputs
 from tagscore.results import columns
 from tagscore.results.columns import FLAG, NUMBER, TEXT, WHOLE
 from tagscore.results.doubts import Doubts, found_doubts
+from tagscore.results.gates.bounds import Status
 from tagscore.results.gates.causes import Causes, likely_causes
 from tagscore.results.gates.judge import GateJudge
 from tagscore.results.gates.messages import Messages
 from tagscore.results.gates.on_findings import judge_finding
-from tagscore.results.gates.verdicts import Status
 from tagscore.results.history import History
 from tagscore.results.metric_tables import COMPARISONS
 from tagscore.results.scoring import Scored, scored_sums

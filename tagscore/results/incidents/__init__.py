@@ -1,1 +1,1 @@
-"""Faults from night to night: each stays open until its cell is seen to be well again."""
+"""Faults from night to night: each stays open until its scope is seen to be well again."""

@@ -10,9 +10,9 @@ import numpy as np
 from tagscore.inputs.days import BASELINE_DAYS, Days, baseline_of
 from tagscore.metrics.shifts import LEAST_CHANGE, ODD_DAYS
 from tagscore.metrics.volume import LEAST_SHARE
-from tagscore.results.shifts.cells import Unusual
+from tagscore.results.shifts.scopes import Unusual
 from tagscore.results.shifts.series import Measure, Series
-from tagscore.results.shifts.shift import MOST_ECHO, Cell, Shift, Signal
+from tagscore.results.shifts.shift import MOST_ECHO, Scope, Shift, Signal
 
 _DAY, _WEEK = timedelta(days=1), timedelta(days=7)
 # In logarithms of a likelihood ratio.
@@ -44,7 +44,7 @@ class Grounds(StrEnum):
 @dataclass(frozen=True)
 class Incident:
     model: str | None  # None for volume
-    cell: Cell
+    scope: Scope
     signal: Signal
     first_day: date
     last_day: date  # on which the fault was seen
@@ -70,8 +70,8 @@ class Incident:
     def unusual(self) -> Unusual:
         """Once a new level is accepted, it is the old one that is no baseline."""
         if self.status == Status.ACCEPTED:
-            return Unusual(self.cell, Days(last=self.first_day - _DAY))
-        return Unusual(self.cell, self.days)
+            return Unusual(self.scope, Days(last=self.first_day - _DAY))
+        return Unusual(self.scope, self.days)
 
     def moved(self, days: Days) -> float:
         """About how many tags, or articles, the fault took or added on those days."""
@@ -97,7 +97,7 @@ def open_incident(shift: Shift, not_before: date, as_of: date) -> Incident:
     if shift.model and first_day <= baseline.last and is_further:
         usual = before.value  # since the baseline had some of the fault's days
     return Incident(
-        *(shift.model, shift.cell, shift.signal, first_day, shift.day),
+        *(shift.model, shift.scope, shift.signal, first_day, shift.day),
         usual=usual,
         value=shift.value,
         series=shift.series,
@@ -132,7 +132,7 @@ def find_relapse(incident: Incident, as_of: date) -> Incident | None:
     if again is None or len(again.days) < _DAYS_TO_RELAPSE.get(incident.signal, 1):
         return None
     return Incident(
-        *(incident.model, incident.cell, incident.signal, again.days[0], again.days[-1]),
+        *(incident.model, incident.scope, incident.signal, again.days[0], again.days[-1]),
         usual=incident.usual,
         value=again.value,
         series=incident.series,
@@ -172,7 +172,7 @@ def _is_still_below(mended: Series, usual: float) -> bool:
 
 
 def explains(incident: Incident, shift: Shift) -> bool:
-    """Whether a shift in a cell that overlaps its own is an echo of it."""
+    """Whether a shift in a scope that overlaps its own is an echo of it."""
     if incident.measure == Measure.TRUTH and shift.measure == Measure.PRECISION:
         return shift.day in incident.days and incident.status != Status.ACCEPTED
     if incident.model != shift.model or (incident.measure, shift.measure) == (
@@ -182,7 +182,9 @@ def explains(incident: Incident, shift: Shift) -> bool:
         return False
     if shift.day in incident.days:
         is_small = abs(shift.moved) <= MOST_ECHO * _moved_on(incident, shift.day)
-        return (is_small or shift.cell == incident.cell) and not _has_shifted_again(shift, incident)
+        return (is_small or shift.scope == incident.scope) and not _has_shifted_again(
+            shift, incident
+        )
     return _is_rebound(shift, incident)
 
 
@@ -194,7 +196,7 @@ def _moved_on(incident: Incident, day: date) -> float:
 
 
 def _has_shifted_again(shift: Shift, incident: Incident) -> bool:
-    """Against the cell's own last days within the incident: a second fault beside the first."""
+    """Against the scope's own last days within the incident: a second fault beside the first."""
     today, start = shift.series.on(shift.day), max(incident.first_day, shift.day - _WEEK)
     since = shift.series.within(Days(start, shift.day - _DAY))
     further = (today.value - since.value) * math.copysign(1, shift.value - shift.usual)

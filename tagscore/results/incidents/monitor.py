@@ -12,7 +12,7 @@ import polars as pl
 
 from tagscore.configs.model import ALL, Config
 from tagscore.inputs.days import Calendar, Days
-from tagscore.inputs.vocabulary import Vocabulary
+from tagscore.inputs.side_tables.vocabulary import Vocabulary
 from tagscore.results.incidents.incident import (
     Grounds,
     Incident,
@@ -23,14 +23,14 @@ from tagscore.results.incidents.incident import (
     is_news,
     open_incident,
 )
-from tagscore.results.shifts.cells import DailyCounts, DayAxis, Unusual, as_keys
+from tagscore.results.shifts.scopes import DailyCounts, DayAxis, Unusual, as_keys
 from tagscore.results.shifts.search import Search, find_shifts
 from tagscore.results.shifts.series import Measure, Series
 from tagscore.results.shifts.shift import (
     ALL_TAGS,
     MOST_ECHO,
-    ByCell,
-    Cell,
+    ByScope,
+    Scope,
     Shift,
     Signal,
     separate_echoes,
@@ -124,7 +124,7 @@ class Monitor:
 
     def _look_for_relapses(self) -> None:
         in_order = sorted(self._incidents, key=lambda each: each.first_day)
-        for latest in {(each.model, each.cell): each for each in in_order}.values():
+        for latest in {(each.model, each.scope): each for each in in_order}.values():
             may_relapse = latest.status == Status.RECOVERED and not self._is_retired(latest)
             if may_relapse and (relapse := find_relapse(latest, self._calendar.as_of)):
                 self._follow(relapse)
@@ -136,7 +136,7 @@ class Monitor:
         if incident.status == Status.OPEN and self._is_accepted(incident):
             incident = incident.accepted(Grounds.CONFIG, as_of)
         elif incident.status == Status.OPEN and incident.signal == Signal.TAGGING:
-            [recall] = self._series(incident.model, Signal.RECALL, Measure.RECALL, [incident.cell])
+            [recall] = self._series(incident.model, Signal.RECALL, Measure.RECALL, [incident.scope])
             if is_news(incident, recall):
                 incident = incident.accepted(Grounds.NEWS, as_of)
         self._incidents.append(incident)
@@ -146,42 +146,42 @@ class Monitor:
         return incident.first_day <= (self._config.accept_incidents_until or date.min)
 
     def _restore(self, rows: list[Row]) -> Iterator[Incident]:
-        """With tonight's counts of their cells."""
+        """With tonight's counts of their scopes."""
         groups = defaultdict(list)
         for row in rows:
             groups[row["model"], Signal(row["signal"]), Measure(row["measure"])].append(row)
         for (model, signal, measure), of_group in groups.items():
-            cells = [Cell(row["slice"], row["slice_value"], row["topic"]) for row in of_group]
+            scopes = [Scope(row["slice"], row["slice_value"], row["topic"]) for row in of_group]
             if model is None:
                 first_days = (row["first_day"] for row in of_group)
-                found = list(map(self._volumes.series, cells, repeat(measure), first_days))
+                found = list(map(self._volumes.series, scopes, repeat(measure), first_days))
             else:
-                found = self._series(model, signal, measure, cells)
-            for row, cell, series in zip(of_group, cells, found, strict=True):
+                found = self._series(model, signal, measure, scopes)
+            for row, scope, series in zip(of_group, scopes, found, strict=True):
                 stored = {name: row[name] for name in ("first_day", *STORED)}
                 stored |= {
                     "status": Status(row["status"]),
                     "grounds": row["grounds"] and Grounds(row["grounds"]),
                 }
-                yield Incident(model, cell, signal, series=series, **stored)
+                yield Incident(model, scope, signal, series=series, **stored)
 
     def _series(
-        self, model: str | None, signal: Signal, measure: Measure, cells: list[Cell]
+        self, model: str | None, signal: Signal, measure: Measure, scopes: list[Scope]
     ) -> list[Series]:
         if model not in self._counts:
-            return [Series.empty(measure, self._columns.first)] * len(cells)
+            return [Series.empty(measure, self._columns.first)] * len(scopes)
         if signal == Signal.SLIDE:
-            return [self._trends[model].series(measure)] * len(cells)
+            return [self._trends[model].series(measure)] * len(scopes)
         counts = self._counts[model]
         return [
             counts.series(found, row, measure)
-            for keys, found in counts.batches(as_keys(cells))
+            for keys, found in counts.batches(as_keys(scopes))
             for row in range(keys.height)
         ]
 
     def _is_retired(self, incident: Incident) -> bool:
         """Whether no run with this config could see it recover."""
-        config, model, (name, _, topic) = self._config, incident.model, incident.cell
+        config, model, (name, _, topic) = self._config, incident.model, incident.scope
         period = self._calendar.periods.get(model or "", Days())
         return (
             model not in (None, *config.predictions)
@@ -215,15 +215,15 @@ class Monitor:
         def model_and_day(shift: Shift) -> tuple[str, date]:
             return shift.model or "", shift.day
 
-        known = ByCell(self._incidents)
+        known = ByScope(self._incidents)
         for _, of_day in groupby(sorted(shifts, key=model_and_day), model_and_day):
             unexplained = [
                 shift
                 for shift in of_day
-                if not any(explains(each, shift) for each in known.overlapping(shift.cell))
+                if not any(explains(each, shift) for each in known.overlapping(shift.scope))
             ]
             for cause in _causes_among(unexplained):
-                own = [each for each in known.overlapping(cause.cell) if _is_of(each, cause)]
+                own = [each for each in known.overlapping(cause.scope) if _is_of(each, cause)]
                 if (not_before := _first_free_day(own, cause)) is None:
                     continue
                 incident = open_incident(cause, not_before, self._calendar.as_of)
@@ -282,23 +282,23 @@ def _causes_among(shifts: list[Shift]) -> Iterator[Shift]:
     A flood is followed by its tagging: once it ends, a rare topic has no precision to recover.
     """
     floods = {
-        each.cell: each for each in shifts if each.signal == Signal.TAGGING and each.moved > 0
+        each.scope: each for each in shifts if each.signal == Signal.TAGGING and each.moved > 0
     }
     for cause in separate_echoes(shifts)[0]:
-        is_flood = cause.signal == Signal.PRECISION and cause.cell in floods
-        yield floods[cause.cell] if is_flood else as_missing_truth(cause)
+        is_flood = cause.signal == Signal.PRECISION and cause.scope in floods
+        yield floods[cause.scope] if is_flood else as_missing_truth(cause)
 
 
 def _is_of(incident: Incident, shift: Shift) -> bool:
-    """A model's cell has one sudden incident at a time, whichever of its signals shift."""
+    """A model's scope has one sudden incident at a time, whichever of its signals shift."""
     if incident.signal == Signal.SLIDE:
         return False
-    is_same_place = (incident.model, incident.cell) == (shift.model, shift.cell)
+    is_same_place = (incident.model, incident.scope) == (shift.model, shift.scope)
     return is_same_place and (shift.model is not None or incident.measure == shift.measure)
 
 
 def _first_free_day(own: list[Incident], shift: Shift) -> date | None:
-    """On which another incident of that cell may begin. None if the shift lies within one."""
+    """On which another incident of that scope may begin. None if the shift lies within one."""
     first = date.min
     for incident in own:
         if incident.status == Status.ACCEPTED:

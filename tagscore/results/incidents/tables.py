@@ -26,7 +26,7 @@ from tagscore.results.table import Table, derived_from
 from tagscore.results.words import count
 from tagscore.runtime.run import Run
 from tagscore.states.catalog import DAILY_SHAPES, DAILY_SIZES, DAILY_TAGS, TOPIC_COUNTS
-from tagscore.states.totals import Totals
+from tagscore.states.merge.totals import Totals
 
 _MOST_TOLD = 3  # of a model's new incidents, and of its older ones
 
@@ -55,10 +55,10 @@ def _list_shifts(inputs: Inputs, night: Night | None, teller: Teller) -> pl.Data
         ]
         causes, echoes = separate_echoes(_latest_of_each(recent))
         for position, shift in enumerate([*causes, *echoes], 1):
-            day, name = shift.series.on(shift.day), teller.topic_names.get(shift.cell.topic or "")
-            wording = Wording(shift.cell, day, shift.usual, name, teller.config.weight is not None)
+            day, name = shift.series.on(shift.day), teller.topic_names.get(shift.scope.topic or "")
+            wording = Wording(shift.scope, day, shift.usual, name, teller.config.weight is not None)
             rows.append(
-                {"model": model, "day": shift.day, **shift.cell._asdict(), "topic_name": name}
+                {"model": model, "day": shift.day, **shift.scope._asdict(), "topic_name": name}
                 | {"signal": shift.signal.value, "value": shift.value, "usual": shift.usual}
                 | {"articles": round(day.articles.sum()), "strength": shift.strength}
                 | {"position": position, "is_echo": position > len(causes)}
@@ -68,11 +68,11 @@ def _list_shifts(inputs: Inputs, night: Night | None, teller: Teller) -> pl.Data
 
 
 def _latest_of_each(shifts: list[Shift]) -> Iterator[Shift]:
-    """Of a cell and signal. It has the deviance of all of its days, which says how well it fits."""
-    by_cell = defaultdict(list)
+    """Of a scope and signal. It has the deviance of all of its days, which tells how it fits."""
+    by_scope = defaultdict(list)
     for shift in sorted(shifts, key=lambda shift: shift.day):
-        by_cell[shift.cell, shift.signal].append(shift)
-    for days in by_cell.values():
+        by_scope[shift.scope, shift.signal].append(shift)
+    for days in by_scope.values():
         yield replace(days[-1], deviance=sum(shift.deviance for shift in days))
 
 
@@ -117,7 +117,7 @@ _KEY: Columns = {
 def _key_of(incident: Incident) -> dict[str, Any]:
     return {
         "model": incident.model,
-        **incident.cell._asdict(),
+        **incident.scope._asdict(),
         "signal": incident.signal.value,
         "first_day": incident.first_day,
         "measure": incident.measure.value,
@@ -135,7 +135,7 @@ def as_row(incident: Incident) -> dict[str, Any]:
 def _all_incidents(night: Night | None, teller: Teller) -> pl.DataFrame:
     rows = []
     for incident in night.incidents if night else ():
-        row = as_row(incident) | {"topic_name": teller.topic_names.get(incident.cell.topic or "")}
+        row = as_row(incident) | {"topic_name": teller.topic_names.get(incident.scope.topic or "")}
         rows.append(row | {"fault": teller.fault(incident), "message": teller.in_full(incident)})
     return pl.DataFrame(rows, INCIDENTS.schema)
 

@@ -47,7 +47,7 @@ class Teller:
             words = wording.in_full(incident.last_day)
         if incident.measure == Measure.TRUTH:
             words += " If truth only takes longer than this, raise `dates.truth_lag_days`."
-        if incident.model and incident.cell == ALL_TAGS and (symptom := self._symptom(incident)):
+        if incident.model and incident.scope == ALL_TAGS and (symptom := self._symptom(incident)):
             words += f" Likeliest cause: {symptom}."
         return words
 
@@ -55,8 +55,8 @@ class Teller:
         day = incident.series.on(incident.last_day)
         if incident.fault and not day.size:
             return None
-        name = self.topic_names.get(incident.cell.topic or "")
-        return Wording(incident.cell, day, incident.usual, name, self.config.weight is not None)
+        name = self.topic_names.get(incident.scope.topic or "")
+        return Wording(incident.scope, day, incident.usual, name, self.config.weight is not None)
 
     def _slide(self, incident: Incident) -> str:
         usual, value = distinct_numbers(incident.usual, incident.value)

@@ -7,9 +7,9 @@ import polars as pl
 
 from tagscore.configs.model import ALL
 from tagscore.metrics.metric import fn, fp, tp
-from tagscore.results.shifts.cells import CELL, PLACE, DailyCounts
+from tagscore.results.shifts.scopes import PLACE, SCOPE, DailyCounts
 from tagscore.results.shifts.series import Measure
-from tagscore.results.shifts.shift import Cell
+from tagscore.results.shifts.shift import Scope
 
 Factors = dict[str, float]  # by slice: what its new mix alone multiplies a measure by
 
@@ -39,7 +39,7 @@ def factors_of_day(
     *baseline, today = counts.columns.baseline_and(day)
     is_before, is_now = pl.col("column").is_in(baseline), pl.col("column") == today
     wanted = pl.LazyFrame({"topic": list(topics)}, {"topic": pl.String})
-    tags = counts.tags.join(wanted, on="topic", how="semi", nulls_equal=True).group_by(CELL)
+    tags = counts.tags.join(wanted, on="topic", how="semi", nulls_equal=True).group_by(SCOPE)
 
     def then_and_now(trials: pl.Expr) -> dict[str, pl.Expr]:
         return {"trials": trials.filter(is_before).sum(), "now": trials.filter(is_now).sum()}
@@ -49,16 +49,16 @@ def factors_of_day(
     else:
         places = counts.sizes.group_by(PLACE).agg(**then_and_now(pl.col("watched")))
         hits = tags.agg(hits=pl.col("tags").filter(is_before).sum())
-        strata = places.join(wanted, how="cross").join(hits, on=CELL, how="left", nulls_equal=True)
+        strata = places.join(wanted, how="cross").join(hits, on=SCOPE, how="left", nulls_equal=True)
     return mix_factors(strata.with_columns(rate=pl.col("hits").fill_null(0) / pl.col("trials")))
 
 
-def plausible_factors(factors: Factors, cell: Cell) -> list[float]:
-    """For that cell: of each slice that can vary within it, and of all of those together."""
+def plausible_factors(factors: Factors, scope: Scope) -> list[float]:
+    """For that scope: of each slice that can vary within it, and of all of those together."""
     others = {
         name: factor
         for name, factor in sorted(factors.items())
-        if cell.attributes.keys().isdisjoint(name.split("/"))
+        if scope.attributes.keys().isdisjoint(name.split("/"))
     }
     together = math.prod(factor for name, factor in others.items() if "/" not in name)
     return [*others.values(), together]

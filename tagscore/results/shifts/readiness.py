@@ -16,7 +16,7 @@ from tagscore.inputs.rows import DAY
 from tagscore.metrics.shifts import FEWEST_DAYS
 from tagscore.results.table import derived_from
 from tagscore.results.words import listed
-from tagscore.states.totals import Totals
+from tagscore.states.merge.totals import Totals
 
 _PAUSES_LOOKED_OVER = 20
 

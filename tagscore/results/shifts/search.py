@@ -1,4 +1,4 @@
-"""Tests every cell of every model, and keeps the changes that chance and the mix do not explain."""
+"""Tests each scope of each model, and keeps the changes that chance and the mix do not explain."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -12,9 +12,9 @@ import polars as pl
 from tagscore.configs.model import ALL
 from tagscore.inputs.days import Calendar, baseline_of
 from tagscore.metrics import shifts
-from tagscore.metrics.shifts import FEWEST_DAYS, FEWEST_TAGS, Cells, Change, Flags
+from tagscore.metrics.shifts import FEWEST_DAYS, FEWEST_TAGS, Change, Flags, Scopes
 from tagscore.results.shifts import mix
-from tagscore.results.shifts.cells import (
+from tagscore.results.shifts.scopes import (
     DailyCounts,
     Unusual,
     as_keys,
@@ -23,7 +23,7 @@ from tagscore.results.shifts.cells import (
     with_enough_days,
 )
 from tagscore.results.shifts.series import Measure
-from tagscore.results.shifts.shift import ALL_TAGS, Cell, Shift, Signal
+from tagscore.results.shifts.shift import ALL_TAGS, Scope, Shift, Signal
 
 _MOST_OF_OTHERS = 0.5  # a new slice value may well be harder, so it must fall below this share
 
@@ -31,7 +31,7 @@ _MOST_OF_OTHERS = 0.5  # a new slice value may well be harder, so it must fall b
 class Test(NamedTuple):
     signal: Signal
     measure: Measure
-    run: Callable[[Cells], Change]
+    run: Callable[[Scopes], Change]
     sides: int  # 1 if only a fall counts
 
 
@@ -48,38 +48,38 @@ def last_day_of(measure: Measure, calendar: Calendar) -> date:
 
 @dataclass(frozen=True)
 class _Batch:
-    """Some cells of a model, on all of its days."""
+    """Some scopes of a model, on all of its days."""
 
     keys: pl.DataFrame
-    cells: Cells
+    scopes: Scopes
     is_unusual: Flags
 
 
 @dataclass(frozen=True)
 class Search:
-    """In one model's cells."""
+    """In one model's scopes."""
 
     model: str
     counts: DailyCounts
     unusual: list[Unusual]
 
     def batches(self, keys: pl.DataFrame) -> Iterator[_Batch]:
-        for some, cells in self.counts.batches(keys):
-            yield _Batch(some, cells, mark_unusual(some, self.counts.columns, self.unusual))
+        for some, scopes in self.counts.batches(keys):
+            yield _Batch(some, scopes, mark_unusual(some, self.counts.columns, self.unusual))
 
-    def against_baseline(self, batch: _Batch, day: date) -> tuple[Cells, Flags]:
+    def against_baseline(self, batch: _Batch, day: date) -> tuple[Scopes, Flags]:
         """That day beside its baseline, which reaches back past the days of any incident.
 
-        The flags say for each cell whether it did.
+        The flags say for each scope whether it did.
         """
         *plain, today = self.counts.columns.baseline_and(day)
-        cells, baseline = batch.cells, np.array([plain])
+        scopes, baseline = batch.scopes, np.array([plain])
         skips = np.zeros(batch.keys.height, bool)
         if self.unusual:
             usual_days = latest_days(~batch.is_unusual[:, : plain[-1] + 1], len(plain))
-            articles = cells.judged if cells.judged[:, today].any() else cells.watched
+            articles = scopes.judged if scopes.judged[:, today].any() else scopes.watched
             baseline, skips = with_enough_days(usual_days, baseline, articles > 0)
-        return cells.on_days(np.pad(baseline, [(0, 0), (0, 1)], constant_values=today)), skips
+        return scopes.on_days(np.pad(baseline, [(0, 0), (0, 1)], constant_values=today)), skips
 
     def list_shifts(
         self, batch: _Batch, test: Test, day: date, change: Change, skips: Flags
@@ -87,14 +87,14 @@ class Search:
         for row in np.flatnonzero(change.strength).tolist():
             yield Shift(
                 self.model,
-                Cell(*batch.keys.row(row)),
+                Scope(*batch.keys.row(row)),
                 test.signal,
                 day,
                 value=float(change.value[row]),
                 usual=float(change.usual[row]),
                 strength=float(change.strength[row]),
                 deviance=float(change.deviance[row]),
-                series=self.counts.series(batch.cells, row, test.measure),
+                series=self.counts.series(batch.scopes, row, test.measure),
                 skips_incidents=bool(skips[row]),
             )
 
@@ -107,10 +107,10 @@ def find_shifts(searches: list[Search], calendar: Calendar) -> list[Shift]:
         [whole] = search.batches(as_keys([ALL_TAGS]))
         for batch in search.batches(search.counts.testable_keys()):
             for day, of_day in _tests_by_day(calendar, search.model).items():
-                cells, skips = search.against_baseline(batch, day)
-                cells, is_new = _lend_baseline(cells, search.against_baseline(whole, day)[0])
+                scopes, skips = search.against_baseline(batch, day)
+                scopes, is_new = _lend_baseline(scopes, search.against_baseline(whole, day)[0])
                 for test, age in of_day:
-                    change = test.run(cells)
+                    change = test.run(scopes)
                     tests[age] += test.sides * int(change.is_tested.sum())
                     # What is too weak already is dropped at once, to save memory.
                     is_strong = change.strength >= shifts.least_strength(tests[age])
@@ -139,11 +139,11 @@ def _tests_by_day(calendar: Calendar, model: str) -> dict[date, list[tuple[Test,
     return by_day
 
 
-def _lend_baseline(cells: Cells, whole: Cells) -> tuple[Cells, Flags]:
+def _lend_baseline(scopes: Scopes, whole: Scopes) -> tuple[Scopes, Flags]:
     """A slice value without a history gets that of all articles. The flags say which did."""
-    has_history = (cells.watched[:, :-1] > 0).sum(1) >= FEWEST_DAYS
-    is_new = cells.is_sliced & ~cells.has_topic & ~has_history
-    return cells.with_baseline_of(whole, is_new), is_new
+    has_history = (scopes.watched[:, :-1] > 0).sum(1) >= FEWEST_DAYS
+    is_new = scopes.is_sliced & ~scopes.has_topic & ~has_history
+    return scopes.with_baseline_of(whole, is_new), is_new
 
 
 def _is_a_change(shift: Shift) -> bool:
@@ -151,7 +151,7 @@ def _is_a_change(shift: Shift) -> bool:
     before = shift.series.within(baseline_of(shift.day))
     is_rare = len(before.days) < FEWEST_DAYS and before.size >= FEWEST_TAGS
     return not (
-        is_rare and shift.cell.topic is None and before.value < _MOST_OF_OTHERS * shift.usual
+        is_rare and shift.scope.topic is None and before.value < _MOST_OF_OTHERS * shift.usual
     )
 
 
@@ -162,17 +162,17 @@ def _shared_by_all(search: Search, test: Test, found: list[Shift]) -> Iterator[S
     """
     best: dict[str | None, Shift] = {}  # by topic
     for shift in sorted(found, key=lambda shift: shift.deviance):
-        best[shift.cell.topic] = shift
+        best[shift.scope.topic] = shift
     for shift in found:
-        may_be_news = test.measure == Measure.TAGS and shift.cell.topic is not None
-        if shift.cell.slice == ALL or may_be_news:
-            best.pop(shift.cell.topic, None)
+        may_be_news = test.measure == Measure.TAGS and shift.scope.topic is not None
+        if shift.scope.slice == ALL or may_be_news:
+            best.pop(shift.scope.topic, None)
 
     day = found[0].day
-    for batch in search.batches(as_keys(Cell(ALL, ALL, topic) for topic in best)):
-        cells, skips = search.against_baseline(batch, day)
+    for batch in search.batches(as_keys(Scope(ALL, ALL, topic) for topic in best)):
+        scopes, skips = search.against_baseline(batch, day)
         parts = [best[topic] for topic in batch.keys["topic"]]
-        change = replace(test.run(cells), strength=np.array([part.strength for part in parts]))
+        change = replace(test.run(scopes), strength=np.array([part.strength for part in parts]))
         fits_better = change.deviance > [part.deviance for part in parts]
         is_alike = change.rose == [part.value > part.usual for part in parts]
         change = change.only(change.is_tested & fits_better & is_alike)
@@ -181,10 +181,10 @@ def _shared_by_all(search: Search, test: Test, found: list[Shift]) -> Iterator[S
 
 def _beyond_the_mix(counts: DailyCounts, found: list[Shift], least: float) -> Iterable[Shift]:
     """Of one measure and day. Each keeps only the strength that the mix does not explain."""
-    topics = {shift.cell.topic for shift in found}
+    topics = {shift.scope.topic for shift in found}
     by_topic = mix.factors_of_day(counts, topics, found[0].measure, found[0].day)
     for shift in found:
-        factors = mix.plausible_factors(by_topic.get(shift.cell.topic, {}), shift.cell)
+        factors = mix.plausible_factors(by_topic.get(shift.scope.topic, {}), shift.scope)
         left = mix.unexplained(shift.value, shift.usual, factors)
         is_large = left * abs(shift.value - shift.usual) >= shifts.LEAST_CHANGE * shift.usual
         if left == 1 or (is_large and left * shift.strength >= least):

@@ -1,4 +1,4 @@
-"""One measure of one cell, day by day, and when its level changed."""
+"""One measure of one scope, day by day, and when its level changed."""
 
 import math
 from dataclasses import dataclass, replace

@@ -24,14 +24,14 @@ class Signal(StrEnum):
     SLIDE = "slide"
 
 
-class Cell(NamedTuple):
+class Scope(NamedTuple):
     """The tags that a shift or a gate is about."""
 
     slice: str
     slice_value: str | None
     topic: str | None  # None for all of them together
 
-    def overlaps(self, other: "Cell") -> bool:
+    def overlaps(self, other: "Scope") -> bool:
         own, others = self.attributes, other.attributes
         shares_articles = all(own[name] == others[name] for name in own.keys() & others.keys())
         return shares_articles and (None in (self.topic, other.topic) or self.topic == other.topic)
@@ -42,7 +42,7 @@ class Cell(NamedTuple):
         return _take_apart(self.slice, self.slice_value)
 
 
-ALL_TAGS = Cell(ALL, ALL, None)
+ALL_TAGS = Scope(ALL, ALL, None)
 
 
 @lru_cache(maxsize=10_000)
@@ -57,7 +57,7 @@ def _take_apart(cross: str, value: str | None) -> dict[str, str | None]:
 @dataclass(frozen=True)
 class Shift:
     model: str | None  # None for volume
-    cell: Cell
+    scope: Scope
     signal: Signal
     day: date
     value: float
@@ -77,16 +77,16 @@ class Shift:
         return self.series.on(self.day).moved(self.usual) * self.unexplained
 
 
-class _HasCell(Protocol):
+class _HasScope(Protocol):
     @property
-    def cell(self) -> Cell: ...
+    def scope(self) -> Scope: ...
 
 
-T = TypeVar("T", bound=_HasCell)
+T = TypeVar("T", bound=_HasScope)
 
 
-class ByCell(Generic[T]):
-    """Finds what overlaps a cell. One fault may give thousands of shifts."""
+class ByScope(Generic[T]):
+    """Finds what overlaps a scope. One fault may give thousands of shifts."""
 
     def __init__(self, items: Iterable[T] = ()) -> None:
         self._by_topic: dict[str | None, list[T]] = defaultdict(list)
@@ -94,35 +94,35 @@ class ByCell(Generic[T]):
             self.add(item)
 
     def add(self, item: T) -> None:
-        self._by_topic[item.cell.topic].append(item)
+        self._by_topic[item.scope.topic].append(item)
 
-    def overlapping(self, cell: Cell) -> Iterator[T]:
-        topics = list(self._by_topic) if cell.topic is None else [None, cell.topic]
+    def overlapping(self, scope: Scope) -> Iterator[T]:
+        topics = list(self._by_topic) if scope.topic is None else [None, scope.topic]
         items = chain.from_iterable(self._by_topic.get(topic, ()) for topic in topics)
-        return (item for item in items if item.cell.overlaps(cell))
+        return (item for item in items if item.scope.overlaps(scope))
 
 
 def separate_echoes(shifts: Iterable[Shift]) -> tuple[list[Shift], list[Shift]]:
     """One model's causes and their echoes, each with the likeliest first.
 
-    The cell that fits a fault best has the largest deviance: a wider one dilutes the fault, and a
+    The scope that fits a fault best has the largest deviance: a wider one dilutes the fault, and a
     narrower one misses part of it.
     """
     causes: list[Shift] = []
     echoes: list[Shift] = []
-    by_cell: ByCell[Shift] = ByCell()
+    by_scope: ByScope[Shift] = ByScope()
     for shift in sorted(shifts, key=_likeliest_first):
-        sizes = (abs(cause.moved) for cause in by_cell.overlapping(shift.cell))
+        sizes = (abs(cause.moved) for cause in by_scope.overlapping(shift.scope))
         if any(abs(shift.moved) <= MOST_ECHO * size for size in sizes):
             echoes.append(shift)
         else:
             causes.append(shift)
-            by_cell.add(shift)
+            by_scope.add(shift)
     return causes, echoes
 
 
 def _likeliest_first(shift: Shift) -> tuple[float, bool, bool, str, str, str, str]:
-    """Of cells with the same tags, the one in the slice `all` and with a topic comes first."""
-    deviance, cell = float(f"{shift.deviance:.9g}"), shift.cell
-    names = cell.slice, cell.slice_value or "", cell.topic or "", shift.signal
-    return -deviance, cell.slice != ALL, cell.topic is None, *names
+    """Of scopes with the same tags, the one in the slice `all` and with a topic comes first."""
+    deviance, scope = float(f"{shift.deviance:.9g}"), shift.scope
+    names = scope.slice, scope.slice_value or "", scope.topic or "", shift.signal
+    return -deviance, scope.slice != ALL, scope.topic is None, *names

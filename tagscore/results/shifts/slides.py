@@ -12,13 +12,13 @@ import polars as pl
 from tagscore.configs.model import ALL
 from tagscore.inputs.days import Days
 from tagscore.inputs.rows import DAY
+from tagscore.matching.articles import JUDGED
 from tagscore.metrics.metric import articles, estimated, squared, tp, weighted
 from tagscore.metrics.slides import Fall, find_falls
 from tagscore.results.shifts import mix
-from tagscore.results.shifts.cells import CELL, PLACE, DayAxis, changing_topics
+from tagscore.results.shifts.scopes import PLACE, SCOPE, DayAxis, changing_topics
 from tagscore.results.shifts.series import Measure, Series
 from tagscore.results.shifts.shift import ALL_TAGS
-from tagscore.shards.segments import COUNTED
 
 _ROUNDING = 1e-9
 _PLANNED = "planned topics"  # stands in for a slice, whose values are those and all others
@@ -56,7 +56,7 @@ class Trend:
         for measure, trials in mix.TRIALS.items():
             sums[measure] = estimated("articles") * trials
             sums[f"squared_{measure}"] = squared("articles") * trials
-        judged = self.shapes.filter(pl.col(DAY) <= self.last_day, status=COUNTED)
+        judged = self.shapes.filter(pl.col(DAY) <= self.last_day, status=JUDGED)
         rows = judged.select(DAY, **sums).group_by(DAY).sum().collect()
         rows = rows.filter(pl.col(Measure.RECALL) > 0)  # the other days await their truth
         first_day = rows.select(pl.min(DAY)).item() or self.last_day
@@ -88,7 +88,7 @@ class Trend:
         recent = self.tags.filter(pl.col(DAY).is_in(has_truth), pl.col(DAY) >= days.first)
         now, ever = (
             self._strata(rows, measure)
-            for rows in (recent.filter(status=COUNTED), self.topic_counts)
+            for rows in (recent.filter(status=JUDGED), self.topic_counts)
         )
         rows = ever.join(now, on=PLACE, how="left", suffix="_now").fill_null(0)
         hits, trials = (pl.col(name) - pl.col(f"{name}_now") for name in ("hits", "trials"))
@@ -107,7 +107,7 @@ class Trend:
     def _strata(self, rows: pl.LazyFrame, measure: Measure) -> pl.LazyFrame:
         """Hits and trials by slice value. A topic that starts or retires by plan is one too."""
         rows = rows.with_columns(weighted("tp", "fp", "fn"))
-        rows = rows.select(*CELL, hits=tp, trials=mix.TRIALS[measure])
+        rows = rows.select(*SCOPE, hits=tp, trials=mix.TRIALS[measure])
         planned = changing_topics(self.lifespans, Days(self._by_day[DAY][0], self.last_day))
         is_planned = pl.col("topic").is_in(planned["topic"].implode())
         by_plan = rows.filter(slice=ALL).with_columns(

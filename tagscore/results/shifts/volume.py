@@ -12,7 +12,7 @@ from tagscore.configs.model import ALL, Config
 from tagscore.inputs.days import BASELINE_DAYS, Calendar, Days, baseline_of
 from tagscore.metrics.shifts import Counts, Flags, Places, Values, least_strength, on_days
 from tagscore.metrics.volume import WINDOWS, find_drops, usual_by_day
-from tagscore.results.shifts.cells import (
+from tagscore.results.shifts.scopes import (
     PLACE,
     DayAxis,
     Unusual,
@@ -24,7 +24,7 @@ from tagscore.results.shifts.cells import (
 )
 from tagscore.results.shifts.search import last_day_of
 from tagscore.results.shifts.series import Measure, Series
-from tagscore.results.shifts.shift import Cell, Shift, Signal
+from tagscore.results.shifts.shift import Scope, Shift, Signal
 
 _WEEK = 7
 _CAUTION = 10  # times as many tests as are made, so that volume adds few false alarms
@@ -43,13 +43,13 @@ class Volumes:
         periods = [columns.within(calendar.watched_for(model)) for model in config.predictions]
         self._is_counted = np.any(periods, axis=0)
 
-    def series(self, cell: Cell, measure: Measure, first_day: date) -> Series:
+    def series(self, scope: Scope, measure: Measure, first_day: date) -> Series:
         """For a fault that began on that day.
 
         Truth is a share of the articles. For articles, a day is as many trials as its weekday then
         had articles, in those of an average day.
         """
-        is_known, counts = self._is_known(measure), self._count([cell])
+        is_known, counts = self._is_known(measure), self._count([scope])
         articles, labelled = counts["articles"][0], counts["labelled"][0]
         hits, trials = labelled, articles
         if measure == Measure.ARTICLES:
@@ -70,20 +70,20 @@ class Volumes:
         return shares
 
     def find_shifts(self, measure: Measure, unusual: list[Unusual]) -> Iterator[Shift]:
-        cells = all_topics_of(self._rows[PLACE].unique().sort(PLACE))
-        if not cells:
+        scopes = all_topics_of(self._rows[PLACE].unique().sort(PLACE))
+        if not scopes:
             return
-        keys, is_known = as_keys(cells), self._is_known(measure)
-        counts = self._count(cells)["labelled" if measure == Measure.TRUTH else "articles"]
+        keys, is_known = as_keys(scopes), self._is_known(measure)
+        counts = self._count(scopes)["labelled" if measure == Measure.TRUTH else "articles"]
         is_usable = is_known & ~mark_unusual(keys, self._columns, unusual)
-        least = least_strength(_CAUTION * len(cells) * len(WINDOWS))
+        least = least_strength(_CAUTION * len(scopes) * len(WINDOWS))
         last_day = last_day_of(measure, self._calendar)
         for day in (last_day - timedelta(days=age) for age in range(self._calendar.tested_days)):
             *plain, today = self._columns.baseline_and(day)
             if not is_known[today]:
                 continue
             baseline, skips = _same_weekdays(is_usable, is_known, plain)
-            last_week = np.tile(np.arange(plain[-1], today) + 1, (len(cells), 1))
+            last_week = np.tile(np.arange(plain[-1], today) + 1, (len(scopes), 1))
             is_baseline = np.pad(baseline >= 0, [(0, 0), (0, _WEEK)])
             weeks = on_days(counts, np.hstack([baseline, last_week]))
             drop = find_drops(weeks, is_baseline, (keys["slice"] == ALL).to_numpy())
@@ -91,22 +91,22 @@ class Volumes:
                 window = Days(day - timedelta(days=drop.days[row] - 1), day)
                 usual_days = np.isin(np.arange(len(is_known)), baseline[row])
                 first_day = self._columns.first + timedelta(days=int(baseline[row].max()) + 1)
-                series = self.series(cells[row], measure, first_day)
+                series = self.series(scopes[row], measure, first_day)
                 value, usual = series.within(window).value, series.only(usual_days).value
                 # Truth may have dropped only because its articles have.
                 if series.on(day).size and value < usual / 2:
                     deviance = float(drop.deviance[row])
                     yield Shift(
-                        *(None, cells[row], Signal.VOLUME, day, value, usual),
+                        *(None, scopes[row], Signal.VOLUME, day, value, usual),
                         strength=math.sqrt(deviance),
                         deviance=deviance,
                         series=series,
                         skips_incidents=bool(skips[row]),
                     )
 
-    def _count(self, cells: list[Cell]) -> dict[str, Counts]:
+    def _count(self, scopes: list[Scope]) -> dict[str, Counts]:
         sums = ["articles", "labelled"]
-        return self._columns.add_up(self._rows.lazy(), as_keys(cells), PLACE, sums)
+        return self._columns.add_up(self._rows.lazy(), as_keys(scopes), PLACE, sums)
 
     def _is_known(self, measure: Measure) -> Flags:
         """The run's own date may have only begun."""
@@ -140,7 +140,13 @@ def as_missing_truth(shift: Shift) -> Shift:
         or not value < usual * (1 + shift.value / shift.usual) / 2
     ):
         return shift
-    cell = shift.cell._replace(topic=None)
+    scope = shift.scope._replace(topic=None)
     return replace(
-        shift, model=None, cell=cell, signal=Signal.VOLUME, value=value, usual=usual, series=series
+        shift,
+        model=None,
+        scope=scope,
+        signal=Signal.VOLUME,
+        value=value,
+        usual=usual,
+        series=series,
     )

@@ -1,11 +1,11 @@
-"""A change in a cell, in a sentence."""
+"""A change in a scope, in a sentence."""
 
 from dataclasses import dataclass
 from datetime import date
 
 from tagscore.configs.model import ALL
 from tagscore.results.shifts.series import Measure, Series
-from tagscore.results.shifts.shift import Cell
+from tagscore.results.shifts.shift import Scope
 from tagscore.results.words import count, day_in_words, number, percent
 
 
@@ -13,7 +13,7 @@ from tagscore.results.words import count, day_in_words, number, percent
 class Wording:
     """It leaves out the model's name, so that a longer message can take the sentence in."""
 
-    cell: Cell
+    scope: Scope
     series: Series  # of the days whose figures it gives
     usual: float
     topic_name: str | None
@@ -42,16 +42,16 @@ class Wording:
 
     @property
     def _topic(self) -> str | None:
-        return None if self.cell.topic is None else f'"{self.topic_name or self.cell.topic}"'
+        return None if self.scope.topic is None else f'"{self.topic_name or self.scope.topic}"'
 
     @property
     def _articles(self) -> str:
-        name, value, _ = self.cell
+        name, value, _ = self.scope
         return "articles" if name == ALL else f"articles with {name} {value}"
 
     @property
     def _where(self) -> str:
-        return "" if self.cell.slice == ALL else f" for {self._articles}"
+        return "" if self.scope.slice == ALL else f" for {self._articles}"
 
     @property
     def _tagging(self) -> str:
@@ -60,7 +60,7 @@ class Wording:
             return f"{self._articles} get {'more' if rose else 'fewer' if has_tags else 'no'} tags"
         if has_tags:
             return f"{self._topic} is given to {'more' if rose else 'fewer'} {self._articles}"
-        whom = "any article" if self.cell.slice == ALL else self._articles
+        whom = "any article" if self.scope.slice == ALL else self._articles
         return f"{self._topic} is no longer given to {whom}"
 
     @property

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from tagscore import InputError, evaluate
-from tagscore.inputs.listing import find_files
+from tagscore.inputs.discover.listing import find_files
 from tests.support import FIRST_DAY, codes, evaluate_quickly, pairs
 
 

@@ -5,8 +5,8 @@ import os
 import pytest
 
 from tagscore import InputError
-from tagscore.inputs import table_logs
-from tagscore.inputs.listing import find_files
+from tagscore.inputs.discover import table_logs
+from tagscore.inputs.discover.listing import find_files
 from tests.support import codes, evaluate_quickly, pairs, read_pairs, save
 
 

@@ -9,8 +9,9 @@ import pytest
 
 from tagscore import InputError
 from tagscore.configs.inputs import Predictions
-from tagscore.inputs import arrow_columns, nested_texts, paths
-from tagscore.inputs.shapes import Reshaping
+from tagscore.inputs.formats import arrow_columns, nested_texts
+from tagscore.inputs.reshape import paths
+from tagscore.inputs.reshape.long_tables import Reshaping
 
 LETTERS = [*"ab é:,.'\"\\[](){}\n\t\x00 1", "\U0001f4f0", "None", "np.str_(", "\\u", "\\ud83d"]
 

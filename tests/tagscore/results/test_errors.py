@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from tagscore.inputs import example_columns
-from tagscore.shards import confusions
+from tagscore.matching import cells
 from tests.support import Tags, evaluate_quickly, pairs
 
 
@@ -23,7 +23,7 @@ def test_examples_are_the_worst_errors_with_their_headlines():
 
 @pytest.mark.parametrize("at_a_time", [3, 10**6])
 def test_confusions_pair_missed_with_invented_topics(at_a_time, monkeypatch):
-    monkeypatch.setattr(confusions, "_PAIRS_AT_A_TIME", at_a_time)
+    monkeypatch.setattr(cells, "_PAIRS_AT_A_TIME", at_a_time)
     tags = Tags.random(0)
     chosen = tags.scores >= 0.5
     expected = (tags.truth & ~chosen).T.astype(int) @ (chosen & ~tags.truth)

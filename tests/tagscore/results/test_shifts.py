@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from tagscore.results.shifts.shift import Cell
+from tagscore.results.shifts.shift import Scope
 from tests.support import FIRST_DAY, Tags, assert_same_numbers, codes, evaluate_quickly, write_days
 
 DAYS, A_DAY = 36, 400
@@ -152,7 +152,7 @@ def test_truth_that_lacks_a_slice_value_is_named():
     ("slice_value", "overlaps"), [("a\\/b/de", True), ("a/de", False), ("a\\\\/b", False)]
 )
 def test_a_cross_shares_articles_with_the_values_that_it_is_made_of(slice_value, overlaps):
-    assert Cell("desk/language", slice_value, None).overlaps(Cell("desk", "a/b", "t")) == overlaps
+    assert Scope("desk/language", slice_value, None).overlaps(Scope("desk", "a/b", "t")) == overlaps
 
 
 def test_a_change_that_truth_shares_is_news():

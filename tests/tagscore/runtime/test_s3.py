@@ -14,7 +14,7 @@ from deltalake import write_deltalake
 
 from tagscore import InputError, evaluate
 from tagscore.configs.errors import NotReadyError
-from tagscore.inputs.listing import find_files
+from tagscore.inputs.discover.listing import find_files
 from tagscore.outputs import store
 from tagscore.runtime import storage
 from tests.support import (

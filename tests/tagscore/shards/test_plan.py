@@ -8,7 +8,8 @@ import polars as pl
 import pytest
 
 import tagscore
-from tagscore.shards import hashing, slice_values
+from tagscore.matching import slice_values
+from tagscore.shards import hashing
 from tests.support import (
     EVERY_TABLE,
     Tags,

@@ -10,12 +10,12 @@ import polars as pl
 import pytest
 
 from tagscore import evaluate
+from tagscore.matching.lists import Lists
 from tagscore.metrics.traits import Variety
 from tagscore.shards import hashing
-from tagscore.shards.lists import Lists
 from tagscore.sql.database import Stream, connect
-from tagscore.states import sum_files
-from tagscore.states.variety import Piles
+from tagscore.states.custom.variety import Piles
+from tagscore.states.store import sum_files
 from tests.support import FIRST_DAY, Tags, assert_same_numbers
 
 

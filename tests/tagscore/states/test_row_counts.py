@@ -3,8 +3,8 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from tagscore.states import row_counts
-from tagscore.states.row_counts import RowCounter, Segmenting
+from tagscore.states.count import packing
+from tagscore.states.count.packing import RowCounter, Segmenting
 
 CONDITIONS = {"all": pl.lit(True), "flagged": pl.col("flag"), "plain": ~pl.col("flag")}
 KEYS, ARTICLES = ["segment", "a", "b"], 40
@@ -17,7 +17,7 @@ KEYS, ARTICLES = ["segment", "a", "b"], 40
     ids=["2 bits", "6 bits", "32 bits", "33 bits", "64 bits", "97 bits"],
 )
 def test_counts_equal_those_of_a_group_by(height, largest, monkeypatch):
-    monkeypatch.setattr(row_counts, "BATCH_ROWS", 5)
+    monkeypatch.setattr(packing, "BATCH_ROWS", 5)
     random = np.random.default_rng(0)
 
     def draw(most, size):

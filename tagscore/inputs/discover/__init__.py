@@ -1,0 +1,1 @@
+"""Which files an input has, and which of them are ready to be read."""

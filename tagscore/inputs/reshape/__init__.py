@@ -1,0 +1,1 @@
+"""From a file's own columns, in any layout, to one row per (article, topic)."""

@@ -1,0 +1,200 @@
+"""Files of other formats and layouts become plain Parquet in the cache, once per change."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from pydantic import BaseModel
+
+from tagscore.configs.errors import InputError
+from tagscore.configs.inputs import Articles, Input, Pairs, Predictions
+from tagscore.inputs.columns import require_columns
+from tagscore.inputs.discover.files import File
+from tagscore.inputs.formats.reading import read_file
+from tagscore.inputs.reshape import long_tables
+from tagscore.inputs.reshape.conditions import Matches, meet, on_columns
+from tagscore.inputs.reshape.marks import Marks, count_marks, marking_columns
+from tagscore.inputs.reshape.wide_tables import WideCells, wide_cells
+from tagscore.inputs.rows import unchanged
+from tagscore.runtime import storage
+from tagscore.runtime.budget import KERNELS
+from tagscore.runtime.cache import digest
+from tagscore.runtime.jobs import CachedJob
+from tagscore.runtime.workspace import Workspace
+
+_ROWS = "rows.parquet"
+_NOTES = "notes.json"
+_NO_SCORE = pl.lit(None, pl.Float64)
+_ROLES = {Articles: "articles", Pairs: "truth", Predictions: "predictions"}  # fields of the job
+
+# Keys of an input.
+_NOT_ABOUT_CONTENT = {
+    *("path", "marker", "since", "until", "match"),
+    *("threshold", "thresholds", "min_precision", "top_k"),
+}
+
+
+class Notes(BaseModel):
+    """What a conversion learned about the user's file."""
+
+    columns: list[str] = []
+    topics: list[str] = []  # the columns of a wide file, which count in L even if never set
+    scored: bool = False
+    rows: int = 0
+    records: int = 0  # the rows of the user's file
+    articles: int = 0  # about how many those that meet `where` have
+    marks: dict[str, Marks] = {}  # by column
+    has_bytes: bool = True
+    matches: Matches = {}
+    # Of wide truth.
+    first_blank: tuple[str, str] | None = None  # its column and article
+    has_zeros: bool = False
+
+
+@dataclass(frozen=True)
+class Conversion:
+    parquet: str  # its path, which names all that made it
+    notes: Notes
+
+
+class ConvertJob(CachedJob):
+    file: File
+    stamp: str
+    key: str  # the input's place in the config
+    # The input's settings are in the one of these that has their type.
+    articles: Articles | None = None
+    truth: Pairs | None = None
+    predictions: Predictions | None = None
+    scored: bool  # whether a wide file holds scores even if they are all 0 or 1
+    only_a_sample: bool
+    memory: int
+
+    @property
+    def spec(self) -> Input:
+        spec = self.predictions or self.truth or self.articles
+        assert spec
+        return spec
+
+
+def convert_files(
+    workspace: Workspace, key: str, spec: Input, stamps: dict[str, str], files: list[File]
+) -> dict[str, Conversion]:
+    """The conversion of each of these files of the input at that key, by its path."""
+    conversions = _convert(workspace, key, spec, stamps, files, scored=False)
+    if isinstance(spec, Predictions) and spec.layout == "wide":
+        # A file of only 0 and 1 holds scores too, if the config or another file shows that.
+        binary = [file for file in files if not conversions[file.path].notes.scored]
+        if spec.needs_scores or len(binary) < len(files):
+            conversions |= _convert(workspace, key, spec, stamps, binary, scored=True)
+    return conversions
+
+
+def _convert(
+    workspace: Workspace,
+    key: str,
+    spec: Input,
+    stamps: dict[str, str],
+    files: list[File],
+    scored: bool,
+) -> dict[str, Conversion]:
+    if not files:
+        return {}
+    memory = workspace.budget.per_worker
+    if isinstance(spec, Pairs) and spec.layout == "wide":  # its columns take much, so one at a time
+        workspace = replace(workspace, budget=replace(workspace.budget, cores=1))
+        memory = workspace.budget.per_worker + KERNELS
+    role: dict[str, Any] = {_ROLES[type(spec)]: spec}
+    settings = spec.model_dump(exclude=_NOT_ABOUT_CONTENT), scored, workspace.only_samples
+    jobs = {
+        digest(file, stamps[file.path], settings): ConvertJob(
+            file=file,
+            stamp=stamps[file.path],
+            key=key,
+            scored=scored,
+            only_a_sample=workspace.only_samples,
+            memory=memory,
+            **role,
+        )
+        for file in files
+    }
+    conversions = {}
+    for name, entry in workspace.run_cached(f"Converting {key}", convert_file, jobs).items():
+        notes = Notes.model_validate_json((entry.folder / _NOTES).read_bytes())
+        conversions[jobs[name].file.path] = Conversion(f"{entry.path}/{_ROWS}", notes)
+    return conversions
+
+
+def convert_file(path: str) -> None:
+    """Run the job at that path."""
+    with ConvertJob.build(path) as (job, folder, scratch), unchanged(job.file.path, job.stamp):
+        notes, spec = Notes(has_bytes=storage.size(job.file.path) > 0), job.spec
+        if not isinstance(spec, Pairs):
+            batches = _read(job, scratch, notes)
+        elif spec.layout == "wide":
+            batches = _wide_pairs(job, spec, scratch, notes)
+        else:
+            batches = _long_pairs(job, spec, scratch, notes)
+        notes.rows = storage.write_batches(batches, folder / _ROWS)
+        (folder / _NOTES).write_text(notes.model_dump_json())
+
+
+def _read(job: ConvertJob, scratch: Path, notes: Notes) -> Iterator[pl.DataFrame]:
+    """The rows that meet `where`. Like the functions below, it fills in `notes` as it reads."""
+    file, conditions = job.file, on_columns(job.spec.where, job.file)
+    notes.records = 0  # a wide table is read twice
+    for batch in read_file(file, scratch, job.spec, job.key, job.memory, job.only_a_sample):
+        notes.columns = list(dict.fromkeys([*notes.columns, *batch.columns]))
+        notes.records += batch.height
+        if conditions:
+            wanted = dict.fromkeys(conditions, "where")
+            found = require_columns(wanted, batch.columns, file.path, job.key)
+            columns = {name: batch.get_column(column) for name, column in found.items()}
+            batch = batch.filter(meet(columns, conditions, file.path, "where", notes.matches))
+        yield batch
+
+
+def _long_pairs(
+    job: ConvertJob, spec: Pairs, scratch: Path, notes: Notes
+) -> Iterator[pl.DataFrame]:
+    for batch in _read(job, scratch, notes):
+        batch = long_tables.with_partition(batch, job.file.partition)
+        reshaping = long_tables.Reshaping(batch, spec, job.file.path, job.key)
+        pairs = reshaping.pairs(notes.matches)
+        notes.columns += [name for name in reshaping.fields if name not in notes.columns]
+        notes.scored |= "score" in pairs.columns
+        notes.articles += reshaping.ids.n_unique()
+        for name in marking_columns(batch.columns, spec):
+            marks = notes.marks.setdefault(name, Marks())
+            count_marks(batch.get_column(name), reshaping.ids, pairs, marks)
+        yield pairs if "score" in pairs.columns else pairs.with_columns(score=_NO_SCORE)
+
+
+def _wide_pairs(
+    job: ConvertJob, spec: Pairs, scratch: Path, notes: Notes
+) -> Iterator[pl.DataFrame]:
+    def read_cells() -> Iterator[WideCells]:
+        for batch in _read(job, scratch, notes):
+            yield wide_cells(batch, spec, job.file, job.key, notes.matches)
+
+    if job.predictions:
+        notes.scored = job.scored or any(cells.first_score() for cells in read_cells())
+    for cells in read_cells():
+        if job.truth:
+            _check_truth(cells, job, notes)
+        notes.topics = cells.topics
+        yield cells.pairs(notes.scored)
+
+
+def _check_truth(cells: WideCells, job: ConvertJob, notes: Notes) -> None:
+    if found := cells.first_score():
+        column, article, value = found
+        raise InputError(
+            f'{job.file.path}: the column "{column}" holds {value:g} for the article "{article}", '
+            "but in wide truth every column besides the id is a topic with 0 or 1. Correct it, or "
+            f"list it in {job.key}.ignore."
+        )
+    notes.has_zeros |= (cells.numbers == 0).any()
+    if not notes.first_blank and (found := cells.first(cells.numbers.is_null())):
+        notes.first_blank = found[:2]

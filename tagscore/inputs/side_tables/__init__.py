@@ -1,0 +1,1 @@
+"""The small tables beside the tags: topics, thresholds and propensities."""

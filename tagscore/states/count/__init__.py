@@ -1,0 +1,1 @@
+"""From a shard's lineups to its stored states."""

@@ -1,0 +1,1 @@
+"""The states that are not sums. Each module says how its state is counted and merged."""

@@ -1,0 +1,91 @@
+"""Every score of a model. Exact areas need them all in order, so they cannot be added up."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from tagscore.configs.model import ALL
+from tagscore.inputs.rows import WEIGHT
+from tagscore.matching.lineup import Lineup, ModelLineup
+from tagscore.metrics.areas import AREA_SUMS, sum_areas
+from tagscore.metrics.metric import estimated_support, fn, tp
+from tagscore.sql.database import Database
+from tagscore.states.custom.score_files import join_files, read_in_order, write_scores
+from tagscore.states.merge.totals import Totals
+from tagscore.states.state import CustomState, ranked_models
+from tagscore.states.store.counted import Settings, StoredState
+
+_ROUNDING = 1e-12
+
+
+def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
+    """Areas come from every score, not from bins. Those would lose the order of scores that crowd
+    together, as those of a saturated sigmoid do."""
+    assert isinstance(lineup, ModelLineup)
+    shard, cells = lineup.shard, lineup.scored_cells.drop_nulls("score")
+    width = pl.Float64 if (lineup.pairs.bits > 32).any() else pl.Float32
+    day = shard.day.gather(cells["article"])
+    stored = cells.select(day, "topic", "is_true", pl.col("score").cast(width))
+    if shard.rules.weighted:
+        stored = stored.with_columns(shard.weight.gather(cells["article"]))
+        stored = stored.filter(pl.col(WEIGHT) > 0)
+    write_scores(stored, shard.topics.height, file)
+
+
+def _merge(stored: StoredState, totals: Totals) -> pl.LazyFrame:
+    """One row per topic, and one with a null topic for all cells at once.
+
+    Each has its true tags, the weight of its true and of its false cells, the sums behind its
+    areas, and the model's range of scores.
+    """
+    weight, positives = totals.weight_of(stored.source), estimated_support
+    negatives = pl.when(positives < weight * (1 - _ROUNDING)).then(weight - positives).otherwise(0)
+    topics = totals.topic_counts[stored.source].select(
+        "topic", true_tags=tp + fn, positives=positives, negatives=negatives
+    )
+    cells = read_in_order(_few_files(stored, topics["topic"]), stored.days, topics["topic"])
+    sums = sum_areas(cells, topics.height + 1)
+    made_up = sums["scored_false"][-2]  # such cells count only among all at once
+    whole = topics.select(pl.lit(None, pl.String).alias("topic"), pl.exclude("topic").sum())
+    whole = whole.with_columns(pl.col("negatives") + made_up)
+    areas = pl.concat([topics, whole]).hstack(pl.concat([sums[:-2], sums[-1]]))
+    return areas.lazy().with_columns(
+        model=pl.lit(stored.source), slice=pl.lit(ALL), slice_value=pl.lit(ALL)
+    )
+
+
+def _few_files(stored: StoredState, vocabulary: pl.Series) -> list[Path]:
+    """A merge holds some rows of each file. If they are too many, some are joined first."""
+    budget, files = stored.workspace.budget, stored.files
+    most = max(2, budget.per_worker // budget.sizes.per_score_file)
+    while len(files) > most:
+        joined = stored.new_file()
+        join_files(files[:most], stored.days, vocabulary, joined)
+        files = [*files[most:], joined]
+    return files
+
+
+class ScoreRange(NamedTuple):
+    lowest: float
+    highest: float
+    unscored_true: int  # true tags that have no score at all; with weights, their share of the rows
+
+
+def score_range(merged: pl.LazyFrame) -> ScoreRange | None:
+    """From one model's merged scores. None if it scores no cell of the run."""
+    whole = merged.filter(pl.col("topic").is_null()).collect().row(0, named=True)
+    if whole["lowest_score"] is None:
+        return None
+    scored_share = whole["scored_true"] / whole["positives"] if whole["positives"] else 1
+    unscored_true = round(whole["true_tags"] * (1 - scored_share))
+    return ScoreRange(whole["lowest_score"], whole["highest_score"], unscored_true)
+
+
+SCORES = CustomState(
+    name="scores",
+    count=_count,
+    merge=_merge,
+    needed_for=ranked_models,
+    without_predictions=dict.fromkeys(AREA_SUMS, 0),
+)

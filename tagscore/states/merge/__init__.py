@@ -1,0 +1,1 @@
+"""From the stored states to the sums of a run."""

@@ -1,0 +1,103 @@
+"""How the stored rows of any `State` are added up for a run, and get their names back."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
+
+import polars as pl
+
+from tagscore.configs.model import ALL, RECENT
+from tagscore.inputs.days import Days
+from tagscore.inputs.rows import DAY
+from tagscore.matching.slice_values import SLICE_NUMBER, in_window
+from tagscore.metrics.jackknife import LOT
+from tagscore.runtime.storage import scan_file, write_batches
+from tagscore.states.state import State
+from tagscore.states.store.counted import StoredState
+from tagscore.states.store.sum_files import SumFiles
+
+
+class Windows(NamedTuple):
+    first_days: dict[str, date]  # by the window's name
+    crosses: list[str]  # the slices that are crossed with `recent`
+
+
+class Added(NamedTuple):
+    """One source's sums over all shards. They lie in scratch space, so they may be many."""
+
+    rows: pl.LazyFrame
+    by_lot: pl.LazyFrame | None  # of the slice `all`, if the state serves metrics
+
+
+class _Part(NamedTuple):
+    """Some stored slice values over some days, and what they are called then."""
+
+    values: range
+    days: Days
+    names: pl.DataFrame  # by number, of these values and all others
+
+
+def add_up(state: State, stored: StoredState, windows: Windows) -> Added:
+    sums = state.stored_sums(stored.is_weighted)
+    files = SumFiles(state, stored.files, sums, stored.joint, stored.database)
+    names = stored.joint.names["slices"]
+    whole = _Part(_values_of(ALL, names), stored.days, names)
+    parts = [whole]
+    if state.by_slice:
+        parts = list(_plan_parts(names, stored.days, Windows({}, []) if state.by_day else windows))
+
+    heading = [SLICE_NUMBER, DAY, "status"] if state.keeps_days else [SLICE_NUMBER]
+    rows = _store(_named_sums(files, [*heading, *state.keys], parts), state, stored)
+    if not state.serves_metrics:
+        return Added(rows, None)
+    return Added(rows, _store(_named_sums(files, [LOT, *state.keys], [whole]), state, stored))
+
+
+def _values_of(name: str, names: pl.DataFrame) -> range:
+    """The numbers of that slice's values."""
+    slices = names["slice"]
+    return range(slices.search_sorted(name, "left"), slices.search_sorted(name, "right"))
+
+
+def _plan_parts(names: pl.DataFrame, days: Days, windows: Windows) -> Iterator[_Part]:
+    """All slices in order. The slice `recent` follows `all`, and has its rows of the last days.
+
+    A slice that is crossed with `recent` has only such days, and its values name their window.
+    """
+    for name in names["slice"].unique(maintain_order=True):
+        values = _values_of(name, names)
+        if name not in windows.crosses:
+            yield _Part(values, days, names)
+        if name == ALL or name in windows.crosses:
+            for window, first_day in sorted(windows.first_days.items()):
+                yield _Part(values, days & Days(first=first_day), _named_for(window, name, names))
+
+
+def _named_for(window: str, name: str, names: pl.DataFrame) -> pl.DataFrame:
+    """The names, as those of that slice read in the window."""
+    if name == ALL:
+        return names.with_columns(slice=pl.lit(RECENT), slice_value=pl.lit(window))
+    return names.with_columns(in_window(pl.col("slice_value"), window))
+
+
+def _named_sums(files: SumFiles, keys: list[str], parts: list[_Part]) -> Iterator[pl.DataFrame]:
+    state, topics = files.state, files.joint.names["topics"]["topic"]
+    for part in parts:
+        for values in files.ranges(part.values):
+            for rows in files.add_up(keys, values, part.days):
+                named = rows.with_columns(**{key: topics[rows[key]] for key in state.topic_keys})
+                if state.names_its_slice and SLICE_NUMBER in keys:
+                    named = part.names[rows[SLICE_NUMBER]].hstack(named)
+                yield named.drop(SLICE_NUMBER, strict=False)
+
+
+def _store(batches: Iterator[pl.DataFrame], state: State, stored: StoredState) -> pl.LazyFrame:
+    """The rows with their source, and with every weighted sum even in a run without weights."""
+    file, source = stored.new_file(), pl.lit(stored.source).alias(state.source_column)
+    labelled = (batch.select(source, pl.all()) for batch in batches)
+    write_batches(labelled, file, write_statistics=["slice", "slice_value", DAY, "status"])
+    if stored.is_weighted:
+        return scan_file(file)
+    return scan_file(file).with_columns(
+        pl.col(plain).cast(pl.Float64).alias(name) for name, plain in state.weighted_sums.items()
+    )

@@ -1,0 +1,1 @@
+"""How states lie in the cache: in files, by day, and added up in blocks."""
