@@ -22,6 +22,7 @@ _TO_BE_NEWS = 4
 _VALUE_DAYS = 7  # the last ones of a fault, which give its value
 _STILL_BELOW = 3  # standard deviations
 _SHIFTED_AGAIN = 5  # likewise
+_FLOOD = 4  # times the usual tags
 # A weekend is no relapse of a feed, and one good day is no end of a slide.
 _DAYS_TO_RELAPSE = {Signal.VOLUME: 7}
 _DAYS_TO_RECOVER = {Signal.SLIDE: 3}
@@ -109,6 +110,8 @@ def follow(incident: Incident, as_of: date) -> Incident:
     """An open one, as its latest days show it."""
     since = _finished_days(incident.series, as_of).within(Days(incident.first_day))
     mended = since.since_turning(incident.value, incident.usual, _TO_RECOVER)
+    if mended is None and incident.measure == Measure.PRECISION:
+        mended = _after_its_flood(incident, since)
     if mended and len(mended.trials) >= _DAYS_TO_RECOVER.get(incident.signal, 1):
         if _is_still_below(mended, incident.usual):
             return replace(incident, value=mended.value, last_day=mended.days[-1])
@@ -120,6 +123,17 @@ def follow(incident: Incident, as_of: date) -> Incident:
         return incident
     latest = faulty.within(Days(faulty.days[-_VALUE_DAYS:][0]))
     return replace(incident, value=latest.value, last_day=latest.days[-1])
+
+
+def _after_its_flood(incident: Incident, since: Series) -> Series | None:
+    """The days since a topic is as rare again as it was. They may have no precision to show."""
+    tags = incident.series.trials_per_article
+    before = tags.within(Days(last=incident.first_day - _DAY)).value
+    during = tags.within(Days(incident.first_day, incident.last_day)).value
+    if not during > _FLOOD * before:  # NaN if either has no days
+        return None
+    calm = since.trials_per_article.since_turning(during, before, _TO_RECOVER)
+    return calm and since.within(Days(calm.first_day))
 
 
 def find_relapse(incident: Incident, as_of: date) -> Incident | None:
@@ -143,16 +157,14 @@ def find_relapse(incident: Incident, as_of: date) -> Incident | None:
 def is_news(incident: Incident, recall: Series) -> bool:
     """Whether truth, which came after a change in tagging, shares it while recall holds."""
     before = Days(incident.first_day - BASELINE_DAYS * _DAY, incident.first_day - _DAY)
-    true = replace(recall, measure=Measure.TAGS, hits=recall.trials, trials=recall.articles)
+    true = recall.trials_per_article
     usual = true.within(before).value
     changed = max(0, usual + incident.value - incident.usual)
     if math.isnan(usual) or changed == usual:
         return False
     shared = true.within(incident.days).since_turning(usual, changed, _TO_BE_NEWS)
     found, usually_found = recall.within(incident.days), recall.within(before).value
-    return bool(shared) and not (
-        found.size and usually_found > 0 and _is_still_below(found, usually_found)
-    )
+    return bool(shared) and not (usually_found > 0 and _is_still_below(found, usually_found))
 
 
 def _finished_days(series: Series, as_of: date) -> Series:
@@ -165,7 +177,7 @@ def _finished_days(series: Series, as_of: date) -> Series:
 
 def _is_still_below(mended: Series, usual: float) -> bool:
     """A fault that is only half mended would be a shift by itself."""
-    if not mended.measure.is_share or mended.value > (1 - LEAST_CHANGE) * usual:
+    if not (mended.measure.is_share and mended.value <= (1 - LEAST_CHANGE) * usual):
         return False
     spread = max(each * (1 - each) for each in (usual, mended.value))
     return usual - mended.value > _STILL_BELOW * math.sqrt(spread / mended.size)

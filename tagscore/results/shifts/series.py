@@ -76,6 +76,11 @@ class Series:
         """Of all its days together. NaN if it has none."""
         return float(self.hits.sum()) / self.size if self.size else math.nan
 
+    @property
+    def trials_per_article(self) -> "Series":
+        """The true tags behind a recall, or the predicted ones behind a precision."""
+        return replace(self, measure=Measure.TAGS, hits=self.trials, trials=self.articles)
+
     def moved(self, usual: float) -> float:
         """About how many tags, or articles, there were more than usual. Negative if fewer."""
         more_hits = float(self.hits.sum()) - usual * self.size

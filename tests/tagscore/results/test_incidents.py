@@ -10,6 +10,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from tagscore import InputError
+from tagscore.results.incidents.incident import Incident, follow
+from tagscore.results.shifts.series import Measure, Series
+from tagscore.results.shifts.shift import Scope, Signal
 from tests.support import FIRST_DAY, codes, evaluate_quickly, query, told
 
 DAY, LANGUAGE, TOPIC = pl.col("day"), pl.col("language"), pl.col("topic")
@@ -355,3 +358,24 @@ def test_one_weekly_audit_shows_a_large_fall():
     swapped = TOPIC.replace({"sport": "politics", "politics": "sport"})
     model = tags(FOUND, ROWS.with_columns(pl.when(DAY >= 56).then(swapped).otherwise(TOPIC)))
     assert not night(56, model, truth=audited, population="truth").passed
+
+
+@pytest.mark.parametrize(
+    ("usual_tags", "later_tags", "later_articles", "status"),
+    [
+        (1, 0, 2000, "recovered"),
+        (1, 40, 2000, "open"),  # the flood goes on
+        (1, 4, 2000, "open"),  # the few tags that are left are all wrong
+        (1, 0, 0, "open"),  # nothing is judged
+        (40, 0, 2000, "open"),  # it was no flood, and now the topic is gone
+    ],
+)
+def test_a_rare_topics_precision_recovers_with_its_flood(
+    usual_tags, later_tags, later_articles, status
+):
+    days = [(usual_tags, usual_tags, 2000)] * 28 + [(0, 40, 2000)] * 2
+    hits, tags, articles = np.array([*days, (0, later_tags, later_articles)], float).T
+    series = Series(Measure.PRECISION, day(0), hits, tags, articles, articles)
+    place = "model", Scope("all", "all", "curling"), Signal.PRECISION
+    incident = Incident(*place, day(28), day(29), 0.9, 0, series, opened_on=day(29))
+    assert follow(incident, day(31)).status == status
