@@ -145,20 +145,8 @@ class Database:
 
     def stream(self, name: str, rows: int, **values: Any) -> Iterator[pl.DataFrame]:
         """A query's result in batches, the first one empty. Nothing else can run meanwhile."""
-        return self._stream(name, query_text(name), rows, values)
-
-    def stream_nested(
-        self, name: str, inner: str, rows: int, **values: Any
-    ) -> Iterator[pl.DataFrame]:
-        """Like `stream`, for a query that reads the result of another as `inner_rows`."""
-        text = f"with inner_rows as ({query_text(inner)}\n) select * from ({query_text(name)}\n)"
-        return self._stream(f"{inner} (within {name})", text, rows, values)
-
-    def _stream(
-        self, name: str, text: str, rows: int, values: dict[str, Any]
-    ) -> Iterator[pl.DataFrame]:
         with _explained(name):
-            yield from map(pl.DataFrame, _batches(self._relation(text, values), rows))
+            yield from map(pl.DataFrame, _batches(self._relation(query_text(name), values), rows))
 
     def _relation(self, text: str, values: dict[str, Any]) -> duckdb.DuckDBPyRelation:
         statement, bound = self._bind(text, values)

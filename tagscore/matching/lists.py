@@ -29,7 +29,9 @@ class Lists:
 
     @classmethod
     def of(cls, sizes: npt.NDArray[Any]) -> Self:
-        return cls(sum_before(sizes))
+        starts = np.zeros(len(sizes) + 1, np.uint32)
+        starts[1:] = sizes
+        return cls(starts.cumsum(out=starts))
 
     @cached_property
     def sizes(self) -> Numbers:
@@ -37,7 +39,7 @@ class Lists:
 
     def only(self, is_kept: Flags) -> "Lists":
         """The lists of just those items."""
-        return Lists(look_up(sum_before(is_kept), self.starts))
+        return Lists(look_up(Lists.of(is_kept).starts, self.starts))
 
     def articles(self) -> Numbers:
         """Each item's article."""
@@ -106,24 +108,6 @@ def as_key(column: pl.Series) -> Numbers:
         values = values.rank("dense")
     above_least = values.cast(pl.Int32) - (values.min() or 0) + 1
     return above_least.fill_null(0).to_numpy(writable=True).view(np.uint32)
-
-
-@kernel
-def append_bits(packed: Array, values: Array, width: int) -> None:
-    """Shift each packed number up by that many bits, and put its value into them."""
-    for row in range(len(packed)):
-        packed[row] = U(packed[row]) << U(width) | U(values[row])
-
-
-@kernel
-def sum_before(counts: Array) -> Array:
-    """For each place, and for one past the last, the sum of the counts before it."""
-    sums = np.empty(len(counts) + 1, np.uint32)
-    sums[0] = total = np.uint32(0)
-    for place in range(len(counts)):
-        total += np.uint32(counts[place])
-        sums[place + 1] = total
-    return sums
 
 
 @kernel

@@ -14,9 +14,7 @@ from tagscore.matching.articles import JUDGED, ONLY_WATCHED, find_attributes, fi
 from tagscore.matching.lists import as_key
 from tagscore.matching.numbering import Lifespans
 from tagscore.matching.rules import Rules
-from tagscore.matching.segments import Segments, find_segments, fold_days
-from tagscore.matching.slice_values import SliceValues
-from tagscore.metrics.jackknife import LOT, LOTS
+from tagscore.matching.segments import fold_days
 from tagscore.runtime.series import as_numpy, find_used, row_numbers
 from tagscore.runtime.workspace import read_shared
 from tagscore.shards.hashing import Hashes, Numbers, TextNumbers, hash_texts
@@ -54,11 +52,6 @@ class LoadedShard:
         # One row per article. Its day is not folded, and its weight is as given.
         self.attributes = find_attributes(self.rows, self.ids, rules)
         self.day, self.folds = fold_days(self.attributes[DAY], cuts)
-        shared_by_segment = self.attributes.with_columns(self.day)
-        if rules.weighted:
-            shared_by_segment = shared_by_segment.with_columns(self.weight)
-        self.segments = find_segments(shared_by_segment)
-        self.slices = SliceValues(self.segments.rows, rules, max(cuts, default=date.min))
         self.is_judged = as_numpy(self.attributes["status"] == JUDGED)
         self.is_only_watched = as_numpy(self.attributes["status"].is_in(ONLY_WATCHED))
         self.in_truth = self.rows[TRUTH].has_each(len(self.ids))
@@ -95,22 +88,8 @@ class LoadedShard:
         return self.attributes.select(pl.when(counts).then(WEIGHT).otherwise(0)).to_series()
 
     @cached_property
-    def daily_segments(self) -> Segments:
-        """Like `segments`, but without slices, and by the unfolded day."""
-        weight = [self.weight] if self.rules.weighted and self.rules.dated else []
-        return find_segments(self.attributes.select(DAY, "status", *weight))
-
-    @cached_property
     def cluster_hashes(self) -> Hashes:
         return hash_texts(self._clusters.to_arrow()) if self.rules.clustered else self.hashes
-
-    @cached_property
-    def lot_segments(self) -> Segments:
-        """Like `segments`, with the articles' lots in place of their slices."""
-        weight = [self.weight] if self.rules.weighted else []
-        lot = (pl.Series(LOT, self.cluster_hashes) % LOTS).cast(pl.UInt8)
-        whole = find_segments(self.attributes.select(self.day, "status", *weight))
-        return whole.split_by(lot, LOTS)
 
     @cached_property
     def lifespans(self) -> Lifespans | None:

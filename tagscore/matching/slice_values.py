@@ -1,50 +1,32 @@
-"""The slice values of a shard, and the segments that make each of them up."""
-
-from datetime import date
+"""Which value of a slice each article has."""
 
 import polars as pl
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.model import ALL, RECENT
-from tagscore.inputs.attributes import Slices
 from tagscore.inputs.rows import DAY
-from tagscore.matching.articles import IS_WATCHED, JUDGED, NO_VALUE
-from tagscore.matching.rules import Rules
+from tagscore.matching.articles import JUDGED, NO_VALUE
+from tagscore.matching.segments import Segments, find_segments
 
 MOST_SLICE_VALUES = 10_000
-SLICE_NUMBER = "slice_number"  # stands for both of the columns in _NAME
-_NAME = ["slice", "slice_value"]
+SLICE_NAME = ["slice", "slice_value"]
+SLICE_NUMBER = "slice_number"  # stands for both of those columns
 
 
-class SliceValues:
-    def __init__(self, segments: pl.DataFrame, rules: Rules, first_unfolded: date) -> None:
-        counted = _slice_segments(segments.filter(status=JUDGED), rules.slices)
-        for name, values in counted.group_by("slice").agg(pl.n_unique("slice_value")).rows():
-            require_few_values(name, values)
-        unfolded = segments.filter(IS_WATCHED, pl.col(DAY) >= first_unfolded)
-        watched = _slice_segments(unfolded, rules.watched_slices)
+def segment_slice(
+    articles: pl.DataFrame, name: str, attributes: list[str], is_limited: bool
+) -> Segments:
+    """The articles by slice, slice_value, day and status. The slice `all` has no attributes.
 
-        # One row per value, in text order: slice, slice_value. Its place is its number.
-        whole = pl.DataFrame({"slice": [ALL], "slice_value": [ALL]})
-        self.names = pl.concat([whole, counted[_NAME], watched[_NAME]]).unique().sort(_NAME)
-        numbers = self.names.with_row_index(SLICE_NUMBER)
-        self.number_of_all: int = numbers.filter(slice=ALL)[SLICE_NUMBER].item()
-
-        # One row per segment and slice: segment, day, slice, slice_number.
-        self.counted = counted.join(numbers, on=_NAME).drop("slice_value", "status")
-        # Likewise with `status`, for the watched segments whose days are not folded.
-        self.watched = watched.join(numbers, on=_NAME).drop("slice_value")
-
-
-def _slice_segments(segments: pl.DataFrame, slices: Slices) -> pl.DataFrame:
-    """One row per segment and slice: segment, day, slice, slice_value, status."""
-    values = {ALL: pl.lit(ALL)} | {name: _slice_value(names) for name, names in slices.items()}
-    return pl.concat(
-        segments.with_columns(slice=pl.lit(name), slice_value=value).select(
-            "segment", DAY, "slice", "slice_value", "status"
-        )
-        for name, value in values.items()
-    )
+    If it `is_limited`, the judged ones may not have more values than a run can publish.
+    """
+    columns = dict.fromkeys(each for each in attributes if each != RECENT)
+    segments = find_segments(articles.select(*columns, DAY, "status"))
+    value = _slice_value(attributes) if attributes else pl.lit(ALL)
+    rows = segments.rows.select(DAY, "status", slice=pl.lit(name), slice_value=value)
+    if is_limited:
+        require_few_values(name, rows.filter(status=JUDGED)["slice_value"].n_unique())
+    return Segments(segments.by_article, rows)
 
 
 def _slice_value(attributes: list[str]) -> pl.Expr:

@@ -21,20 +21,6 @@ def hash_texts(texts: pa.Array) -> Hashes:
     return _hash_texts(*_buffers(texts), np.uint64(KEPT_BITS))
 
 
-def arg_sort(hashes: Hashes) -> Numbers:
-    """The stable order of 64-bit hashes, in a fraction of the time that NumPy takes for it.
-
-    Row numbers ride through a plain sort in the hashes' lowest bits. A merge sort, which is linear
-    on what is nearly in order, then mends the few hashes that differ only in those bits.
-    """
-    low_bits = np.uint64(2 ** len(hashes).bit_length() - 1)
-    keys = hashes & ~low_bits
-    keys |= np.arange(len(keys), dtype=np.uint64)
-    keys.sort()
-    order = (keys & low_bits).astype(np.uint32)
-    return order.take(hashes.take(order).argsort(kind="stable"))
-
-
 def _buffers(texts: pa.Array) -> tuple[npt.NDArray[np.int64], npt.NDArray[np.uint8]]:
     """Offsets and data, in which a null is empty. Both are read-only, to compile one way only."""
     if texts.null_count:

@@ -21,7 +21,7 @@ from tagscore.runtime.jobs import CachedJob
 from tagscore.runtime.series import starts_run, without_repeats
 from tagscore.runtime.workspace import Workspace
 from tagscore.shards.dealing import deal, in_entry
-from tagscore.shards.hashing import Hashes, arg_sort, hash_texts
+from tagscore.shards.hashing import Hashes, hash_texts
 from tagscore.shards.shard import Piece, Shard, read_ids
 
 _MOVES = "moves.json"
@@ -192,7 +192,7 @@ def _find_sharing(by_shard: list[Hashes]) -> list[tuple[int, int]]:
     if is_first.all():
         return []
     sizes = [len(of_shard) for of_shard in by_shard]
-    shard = np.arange(len(sizes), dtype=np.uint32).repeat(sizes)[arg_sort(hashes)]
+    shard = np.arange(len(sizes), dtype=np.uint32).repeat(sizes)[hashes.argsort(kind="stable")]
     home = shard[is_first][is_first.cumsum(dtype=np.uint32) - 1]
     pairs = shard[~is_first].astype(np.uint64) * len(sizes) + home[~is_first]
     return [divmod(pair, len(sizes)) for pair in without_repeats(np.sort(pairs)).tolist()]

@@ -58,7 +58,7 @@ TALLIES = State(
     weightings=(),
     needed_for=every_source,
     days=all_days,
-    every_article=True,
+    whose="all",
     source_column="source",
 )
 
@@ -255,7 +255,7 @@ DAILY_SHAPES = State(
     weightings=SHAPES.weightings,
     needed_for=lambda config, inputs: list(config.predictions) if config.dates else [],
     days=lambda config, calendar, model: calendar.watched_for(model),
-    by_day=True,
+    whose="watched",
 )
 
 # Without truth, each tag counts as `fp`.
@@ -268,7 +268,7 @@ DAILY_TAGS = State(
     needed_for=monitored_models,
     days=monitored_days,
     by_slice=True,
-    by_day=True,
+    whose="watched",
 )
 
 DAILY_SIZES = State(
@@ -278,7 +278,7 @@ DAILY_SIZES = State(
     needed_for=monitored_models,
     days=monitored_days,
     by_slice=True,
-    by_day=True,
+    whose="watched",
 )
 
 _DECLARED: list[AnyState] = [

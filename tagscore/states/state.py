@@ -20,6 +20,8 @@ from tagscore.states.store.counted import Settings, StoredState
 
 T = TypeVar("T")
 
+POWERS = {"estimated": 1, "squared": 2, "fourth": 4}  # of the weight, in each kind of weighted sum
+
 
 def every_model(config: Config, inputs: Inputs) -> list[str]:
     return list(config.predictions)
@@ -95,16 +97,16 @@ class Declaration:
 class State(Declaration):
     """Counts that add up over articles.
 
-    It reads tables of a lineup, and has sums for each `segment` and value of the keys. These are
-    added up over segments, days and shards. They count rows: `weightings` says which weighted sums
-    come with each, such as `estimated_tp` with `tp`.
+    It reads tables of a lineup, and has sums for each value of its keys. These are added up over
+    articles, days and shards. `weightings` says which weighted sums come with each, such as
+    `estimated_tp` with `tp`.
     """
 
     # Attributes of the classes in matching/lineup.py.
     reads: tuple[str, ...]
     keys: tuple[str, ...] = ()
-    # A state that counts the rows of one table says which rows go into each sum. Any other has a
-    # query, by its path in sql/ without ".sql", and just names the sums that this gives.
+    # A state of one table says what each row adds to each sum: true adds 1, and null nothing. Any
+    # other has a query, by its path in sql/ without ".sql", and just names the sums that it gives.
     sums: Mapping[str, pl.Expr] | tuple[str, ...]
     query: str | None = None
     # Its articles count by their weight if `estimated`, by its square if `squared`, and by its
@@ -113,12 +115,10 @@ class State(Declaration):
     # Topic numbers hold in one shard only. These keys become names, as the key `topic` always does.
     other_topic_keys: tuple[str, ...] = ()
     by_slice: bool = False  # whether it is counted for every slice value, and not just for all
-    # Whether articles that the run leaves out count too. It then has the keys `status` and `day`,
-    # which is never folded.
-    every_article: bool = False
-    # Whether it is of all watched articles, and keeps the keys `status` and `day` when it is added
-    # up. With slices, it has only the days that are not folded; without, it has all.
-    by_day: bool = False
+    # The articles whose rows it counts: the judged ones, the watched ones, or all, with those that
+    # the run leaves out. Unless they are the judged ones, its sums keep the keys `day` and
+    # `status`. They then have every day, or with slices those that are not folded.
+    whose: Literal["judged", "watched", "all"] = "judged"
     source_column: str = "model"  # the column of its sums that names the source
 
     def __post_init__(self) -> None:
@@ -130,7 +130,8 @@ class State(Declaration):
             )
         if not set(self.other_topic_keys) <= set(self.keys):
             raise ValueError(f"other_topic_keys of the state {self.name} must be among its keys.")
-        if self.every_article and (self.by_slice or self.weightings or self.reads != ("presence",)):
+        is_a_tally = self.reads == ("presence",) and not (self.by_slice or self.weightings)
+        if self.whose == "all" and not is_a_tally:
             raise ValueError(
                 f"The state {self.name} counts every article. Those that the run leaves out have "
                 "no slices or weights, and only the table `presence` has their rows."
@@ -159,12 +160,13 @@ class State(Declaration):
 
     @property
     def keeps_days(self) -> bool:
-        return self.by_day or self.every_article
+        return self.whose != "judged"
 
     @property
-    def weighted_sums(self) -> dict[str, str]:
-        """Their names, each with that of its plain sum."""
-        return {f"{kind}_{name}": name for kind in self.weightings for name in self.sums}
+    def weighted_sums(self) -> dict[str, tuple[str, int]]:
+        """Their names, each with that of its plain sum and the power of the weight."""
+        kinds = self.weightings
+        return {f"{kind}_{name}": (name, POWERS[kind]) for kind in kinds for name in self.sums}
 
     def stored_sums(self, is_weighted: bool) -> list[str]:
         """The sums in the files of a run with weights, or of one without."""
@@ -172,9 +174,13 @@ class State(Declaration):
 
     def definition(self) -> Any:
         """All that its stored rows depend on, besides the shard, the settings and the code."""
+        terms = self.sums.values() if isinstance(self.sums, Mapping) else ()
+        rows = (
+            [term.meta.serialize().hex() for term in terms],
+            self.query and query_text(self.query),
+        )
         columns = self.keys, list(self.sums), self.weightings, self.topic_keys
-        headings = self.stored_heading, self.by_slice, self.every_article
-        return self.query and query_text(self.query), self.reads, columns, headings
+        return self.reads, rows, columns, self.stored_heading, self.by_slice, self.whose
 
 
 @dataclass(frozen=True, kw_only=True)

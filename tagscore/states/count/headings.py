@@ -1,99 +1,89 @@
-"""A heading is what a stored row has before its state's keys: a slice value, a day, and perhaps a
-status or a lot. Each heading is a set of segments."""
+"""A heading is what a stored row has before its state's keys: a slice value, a day, a status and
+perhaps a lot. In each slice, the articles that share a heading are a segment."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from datetime import date
+from functools import cached_property
 
 import polars as pl
 
 from tagscore.configs.model import ALL
+from tagscore.inputs.rows import DAY
 from tagscore.matching.articles import IS_WATCHED, JUDGED
 from tagscore.matching.loaded import LoadedShard
-from tagscore.matching.segments import Segments
-from tagscore.matching.slice_values import SLICE_NUMBER
-from tagscore.metrics.jackknife import LOT
+from tagscore.matching.segments import Segments, find_segments
+from tagscore.matching.slice_values import SLICE_NAME, SLICE_NUMBER, segment_slice
+from tagscore.metrics.jackknife import LOT, LOTS
 from tagscore.states.state import State
 
 _IS_JUDGED = pl.col("status") == JUDGED
 
 
-@dataclass(frozen=True)
 class Headings:
-    rows: pl.DataFrame  # one per heading, in order. Its place is its number.
-    links: pl.DataFrame  # heading, segment
-    segments: Segments
-    overlap: bool  # whether a segment may lie under several of them
-
-    @classmethod
-    def of(
-        cls, segments: Segments, links: pl.DataFrame, columns: Sequence[str], overlap: bool = False
-    ) -> Self:
-        """From rows that have a `segment`, and a heading in those columns."""
-        rows = links.group_by(columns).agg("segment").sort(columns)
-        numbered = rows["segment"].to_frame().with_row_index("heading").explode("segment")
-        return cls(rows.drop("segment"), numbered, segments, overlap)
-
-
-class _Kind(NamedTuple):
-    """All of a state that its headings depend on."""
-
-    columns: tuple[str, ...]
-    by_lot: bool
-    by_slice: bool
-    by_day: bool
-    every_article: bool
-    joins: bool
-
-
-class ShardHeadings:
-    """Many states have the same headings, so those are found once for a shard."""
+    """Those of one shard. Its states share them, so each slice's are found only once."""
 
     def __init__(self, shard: LoadedShard) -> None:
         self._shard = shard
-        self._found: dict[_Kind, list[Headings]] = {}
+        self._is_unfolded = pl.col(DAY) >= max(shard.folds.cuts, default=date.min)
+        articles, rules = shard.attributes.with_columns(shard.day), shard.rules
+        slices = {
+            name: segment_slice(articles, name, attributes, is_limited=name in rules.slices)
+            for name, attributes in (rules.watched_slices | rules.slices).items()
+        }
 
-    def for_state(self, state: State) -> list[Headings]:
-        """It is counted once for each of these."""
-        kind = _Kind(
-            columns=tuple(state.stored_heading),
-            by_lot=state.serves_metrics,
-            by_slice=state.by_slice,
-            by_day=state.by_day,
-            every_article=state.every_article,
-            joins=len(state.reads) > 1,
-        )
-        if kind not in self._found:
-            self._found[kind] = self._find(kind)
-        return self._found[kind]
+        used = [slices[name].rows.filter(_IS_JUDGED) for name in rules.slices]
+        used += [slices[name].rows.filter(self._is_monitored) for name in rules.watched_slices]
+        whole = pl.DataFrame({"slice": [ALL], "slice_value": [ALL]})
+        # One row per value, in text order: slice, slice_value. Its place is its number.
+        self.names = pl.concat([whole, *(rows[SLICE_NAME] for rows in used)]).unique()
+        self.names = self.names.sort(SLICE_NAME)
+        self._slices = {name: self._numbered(slices.pop(name)) for name in list(slices)}
 
-    def _find(self, kind: _Kind) -> list[Headings]:
-        shard = self._shard
-        sliced = shard.slices.watched if kind.by_day else shard.slices.counted
-        if kind.by_lot:  # the slice `all` goes lot by lot, and any other has no lots
-            whole = self._unsliced(shard.lot_segments, _IS_JUDGED, kind)
-            others = sliced.filter(pl.col("slice") != ALL)
-            if not kind.by_slice or others.is_empty():
-                return [whole]
-            others = others.with_columns(pl.lit(None, pl.UInt8).alias(LOT))
-            return [whole, *self._by_slice(others, kind)]
-        if kind.by_slice:
-            return self._by_slice(sliced, kind)
-        if kind.every_article:
-            return [self._unsliced(shard.daily_segments, pl.lit(True), kind)]
-        if kind.by_day:
-            return [self._unsliced(shard.daily_segments, IS_WATCHED, kind)]
-        return [self._unsliced(shard.segments, _IS_JUDGED, kind)]
+    def of(self, state: State) -> list[Segments]:
+        """The segments of each slice that it is counted for, with `all` first."""
+        if state.keeps_days:
+            whole, others = self._all_by_day, self._shard.rules.watched_slices
+        else:
+            whole = self._all_by_lot if state.serves_metrics else self._all
+            others = self._shard.rules.slices
+        return [whole, *(self._slices[name] for name in others if state.by_slice)]
 
-    def _unsliced(self, segments: Segments, is_kept: pl.Expr, kind: _Kind) -> Headings:
-        """For the slice `all`, of the segments that meet the condition."""
-        number = pl.lit(self._shard.slices.number_of_all, pl.UInt32).alias(SLICE_NUMBER)
-        links = segments.rows.filter(is_kept).with_columns(number)
-        return Headings.of(segments, links, kind.columns)
+    def are_stored(self, state: State) -> pl.Expr:
+        """Whether it stores a segment's rows."""
+        if state.whose == "watched":
+            return self._is_monitored if state.by_slice else IS_WATCHED
+        return _IS_JUDGED if state.whose == "judged" else pl.lit(True)
 
-    def _by_slice(self, links: pl.DataFrame, kind: _Kind) -> list[Headings]:
-        """One for each slice. But a join is too slow to repeat, so that gets all in one."""
-        segments, slices = self._shard.segments, links.partition_by("slice") or [links]
-        if kind.joins and len(slices) > 1:
-            return [Headings.of(segments, links, kind.columns, overlap=True)]
-        return [Headings.of(segments, in_one_slice, kind.columns) for in_one_slice in slices]
+    @property
+    def _is_monitored(self) -> pl.Expr:
+        return IS_WATCHED & self._is_unfolded
+
+    @cached_property
+    def _all(self) -> Segments:
+        return self._whole(self._shard.day)
+
+    @cached_property
+    def _all_by_day(self) -> Segments:
+        """With no day folded."""
+        return self._whole(self._shard.attributes[DAY])
+
+    @cached_property
+    def _all_by_lot(self) -> Segments:
+        lot = (pl.Series(LOT, self._shard.cluster_hashes) % LOTS).cast(pl.UInt8)
+        return self._all.split_by(lot, LOTS)
+
+    def _whole(self, day: pl.Series) -> Segments:
+        articles = self._shard.attributes.select(day, "status")
+        return self._numbered(segment_slice(articles, ALL, [], is_limited=False))
+
+    def _numbered(self, segments: Segments) -> Segments:
+        """With numbers in place of the slice values, and in their order. None has a lot."""
+        numbers = self.names.with_row_index(SLICE_NUMBER)
+        rows = segments.rows.join(numbers, on=SLICE_NAME, how="left", maintain_order="left")
+        rows = rows.select(SLICE_NUMBER, DAY, "status", pl.lit(None, pl.UInt8).alias(LOT))
+        return Segments(segments.by_article, rows).sorted_by(SLICE_NUMBER, DAY, "status")
+
+
+def finest_segments(slices: list[Segments], weight: pl.Series | None) -> Segments:
+    """Those whose articles share any weight, and their heading in all of these slices."""
+    shared = {str(place): segments.by_article for place, segments in enumerate(slices)}
+    return find_segments(pl.DataFrame(shared).with_columns([] if weight is None else [weight]))

@@ -19,8 +19,8 @@ from tagscore.shards.homes import hashes_key, write_hashes
 from tagscore.shards.shard import Shard
 from tagscore.sql.database import Database, connect
 from tagscore.states.catalog import STATES
-from tagscore.states.count import sums
-from tagscore.states.count.headings import ShardHeadings
+from tagscore.states.count.headings import Headings
+from tagscore.states.count.sums import SumCounter
 from tagscore.states.state import State
 from tagscore.states.store.counted import CountedShard, CountedShards, Need
 from tagscore.states.store.days import plan_folds, serves
@@ -122,18 +122,19 @@ def count_shard(path: str) -> None:
                 write_hashes(shard.hashes, hashes_folder)
         (folder / _FOLDS).write_text(shard.folds.model_dump_json())
         write_names("topics", shard.topic_names.to_frame("topic"), folder)
-        write_names("slices", shard.slices.names, folder)
-        line_up(shard, partial(_count_source, job.needs, ShardHeadings(shard), database, folder))
+        headings = Headings(shard)
+        write_names("slices", headings.names, folder)
+        line_up(shard, partial(_count_source, job.needs, headings, database, folder))
 
 
 def _count_source(
-    needs: list[Need], headings: ShardHeadings, database: Database, folder: Path, lineup: Lineup
+    needs: list[Need], headings: Headings, database: Database, folder: Path, lineup: Lineup
 ) -> None:
     for need in needs:
         if lineup.source not in need.sources:
             continue
         state, file = STATES[need.state], folder / need.file_name(lineup.source)
         if isinstance(state, State):
-            sums.count(state, lineup, headings.for_state(state), need.settings, database, file)
+            SumCounter(state, lineup, headings, need.settings, database).write(file)
         else:
             state.count(lineup, need.settings, database, file)

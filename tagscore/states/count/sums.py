@@ -1,138 +1,110 @@
-"""How any `State` is counted for a shard: as one row per heading and value of its keys."""
+"""How any `State` is counted for a shard: as one row per heading and value of its keys.
 
-from collections.abc import Iterator, Mapping
+First come the rows to add up, each with an article, its keys and what it adds to each sum. Polars
+then adds them up once for each slice, by the segment that their article has there.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 
-import numpy as np
 import polars as pl
+import polars.selectors as cs
 
-from tagscore.inputs.rows import WEIGHT
 from tagscore.matching.lineup import Lineup
-from tagscore.matching.segments import Segments, find_segments
+from tagscore.matching.segments import Segments
 from tagscore.runtime.budget import release_memory
-from tagscore.runtime.series import look_up
-from tagscore.runtime.storage import BATCH_ROWS
-from tagscore.shards.hashing import Numbers
 from tagscore.sql.database import Database
-from tagscore.states.count.headings import Headings
-from tagscore.states.count.packing import RowCounter, Segmenting
+from tagscore.states.count.headings import Headings, finest_segments
+from tagscore.states.count.packing import PackedRows
 from tagscore.states.state import State
 from tagscore.states.store.counted import Settings
 from tagscore.states.store.sum_files import write_sums
 
-Tables = dict[str, pl.DataFrame]
-
-
-def count(
-    state: State,
-    lineup: Lineup,
-    headings: list[Headings],
-    settings: Settings,
-    database: Database,
-    file: Path,
-) -> None:
-    is_weighted = lineup.shard.rules.weighted and bool(state.weightings)
-    queries = (
-        _Query(state, tables, is_weighted, settings, database)
-        for tables in _in_parts(lineup, state.reads)
-    )
-    batches = (rows for query in queries for each in headings for rows in query.under(each))
-    write_sums(state, batches, file)
-
-
-def _in_parts(lineup: Lineup, names: tuple[str, ...]) -> Iterator[Tables]:
-    """Those tables. The first may come in parts, whose rows a merge adds up like any others."""
-    first, *others = names
-    rows, beside = getattr(lineup, first), {name: getattr(lineup, name) for name in others}
-    for part in [rows] if isinstance(rows, pl.DataFrame) else rows:
-        yield {first: part} | beside
+Adding = Callable[[Segments], Iterator[pl.DataFrame]]  # gives sums by `segment` and keys, in order
 
 
 @dataclass(frozen=True)
-class _Query:
-    """A state's query on the tables of one lineup."""
+class SumCounter:
+    """Counts one state for one lineup."""
 
     state: State
-    tables: Tables
-    is_weighted: bool
+    lineup: Lineup
+    headings: Headings
     settings: Settings
     database: Database
 
-    def under(self, headings: Headings) -> Iterator[pl.DataFrame]:
-        """Its sums in order of heading, in one batch or more."""
-        for rows in self._by_number(headings):
-            yield headings.rows[rows["heading"]].hstack(rows.drop("heading"))
+    def write(self, file: Path) -> None:
+        write_sums(self.state, self._stored_rows(), file)
 
-    def _by_number(self, headings: Headings) -> Iterator[pl.DataFrame]:
-        """The fewer segments a query has, the quicker it is. So some are taken as one."""
-        segments, links = headings.segments, headings.links
-        if self.is_weighted:
-            links = links.with_columns(segments.rows[WEIGHT].gather(links["segment"]))
-        if headings.overlap:
-            return self._rolled_sums(Segmenting(segments.by_article, segments.rows.height), links)
-        if not self.is_weighted:
-            return self._sums(_renumbered(segments, links["segment"], links["heading"].to_numpy()))
-        joint = find_segments(links.select("heading", WEIGHT))
-        by_heading_and_weight = _renumbered(segments, links["segment"], joint.by_article)
-        return self._rolled_sums(by_heading_and_weight, joint.rows)
+    def _stored_rows(self) -> Iterator[pl.DataFrame]:
+        state, are_stored = self.state, self.headings.are_stored(self.state)
+        whole, *others = self.headings.of(state)
+        slices = [whole, *(each for each in others if len(each.rows.filter(are_stored)))]
+        for tables in self._tables():
+            add_up = self._choose_adding(self._rows_to_add(tables, slices))
+            for segments in slices:
+                headings = segments.rows.select(*state.stored_heading, is_stored=are_stored)
+                for sums in add_up(segments):
+                    rows = headings[sums["segment"]].hstack(sums.drop("segment"))
+                    yield rows.filter(rows["is_stored"]).drop("is_stored")
 
-    def _sums(self, by_heading: Segmenting) -> Iterator[pl.DataFrame]:
-        """From one segment for each heading."""
-        if self.state.query:
-            return self._stream("states/by_heading", self._in_segments(by_heading))
-        return (rows.rename({"segment": "heading"}) for rows in self._counter.count(by_heading))
+    def _tables(self) -> Iterator[dict[str, pl.DataFrame]]:
+        """Those that it reads. The first may come in parts, whose sums a merge adds up."""
+        first, *others = self.state.reads
+        rows = getattr(self.lineup, first)
+        beside = {name: getattr(self.lineup, name) for name in others}
+        for part in [rows] if isinstance(rows, pl.DataFrame) else rows:
+            yield {first: part} | beside
 
-    def _rolled_sums(self, segmenting: Segmenting, links: pl.DataFrame) -> Iterator[pl.DataFrame]:
-        """From any segments, and their links to headings."""
-        if self.state.query:
-            tables = self._in_segments(segmenting)
-        else:
-            tables = {"inner_rows": pl.concat(self._counter.count(segmenting))}
-        outer = "states/roll_up_weighted" if self.is_weighted else "states/roll_up"
-        return self._stream(outer, tables | {"headings": links})
-
-    @cached_property
-    def _counter(self) -> RowCounter:
-        """For a state that has no query."""
-        assert isinstance(self.state.sums, Mapping)
-        [table] = self.tables.values()
-        return RowCounter(table, list(self.state.keys), self.state.sums)
-
-    def _in_segments(self, segmenting: Segmenting) -> Tables:
-        """The tables, with a `segment` for each article. Those that have none are left out."""
-        by_article, no_segment = segmenting
-        tables, leaves_out = dict(self.tables), no_segment in by_article
-        for name, table in self.tables.items():
-            if "article" in table.columns:
-                segment = pl.Series("segment", look_up(by_article, table["article"].to_numpy()))
-                tables[name] = table.hstack([segment])
-                if leaves_out:
-                    tables[name] = tables[name].filter(segment != no_segment)
-        return tables
-
-    def _stream(self, outer: str, tables: Tables) -> Iterator[pl.DataFrame]:
-        """The rows of a query that reads `inner_rows`: the state's own query, or else a table."""
+    def _rows_to_add(self, tables: dict[str, pl.DataFrame], slices: list[Segments]) -> pl.DataFrame:
         state = self.state
-        values = self.settings | {
-            "keys": ["heading", *state.keys],
-            "sums": list(state.sums),
-            "stored_sums": state.stored_sums(self.is_weighted),
+        if isinstance(state.sums, Mapping):
+            rows = tables[state.reads[0]].select("article", *state.keys, **state.sums)
+        else:
+            rows = self._query(tables, finest_segments(slices, self._weight))
+        with_nulls = [name for name in state.sums if rows[name].has_nulls()]
+        return rows.with_columns(rows[name].fill_null(strategy="zero") for name in with_nulls)
+
+    def _query(self, tables: dict[str, pl.DataFrame], segments: Segments) -> pl.DataFrame:
+        """The rows of its query, in which one article stands for each of those segments."""
+        assert self.state.query
+        in_segments = {
+            name: rows.with_columns(segments.of(rows["article"])) if "article" in rows else rows
+            for name, rows in tables.items()
         }
         # Before and after, or what DuckDB and the other libraries have freed adds up in the peak.
         release_memory()
-        with self.database.using(**tables):
-            if state.query:
-                yield from self.database.stream_nested(outer, state.query, BATCH_ROWS, **values)
-            else:
-                yield from self.database.stream(outer, BATCH_ROWS, **values)
+        with self.database.using(**in_segments):
+            rows = self.database.read(self.state.query, **self.settings)
         release_memory()
+        return rows.with_columns(article=segments.members.gather(rows["segment"]))
 
+    @property
+    def _weight(self) -> pl.Series | None:
+        """By article, if the state has weighted sums in this run."""
+        shard = self.lineup.shard
+        return shard.weight if shard.rules.weighted and self.state.weightings else None
 
-def _renumbered(segments: Segments, old: pl.Series, new: Numbers) -> Segmenting:
-    """Each of the old segments gets a new number. Any other is left out."""
-    no_segment = int(new.max(initial=0)) + 1
-    numbers = np.full(segments.rows.height, no_segment, np.uint32)
-    numbers[old.to_numpy()] = new
-    return Segmenting(look_up(numbers, segments.by_article), no_segment)
+    def _choose_adding(self, rows: pl.DataFrame) -> Adding:
+        """Small whole numbers are packed and sorted. Fractions need a group-by."""
+        keys, sums = list(self.state.keys), list(self.state.sums)
+        articles = self.lineup.shard.articles.height
+        if self._weight is None and (packed := PackedRows.of(rows, keys, sums, articles)):
+            return packed.add_up
+        return partial(self._group, rows)
+
+    def _group(self, rows: pl.DataFrame, segments: Segments) -> Iterator[pl.DataFrame]:
+        keys, plain = ["segment", *self.state.keys], cs.by_name(*self.state.sums)
+        terms = rows.lazy().with_columns(segments.of(rows["article"]))
+        terms = terms.cast({plain & (cs.integer() | cs.boolean()): pl.Int64})
+        terms = terms.cast({plain & cs.float(): pl.Float64})
+        if self._weight is not None:
+            weight = pl.col("weight")
+            terms = terms.with_columns(weight=self._weight.gather(rows["article"])).with_columns(
+                (pl.col(summed).cast(pl.Float64) * weight**power).alias(name)
+                for name, (summed, power) in self.state.weighted_sums.items()
+            )
+        sums = pl.col(self.state.stored_sums(self._weight is not None)).sum()
+        yield terms.group_by(keys).agg(sums).sort(keys).collect()

@@ -44,7 +44,9 @@ def add_up(state: State, stored: StoredState, windows: Windows) -> Added:
     whole = _Part(_values_of(ALL, names), stored.days, names)
     parts = [whole]
     if state.by_slice:
-        parts = list(_plan_parts(names, stored.days, Windows({}, []) if state.by_day else windows))
+        parts = list(
+            _plan_parts(names, stored.days, Windows({}, []) if state.keeps_days else windows)
+        )
 
     heading = [SLICE_NUMBER, DAY, "status"] if state.keeps_days else [SLICE_NUMBER]
     rows = _store(_named_sums(files, [*heading, *state.keys], parts), state, stored)
@@ -98,6 +100,5 @@ def _store(batches: Iterator[pl.DataFrame], state: State, stored: StoredState) -
     write_batches(labelled, file, write_statistics=["slice", "slice_value", DAY, "status"])
     if stored.is_weighted:
         return scan_file(file)
-    return scan_file(file).with_columns(
-        pl.col(plain).cast(pl.Float64).alias(name) for name, plain in state.weighted_sums.items()
-    )
+    weighted = {name: pl.col(plain) for name, (plain, _) in state.weighted_sums.items()}
+    return scan_file(file).with_columns(**weighted).cast(dict.fromkeys(weighted, pl.Float64))

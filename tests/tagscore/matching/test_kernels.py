@@ -13,7 +13,6 @@ import pytest
 from tagscore.matching import cells
 from tagscore.matching.lists import (
     Lists,
-    append_bits,
     as_key,
     group_rows,
     least_of_lists,
@@ -25,7 +24,7 @@ from tagscore.matching.pairs import _sort_nearly_sorted, find_pairs
 from tagscore.runtime import compiling
 from tagscore.runtime.series import find_used, look_up
 from tagscore.shards import hashing
-from tagscore.shards.hashing import TextNumbers, arg_sort, hash_texts
+from tagscore.shards.hashing import TextNumbers, hash_texts
 
 TOPICS, ARTICLES = 70, 12
 
@@ -72,11 +71,6 @@ def test_texts_get_one_number_each(kept_bits, coded, monkeypatch):
     assert table.texts.gather(numbers).to_list() == [text or "" for text in given]
     assert table.texts.n_unique() == table.count
     assert table.hashes.tolist() == [plain_hash(text) & kept_bits for text in table.texts]
-
-
-def test_hashes_that_differ_only_in_their_lowest_bits_are_put_in_order():
-    hashes = np.array([2**63 + 1, 7, 2**63, 2, 7, 2**64 - 1, 0], np.uint64)
-    assert arg_sort(hashes).tolist() == [6, 3, 1, 4, 2, 0, 5]
 
 
 def test_a_code_outside_its_dictionary_is_refused():
@@ -156,13 +150,6 @@ def test_numbers_are_looked_up_and_marked():
     numbers = np.array([3, 0, 3], np.uint32)
     assert look_up(np.array([7, 8, 9, 10], np.uint32), numbers).tolist() == [10, 7, 10]
     assert find_used(numbers, 5).tolist() == [True, False, False, True, False]
-
-
-def test_bits_are_appended():
-    packed = np.array([0, 1, 2**60], np.uint64)
-    append_bits(packed, np.array([3, 0, 2], np.uint32), 2)
-    append_bits(packed, np.array([True, False, True]), 1)
-    assert packed.tolist() == [0b111, 0b1000, 2**63 + 0b101]
 
 
 def test_lists_are_summed():

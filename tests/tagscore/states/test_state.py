@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -46,9 +47,9 @@ IN_RUN = TAGS.articles["date"] <= AS_OF
 
 @pytest.fixture
 def declare(monkeypatch):
-    def add(state):
+    def add(state, table=TOY_RECALL):
         monkeypatch.setitem(STATES, state.name, state)
-        monkeypatch.setitem(TABLES, TOY_RECALL.name, TOY_RECALL)
+        monkeypatch.setitem(TABLES, table.name, table)
 
     return add
 
@@ -56,7 +57,7 @@ def declare(monkeypatch):
 @pytest.fixture
 def night(tmp_path):
     settings = TAGS.write(tmp_path) | {"slices": ["desk"], "dates": {"recent": [1]}}
-    return lambda **more: evaluate_quickly(**settings, **more, as_of=AS_OF, output=tmp_path / "out")
+    return lambda **more: evaluate_quickly(**settings | more, as_of=AS_OF, output=tmp_path / "out")
 
 
 def expected_rows(most=1):
@@ -109,6 +110,29 @@ def test_a_change_to_its_settings_or_its_query_recounts(declare, night, tmp_path
     assert published_rows(night()) == expected_rows(most=3)
 
 
+@pytest.mark.parametrize("weighted", [False, True], ids=["plain", "weighted"])
+@pytest.mark.parametrize(
+    ("term", "dense"),
+    [
+        (pl.col("score") >= 0.8, lambda scores: scores >= 0.8),
+        (pl.col("score"), lambda scores: scores),
+        (pl.col("score").is_not_null().cast(pl.Int8) * -100, lambda scores: -100 * (scores >= 0)),
+    ],
+    ids=["a condition on floats", "a float", "a negative number"],
+)
+def test_a_sum_may_be_any_expression(term, dense, weighted, declare, night, tmp_path):
+    sums = {"articles": pl.lit(True), "found": term}
+    state = State(name="toy_counts", reads=("scored_cells",), keys=("topic",), sums=sums)
+    table = replace(TOY_RECALL, derive=lambda rows: rows.with_columns(recall=found))
+    articles = {"path": TAGS.articles.with_columns(w=2.0), "weight": "w" if weighted else None}
+    declare(replace(state, by_slice=True, sums=sums | {"found": pl.lit(0)}), table)
+    night(articles=articles)
+    declare(replace(state, by_slice=True), table)
+    rows = published_rows(night(articles=articles))
+    expected = np.nansum(dense(TAGS.scores[IN_RUN.to_numpy()]), axis=0)
+    assert [rows["all", "all", topic][1] for topic in TAGS.topics] == pytest.approx(expected)
+
+
 def test_where_it_is_not_needed_its_table_is_empty(declare, night):
     declare(replace(TOY_COUNTS, needed_for=lambda config, inputs: []))
     assert published_rows(night()) == {}
@@ -146,7 +170,7 @@ def test_a_key_that_predictions_decide_needs_its_value_without_them():
     ("fields", "message"),
     [
         ({"other_topic_keys": ("lable",)}, "among its keys"),
-        ({"every_article": True, "by_slice": False}, "only the table `presence`"),
+        ({"whose": "all", "by_slice": False}, "only the table `presence`"),
     ],
 )
 def test_a_declaration_that_would_miscount_is_refused(fields, message):
