@@ -115,6 +115,13 @@ class Predictions(Pairs):
     min_precision: Precision | None = None
     ranked: bool = False
     rank: Name | None = None
+    skip_unusable: bool = False
+
+    @model_validator(mode="after")
+    def _have_texts_to_skip(self) -> Self:
+        if self.skip_unusable and self.layout != "list_text":
+            raise ValueError("skip_unusable is for layout: list_text. Set that, or remove it")
+        return self
 
     @model_validator(mode="after")
     def _have_an_order_or_scores(self) -> Self:

@@ -62,7 +62,7 @@ def check_config(file: File) -> list[str]:
         files.missing_partitions.derive(config, inputs),
         files.empty_files.derive(config, inputs),
         readings.ignored_scores.derive(config, inputs),
-        readings.ignored_verdicts.derive(config, inputs),
+        readings.ignored_truth_column.derive(config, inputs),
         readings.failed_rows.derive(config, inputs),
     ]
     return [finding.message for finding in assess(config, by_check) if finding.level == "warning"]

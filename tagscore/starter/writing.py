@@ -101,7 +101,7 @@ def _unshared_topics(topics: dict[str, Topics]) -> list[str]:
     true = topics[TRUTH].names if TRUTH in topics else set()
     return [
         f"The first rows of truth and {key} share no topic. Check the lines above; or if they "
-        "spell topics differently, map them with `aliases`."
+        "spell topics differently, map them with `aliases`, or names to codes with `match: name`."
         for key, found in topics.items()
         if true and found.names and true.isdisjoint(found.names)
     ]

@@ -14,18 +14,19 @@ from tagscore.configs.errors import InputError
 from tagscore.inputs.discover.files import File, Partition
 from tagscore.runtime import storage
 
-DELTA, ICEBERG = "a Delta table", "an Iceberg table"
+DELTA, ICEBERG, _HUDI = "a Delta table", "an Iceberg table", "a Hudi table"
 
 # The hidden folder that shows each kind. Iceberg's is the visible "metadata".
 FOLDERS = {
     "_delta_log": DELTA,
-    ".hoodie": "a Hudi table",
+    ".hoodie": _HUDI,
     "_spark_metadata": "a Spark stream's sink",
 }
 _DATABRICKS = "a folder whose live files Databricks lists in _committed_*"
 _HIVE = "a transactional Hive table"
 _DATABRICKS_FILE = re.compile(r"_(committed|started)_(vacuum)?\d+")
 _HIVE_FOLDER = re.compile(r"base_\d{7,}(_v\d+)?|(delete_)?delta_\d{7,}_\d{7,}(_v?\d+)*")
+_HUDI_PARTITION = ".hoodie_partition_metadata"  # a file in each, whose folders may have any name
 _ICEBERG_FILE = re.compile(r".*\.metadata\.json(\.gz)?")
 
 
@@ -63,6 +64,9 @@ def find_logs(root: str, below: list[str]) -> list[TableLog]:
             is_hive = _HIVE_FOLDER.fullmatch(folder)
             if kind := ICEBERG if is_iceberg else _HIVE if is_hive else FOLDERS.get(folder):
                 logs.add(TableLog(kind, "/".join([root, *folders[:depth]])))
+    is_in_hudi = any(name.rpartition("/")[2].startswith(_HUDI_PARTITION) for name in below)
+    if is_in_hudi and not any(log.kind == _HUDI for log in logs):
+        logs.add(TableLog(_HUDI, root))
     return sorted(logs)
 
 
@@ -88,16 +92,17 @@ def follow_links(files: list[File]) -> tuple[list[File], list[TableLog]]:
 
 
 def refuse_unread(place: str, logs: list[TableLog]) -> None:
-    for log in logs[:1]:
-        remedy = "Export its current rows as plain Parquet"
-        if log.kind == DELTA:
-            remedy = "Install tagscore's extra `delta`"
-        raise InputError(
-            f"{place}: {log.table} is {log.kind}. Only its log knows which files are live, and "
-            "that "
-            f"is not read. {remedy}. If no file in it is ever removed or left by a failed job, add "
-            "unread_table_log to `accept_findings`."
-        )
+    if not logs:
+        return
+    kind, table = logs[0]
+    remedy = "Export its current rows as plain Parquet"
+    if kind == DELTA:
+        remedy = "Install tagscore's extra `delta`"
+    raise InputError(
+        f"{place}: {table} is {kind}. Only its log knows which files are live, and that is not "
+        f"read. {remedy}. If no file in it is ever removed or left by a failed job, add "
+        "unread_table_log to `accept_findings`."
+    )
 
 
 def _logs_above(folder: str) -> Iterator[TableLog]:

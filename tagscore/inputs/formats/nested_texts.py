@@ -42,12 +42,11 @@ class CellError(ValueError):
 
 
 class UnparsedError(CellError):
-    def __init__(self, words: str) -> None:
-        super().__init__(
-            f"{words}. If that text means no topics, list it in `no_topic`. Otherwise correct it, "
-            "or leave such rows out with `where`, as on a column that says why an answer ended, "
-            "and set `unanswered`"
-        )
+    """A text is no list."""
+
+
+class NoObjectError(CellError):
+    """A path goes on where there is no object."""
 
 
 class _Float(str):
@@ -75,7 +74,7 @@ def parse_list(text: str) -> Any:
     """A list, tuple, set or dict, perhaps in a code fence."""
     text = text.strip()
     if text.startswith(_FENCE) and text.endswith(_FENCE):
-        text = re.sub(r"^\w*", "", text[len(_FENCE) : -len(_FENCE)]).strip()
+        text = re.sub(r"^ *\w*", "", text[len(_FENCE) : -len(_FENCE)]).strip()
     if not looks_like_a_list(text):
         raise UnparsedError("is no list")
     try:

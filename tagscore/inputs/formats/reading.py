@@ -21,7 +21,7 @@ from tagscore.inputs.discover.files import File
 from tagscore.inputs.formats import csv_files, json_files
 from tagscore.inputs.formats.arrow_columns import follow, list_paths, split_path, to_series
 from tagscore.inputs.reshape.marks import marking_columns
-from tagscore.inputs.reshape.paths import Paths
+from tagscore.inputs.reshape.nested_columns import Opener
 from tagscore.inputs.rows import batch_rows, open_parquet
 from tagscore.runtime import storage
 from tagscore.runtime.budget import Budget
@@ -55,12 +55,12 @@ def read_file(
     if spec is None:
         yield from (batch for batch, _ in batches)
         return
-    paths, rows = Paths(spec, file.path, key), 0
+    opener, rows = Opener(spec, file.path, key), 0
     for batch, as_json in batches:
         if spec.numbered_rows:
             batch, rows = _numbered(batch, rows, spec, file, key), rows + batch.height
-        yield from paths.open(batch, as_json)
-    paths.require_all_found()
+        yield from opener.open(batch, as_json)
+    opener.require_all_found()
 
 
 def _numbered(batch: pl.DataFrame, first: int, spec: Input, file: File, key: str) -> pl.DataFrame:

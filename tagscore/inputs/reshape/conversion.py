@@ -15,7 +15,7 @@ from tagscore.inputs.discover.files import File
 from tagscore.inputs.formats.reading import read_file
 from tagscore.inputs.reshape import long_tables
 from tagscore.inputs.reshape.conditions import Matches, meet, on_columns
-from tagscore.inputs.reshape.marks import Marks, count_marks, marking_columns
+from tagscore.inputs.reshape.marks import NO_ANSWER, Marks, count_marks, marking_columns
 from tagscore.inputs.reshape.wide_tables import WideCells, wide_cells
 from tagscore.inputs.rows import unchanged
 from tagscore.runtime import storage
@@ -145,8 +145,11 @@ def _read(job: ConvertJob, scratch: Path, notes: Notes) -> Iterator[pl.DataFrame
     file, conditions = job.file, on_columns(job.spec.where, job.file)
     notes.records = 0  # a wide table is read twice
     for batch in read_file(file, scratch, job.spec, job.key, job.memory, job.only_a_sample):
-        notes.columns = list(dict.fromkeys([*notes.columns, *batch.columns]))
+        names = dict.fromkeys([*notes.columns, *batch.columns])
+        notes.columns = [name for name in names if name != NO_ANSWER]
         notes.records += batch.height
+        if job.predictions and job.predictions.skip_unusable and NO_ANSWER in batch.columns:
+            batch = batch.filter(batch.get_column(NO_ANSWER).ne_missing("true"))
         if conditions:
             wanted = dict.fromkeys(conditions, "where")
             found = require_columns(wanted, batch.columns, file.path, job.key)

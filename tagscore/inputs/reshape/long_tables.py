@@ -149,6 +149,11 @@ class Reshaping:
         fields = object_fields(rows["topic"])
         if not fields:
             return rows
+        if self._is_ranked and fields in _PAIR_FIELDS:
+            raise InputError(
+                f'{self._file}: the topics in "{self._topic_name}" come with scores or flags, '
+                f"which {self._key}.ranked would ignore. Remove it."
+            )
         self.fields = [] if fields in _PAIR_FIELDS else fields
         parts = dict(zip(fields, rows["topic"].struct.unnest(), strict=True))
         inner_score = fields[1] if fields in _PAIR_FIELDS else self._find_score(fields)
@@ -215,8 +220,14 @@ class Reshaping:
             return rows
         scores = self._column(rows, "score")
         rows = rows.with_columns(score=scores.as_number())
+        if isinstance(self._spec, Predictions) and self._spec.rank:
+            has_no_place = rows["topic"].is_not_null() & rows["score"].is_null()
+            self._column(rows, "topic").refuse(
+                has_no_place, f'but no "{self._score_name}". Add it.'
+            )
+            return rows.with_columns(-score)
         if isinstance(self._spec, Predictions):
-            return rows.with_columns(-score) if self._spec.rank else rows
+            return rows
         scores.refuse(
             rows["topic"].is_not_null()
             & ~rows["score"].cast(pl.Float64).is_in([0.0, 1.0]).fill_null(False),

@@ -9,6 +9,9 @@ from tagscore.configs.inputs import Input, Pairs, Predictions
 from tagscore.inputs.suspicions import is_named_like_a_failure, is_named_like_a_skip
 from tagscore.inputs.values import unnamed
 
+NO_ANSWER = (
+    "(no answer)"  # our own such column: under `list_text`, the path to the topics broke off
+)
 _UNMARKED = ["", "0", "0.0", "false", "no", "n", "none", "null", "nan", "[]", "{}"]
 
 
@@ -28,7 +31,7 @@ def is_a_mark(name: str, spec: Input) -> bool:
 
 
 def marking_columns(names: Iterable[str], spec: Input) -> list[str]:
-    return [name for name in names if is_a_mark(name, spec)]
+    return [name for name in names if name == NO_ANSWER or is_a_mark(name, spec)]
 
 
 def count_marks(column: pl.Series, ids: pl.Series, pairs: pl.DataFrame, marks: Marks) -> None:

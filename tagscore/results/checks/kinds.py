@@ -64,7 +64,8 @@ _DECLARED = [
     ),
     Kind(
         "failed_rows",
-        "A model has an unused column like `error`, which is filled where it gives no topics.",
+        "A model has an unused column like `error`, which is filled where it gives no topics; or "
+        "under `list_text`, answers that are empty or lack the topics' key.",
         doubt=DoubtRule("those are meant to count as having no tags", only_understates=True),
     ),
     Kind(
@@ -111,8 +112,13 @@ _DECLARED = [
     Kind(
         "condition_as_topic",
         "`where` names a column of a wide table, which so stays a topic, though no other input has "
-        "it.",
+        "it as one.",
         doubt=DoubtRule("it really is a topic"),
+    ),
+    Kind(
+        "shifted_rows",
+        "Beside `numbered_rows`, another input has as many ids, which seem to start at 1.",
+        doubt=DoubtRule("they start at 0"),
     ),
     Kind("blank_cells", "Wide truth has blanks beside its zeros. They count as 0."),
     Kind(

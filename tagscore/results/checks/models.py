@@ -89,7 +89,7 @@ def _never_predicted(inputs: Inputs, totals: Totals) -> Iterator[Finding]:
             counts = counts.join(safe, on="topic", how="semi")
         never = counts.lazy().filter(fn > 0, tp + fp == 0).sort(-fn, "topic")
         names = totals.with_names(never).select(pl.coalesce("topic_name", "topic")).collect()
-        if names.height:
+        if names.height and inputs.sources[model].filled_files:
             yield Finding(
                 model,
                 "topics_never_predicted",

@@ -16,7 +16,7 @@ from tagscore.configs.model import TRUTH, Config, config_key
 from tagscore.inputs import suspicions
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.reshape.long_tables import INDICATORS
-from tagscore.inputs.reshape.marks import Marks
+from tagscore.inputs.reshape.marks import NO_ANSWER, Marks
 from tagscore.inputs.reshape.wide_tables import topics_in_where
 from tagscore.inputs.sources import Source
 from tagscore.results.checks.finding import Finding, model_of
@@ -52,72 +52,95 @@ def ignored_scores(config: Config, inputs: Inputs) -> Iterator[Finding]:
 
 @derived_from(Config, Inputs)
 def failed_rows(config: Config, inputs: Inputs) -> Iterator[Finding]:
-    for model in config.predictions:
-        marked = _most_marked(inputs.sources[model])
-        if marked and marked.marks.without_topics > marked.marks.with_topics:
-            yield Finding(
-                model,
-                "failed_rows",
-                f'"{marked.column}" is filled for {count(marked.articles, "article")} to which '
-                f"{model} "
-                "gives no topics, and so their true tags count as missed. If those calls failed, "
-                f"set {marked.condition(model)} and `unanswered: skip`.",
-                marked.share,
-            )
+    for model, spec in config.predictions.items():
+        column = _find_marking_column(inputs.sources[model])
+        # One that mostly stands beside topics means something else, such as an error of spelling.
+        if column is None or column.marks.without_topics <= column.marks.with_topics:
+            continue
+        articles = count(column.marks.without_topics, "article")
+        seen = f'"{column.name}" is filled for {articles} to which {model} gives no topics'
+        line = column.where(model)
+        if column.name == NO_ANSWER:
+            seen = f'{model} has nothing in "{spec.topic}", not even an empty list, for {articles}'
+            line = f"`{config_key(model)}.skip_unusable: true`"
+        yield Finding(
+            model,
+            "failed_rows",
+            f"{seen}, and so their true tags count as missed. If those calls failed, set {line} "
+            "and `unanswered: skip`.",
+            column.share,
+        )
 
 
-class _Marked(NamedTuple):
-    column: str
+class _MarkingColumn(NamedTuple):
+    """A column that marks rows as no answer."""
+
+    name: str
     marks: Marks  # of all files
-    articles: int
-    share: float
+    share: float  # of the source's articles: those that it marks, and that have no topics
 
-    def condition(self, source: str) -> str:
+    def where(self, source: str) -> str:
         """The line of config that leaves those rows out."""
         values = ", ".join(map(_quoted, sorted(self.marks.other_values or {""})))
-        return f"`{config_key(source)}.where: {{{self.column}: [{values}]}}`"
+        return f"`{config_key(source)}.where: {{{self.name}: [{values}]}}`"
 
 
-def _most_marked(source: Source) -> _Marked | None:
-    """Of its columns that mark rows as no answer."""
+def _find_marking_column(source: Source) -> _MarkingColumn | None:
+    """The one that marks the most articles without topics. The user's own win a tie."""
     totals: dict[str, Marks] = defaultdict(Marks)
     for notes in source.notes.values():
-        for column, marks in notes.marks.items():
-            totals[column].with_topics += marks.with_topics
-            totals[column].without_topics += marks.without_topics
-            totals[column].other_values |= marks.other_values
-    most = max(sorted(totals), key=lambda name: totals[name].without_topics, default=None)
-    if most is None or not (articles := totals[most].without_topics):
+        for name, marks in notes.marks.items():
+            totals[name].with_topics += marks.with_topics
+            totals[name].without_topics += marks.without_topics
+            totals[name].other_values |= marks.other_values
+    names = sorted(name for name, marks in totals.items() if marks.without_topics)
+    if not names:
         return None
-    share = articles / sum(notes.articles for notes in source.notes.values())
-    return _Marked(most, totals[most], articles, share)
+    most = max(names, key=lambda name: (totals[name].without_topics, name != NO_ANSWER))
+    articles = sum(notes.articles for notes in source.notes.values())
+    return _MarkingColumn(most, totals[most], totals[most].without_topics / articles)
 
 
 @derived_from(Config, Inputs)
-def ignored_verdicts(config: Config, inputs: Inputs) -> Iterator[Finding]:
-    if config.truth is None:
-        return
-    skipped = _most_marked(inputs.sources[TRUTH])
-    if skipped and not inputs.verdicts:
-        yield Finding(
-            None,
-            "ignored_truth_column",
-            f'"{skipped.column}" marks {count(skipped.articles, "article")} in truth, which count '
-            "as "
-            f"having no topics. If nobody judged them, set {skipped.condition(TRUTH)} and "
-            "`population: truth`.",
-            skipped.share,
-        )
-    for name, values in list(inputs.verdicts.items())[:1]:
-        wanted = suspicions.accepting_values(name, values)
+def ignored_truth_column(config: Config, inputs: Inputs) -> Iterator[Finding]:
+    """A source has one finding of a kind, so a verdict, which touches every row, comes first."""
+    if inputs.verdicts:
+        name, values = next(iter(inputs.verdicts.items()))
+        wanted = ", ".join(suspicions.accepting_values(name, values)) or "the values that accept it"
         held = f" (it holds {some(values)})" if values else ""
         yield Finding(
             None,
             "ignored_truth_column",
             f'Every row of truth counts as true, and "{name}" is ignored{held}. If some rows '
-            f"reject their topic, set `truth.positive_if: {{{name}: "
-            f"[{', '.join(wanted) or 'the values that accept it'}]}}`.",
+            f"reject their topic, set `truth.positive_if: {{{name}: [{wanted}]}}`.",
         )
+    elif config.truth and (column := _find_marking_column(inputs.sources[TRUTH])):
+        articles = count(column.marks.without_topics, "article")
+        yield Finding(
+            None,
+            "ignored_truth_column",
+            f'"{column.name}" marks {articles} in truth, which count as having no topics. If '
+            f"nobody judged them, set {column.where(TRUTH)} and `population: truth`.",
+            column.share,
+        )
+
+
+@derived_from(Config, Totals)
+def _shifted_rows(config: Config, totals: Totals) -> Iterator[Finding]:
+    """Numbered rows beside as many ids, of which just one is no row's number."""
+    tallies, specs = totals.tallies, config.tag_sources
+    for numbered in (name for name, spec in specs.items() if spec.numbered_rows):
+        rows = tallies.total(numbered, "articles")
+        with_ids = (name for name, spec in specs.items() if not spec.numbered_rows)
+        others = [name for name in with_ids if tallies.total(name, "articles") == rows]
+        if others and tallies.articles == rows + 1:
+            yield Finding(
+                model_of(config, numbered),
+                "shifted_rows",
+                f"The rows of {numbered} are the articles 0 to {rows - 1:,}, and the {rows:,} ids "
+                f"of {others[0]} differ from those by one. If they start at 1, every row is held "
+                f"against the wrong article: give {numbered} its ids.",
+            )
 
 
 @derived_from(Config, Inputs)
@@ -168,21 +191,21 @@ def _blank_cells(inputs: Inputs) -> Iterator[Finding]:
 @derived_from(Config, Inputs, tags_by_source)
 def _conditions_as_topics(config: Config, inputs: Inputs, tags: TagsBySource) -> Iterator[Finding]:
     for source, spec in config.tag_sources.items():
-        others = [name for name in tags if name != source]
+        others = {name: other for name, other in config.tag_sources.items() if name != source}
         elsewhere = {
             topic
-            for name in others
+            for name, other in others.items()
             for topic in (*tags[name]["topic"], *inputs.sources[name].topics)
+            if topic not in other.where
         }
         named = inputs.sources[source].topics.intersection(topics_in_where(spec))
-        if others and (
-            alone := sorted(name for name in named if config.rename(name) not in elsewhere)
-        ):
+        alone = sorted(name for name in named if config.rename(name) not in elsewhere)
+        if others and alone:
             yield Finding(
                 model_of(config, source),
                 "condition_as_topic",
-                f'The column "{alone[0]}" of {source} counts as a topic, which no other input has. '
-                f"If it only selects rows, add it to `{config_key(source)}.ignore`.",
+                f'The column "{alone[0]}" of {source} counts as a topic, though `where` selects by '
+                f"it. If it only selects rows, add it to `{config_key(source)}.ignore`.",
             )
 
 
@@ -243,6 +266,13 @@ def _find_joined(
 
 
 CHECKS = (
-    *(ignored_scores, failed_rows, ignored_verdicts, _unmatched_values, _conditions_as_topics),
-    *(_blank_cells, _indicator_topics, _joined_topics),
+    ignored_scores,
+    failed_rows,
+    ignored_truth_column,
+    _shifted_rows,
+    _unmatched_values,
+    _conditions_as_topics,
+    _blank_cells,
+    _indicator_topics,
+    _joined_topics,
 )

@@ -55,6 +55,7 @@ def read(path, **keys):
         ('["x", "y"]', {}, ["a x", "a y"]),
         ('```json\n["x"]\n```\n', {}, ["a x"]),
         ("```\n['x']```", {}, ["a x"]),
+        ("``` json\n['x']```", {}, ["a x"]),
         ("[]", {}, ["a"]),
         (None, {}, ["a"]),
         ("None", {"no_topic": "None"}, ["a"]),
@@ -81,7 +82,9 @@ def test_an_answer_under_choices_gives_its_topics(content, keys, expected, write
 
 def test_an_answer_that_cannot_be_parsed_is_named_and_can_be_left_out(write):
     file = write(call("a", '["x"]'), call("b", '["x", "y', finish_reason="length"))
-    with pytest.raises(InputError, match=r'model\..* for the article "b", .*with `where`'):
+    with pytest.raises(
+        InputError, match=r'model\..* "b", which has the text "\["x", "y".*skip_unusable'
+    ):
         read(file, **BATCH)
     finished = {"response.body.choices.finish_reason": "stop"}
     assert read(file, **BATCH, where=finished) == ["a x"]
@@ -130,6 +133,63 @@ def test_failed_calls_are_a_doubt_that_its_own_line_settles(write):
     report = evaluate_quickly(truth=truth, predictions=model, unanswered="skip")
     assert (doubts(report), report.value("micro_f1"), report.runs["articles"].item()) == ([], 1, 2)
     assert read(write(call("a", '["x"]')), **BATCH, where=model["where"]) == ["a x"]
+
+
+LABELS = BATCH | {"topic": f"{CONTENT}.labels"}
+
+
+@pytest.mark.parametrize(
+    "unusable",
+    [
+        call("b", '{"Topics": ["x"]}'),
+        call("b", "", finish_reason="length"),
+        call("b", None, finish_reason="content_filter"),
+        {"custom_id": "b", "response": None},
+    ],
+    ids=["another key", "empty", "null", "no response"],
+)
+def test_a_missing_answer_is_a_doubt_that_its_own_line_settles(unusable, write):
+    answers = call("a", '{"labels": ["x"]}'), call("c", '{"labels": []}'), call("d", "None")
+    model = {"path": write(*answers, unusable), **LABELS, "no_topic": "None"}
+    settings = {"truth": pairs("a x", "b x", "c", "d"), "unanswered": "skip"}
+    report = evaluate_quickly(predictions=model, **settings)
+    assert doubts(report) == [("model", "failed_rows")]
+    assert "for 1 article," in codes(report)["failed_rows"]
+    model["skip_unusable"] = line_of_config(codes(report)["failed_rows"], "skip_unusable")
+    report = evaluate_quickly(predictions=model, **settings)
+    assert (doubts(report), report.value("micro_f1"), report.runs["articles"].item()) == ([], 1, 3)
+
+
+@pytest.mark.parametrize("content", ["Sorry, no.", '["x"]', '```{"labels": []}``` Anything else?'])
+def test_prose_and_other_forms_can_be_left_out(content, write):
+    file = write(call("a", '{"labels": ["x"]}'), call("b", content))
+    with pytest.raises(InputError, match=r'article "b", .*skip_unusable'):
+        read(file, **LABELS)
+    finished = {"response.body.choices.finish_reason": "stop"}
+    assert read(file, **LABELS, skip_unusable=True, where=finished) == ["a x"]
+
+
+def test_two_answers_to_one_call_are_not_taken_together(write):
+    record = call("a", '["x"]')
+    other = call("a", '["y"]', finish_reason="length")
+    record["response"]["body"]["choices"] += other["response"]["body"]["choices"]
+    with pytest.raises(InputError, match="has 2 answers"):
+        read(write(record), **BATCH)
+    first = {"response.body.choices.finish_reason": "stop"}
+    assert read(write(record), **BATCH, where=first) == ["a x"]
+
+
+def test_an_order_does_not_override_flags_or_scores(write):
+    with pytest.raises(InputError, match="ranked would ignore"):
+        read(write(call("a", '{"x": false, "y": true}')), **BATCH, ranked=True)
+
+
+@pytest.mark.parametrize(("first", "expected"), [(0, []), (1, [("model", "shifted_rows")])])
+def test_numbered_rows_beside_ids_from_one_are_a_doubt(first, expected):
+    rows = pl.DataFrame({"topic": ["x", "y", "z"] * 10})
+    truth = rows.with_row_index("article_id", first)
+    report = evaluate_quickly(truth=truth, predictions={"path": rows, "numbered_rows": True})
+    assert doubts(report) == expected
 
 
 def test_a_column_of_errors_in_plain_parquet_is_seen_only_where_topics_are_empty():

@@ -62,6 +62,7 @@ def test_a_log_that_is_not_read_is_noticed_from_any_depth(log, kind, path, tmp_p
         (["d=1/delta_0000002_0000002_0000/0.csv"], "Hive"),
         (["base_0000005/0.csv"], "Hive"),
         (["0.csv", ".hoodie/a"], "Hudi"),
+        (["03/0.csv", "03/.hoodie_partition_metadata"], "Hudi"),
     ],
 )
 def test_a_folder_whose_live_files_only_a_log_knows_is_refused(files, kind, tmp_path):

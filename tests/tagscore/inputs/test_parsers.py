@@ -10,7 +10,7 @@ import pytest
 from tagscore import InputError
 from tagscore.configs.inputs import Predictions
 from tagscore.inputs.formats import arrow_columns, nested_texts
-from tagscore.inputs.reshape import paths
+from tagscore.inputs.reshape import nested_columns, paths
 from tagscore.inputs.reshape.long_tables import Reshaping
 
 LETTERS = [*"ab é:,.'\"\\[](){}\n\t\x00 1", "\U0001f4f0", "None", "np.str_(", "\\u", "\\ud83d"]
@@ -33,7 +33,7 @@ def damaged(text, draw):
 def read(cell, as_json=(), **keys):
     batch = pl.DataFrame({"article_id": ["1"], "topic": [cell]})
     spec = Predictions(path="-", **keys)
-    [opened] = paths.Paths(spec, "a.csv", "model").open(batch, as_json)
+    [opened] = nested_columns.Opener(spec, "a.csv", "model").open(batch, as_json)
     rows = Reshaping(opened, spec, "a.csv", "model").pairs({})
     return rows.drop_nulls("topic").drop("article_id").rows()
 

@@ -181,6 +181,12 @@ def test_infinite_thresholds_are_what_they_say_and_recount(tmp_path):
             assert report.value("micro_recall") == recall
 
 
+def test_a_flag_that_both_wide_tables_select_by_is_a_doubt():
+    table = pl.DataFrame({"article_id": [1, 2], "x": [1, 0], "is_test": 1})
+    wide = {"path": table, "layout": "wide", "where": {"is_test": 1}}
+    assert (None, "condition_as_topic") in doubts(evaluate_quickly(truth=wide, predictions=wide))
+
+
 def test_where_on_a_wide_column_keeps_a_topic_and_doubts_a_flag():
     table = pl.DataFrame({"article_id": [1, 2, 3], "x": [1, -1, 0], "y": [0, -1, 1], "checked": 1})
     truth = {"path": table, "layout": "wide", "where": {"x": [0, 1], "checked": 1}}
