@@ -1,8 +1,10 @@
 """`python -m benchmarks.budgets`: inputs whose shape, not their size, strains a small budget."""
 
+import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +61,43 @@ def different_weights(folder: Path) -> None:
         articles.write_parquet(partition(folder / "articles", day) / "0.parquet", mkdir=True)
 
 
+def many_slices(folder: Path) -> None:
+    archive, random = Archive(days=100, articles=1000), np.random.default_rng(0)
+    archive.write(folder, *SIDES)
+    for day in range(archive.days):
+        values = {name: random.integers(20, size=archive.articles) for name in SLICES}
+        articles = archive.table("articles", day).select("article_id", **values)
+        articles.write_parquet(partition(folder / "articles", day) / "0.parquet", mkdir=True)
+
+
+def scores_and_slices(folder: Path) -> None:
+    Archive(days=2, articles=50_000).write(folder, "truth", "scored", "articles")
+
+
+def long_ids_in_the_middle(folder: Path) -> None:
+    archive = Archive(days=4, articles=200_000)
+    for side, day in product(SIDES, range(archive.days)):
+        rows, length = archive.table(side, day), 1000 if day in (1, 2) else 0
+        rows = rows.with_columns(pl.col("article_id").str.pad_start(length, "x"))
+        rows.write_parquet(partition(folder / side, day) / "0.parquet", mkdir=True)
+
+
+def placeholder_id(rows: int, folder: Path) -> None:
+    archive = Archive(days=2, articles=200_000)
+    archive.write(folder, *SIDES)
+    topic = "topic-" + (pl.int_range(rows) % archive.topics).cast(pl.String)
+    unknown = pl.select(article_id=pl.lit("unknown"), topic=topic)
+    unknown.write_parquet(partition(folder / "predictions", 0) / "unknown.parquet")
+
+
+def small_csv_files(folder: Path) -> None:
+    archive = Archive(days=1000, articles=50)
+    for side, day in product(SIDES, range(archive.days)):
+        partition(folder / side, day).mkdir(parents=True)
+        archive.table(side, day).write_csv(partition(folder / side, day) / "0.csv")
+
+
+SLICES = [f"column_{number}" for number in range(30)]
 WIDE = {side: {"path": f"{side}.csv", "layout": "wide"} for side in SIDES}
 CASES: dict[str, tuple[Callable[[Path], None], int, dict[str, Any]]] = {  # with the budget in MB
     "a slice with 10,000 values, 3M articles": (
@@ -86,20 +125,44 @@ CASES: dict[str, tuple[Callable[[Path], None], int, dict[str, Any]]] = {  # with
         650,
         {"articles": {"path": "articles", "weight": "w"}, "slices": ["desk", "author"]},
     ),
+    "30 slices of 20 values, 100,000 dated articles": (
+        many_slices,
+        800,
+        {"articles": "articles", "slices": SLICES, "dates": {}, "as_of": date_of(99)},
+    ),
+    "`k` from 1 to 1,000, with three slices": (
+        scores_and_slices,
+        800,
+        {
+            "predictions": "scored",
+            "articles": "articles",
+            "slices": ["desk", "language", "author"],
+            "ranking": {"k": list(range(1, 1001))},
+        },
+    ),
+    "ids of 1,000 characters in the middle partitions": (long_ids_in_the_middle, 800, {}),
+    "one placeholder id on 5M rows": (partial(placeholder_id, 5_000_000), 800, {}),
+    "one placeholder id on 20M rows": (partial(placeholder_id, 20_000_000), 1700, {}),
+    "2,000 small CSV files": (small_csv_files, 800, {}),
 }
 
 
-def main() -> None:
+def main(words: str = "") -> None:
+    """Only the cases with those words in their name."""
     print("| case | `memory` | seconds | peak MB |\n| --- | ---: | ---: | ---: |")
     DATA.mkdir(exist_ok=True)
     results = {}
     for case, (make, budget, settings) in CASES.items():
+        if words not in case:
+            continue
         with tempfile.TemporaryDirectory(dir=DATA) as name:
             apart(make, folder := Path(name))
             result = results[case] = tagscore(folder, memory=f"{budget}MB", **settings)
-        print(f"| {case} | {budget}MB | {result.seconds:.0f} | {result.megabytes:,.0f} |")
+        print(
+            f"| {case} | {budget}MB | {result.seconds:.0f} | {result.megabytes:,.0f} |", flush=True
+        )
     require_within_budget(results.items())
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

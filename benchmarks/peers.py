@@ -1,6 +1,8 @@
 """What a user would write instead: `python peers.py NAME FOLDER` prints tp, fp, fn and exact."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 FLOOR = "select sum(hash(article_id, topic)) from read_parquet($files, hive_partitioning = false)"
@@ -38,6 +40,33 @@ def one_query(truth: str, predicted: str) -> Any:
     return _duckdb(ONE_QUERY, truth=truth, predicted=predicted)
 
 
+def polars_loop(truth: str, predicted: str) -> Any:
+    """Two partitions at a time. It trusts them to have whole articles, and hashes to differ."""
+    import polars as pl
+
+    sides = pl.col("sides")  # a bit for each that has the cell
+
+    def cells_of(folder: Path, bit: int) -> Any:
+        rows = pl.scan_parquet(folder, hive_partitioning=False)
+        return rows.select(pl.col("article_id", "topic").hash(), sides=pl.lit(bit, pl.UInt8))
+
+    def count(folders: tuple[Path, Path]) -> Any:
+        rows = pl.concat([cells_of(folders[0], 1), cells_of(folders[1], 2)])
+        cells = rows.group_by("article_id", "topic").agg(sides.bitwise_or()).collect()
+        outcomes = {"tp": sides == 3, "fp": sides == 2, "fn": sides == 1}
+        by_topic = cells.group_by("topic").agg(
+            **{key: is_so.sum() for key, is_so in outcomes.items()}
+        )
+        exact = cells["article_id"].n_unique() - cells.filter(sides < 3)["article_id"].n_unique()
+        return by_topic, exact
+
+    partitions = (sorted(Path(glob.partition("*")[0]).iterdir()) for glob in (truth, predicted))
+    with ThreadPoolExecutor(2) as threads:
+        counts, exact = zip(*threads.map(count, zip(*partitions, strict=True)), strict=True)
+    by_topic = pl.concat(counts).group_by("topic").sum()
+    return *by_topic.drop("topic").sum().row(0), sum(exact)
+
+
 def scikit_learn(truth: str, predicted: str) -> Any:
     import numpy as np
     import pandas as pd
@@ -63,5 +92,5 @@ def scikit_learn(truth: str, predicted: str) -> Any:
 
 if __name__ == "__main__":
     name, folder = sys.argv[1:]
-    function = {"floor": floor, "one_query": one_query, "scikit_learn": scikit_learn}[name]
+    function = {peer.__name__: peer for peer in (floor, one_query, polars_loop, scikit_learn)}[name]
     print(*function(f"{folder}/truth/**/*.parquet", f"{folder}/predictions/**/*.parquet"))

@@ -4,7 +4,6 @@ import shutil
 import sys
 from collections.abc import Callable
 from functools import partial
-from statistics import median
 from typing import NamedTuple
 
 from benchmarks.archive import Archive, partition, scatter
@@ -49,22 +48,23 @@ def one_day_added(traits: bool) -> Result:
 class Case(NamedTuple):
     run: Callable[[], Result]
     against: str | None = None
-    agrees: bool = True  # with the one query's counts
+    agrees: bool = True  # with the Polars loop's counts
 
 
-QUERY, SCORED = "one query", DATA / "scored"
+LOOP, SCORED = "Polars loop", DATA / "scored"
 counts = partial(tagscore, **COUNTS_ONLY)
 CASES = {
+    LOOP: Case(partial(peer, "polars_loop", DATA)),
     "decode floor": Case(partial(peer, "floor", DATA), agrees=False),
-    QUERY: Case(partial(peer, "one_query", DATA)),
-    "scikit-learn": Case(partial(peer, "scikit_learn", DATA), QUERY),
-    "counts": Case(partial(counts, DATA, traits=False), QUERY),
+    "one query": Case(partial(peer, "one_query", DATA), LOOP),
+    "scikit-learn": Case(partial(peer, "scikit_learn", DATA), LOOP),
+    "counts": Case(partial(counts, DATA, traits=False), LOOP),
     "counts, one day added": Case(partial(one_day_added, False), "counts"),
-    "traits": Case(partial(counts, DATA), QUERY),
+    "traits": Case(partial(counts, DATA), LOOP),
     "traits, one day added": Case(partial(one_day_added, True), "traits"),
-    "traits, rows shuffled": Case(partial(counts, DATA / "scattered"), QUERY),
-    "all defaults": Case(partial(tagscore, DATA), QUERY),
-    "all defaults, on Prefect": Case(partial(tagscore, DATA, prefect=True), QUERY),
+    "traits, rows shuffled": Case(partial(counts, DATA / "scattered"), LOOP),
+    "all defaults": Case(partial(tagscore, DATA), LOOP),
+    "all defaults, on Prefect": Case(partial(tagscore, DATA, prefect=True), LOOP),
     "all defaults, two models, three slices": Case(
         partial(
             tagscore,
@@ -73,7 +73,7 @@ CASES = {
             articles="articles",
             slices=["desk", "language", "author"],
         ),
-        QUERY,
+        LOOP,
     ),
     "scored, no ranking": Case(
         partial(counts, SCORED, predictions="scored", ranking=False), agrees=False
@@ -96,18 +96,17 @@ def one_round() -> dict[str, Result]:
 def main() -> None:
     apart(prepare)
     rounds = [one_round() for _ in range(ROUNDS)]
-    print("| case | seconds | range | peak MB | ratio |\n| --- | ---: | ---: | ---: | --- |")
+    print("| case | best seconds | worst | peak MB | ratio |\n| --- | ---: | ---: | ---: | --- |")
     seconds = {name: sorted(results[name].seconds for results in rounds) for name in CASES}
     for name, case in CASES.items():
-        answers = {results[other].answer for results in rounds for other in (name, QUERY)}
+        answers = {results[other].answer for results in rounds for other in (name, LOOP)}
         if case.agrees and len(answers) > 1:
-            sys.exit(f"{name} and the one query disagree: {answers}")
+            sys.exit(f"{name} and the Polars loop disagree: {answers}")
         times, peak = seconds[name], max(results[name].megabytes for results in rounds)
         ratio = ""
         if case.against:
-            ratio = f"{median(times) / median(seconds[case.against]):.2f} x {case.against}"
-        spread = f"{times[0]:.1f} to {times[-1]:.1f}"
-        print(f"| {name} | {median(times):.1f} | {spread} | {peak:,.0f} | {ratio} |")
+            ratio = f"{times[0] / seconds[case.against][0]:.2f} x {case.against}"
+        print(f"| {name} | {times[0]:.1f} | {times[-1]:.1f} | {peak:,.0f} | {ratio} |")
     require_within_budget(named for results in rounds for named in results.items())
 
 

@@ -24,9 +24,11 @@ class Moments:
     squares: float = 0  # of the distances from the mean
 
     @classmethod
-    def of(cls, values: Values) -> "Moments":
-        mean = float(values.sum()) / len(values) if len(values) else 0
-        return cls(len(values), mean, float(((values - mean) ** 2).sum()))
+    def of(cls, values: Values, times: npt.NDArray[np.int64]) -> "Moments":
+        """Each value counts that many times."""
+        count = int(times.sum())
+        mean = float((times * values).sum()) / count if count else 0
+        return cls(count, mean, float((times * (values - mean) ** 2).sum()))
 
     def __add__(self, other: "Moments") -> "Moments":
         count, gap = self.count + other.count, other.mean - self.mean
@@ -77,7 +79,7 @@ def dataset_traits(sets: Labelsets, population: int) -> dict[str, float | None]:
     empty, topics = population - sets.scumble.count, sets.topics.height
     cardinality = float(sets.topics["articles"].sum()) / population
     irlbl = sets.topics["irlbl"].drop_nulls()
-    imbalance = Moments.of(irlbl.to_numpy())
+    imbalance = Moments.of(irlbl.to_numpy(), np.ones(len(irlbl), np.int64))
     scumbles = sets.scumble + Moments(empty)
     variety = sets.variety
     if empty:

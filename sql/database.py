@@ -22,6 +22,7 @@ Connection = duckdb.DuckDBPyConnection
 
 _PRINTABLE = {"hugeint": "::bigint", "decimal": "::double", "interval": "::varchar"}
 _PRINTED_ROWS = 10_000  # in a batch
+_of_thread = threading.local()
 
 
 @cache
@@ -166,17 +167,31 @@ def _batches(result: duckdb.DuckDBPyRelation, rows: int) -> Iterator[Any]:
 @contextmanager
 def connect(memory: int, threads: int, scratch: Path) -> Iterator[Database]:
     """A database that spills into `scratch` beyond `memory` bytes."""
-    with tempfile.TemporaryDirectory(dir=scratch) as spill:
-        settings: dict[str, Any] = {
-            "memory_limit": f"{memory}B",
-            "threads": threads,
-            "temp_directory": spill,
-            "preserve_insertion_order": False,
-            "enable_external_file_cache": False,
-            "autoinstall_known_extensions": False,
-        }
-        with closing(Database(lambda: duckdb.connect(config=settings))) as database:
-            yield database
+    with (
+        tempfile.TemporaryDirectory(dir=scratch) as spill,
+        closing(_new_database(memory, threads, spill)) as database,
+    ):
+        yield database
+
+
+def connect_for_reading(memory: int) -> AbstractContextManager[Database]:
+    """One that cannot spill. A thread keeps it, as starting one takes longer than a small file."""
+    if getattr(_of_thread, "memory", None) != memory:
+        _of_thread.memory, _of_thread.database = memory, _new_database(memory, 1, spill="")
+    database: Database = _of_thread.database
+    return database.another()
+
+
+def _new_database(memory: int, threads: int, spill: str) -> Database:
+    settings: dict[str, Any] = {
+        "memory_limit": f"{memory}B",
+        "threads": threads,
+        "temp_directory": spill,
+        "preserve_insertion_order": False,
+        "enable_external_file_cache": False,
+        "autoinstall_known_extensions": False,
+    }
+    return Database(lambda: duckdb.connect(config=settings))
 
 
 @contextmanager

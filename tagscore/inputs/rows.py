@@ -20,12 +20,14 @@ from tagscore.inputs.discover.files import Partition
 from tagscore.inputs.formats.arrow_columns import to_series
 from tagscore.inputs.values import UserColumn, first_match, read_dates
 from tagscore.runtime import storage
+from tagscore.runtime.entries import split_entry
 from tagscore.runtime.series import text_offsets
 from tagscore.runtime.storage import BATCH_ROWS
 
 DAY, WEIGHT, CLUSTER = "day", "weight", "cluster"
 ATTRIBUTE = "."  # goes before a user's column name, so that it cannot clash with one of ours
 _BATCH_BYTES = 8_000_000
+_USUAL_ID_BYTES = 48
 _PROBED_ROWS = 64
 _PROBED_IDS = 1000  # of a batch of Parquet that is read in place, where all would take long
 _TEXT = (pa.string(), pa.large_string())
@@ -52,6 +54,7 @@ class SourceFile(BaseModel):
     stamp: str  # changes whenever what is read does
     partition: Partition
     rows: int
+    id_bytes: int  # that its ids take, encoded but not compressed
     columns: dict[str, Column]  # by canonical name
 
     @property
@@ -119,6 +122,9 @@ def read_rows(file: SourceFile) -> Iterator[pa.RecordBatch]:
 
 
 def _read_batches(file: SourceFile) -> Iterator[pa.RecordBatch]:
+    if file.is_converted:
+        entry, name = split_entry(file.parquet)
+        entry.verify(name)
     with nullcontext() if file.is_converted else unchanged(file.path, file.stamp):
         wanted = {name for column in file.columns.values() for name in column.names}
         with open_parquet(file.parquet, file.path) as parquet:
@@ -126,8 +132,9 @@ def _read_batches(file: SourceFile) -> Iterator[pa.RecordBatch]:
             topic = file.columns.get("topic")
             coded = [topic.name] if topic and _can_be_coded(parquet, topic.name) else None
         with open_parquet(file.parquet, file.path, read_dictionary=coded) as parquet:
-            has_attributes = any(name.startswith(ATTRIBUTE) for name in file.columns)
-            rows = batch_rows(parquet, list(stored)) if has_attributes else BATCH_ROWS
+            has_long_ids = file.id_bytes > _USUAL_ID_BYTES * file.rows
+            may_be_wide = has_long_ids or any(name.startswith(ATTRIBUTE) for name in file.columns)
+            rows = batch_rows(parquet, list(stored)) if may_be_wide else BATCH_ROWS
             # A coded batch ends with its row group anyway, so the next one may as well be full.
             parts = [[group] for group in range(parquet.num_row_groups)] if coded else [None]
             for groups in parts:
@@ -142,6 +149,14 @@ def _can_be_coded(parquet: Any, column: str) -> bool:
     groups = map(metadata.row_group, range(metadata.num_row_groups))
     chunks = (group.column(paths.index([column])) for group in groups)
     return not any(name.startswith("DELTA") for chunk in chunks for name in chunk.encodings)
+
+
+def column_bytes(metadata: Any, name: str) -> int:
+    """What the column of that name, in any case, takes in a Parquet file before compression."""
+    names = metadata.schema.names
+    places = [place for place, each in enumerate(names) if each.casefold() == name.casefold()]
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    return sum(group.column(place).total_uncompressed_size for group in groups for place in places)
 
 
 def batch_rows(parquet: Any, columns: list[str]) -> int:
@@ -179,8 +194,8 @@ def _canonical(batch: pa.RecordBatch, file: SourceFile) -> pa.RecordBatch:
     }
     if "score" in columns:
         # Widening is exact. The width is kept so that thresholds can be narrowed to it.
-        bits = pa.scalar(columns["score"].type.bit_width, pa.uint8())
-        columns.setdefault("bits", pa.repeat(bits, len(ids)))
+        bits = pl.repeat(columns["score"].type.bit_width, len(ids), dtype=pl.UInt8, eager=True)
+        columns.setdefault("bits", bits.to_arrow())
         columns["score"] = columns["score"].cast(pa.float64())
         _require_scores(columns, file.path)
     return pa.record_batch(columns)

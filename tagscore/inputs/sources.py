@@ -21,7 +21,7 @@ from tagscore.inputs.formats.arrow_columns import split_path
 from tagscore.inputs.reshape.conditions import may_have_rows, on_columns
 from tagscore.inputs.reshape.conversion import Conversion, Notes, convert_files
 from tagscore.inputs.reshape.marks import marking_columns
-from tagscore.inputs.rows import Column, SourceFile, open_parquet
+from tagscore.inputs.rows import Column, SourceFile, column_bytes, open_parquet
 from tagscore.runtime import storage
 from tagscore.runtime.cache import Footer
 from tagscore.runtime.workspace import Workspace
@@ -82,7 +82,7 @@ def read_source(
             "or give the articles ids."
         )
     known_footers = workspace.cache.manifest.footers
-    stamps, footers = _inspect_files(listed, known_footers.get(name, {}))
+    stamps, footers = _inspect_files(listed, spec, known_footers.get(name, {}))
     known_footers[name] = footers
     others = [file for file in listed if _needs_conversion(file, footers.get(file.path), spec)]
     conversions = convert_files(workspace, key, spec, stamps, others)
@@ -122,11 +122,11 @@ def list_files(key: str, spec: Input) -> Listing:
 
 
 def _inspect_files(
-    files: list[File], known: dict[str, Footer]
+    files: list[File], spec: Input, known: dict[str, Footer]
 ) -> tuple[dict[str, str], dict[str, Footer]]:
     """By path: the stamp of every file, and the footer of every Parquet file."""
     by_path = {file.path: file for file in files}
-    inspected = storage.map_files(lambda path: _inspect(by_path[path], known), list(by_path))
+    inspected = storage.map_files(lambda path: _inspect(by_path[path], spec, known), list(by_path))
     stamps, footers = {}, {}
     for file, (stamp, footer) in zip(files, inspected, strict=True):
         stamps[file.path] = stamp
@@ -135,19 +135,26 @@ def _inspect_files(
     return stamps, footers
 
 
-def _inspect(file: File, known: dict[str, Footer]) -> tuple[str, Footer | None]:
+def _inspect(file: File, spec: Input, known: dict[str, Footer]) -> tuple[str, Footer | None]:
     try:
         stamp = storage.stamp(file.path)
     except FileNotFoundError:
         raise InputError(f"{file.path} is listed but is not there. Is it a broken link?") from None
-    if file.path in known and known[file.path].stamp == stamp:
-        return stamp, known[file.path]
+    footer = known.get(file.path)
+    if footer and (footer.stamp, footer.article) == (stamp, spec.article):
+        return stamp, footer
     if file.format != "parquet":
         return stamp, None
     with open_parquet(file.path, file.path) as parquet:
-        schema, rows = parquet.schema_arrow, parquet.metadata.num_rows
-    nested = [field.name for field in schema if pa.types.is_nested(field.type)]
-    return stamp, Footer(stamp=stamp, rows=rows, columns=schema.names, nested=nested)
+        schema, metadata = parquet.schema_arrow, parquet.metadata
+    return stamp, Footer(
+        stamp=stamp,
+        rows=metadata.num_rows,
+        columns=schema.names,
+        nested=[field.name for field in schema if pa.types.is_nested(field.type)],
+        article=spec.article,
+        id_bytes=column_bytes(metadata, spec.article),
+    )
 
 
 def _needs_conversion(file: File, footer: Footer | None, spec: Input) -> bool:
@@ -173,6 +180,7 @@ def _plain_file(file: File, stamp: str, footer: Footer, spec: Input, key: str) -
         stamp=stamp,
         partition=file.partition,
         rows=footer.rows,
+        id_bytes=footer.id_bytes,
         columns=_map_columns(file, footer.columns, spec, key) if footer.rows else {},
     )
 
@@ -193,6 +201,7 @@ def _converted_file(file: File, conversion: Conversion, spec: Input, key: str) -
         stamp=conversion.parquet,
         partition=file.partition,
         rows=notes.rows,
+        id_bytes=notes.id_bytes,
         columns=columns,
     )
 

@@ -51,8 +51,8 @@ def load(batches: Iterable[pa.RecordBatch], ids: TextNumbers, topics: TextNumber
         if "topic" in batch.schema.names:
             topic.append(topics.number(batch["topic"]))
         if "score" in batch.schema.names:
-            score.append(batch["score"].to_numpy(zero_copy_only=False))
-            bits.append(batch["bits"].to_numpy())
+            score.append(pl.Series(batch["score"]).to_numpy())
+            bits.append(pl.Series(batch["bits"]).to_numpy())
         if names := [name for name in batch.schema.names if name not in _PAIR_COLUMNS]:
             rows = pl.DataFrame(batch.select(names)).with_columns(article=article[-1])
             rows = rows.filter(reduce(or_, map(changes, rows.get_columns())))

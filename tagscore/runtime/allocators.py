@@ -11,7 +11,8 @@ _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
 def reuse_freed_memory() -> None:
     """Make all threads share what they free, and keep it for a while.
 
-    This changes the whole process, so only the command calls it, before it imports the libraries.
+    This changes the whole process, so it is only for one that has no other job: the command, or a
+    flow run on a worker. Call it before the libraries are imported.
     """
     os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,dirty_decay_ms:1500")  # for Polars
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")

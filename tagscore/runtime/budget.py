@@ -1,5 +1,6 @@
 """How the `memory` setting is shared out. docs/performance.md has the measurements."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -16,6 +17,7 @@ PREFECT = 150 * MB  # what its client adds to both of those
 SHARD = 300 * MB  # the size of a share of a shard that is split
 WORKER = 220 * MB  # the least that a worker gets
 SMALLEST = 650 * MB
+MARGIN = 0.15  # of what lies above the smallest budget. It is not shared out, since peaks vary
 LARGEST_SHARD = 8_000 * MB  # keeps a shard's row numbers far within 32 bits
 
 
@@ -25,7 +27,7 @@ class Sizes:
 
     group_rows: int = 1_500_000  # small partitions share a shard, up to this many rows
     small_groups: int = 32  # each night starts a group; this many small ones are grouped anew
-    block_shards: int = 8  # settled shards whose sums are kept together
+    block_parts: int = 8  # the settled shards that make a block, or the blocks that make one
     unfolded_days: int = 7  # that stay apart, before the longest window
     # Peak bytes while a shard is counted.
     per_row: int = 52  # of truth, and of the model that is being lined up
@@ -33,6 +35,7 @@ class Sizes:
     per_waiting_row: int = 20  # of any other source
     per_article: int = 50  # for each run of rows with one id
     per_id_byte: float = 1.5  # likewise
+    per_attribute: int = 16  # for each article and column to slice by
     per_weight: int = 800  # for each weighted article, which may have a segment to itself
     per_cluster: int = 200  # for each article that has one, with a name like a UUID
     per_hash: int = 48  # peak bytes while shards' hashes are compared
@@ -51,7 +54,8 @@ SIZES = Sizes()
 class Budget:
     """The memory and cores that a run may use."""
 
-    usable: int  # what is not reserved
+    total: int
+    usable: int  # what is neither reserved nor a margin
     cores: int
     sizes: Sizes
 
@@ -66,7 +70,12 @@ class Budget:
                 f"Give it at least {(SMALLEST + PREFECT) // MB}MB, "
                 f"or {SMALLEST // MB}MB without Prefect."
             )
-        return cls(total - RESERVED - taken, pl.thread_pool_size(), SIZES)
+        usable = total - RESERVED - taken - int(MARGIN * (total - smallest))
+        return cls(total, usable, pl.thread_pool_size(), SIZES)
+
+    def total_for(self, usable: int) -> int:
+        """The `memory` that would leave that much, if it is more than this one does."""
+        return self.total + math.ceil((usable - self.usable) / (1 - MARGIN)) + 1
 
     @property
     def workers(self) -> int:

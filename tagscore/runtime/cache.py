@@ -1,18 +1,14 @@
 """The cache in OUTPUT/state. An entry is a folder of files, named by a digest of what made it."""
 
 import hashlib
-import json
 import re
-import tempfile
 import time
-import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from datetime import date
 from functools import cache
+from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import duckdb
 import polars as pl
@@ -20,11 +16,23 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import to_json
 
 from tagscore.runtime import storage
+from tagscore.runtime.entries import Entry, is_sealed, with_checksum, without_checksum
 from tagscore.runtime.log import log
 
-SEAL = "seal.json"  # an entry's checksums, stored last
 UNUSED_DAYS = 35  # a config that has not run for this long loses its entries
-_AFTER_COUNTING = ("results/", "outputs/", "baselines/", "sql/views/")
+
+# The stages that make entries, each with the code that has no part in those.
+Stage = Literal["inputs", "shards", "states"]
+_AFTER_STATES = (
+    *("results/", "outputs/", "baselines/", "sql/views/"),
+    *("flows/", "starter/", "api.py", "cli.py", "demo.py"),
+)
+_AFTER_SHARDS = ("matching/", "states/", "metrics/", "sql/shards/", "sql/states/", "sql/merge/")
+_UNINVOLVED: dict[Stage, tuple[str, ...]] = {
+    "inputs": (*_AFTER_STATES, *_AFTER_SHARDS, "shards/"),
+    "shards": (*_AFTER_STATES, *_AFTER_SHARDS),
+    "states": _AFTER_STATES,
+}
 
 
 class Record(BaseModel):
@@ -38,53 +46,17 @@ def digest(*values: Any) -> str:
 
 
 @cache
-def code_version() -> str:
-    """Changes with the code that makes entries, and with the libraries whose hashes they hold."""
-    return digest(pl.__version__, duckdb.__version__, digest_code(Path(__file__).parents[1]))
+def code_version(stage: Stage = "states") -> str:
+    """Changes with the code that shapes its entries, and the libraries whose hashes those hold."""
+    package = Path(__file__).parents[1]
+    texts = {name: (package / name).read_text(encoding="utf-8") for name in code_of(stage, package)}
+    return digest(pl.__version__, duckdb.__version__, texts)
 
 
-def digest_code(package: Path) -> str:
-    """A digest of the package's code, except for the folders that only use what was counted.
-
-    Naming what is left out, and not what is in, means that a new or moved file is never missed.
-    """
-    texts = {
-        name: (package / name).read_text(encoding="utf-8")
-        for name in storage.walk(str(package))
-        if name.endswith((".py", ".sql")) and not name.startswith(_AFTER_COUNTING)
-    }
-    return digest(texts)
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A finished job's files."""
-
-    name: str
-    path: str  # in the output, where workers reach it
-    folder: Path  # on this machine: the same place, or a download
-    is_reused: bool  # whether it was there before this run
-
-
-@contextmanager
-def building(entry: str, scratch: Path) -> Iterator[Path]:
-    """A folder to fill, which becomes the entry at that path only if nothing goes wrong."""
-    with tempfile.TemporaryDirectory(dir=scratch) as parent:
-        folder = Path(parent, "entry")
-        folder.mkdir()
-        yield folder
-        checksums = {file.name: _checksum(file) for file in folder.iterdir()}
-        (folder / SEAL).write_text(json.dumps([digest(checksums), checksums]))
-        if not storage.is_file(f"{entry}/{SEAL}"):  # a cluster may run a task twice
-            storage.move_folder(folder, entry, last=SEAL)
-
-
-def _checksum(file: Path) -> int:
-    total = 0
-    with file.open("rb") as stream:
-        while block := stream.read(1 << 20):
-            total = zlib.crc32(block, total)
-    return total
+def code_of(stage: Stage, package: Path) -> list[str]:
+    """Naming what is left out, and not what is in, means that no new or moved file is missed."""
+    names = (name for name in storage.walk(str(package)) if name.endswith((".py", ".sql")))
+    return [name for name in names if not name.startswith(_UNINVOLVED[stage])]
 
 
 class Folds(BaseModel):
@@ -93,6 +65,7 @@ class Folds(BaseModel):
     cuts: list[date] = []
     # For each stored day, in order: the first and the last day that it stands for.
     spans: list[tuple[date, date]] = []
+    is_a_plan: bool = False  # until the shard is counted, any day may be in it
 
 
 class Footer(BaseModel):
@@ -102,6 +75,8 @@ class Footer(BaseModel):
     rows: int
     columns: list[str]
     nested: list[str]  # those of them that hold lists or objects
+    article: str  # the config's name for its column of ids
+    id_bytes: int  # that this takes, encoded but not compressed
 
 
 class Manifest(BaseModel):
@@ -112,46 +87,47 @@ class Manifest(BaseModel):
     groups: list[list[str]] = []  # the partitions or files that are counted together
     footers: dict[str, dict[str, Footer]] = {}  # by source and path
     folds: dict[str, Folds] = {}  # by a digest of the shard and the settings
+    homes: dict[str, list[int]] = {}  # by a digest of the shard and of all before it
+    id_samples: dict[str, tuple[float, float]] = {}  # by a digest of the file
 
 
 class Cache:
     """One run's use of the cache, which several configs may share."""
 
-    def __init__(self, root: str, config_name: str, scratch: Path) -> None:
+    def __init__(self, root: str, config_name: str) -> None:
         self._root = root
-        self._scratch = scratch
-        self._manifest_path = f"{root}/configs/{digest(config_name)}.json"
+        self._manifest_path = f"{root}/configs/{digest(config_name)}"
         self.manifest = _read_manifest(self._manifest_path)
-        self._verified: dict[str, Path] = {}
         self._claimed: set[str] = set()
         self._were_missing: set[str] = set()
+        self._is_usable: Callable[[str], bool] = is_sealed
 
     def path(self, name: str) -> str:
         return f"{self._root}/entries/{name}"
 
     def claim(self, names: Iterable[str]) -> set[str]:
-        """Keep these entries, through a crash too. Returns those that are absent or damaged."""
-        wanted = set(names)
-        if not wanted:
-            return set()
-        self._claimed |= wanted
-        self.manifest.keys |= wanted
-        self._save_manifest()
-        missing = {name for name in wanted if not self._verify(name)}
+        """Keep these entries, through a crash too. Returns those that have to be made."""
+        wanted = sorted(names)
+        self._claimed.update(wanted)
+        if not self.manifest.keys.issuperset(wanted):
+            self.manifest.keys.update(wanted)
+            self._save_manifest()
+        are_usable = storage.map_files(self._is_usable, [self.path(name) for name in wanted])
+        missing = set(wanted).difference(compress(wanted, are_usable))
         for name in missing:
             storage.remove(self.path(name))
         self._were_missing |= missing
         return missing
 
     def open(self, name: str) -> Entry:
-        if not self._verify(name):
-            raise OSError(f"{self.path(name)} was removed or damaged during the run")
-        return Entry(name, self.path(name), self._verified[name], name not in self._were_missing)
+        return Entry(self.path(name), is_reused=name not in self._were_missing)
 
-    def recheck(self) -> None:
-        """Trust nothing that was verified so far."""
-        self._verified.clear()
+    def start_over(self) -> None:
         self._claimed.clear()
+
+    def distrust(self) -> None:
+        """Damage seldom comes alone. From now on, an entry is read whole before it is used."""
+        self._is_usable = lambda path: Entry(path).is_sound()
 
     def sweep(self) -> None:
         """After a finished run: remove what no config uses any more."""
@@ -176,35 +152,16 @@ class Cache:
 
     def _made_by_tagscore(self, folder: str) -> set[str]:
         names = storage.children(f"{self._root}/{folder}")
-        return {name for name in names if re.fullmatch(r"\.?[0-9a-f]{32}(\.json)?", name)}
+        return {name for name in names if re.fullmatch(r"\.?[0-9a-f]{32}(\.\w+)?", name)}
 
     def _save_manifest(self) -> None:
         self.manifest.used_at = time.time()
-        storage.write_bytes(self._manifest_path, self.manifest.model_dump_json().encode())
-
-    def _verify(self, name: str) -> bool:
-        """Whether the entry's files have the checksums in its seal. Those on S3 are downloaded."""
-        if name in self._verified:
-            return True
-        entry = self.path(name)
-        folder = self._scratch / "entries" / name if storage.is_remote(entry) else Path(entry)
-        try:
-            sealed, checksums = json.loads(storage.read_bytes(f"{entry}/{SEAL}"))
-            if sealed != digest(checksums):
-                return False
-            for file, checksum in checksums.items():
-                if storage.is_remote(entry):
-                    storage.copy_file(f"{entry}/{file}", str(folder / file))
-                if _checksum(folder / file) != checksum:
-                    return False
-        except (FileNotFoundError, NotADirectoryError, TypeError, ValueError):
-            return False
-        self._verified[name] = folder
-        return True
+        content = self.manifest.model_dump_json().encode()
+        storage.write_bytes(self._manifest_path, with_checksum(content))
 
 
 def _read_manifest(path: str) -> Manifest:
     try:
-        return Manifest.model_validate_json(storage.read_bytes(path))
+        return Manifest.model_validate_json(without_checksum(storage.read_bytes(path)) or b"")
     except (FileNotFoundError, ValidationError):
         return Manifest()

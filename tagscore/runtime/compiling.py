@@ -3,6 +3,7 @@
 Loading Numba takes a second and 150 MB, so a tiny run is quicker in plain Python.
 """
 
+import pickle
 import threading
 from collections.abc import Callable
 from functools import cache, wraps
@@ -32,7 +33,11 @@ def kernel(function: F) -> F:
                 return function(*arguments)
         with _loading:
             compiled = _compile(function)
-        return compiled(*arguments)
+        try:
+            return compiled(*arguments)
+        except (EOFError, pickle.UnpicklingError):  # a file in Numba's cache is empty or cut off
+            compiled.recompile()
+            return compiled(*arguments)
 
     return cast(F, run)
 

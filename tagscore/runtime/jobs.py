@@ -6,14 +6,15 @@ from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from pydantic import Field
 
 from tagscore.configs.errors import InputError, RunError
 from tagscore.runtime import storage
 from tagscore.runtime.budget import release_memory
-from tagscore.runtime.cache import Record, building, code_version
+from tagscore.runtime.cache import Record, Stage, code_version
+from tagscore.runtime.entries import building
 
 T = TypeVar("T")
 JobFunction = Callable[[str], None]
@@ -42,6 +43,7 @@ class Job(Record):
 class CachedJob(Job):
     """A job whose result is an entry of the cache."""
 
+    stage: ClassVar[Stage] = "states"  # whose code shapes it
     entry: str = ""  # its path, which `Workspace.run_cached` fills in
 
     @classmethod

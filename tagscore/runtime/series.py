@@ -12,12 +12,6 @@ from tagscore.runtime.compiling import Array, kernel
 _OFFSETS = {pa.string(): np.int32, pa.large_string(): np.int64, pa.large_binary(): np.int64}
 
 
-def count_runs(numbers: npt.NDArray[Any]) -> tuple[npt.NDArray[Any], npt.NDArray[np.uint32]]:
-    """For each run of equal numbers: that number, and how often it comes."""
-    runs = pl.Series(numbers).rle().struct
-    return runs.field("value").to_numpy(), runs.field("len").to_numpy()
-
-
 def starts_run(numbers: npt.NDArray[Any]) -> npt.NDArray[np.bool_]:
     """True where a run of equal numbers starts."""
     starts = np.ones(len(numbers), np.bool_)
@@ -47,11 +41,6 @@ def as_numpy(values: pl.Series) -> npt.NDArray[Any]:
     flags = values.to_arrow()
     bits = np.unpackbits(np.frombuffer(flags.buffers()[1], np.uint8), bitorder="little")
     return bits[flags.offset : flags.offset + len(flags)].view(np.bool_)
-
-
-def as_arrow(values: npt.NDArray[Any]) -> pa.Array:
-    """By way of Polars, since Arrow's own conversion first imports pandas, if that is installed."""
-    return pl.Series(values).to_arrow()
 
 
 def changes(values: pl.Series) -> pl.Series:

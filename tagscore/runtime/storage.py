@@ -213,16 +213,6 @@ def copy_file(source: str, target: str) -> None:
         shutil.copyfileobj(reader, writer, 8 << 20)
 
 
-def local_copy(folder: str, names: list[str], scratch: Path) -> Path:
-    """The folder itself if it is local, else a download of those of its files."""
-    if not is_remote(folder):
-        return Path(folder)
-    copy = scratch / uuid.uuid4().hex
-    for name in names:
-        copy_file(f"{folder}/{name}", str(copy / name))
-    return copy
-
-
 def move_folder(folder: Path, target: str, last: str | None = None) -> None:
     """One rename on a disk. S3 has none, so there the file `last` arrives last, and whole."""
     if is_remote(target):

@@ -7,7 +7,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,7 +16,8 @@ import polars as pl
 from tagscore.configs.model import Config
 from tagscore.runtime import scratch, storage
 from tagscore.runtime.budget import Budget, release_memory
-from tagscore.runtime.cache import Cache, Entry, code_version, digest
+from tagscore.runtime.cache import Cache, Stage, code_version, digest
+from tagscore.runtime.entries import DAMAGED, Entry
 from tagscore.runtime.jobs import CachedJob, Job, JobFunction, Runner
 from tagscore.runtime.log import log
 from tagscore.sql.database import Database, connect
@@ -75,14 +76,17 @@ class Workspace:
         A job's key must change whenever its result would; the code's version is added here.
         `prepare` gets the jobs that have to run, and returns them ready to.
         """
-        missing = self.claim_missing(jobs)
+        if not jobs:
+            return {}
+        stage = next(iter(jobs.values())).stage
+        missing = self.claim_missing(stage, jobs)
         due = [jobs[key].model_copy(update={"entry": path}) for key, path in missing.items()]
         self.run_jobs(activity, function, prepare(due))
-        return {key: self.cache.open(_entry_name(key)) for key in jobs}
+        return {key: self.cache.open(_entry_name(stage, key)) for key in jobs}
 
-    def claim_missing(self, keys: Iterable[str]) -> dict[str, str]:
+    def claim_missing(self, stage: Stage, keys: Iterable[str]) -> dict[str, str]:
         """Keep the entries with these keys. Returns the path of each that has yet to be made."""
-        names = {key: _entry_name(key) for key in keys}
+        names = {key: _entry_name(stage, key) for key in keys}
         missing = self.cache.claim(names.values())
         return {key: self.cache.path(name) for key, name in names.items() if name in missing}
 
@@ -90,14 +94,32 @@ class Workspace:
         """Try again after an I/O error that may pass. Finished cache entries are kept."""
         for seconds in self.runner.retry_seconds:
             try:
-                return attempt()
+                return self._mending(attempt)
             except OSError as error:
                 if error.errno in _LASTING_ERRORS or "ACCESS_DENIED" in str(error):
                     raise
                 log.warning("%s. Trying again in %d s.", error.strerror or error, seconds)
                 time.sleep(seconds)
-                self.cache.recheck()
+                self.cache.start_over()
+        return self._mending(attempt)
+
+    def _mending(self, attempt: Callable[[], T]) -> T:
+        """Damaged entries are made again."""
+        try:
+            return attempt()
+        except OSError as error:
+            if error.errno != DAMAGED:
+                raise
+            log.warning(
+                "%s. All of it is checked, and what is damaged is made again.", error.strerror
+            )
+        self.cache.distrust()
         return attempt()
+
+    def with_room_for(self, needed: int) -> "Workspace":
+        """With fewer workers, if a job needs more bytes than each would get."""
+        cores = max(1, min(self.budget.cores, self.budget.usable // max(1, needed)))
+        return replace(self, budget=replace(self.budget, cores=cores))
 
     def require_space(self, needed: int, purpose: str) -> None:
         """Refuse work whose scratch files would not fit on a local disk."""
@@ -110,8 +132,8 @@ class Workspace:
             )
 
 
-def _entry_name(key: str) -> str:
-    return digest(code_version(), key)
+def _entry_name(stage: Stage, key: str) -> str:
+    return digest(code_version(stage), key)
 
 
 def read_shared(folder: str, name: str) -> pl.DataFrame:
@@ -132,6 +154,6 @@ def open_workspace(config: Config, runner: Runner) -> Iterator[Workspace]:
         shared = str(local)
         if config.dask and storage.is_remote(config.output):
             shared = stack.enter_context(scratch.remote_scratch(config.output))
-        cache = Cache(f"{config.output}/state", config.name, local)
+        cache = Cache(f"{config.output}/state", config.name)
         with storage.telling_of_a_full_disk(local):
             yield Workspace(local, shared, cache, budget, runner)

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from tagscore.inputs.rows import SourceFile
 from tagscore.runtime import streams
+from tagscore.runtime.series import text_offsets
 from tagscore.shards.hashing import Hashes, hash_texts
 from tagscore.shards.shard import Piece, read_batches
 
@@ -25,12 +26,14 @@ def deal(files: Iterable[SourceFile | Piece], route: Router, stem: Path) -> dict
     for rows, hashes in _held_rows(files):
         order, parts = streams.by_target(route(hashes))
         row_hashes = [rows.hash_rows(seed).to_numpy().take(order) for seed in (1, 2)]
-        dealt = _with_narrow_offsets(rows[order].to_arrow())
+        dealt = _with_narrow_offsets(rows[order].rechunk().to_arrow())
+        id_offsets = text_offsets(dealt["article_id"].chunk(0))
         for target, part in parts.items():
             if target not in pieces:
                 pieces[target] = Piece(path=f"{stem.name}.{target}.arrows", columns=rows.columns)
             piece = pieces[target]
             piece.rows += int(part.stop - part.start)
+            piece.id_bytes += int(id_offsets[part.stop] - id_offsets[part.start])
             first, second = (int(hashes[part].sum()) for hashes in row_hashes)
             piece.checksums = piece.checksums[0] + first, piece.checksums[1] + second
             streams.append(dealt[part], stem.with_name(piece.path), "lz4")

@@ -48,8 +48,13 @@ class TextNumbers:
     @property
     def texts(self) -> pl.Series:
         """By number."""
+        return pl.Series(self.binary.view(pa.large_string()))
+
+    @property
+    def binary(self) -> pa.Array:
+        """Their bytes, by number."""
         buffers = [None, pa.py_buffer(self._offsets), pa.py_buffer(self._data)]
-        return pl.Series(pa.Array.from_buffers(pa.large_string(), self.count, buffers))
+        return pa.Array.from_buffers(pa.large_binary(), self.count, buffers)
 
     def number(self, texts: pa.Array) -> Numbers:
         """The number of each text. A null counts as the empty text."""

@@ -1,22 +1,22 @@
 """Makes shards whole. An article's home is the first shard to hold its id's hash.
 
 Rows that lie anywhere else are dealt out to their home. Two ids that share a hash merely share a
-home, where their text tells them apart. Homes follow from the shards' order and hashes alone, so
-nothing that an earlier night did can be out of date.
+home, where their text tells them apart. A shard's homes follow from its hashes and those of the
+shards before it, so they are kept until one of these changes.
 """
 
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
+from itertools import accumulate, chain, takewhile
 from pathlib import Path
 
 import numpy as np
 import numpy.typing as npt
 from pydantic import BaseModel
 
-from tagscore.runtime import storage
 from tagscore.runtime.budget import Budget
-from tagscore.runtime.cache import Entry
+from tagscore.runtime.cache import digest
+from tagscore.runtime.entries import Entry
 from tagscore.runtime.jobs import CachedJob
 from tagscore.runtime.series import starts_run, without_repeats
 from tagscore.runtime.workspace import Workspace
@@ -26,9 +26,12 @@ from tagscore.shards.shard import Piece, Shard, read_ids
 
 _MOVES = "moves.json"
 _STAYS = -1
+_FILE = "hashes.bin"
+_TYPE = np.dtype("<u8")
 
 
 class MoveJob(CachedJob):
+    stage = "shards"
     shard: Shard
     hashes: str  # the entry with its hashes
     homes: list[str]  # those of the earlier shards that are home to any of its articles
@@ -48,7 +51,7 @@ class _Moves(BaseModel):
 def send_home(workspace: Workspace, shards: list[Shard]) -> list[Shard]:
     """The shards in order, each with all rows of its articles. Any that is left empty is gone."""
     hashes = hash_shards(workspace, shards)
-    homes = find_homes(hashes, workspace.budget)
+    homes = find_homes(workspace, hashes)
     keys, jobs = {}, {}
     for number, shard in enumerate(shards):
         if homes[number]:
@@ -78,7 +81,7 @@ def _paths(shard: Shard) -> list[str]:
 
 
 def _read_moves(entry: Entry) -> dict[str, _Move]:
-    moves = _Moves.model_validate_json((entry.folder / _MOVES).read_bytes()).by_source
+    moves = _Moves.model_validate_json(entry.read(_MOVES)).by_source
     for move in moves.values():
         move.pieces = {target: in_entry(piece, entry.path) for target, piece in move.pieces.items()}
     return moves
@@ -122,11 +125,8 @@ def _look_up(hashes: Hashes, within: Hashes) -> tuple[npt.NDArray[np.intp], npt.
     return places, within[places] == hashes
 
 
-_FILE = "hashes.bin"
-_TYPE = np.dtype("<u8")
-
-
 class HashJob(CachedJob):
+    stage = "shards"
     shard: Shard
 
 
@@ -154,29 +154,45 @@ def write_hashes(hashes: Hashes, folder: Path) -> None:
 
 
 def read_hashes(entry: str) -> Hashes:
-    return np.frombuffer(storage.read_bytes(f"{entry}/{_FILE}"), _TYPE)
+    return np.frombuffer(Entry(entry).read(_FILE), _TYPE)
 
 
-def find_homes(entries: list[Entry], budget: Budget) -> list[list[int]]:
-    """For each shard, the earlier ones that are the first to hold any of its hashes, in order.
+def find_homes(workspace: Workspace, entries: list[Entry]) -> list[list[int]]:
+    """For each shard, the earlier ones that are the first to hold any of its hashes, in order."""
+    manifest = workspace.cache.manifest
+    keys = list(accumulate((entry.name for entry in entries), digest))
+    homes = [manifest.homes[key] for key in takewhile(manifest.homes.__contains__, keys)] or [[]]
+    if len(homes) < len(entries):
+        files = [entry.fetch(_FILE, workspace.scratch) for entry in entries]
+        homes += _search_homes(files, len(homes), workspace.budget)
+    manifest.homes = dict(zip(keys, homes, strict=True))
+    return homes
 
-    Each worker has one range of the hashes in memory at a time.
-    """
-    if len(entries) == 1:
-        return [[]]
-    files = [entry.folder / _FILE for entry in entries]
+
+def _search_homes(files: list[Path], first_new: int, budget: Budget) -> list[list[int]]:
+    """Those of the shards from `first_new` on. A worker has one range of hashes at a time."""
     count = sum(file.stat().st_size for file in files) // _TYPE.itemsize
     passes = budget.workers * (count * budget.sizes.per_hash // budget.database + 1)
     bounds = [2**64 * step // passes for step in range(passes + 1)]
 
     def search(low: int, high: int) -> list[tuple[int, int]]:
-        return _find_sharing([_read_range(file, low, high - 1) for file in files])
+        new = [_read_range(file, low, high - 1) for file in files[first_new:]]
+        wanted = np.sort(np.concatenate(new))
+        old = [_in_both(_read_range(file, low, high - 1), wanted) for file in files[:first_new]]
+        if starts_run(wanted).all() and not any(map(len, old)):
+            return []
+        return _find_sharing(old + new)
 
     homes: list[set[int]] = [set() for _ in files]
     with ThreadPoolExecutor(budget.workers) as threads:
         for shard, home in chain.from_iterable(threads.map(search, bounds, bounds[1:])):
             homes[shard].add(home)
-    return [sorted(numbers) for numbers in homes]
+    return [sorted(numbers) for numbers in homes[first_new:]]
+
+
+def _in_both(*sorted_hashes: Hashes) -> Hashes:
+    fewer, more = sorted(sorted_hashes, key=len)
+    return without_repeats(fewer[_look_up(fewer, within=more)[1]])
 
 
 def _read_range(file: Path, lowest: int, highest: int) -> Hashes:
@@ -188,11 +204,10 @@ def _read_range(file: Path, lowest: int, highest: int) -> Hashes:
 def _find_sharing(by_shard: list[Hashes]) -> list[tuple[int, int]]:
     """Each pair of a shard and the first shard to hold one of its hashes, if that is another."""
     hashes = np.concatenate(by_shard)
-    is_first = starts_run(np.sort(hashes))
-    if is_first.all():
-        return []
+    order = hashes.argsort(kind="stable")
+    is_first = starts_run(hashes[order])
     sizes = [len(of_shard) for of_shard in by_shard]
-    shard = np.arange(len(sizes), dtype=np.uint32).repeat(sizes)[hashes.argsort(kind="stable")]
+    shard = np.arange(len(sizes), dtype=np.uint32).repeat(sizes)[order]
     home = shard[is_first][is_first.cumsum(dtype=np.uint32) - 1]
     pairs = shard[~is_first].astype(np.uint64) * len(sizes) + home[~is_first]
     return [divmod(pair, len(sizes)) for pair in without_repeats(np.sort(pairs)).tolist()]

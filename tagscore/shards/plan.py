@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from tagscore.inputs.partitions import own_keys
 from tagscore.inputs.sources import Source
 from tagscore.runtime.workspace import Workspace
+from tagscore.shards.costs import RowCosts
 from tagscore.shards.file_groups import group_files
 from tagscore.shards.homes import send_home
 from tagscore.shards.shard import Shard
-from tagscore.shards.splitting import RowCosts, split_large
+from tagscore.shards.splitting import split_large
 
 _BITS_PER_SPLIT = 24
 
@@ -24,7 +25,7 @@ class ShardPlan:
 
 def plan_shards(workspace: Workspace, sources: dict[str, Source]) -> ShardPlan:
     budget = workspace.budget
-    costs = RowCosts.of(sources, budget.sizes)
+    costs = RowCosts.of(sources, workspace.cache.manifest, budget.sizes)
     groups = group_files(sources, workspace.cache.manifest, budget.sizes)
     shards = split_large(workspace, groups, costs, first_bit=0)
 
@@ -47,4 +48,7 @@ def make_whole(workspace: Workspace, plan: ShardPlan) -> list[Shard]:
     if not plan.shards:
         return [Shard()]  # counting nothing leads to the message that there is nothing
     shards = send_home(workspace, plan.shards)
-    return split_large(workspace, shards, plan.costs, first_bit=_BITS_PER_SPLIT)
+    shards = split_large(workspace, shards, plan.costs, first_bit=_BITS_PER_SPLIT)
+    for shard in shards:
+        plan.costs.require_room(shard, workspace.budget)
+    return shards

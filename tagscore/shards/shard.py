@@ -8,8 +8,9 @@ import pyarrow as pa
 from pydantic import BaseModel
 
 from tagscore.inputs.rows import SourceFile, read_rows
-from tagscore.runtime import storage, streams
+from tagscore.runtime import streams
 from tagscore.runtime.cache import digest
+from tagscore.runtime.entries import split_entry
 
 
 class Piece(BaseModel, extra="forbid"):
@@ -18,6 +19,7 @@ class Piece(BaseModel, extra="forbid"):
     path: str
     columns: list[str]
     rows: int = 0
+    id_bytes: int = 0
     checksums: tuple[int, int] = (0, 0)  # two sums of its rows' hashes, so of any order of rows
 
 
@@ -65,7 +67,8 @@ def read_batches(file: SourceFile | Piece) -> Iterator[pa.RecordBatch]:
     if isinstance(file, SourceFile):
         yield from read_rows(file)
         return
-    yield from streams.read_all(pa.BufferReader(storage.read_bytes(file.path)))
+    entry, name = split_entry(file.path)
+    yield from streams.read_all(pa.BufferReader(entry.read(name)))
 
 
 def read_ids(file: SourceFile | Piece) -> Iterator[pa.Array]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
@@ -185,9 +186,11 @@ class State(Declaration):
 
 @dataclass(frozen=True, kw_only=True)
 class CustomState(Declaration, Generic[T]):
-    """A state that is not a sum, and so brings its own way to count and to merge."""
+    """A state that is not a sum, and so brings its own ways to count and to merge."""
 
     count: Callable[[Lineup, Settings, Database, Path], None]  # writes a shard's file
+    # Writes a block's file, like a shard's, from those of its parts. The date stands for all days.
+    combine: Callable[[StoredState, date, Path], None]
     merge: Callable[[StoredState, Totals], T]  # gives the result for one source
 
     def definition(self) -> Any:

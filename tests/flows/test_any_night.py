@@ -33,7 +33,7 @@ def test_a_night_equals_a_run_from_scratch_and_the_matrix(
     if seed % 4 == 1:  # 100 articles share 32 hashes, which then no longer order the examples
         monkeypatch.setattr(hashing, "KEPT_BITS", 0xC000_0000_0100_0003)
         room.settings["examples"] = False
-    set_sizes(**sizes, unfolded_days=0, block_shards=2)
+    set_sizes(**sizes, unfolded_days=0, block_parts=2)
     room.evaluate()
     for night in range(NIGHTS):
         print(night, room.have_a_night())

@@ -12,6 +12,7 @@ from tagscore import InputError, evaluate
 from tagscore.configs.load import load_config
 from tagscore.flows.pipeline import run_pipeline
 from tagscore.inputs.rows import read_rows
+from tagscore.runtime import storage
 from tagscore.runtime.jobs import Runner
 from tagscore.shards import shard
 from tagscore.states.count import shards
@@ -21,6 +22,7 @@ from tests.support import (
     EVERY_TABLE,
     FIRST_DAY,
     QUICK,
+    Tags,
     assert_same_numbers,
     codes,
     evaluate_quickly,
@@ -94,7 +96,7 @@ def test_old_days_fold_and_a_rerun_among_them_recounts_only_their_shard(tmp_path
     room = Newsroom(tmp_path, one_articles_file=False, days=9)
     room.settings |= FOR_THE_MATRIX
     room.evaluate()
-    stored = tmp_path.glob("out/state/entries/*/topic_counts.0.parquet")
+    stored = tmp_path.glob("out/state/entries/*/topic_counts.0")
     assert sorted(pl.read_parquet(file)["day"].n_unique() for file in stored) == [1, 1, 3]
     room.as_of = FIRST_DAY + timedelta(days=4)
     report = room.evaluate()
@@ -132,18 +134,62 @@ def test_only_a_large_shard_is_counted_before_it_is_known_to_be_whole(
     assert count_shard.call_count == counts
 
 
-def test_a_correction_redoes_one_block(tmp_path, set_sizes):
-    set_sizes(block_shards=2)
+def test_a_correction_redoes_one_block_of_each_size(tmp_path, set_sizes):
+    set_sizes(block_parts=2)
     room = Newsroom(tmp_path, one_articles_file=False, days=8)
     room.settings |= FOR_THE_MATRIX
 
     def blocks():
         entries = (tmp_path / "out/state/entries").iterdir()
-        added_up = (entry for entry in entries if (entry / "shapes.0.parquet").exists())
+        added_up = (entry for entry in entries if (entry / "shapes.0").exists())
         return {entry for entry in added_up if not (entry / "folds.json").exists()}
 
     room.evaluate()
     before = blocks()
     room.add_file("truth", FIRST_DAY, pairs(f"{FIRST_DAY}-0 t04"))
     Matrix(room).assert_equals(room.evaluate())
-    assert (len(before), len(blocks()), len(blocks() - before)) == (3, 3, 1)
+    assert (len(before), len(blocks()), len(blocks() - before)) == (4, 4, 2)
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    """The paths of the files that are opened in the cache's entries."""
+    paths = set()
+
+    def noting(path, open_file=storage.open_file):
+        paths.update([Path(path)] if "state/entries" in path else [])
+        return open_file(path)
+
+    monkeypatch.setattr(storage, "open_file", noting)
+    return paths
+
+
+def test_a_night_without_news_reads_only_the_largest_blocks(tmp_path, set_sizes, opened):
+    set_sizes(block_parts=2)
+    inputs = Tags.random(0, articles=90, days=9).write(tmp_path) | {"output": tmp_path / "out"}
+    first = evaluate(**inputs, report=False)
+    opened.clear()
+    assert_same_numbers(evaluate(**inputs, report=False), first, same_history=False)
+    assert len({path.parent for path in opened}) == 2  # a block of eight shards, and the ninth
+
+
+@pytest.mark.parametrize("name", ["seal", "shapes.0", "scores.0", "labelsets.0", "topics.parquet"])
+def test_damage_shows_when_a_file_is_read_and_is_mended(name, tmp_path, set_sizes):
+    set_sizes(block_parts=2)
+    inputs = Tags.random(0).write(tmp_path) | {"output": tmp_path / "out", "report": False}
+    first = evaluate(**inputs)
+    for file in tmp_path.glob(f"out/state/entries/*/{name}"):
+        file.write_bytes(file.read_bytes()[:-9] + b"different")
+    report = evaluate(**inputs)
+    assert recounted(report) == 3
+    assert_same_numbers(report, first, same_history=False)
+
+
+def test_a_damaged_conversion_is_not_blamed_on_its_file(tmp_path):
+    pairs("1 a", "2 b").write_csv(tmp_path / "tags.csv")
+    settings = dict.fromkeys(["truth", "predictions"], tmp_path / "tags.csv")
+    evaluate_quickly(**settings, output=tmp_path / "out")
+    for file in tmp_path.glob("out/state/entries/*/rows.parquet"):
+        file.write_bytes(b"")
+    report = evaluate_quickly(**settings, output=tmp_path / "out", aliases={"b": "a"})
+    assert report.topic_metrics.select("topic", "tp").rows() == [("a", 2)]

@@ -23,7 +23,7 @@ from tests.support import (
 
 TAGS = Tags.random(0, articles=360, days=6)
 DAYS = [FIRST_DAY + timedelta(days=number) for number in range(6)]
-IN_BLOCKS = {"group_rows": 1, "block_shards": 2}  # a shard a day, added up in twos
+IN_BLOCKS = {"group_rows": 1, "block_parts": 2}  # a shard a day, added up in twos
 OF_A_MODEL = [
     name for name, table in TABLES.items() if "model" in table.key or "source" in table.key
 ]

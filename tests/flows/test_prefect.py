@@ -2,7 +2,10 @@
 
 import os
 import signal
+import subprocess
+import sys
 import threading
+import uuid
 from datetime import UTC, date, datetime
 from pathlib import Path
 
@@ -115,3 +118,13 @@ def test_the_baselines_are_a_flow(tmp_path):
     paths = {"train_features": features, "train_truth": truth, "features": features}
     trained = baselines(Request.of(["binary_relevance"], None, output=tmp_path / "out", **paths))
     assert pl.read_parquet(trained.folders["binary_relevance"]).equals(pl.read_parquet(truth))
+
+
+def test_a_flow_run_on_a_worker_sets_the_allocators_before_the_libraries_load():
+    code = """
+import tagscore.flows.evaluate, pyarrow
+print(pyarrow.default_memory_pool().backend_name)
+"""
+    settings = os.environ | {"PREFECT__FLOW_RUN_ID": str(uuid.uuid4())}
+    settings.pop("ARROW_DEFAULT_MEMORY_POOL", None)
+    assert subprocess.check_output([sys.executable, "-c", code], env=settings).strip() == b"system"

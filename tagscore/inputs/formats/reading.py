@@ -25,7 +25,7 @@ from tagscore.inputs.reshape.nested_columns import Opener
 from tagscore.inputs.rows import batch_rows, open_parquet
 from tagscore.runtime import storage
 from tagscore.runtime.budget import Budget
-from tagscore.sql.database import connect
+from tagscore.sql.database import connect_for_reading
 
 SAMPLE_ROWS = 2000
 _SAMPLE_CHARACTERS = 4_000_000
@@ -75,7 +75,7 @@ def _read_text(
     with (
         tempfile.TemporaryDirectory(dir=scratch) as folder,
         # For CSV, DuckDB reserves more than it touches, and `count_columns` keeps the real limit.
-        connect(2 * memory if file.format == "csv" else memory, 1, scratch) as database,
+        connect_for_reading(2 * memory if file.format == "csv" else memory) as database,
     ):
         copy = Path(folder, "text")
         keeps_blank_lines = bool(spec and spec.numbered_rows and spec.header)

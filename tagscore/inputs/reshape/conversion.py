@@ -1,11 +1,12 @@
 """Files of other formats and layouts become plain Parquet in the cache, once per change."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import polars as pl
+import pyarrow.parquet as pq
 from pydantic import BaseModel
 
 from tagscore.configs.errors import InputError
@@ -17,7 +18,7 @@ from tagscore.inputs.reshape import long_tables
 from tagscore.inputs.reshape.conditions import Matches, meet, on_columns
 from tagscore.inputs.reshape.marks import NO_ANSWER, Marks, count_marks, marking_columns
 from tagscore.inputs.reshape.wide_tables import WideCells, wide_cells
-from tagscore.inputs.rows import unchanged
+from tagscore.inputs.rows import column_bytes, unchanged
 from tagscore.runtime import storage
 from tagscore.runtime.budget import KERNELS
 from tagscore.runtime.cache import digest
@@ -43,6 +44,7 @@ class Notes(BaseModel):
     topics: list[str] = []  # the columns of a wide file, which count in L even if never set
     scored: bool = False
     rows: int = 0
+    id_bytes: int = 0  # that their ids take, encoded but not compressed
     records: int = 0  # the rows of the user's file
     articles: int = 0  # about how many those that meet `where` have
     marks: dict[str, Marks] = {}  # by column
@@ -60,6 +62,7 @@ class Conversion:
 
 
 class ConvertJob(CachedJob):
+    stage = "inputs"
     file: File
     stamp: str
     key: str  # the input's place in the config
@@ -103,7 +106,7 @@ def _convert(
         return {}
     memory = workspace.budget.per_worker
     if isinstance(spec, Pairs) and spec.layout == "wide":  # its columns take much, so one at a time
-        workspace = replace(workspace, budget=replace(workspace.budget, cores=1))
+        workspace = workspace.with_room_for(workspace.budget.usable)
         memory = workspace.budget.per_worker + KERNELS
     role: dict[str, Any] = {_ROLES[type(spec)]: spec}
     settings = spec.model_dump(exclude=_NOT_ABOUT_CONTENT), scored, workspace.only_samples
@@ -121,7 +124,7 @@ def _convert(
     }
     conversions = {}
     for name, entry in workspace.run_cached(f"Converting {key}", convert_file, jobs).items():
-        notes = Notes.model_validate_json((entry.folder / _NOTES).read_bytes())
+        notes = Notes.model_validate_json(entry.read(_NOTES))
         conversions[jobs[name].file.path] = Conversion(f"{entry.path}/{_ROWS}", notes)
     return conversions
 
@@ -137,6 +140,9 @@ def convert_file(path: str) -> None:
         else:
             batches = _long_pairs(job, spec, scratch, notes)
         notes.rows = storage.write_batches(batches, folder / _ROWS)
+        if notes.rows:
+            ids = "article_id" if isinstance(spec, Pairs) else spec.article
+            notes.id_bytes = column_bytes(pq.read_metadata(folder / _ROWS), ids)
         (folder / _NOTES).write_text(notes.model_dump_json())
 
 

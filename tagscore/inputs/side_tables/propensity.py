@@ -26,6 +26,7 @@ class Gains:
 
 
 class FrequencyJob(CachedJob):
+    stage = "inputs"
     files: list[SourceFile]
     aliases: dict[str, str]
     database_memory: int
@@ -46,7 +47,7 @@ def read_gains(
         key = digest("frequencies", [file.identity for file in files], sorted(aliases.items()))
         job = FrequencyJob(files=files, aliases=aliases, database_memory=workspace.budget.database)
         entry = workspace.run_cached("Counting training topics", count_topics, {key: job})[key]
-        counts = scan_file(entry.folder / _COUNTS).collect()
+        counts = scan_file(entry.read(_COUNTS)).collect()
         articles = counts.filter("is_whole")["articles"].item()
     if articles < _FEWEST_ARTICLES:
         raise InputError(

@@ -12,17 +12,18 @@ from tagscore.matching.articles import TwoValuesError
 from tagscore.matching.lineup import Lineup, line_up
 from tagscore.matching.loaded import LoadedShard
 from tagscore.matching.rules import Rules, make_rules
-from tagscore.runtime.cache import Folds, building, digest
+from tagscore.runtime.cache import Folds, digest
+from tagscore.runtime.entries import building
 from tagscore.runtime.jobs import CachedJob
 from tagscore.runtime.workspace import Workspace
-from tagscore.shards.homes import hashes_key, write_hashes
+from tagscore.shards.homes import HashJob, hashes_key, write_hashes
 from tagscore.shards.shard import Shard
 from tagscore.sql.database import Database, connect
 from tagscore.states.catalog import STATES
 from tagscore.states.count.headings import Headings
 from tagscore.states.count.sums import SumCounter
 from tagscore.states.state import State
-from tagscore.states.store.counted import CountedShard, CountedShards, Need
+from tagscore.states.store.counted import CountedShard, CountedShards, Need, Part
 from tagscore.states.store.days import plan_folds, serves
 from tagscore.states.store.names import write_names
 
@@ -44,7 +45,7 @@ def count_ahead(workspace: Workspace, config: Config, inputs: Inputs, shards: li
 
     A shard may yet turn out to lack rows of its articles, so no fault that shows here stands.
     """
-    unhashed = workspace.claim_missing(hashes_key(shard) for shard in shards)
+    unhashed = workspace.claim_missing(HashJob.stage, map(hashes_key, shards))
     new = [shard for shard in shards if hashes_key(shard) in unhashed]
     with suppress(InputError):
         _count(workspace, config, inputs, new, hashes=unhashed)
@@ -91,10 +92,12 @@ def _count(
 
     counted = []
     for (key, shard), entry in zip(by_key.items(), entries.values(), strict=True):
-        folds = Folds.model_validate_json((entry.folder / _FOLDS).read_bytes())
+        folds = manifest.folds[key]
+        if folds.is_a_plan:
+            folds = Folds.model_validate_json(entry.read(_FOLDS))
         assert serves(folds, inputs.calendar), "A shard folds days that this run tells apart."
         counted.append(CountedShard(key, shard, entry, folds))
-    return CountedShards(needs, counted)
+    return CountedShards(needs, counted, [Part(each.entry, [each.folds]) for each in counted])
 
 
 def _find_needs(config: Config, inputs: Inputs) -> list[Need]:

@@ -1,5 +1,6 @@
 """One id of each source, to show how its ids look. It is the one with the lowest hash."""
 
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -22,15 +23,23 @@ def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -
     write_batches([rows], file)
 
 
-def _merge(stored: StoredState, totals: Totals) -> str | None:
+def _lowest(stored: StoredState) -> pl.DataFrame:
     ids = pl.read_parquet(stored.files, glob=False, hive_partitioning=False)
-    first: str | None = ids.sort("hash", "article_id").select(pl.first("article_id")).item()
-    return first
+    return ids.sort("hash", "article_id").head(1)
+
+
+def _combine(stored: StoredState, day: date, file: Path) -> None:
+    write_batches([_lowest(stored)], file)
+
+
+def _merge(stored: StoredState, totals: Totals) -> str | None:
+    return next(iter(_lowest(stored)["article_id"]), None)
 
 
 FIRST_IDS = CustomState(
     name="first_ids",
     count=_count,
+    combine=_combine,
     merge=_merge,
     needed_for=lambda config, inputs: list(config.tag_sources),
     days=all_days,

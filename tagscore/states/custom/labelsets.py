@@ -1,65 +1,56 @@
 """Every article's set of topics, which gives the traits.
 
-SCUMBLE depends on how common each topic is in the whole run, so a merge passes over every set.
+SCUMBLE depends on how common each topic is in the whole run, so a merge passes over every
+distinct set.
 """
 
-import tempfile
+from datetime import date
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-import pyarrow.parquet as pq
 
 from tagscore.configs.model import TRUTH
-from tagscore.inputs.days import Days
 from tagscore.matching.lineup import Lineup
-from tagscore.matching.lists import Lists, group_rows, reorder_lists
 from tagscore.metrics.metric import articles, fp, ratio, tp
-from tagscore.metrics.traits import IRLBL, Labelsets, Moments, scumble
-from tagscore.runtime.series import look_up
-from tagscore.runtime.storage import write_batches
+from tagscore.metrics.traits import IRLBL, Labelsets, Moments, Variety, scumble
 from tagscore.sql.database import Database
-from tagscore.states.custom.variety import Piles
+from tagscore.states.custom.labelset_files import Sets, as_rows, read_distinct, write_sets
 from tagscore.states.merge.totals import Totals
 from tagscore.states.state import CustomState
 from tagscore.states.store.counted import Settings, StoredState
-from tagscore.states.store.names import Narrow, narrow, read_run_numbers
-
-_MEMBERS = ".topics"
+from tagscore.states.store.names import narrow
 
 
 def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
-    """One row per day and size, with the number of its `sets`. Their topics lie beside that.
-
-    Loops over sets are several times quicker when those of one size lie together.
-    """
+    """Each article's set is stored, as finding the equal ones would take longer."""
     (lists, topics), shard = lineup.tag_lists, lineup.shard
     if shard.is_unlisted.any():  # made-up topics are in no trait
         is_listed = ~shard.is_unlisted[topics]
         lists, topics = lists.only(is_listed), topics[is_listed]
-    groups = group_rows(shard.day_key, lists.sizes)
-    first = groups.first_rows
-    rows = {"day": shard.day[first], "size": lists.sizes.take(first), "sets": groups.lists.sizes}
-    write_batches([pl.DataFrame(rows)], file)
-    members = reorder_lists(lists.starts, narrow(topics, len(shard.topic_names)), groups.rows)
-    file.with_suffix(_MEMBERS).write_bytes(members.data)
+    sets = Sets(lists, narrow(topics, len(shard.topic_names)), np.ones(len(shard.ids), np.int64))
+    write_sets([as_rows(sets, shard.day, shard.topic_names)], file)
+
+
+def _combine(stored: StoredState, day: date, file: Path) -> None:
+    names = stored.joint.names["topics"]["topic"]
+    tables = (
+        as_rows(sets, pl.repeat(day, len(sets.articles), eager=True), names)
+        for sets in read_distinct(stored.files, stored.days, names)
+    )
+    write_sets(tables, file)
 
 
 def _merge(stored: StoredState, totals: Totals) -> Labelsets:
     topics = _topic_frequencies(stored.source, totals)
-    moments, topic_scumble = Moments(), np.zeros(topics.height)
+    variety, moments, topic_scumble = Variety(), Moments(), np.zeros(topics.height)
     irlbl = topics["irlbl"].to_numpy(writable=True)
     logs = np.log(irlbl)
-    with tempfile.TemporaryDirectory(dir=stored.workspace.scratch) as folder:
-        size = int(topics["articles"].sum()) * np.min_scalar_type(topics.height).itemsize
-        piles = Piles(Path(folder), totals.articles, size, stored.workspace.budget.per_worker)
-        for file in stored.files:
-            sets, members = _read_sets(file, stored.days, topics["topic"])
-            piles.add(sets, members)
-            values = scumble(sets.sizes, sets.sums(members, irlbl), sets.sums(members, logs))
-            moments += Moments.of(values)
-            topic_scumble += sets.sums_by_topic(members, values, topics.height)
-        variety = piles.variety()
+    for lists, members, counts in read_distinct(stored.files, stored.days, topics["topic"]):
+        variety += Variety(len(counts), int(np.sum(counts == 1)), int(counts.max(initial=0)))
+        values = scumble(lists.sizes, lists.sums(members, irlbl), lists.sums(members, logs))
+        moments += Moments.of(values, counts)
+        topic_scumble += lists.sums_by_topic(members, values * counts, topics.height)
     mean_scumble = ratio(pl.lit(pl.Series(topic_scumble)), articles)
     return Labelsets(variety, moments, topics.with_columns(scumble=mean_scumble))
 
@@ -73,24 +64,10 @@ def _topic_frequencies(source: str, totals: Totals) -> pl.DataFrame:
     return topics.with_columns(irlbl=IRLBL)
 
 
-def _read_sets(file: Path, days: Days, vocabulary: pl.Series) -> tuple[Lists, Narrow]:
-    """The non-empty sets of the run's days, and their topics by the run's numbers."""
-    rows = pl.DataFrame(pq.ParquetFile(file).read(use_threads=False))
-    size, sets = rows["size"].to_numpy(), rows["sets"].to_numpy()
-    numbers, in_run = (
-        read_run_numbers(file.parent, vocabulary),
-        days.include(rows["day"]).to_numpy(),
-    )
-    members = np.fromfile(file.with_suffix(_MEMBERS), np.min_scalar_type(len(numbers)))
-    if not in_run.all():
-        members = members[in_run.repeat(size * sets)]
-    kept = in_run & (size > 0)
-    return Lists.of(size[kept].repeat(sets[kept])), look_up(numbers, members)
-
-
 LABELSETS = CustomState(
     name="labelsets",
     count=_count,
+    combine=_combine,
     merge=_merge,
     needed_for=lambda config, inputs: list(config.tag_sources) if config.traits else [],
 )

@@ -1,33 +1,58 @@
 """A shard's scored cells as a file by falling score, and many such files as one stream."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
+import numpy.typing as npt
 import polars as pl
-import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from tagscore.inputs.days import Days
 from tagscore.inputs.rows import WEIGHT
-from tagscore.metrics.areas import ScoredCells
+from tagscore.runtime.series import as_numpy, look_up
 from tagscore.runtime.storage import write_batches
-from tagscore.states.store.names import narrow, read_run_numbers, write_names
+from tagscore.states.store.names import Narrow, read_run_numbers
 
 GROUP_ROWS = 32_768  # a merge holds this many of each file
 BATCH_ROWS = 250_000
 
 
-def write_scores(cells: pl.DataFrame, topics: int, file: Path) -> None:
-    """`cells` has day, topic, is_true, score and any weight. Sorted scores take little space."""
-    topic = narrow(cells["topic"].to_numpy(), topics)
-    ordered = cells.with_columns(topic=topic).sort("score", descending=True)
-    pq.write_table(
-        ordered.to_arrow(),
+@dataclass(frozen=True)
+class ScoredCells:
+    topic: Narrow
+    score: npt.NDArray[np.floating]
+    is_true: npt.NDArray[np.bool_]
+    weight: npt.NDArray[np.float64] | None = None  # each above 0
+
+    @classmethod
+    def concat(cls, runs: Sequence[Self]) -> Self:
+        weights = [run.weight for run in runs if run.weight is not None]
+        return cls(
+            np.concatenate([run.topic for run in runs]),
+            np.concatenate([run.score for run in runs]),
+            np.concatenate([run.is_true for run in runs]),
+            np.concatenate(weights) if weights else None,
+        )
+
+    def __getitem__(self, rows: Any) -> "ScoredCells":
+        weight = None if self.weight is None else self.weight[rows]
+        return ScoredCells(self.topic[rows], self.score[rows], self.is_true[rows], weight)
+
+    def by_falling_score(self) -> "ScoredCells":
+        return self[(-self.score).argsort()]
+
+
+def write_scores(batches: Iterable[pl.DataFrame], file: Path) -> None:
+    """They have day, topic, is_true, any weight, and falling scores, which take little space."""
+    write_batches(
+        batches,
         file,
-        row_group_size=GROUP_ROWS,
+        GROUP_ROWS,
         compression="zstd",
         use_dictionary=["day", "topic", WEIGHT],
         use_byte_stream_split=["score"],
@@ -35,39 +60,40 @@ def write_scores(cells: pl.DataFrame, topics: int, file: Path) -> None:
     )
 
 
-def join_files(files: list[Path], days: Days, vocabulary: pl.Series, joined: Path) -> None:
-    """Write the files' cells of the run's days as one such file, in a folder of its own.
-
-    A last name that no topic has stands for those that are made up.
-    """
+def join_files(
+    files: list[Path], days: Days, vocabulary: pl.Series, day: date | None, joined: Path
+) -> None:
+    """Write the files' cells of those days as one such file, all under that one day."""
 
     def as_stored(cells: ScoredCells) -> pl.DataFrame:
-        rows = {"topic": cells.topic, "is_true": cells.is_true, "score": cells.score.astype(float)}
+        rows = {"topic": cells.topic, "is_true": cells.is_true, "score": cells.score}
         if cells.weight is not None:
             rows[WEIGHT] = cells.weight
-        undated = pl.DataFrame(rows).with_columns(day=pl.lit(None, pl.Date))
-        return undated.sort("score", descending=True)
+        return pl.DataFrame(rows).with_columns(day=pl.lit(day, pl.Date))
 
-    write_batches(map(as_stored, read_in_order(files, days, vocabulary)), joined, GROUP_ROWS)
-    write_names("topics", vocabulary.clone().extend_constant("", 1).to_frame(), joined.parent)
+    write_scores(map(as_stored, read_in_order(files, days, vocabulary)), joined)
 
 
 def read_in_order(files: list[Path], days: Days, vocabulary: pl.Series) -> Iterator[ScoredCells]:
-    """All files' cells of the run's days, in batches. No cell scores above an earlier batch.
+    """All files' cells of those days by falling score, in one batch or more.
 
     Row groups are read in the order of their highest scores. Whatever scores at least as high as
     the next unread group is then safe to hand on.
     """
     readers = [_Reader(file, days, vocabulary) for file in files]
+
+    def down_to(score: float) -> ScoredCells:
+        return ScoredCells.concat([each.take_down_to(score) for each in readers]).by_falling_score()
+
     groups = [(highest, reader) for reader in readers for highest in reader.highest_scores]
     groups.sort(key=lambda group: -group[0])
     unsent = 0
     for highest, reader in groups:
         if unsent >= BATCH_ROWS:
-            yield ScoredCells.concat([each.take_down_to(highest) for each in readers])
+            yield down_to(highest)
             unsent = 0
         unsent += reader.read_group()
-    yield ScoredCells.concat([reader.take_down_to(-np.inf) for reader in readers])
+    yield down_to(-np.inf)
 
 
 class _Reader:
@@ -80,7 +106,8 @@ class _Reader:
         self._metadata = pq.read_metadata(file)
         groups = range(self._metadata.num_row_groups)
         self._unread = deque(group for group in groups if self._metadata.row_group(group).num_rows)
-        self._held = [self._as_cells(self._metadata.schema.to_arrow_schema().empty_table())]
+        schema = pl.Schema(self._metadata.schema.to_arrow_schema())
+        self._held = [self._as_cells(schema.to_frame())]
 
     @property
     def highest_scores(self) -> list[float]:
@@ -92,27 +119,21 @@ class _Reader:
     def read_group(self) -> int:
         """Hold the next row group too. Returns how many cells that adds."""
         with pq.ParquetFile(self._file, metadata=self._metadata) as stored:
-            rows = stored.read_row_group(self._unread.popleft(), use_threads=False)
-        rows = self._within_days(rows)
-        self._held.append(self._as_cells(rows))
-        return len(rows)
+            rows = pl.DataFrame(stored.read_row_group(self._unread.popleft(), use_threads=False))
+        is_wanted = self._days.include(rows["day"])
+        self._held.append(self._as_cells(rows if is_wanted.all() else rows.filter(is_wanted)))
+        return len(self._held[-1].score)
 
-    def _as_cells(self, rows: pa.Table) -> ScoredCells:
+    def _as_cells(self, rows: pl.DataFrame) -> ScoredCells:
         return ScoredCells(
-            self._numbers.take(rows["topic"].to_numpy()),
+            look_up(self._numbers, rows["topic"].to_numpy()),
             rows["score"].to_numpy(),
-            rows["is_true"].to_numpy(),
-            rows[WEIGHT].to_numpy() if WEIGHT in rows.column_names else None,
+            as_numpy(rows["is_true"]),
+            rows[WEIGHT].to_numpy() if WEIGHT in rows else None,
         )
-
-    def _within_days(self, rows: pa.Table) -> pa.Table:
-        first, last = pc.min_max(rows["day"]).as_py().values()
-        if first is None or self._days.first <= first <= last <= self._days.last:
-            return rows
-        return rows.filter(self._days.include(pl.Series(rows["day"])).to_arrow())
 
     def take_down_to(self, score: float) -> ScoredCells:
         held = ScoredCells.concat(self._held)
         count = np.count_nonzero(held.score >= np.float64(score))
-        self._held = [held.take(slice(count, None))]
-        return held.take(slice(count))
+        self._held = [held[count:]]
+        return held[:count]

@@ -1,5 +1,6 @@
 """Every score of a model. Exact areas need them all in order, so they cannot be added up."""
 
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,13 +9,14 @@ import polars as pl
 from tagscore.configs.model import ALL
 from tagscore.inputs.rows import WEIGHT
 from tagscore.matching.lineup import Lineup, ModelLineup
-from tagscore.metrics.areas import AREA_SUMS, sum_areas
 from tagscore.metrics.metric import estimated_support, fn, tp
 from tagscore.sql.database import Database
+from tagscore.states.custom.areas import AREA_SUMS, sum_areas
 from tagscore.states.custom.score_files import join_files, read_in_order, write_scores
 from tagscore.states.merge.totals import Totals
 from tagscore.states.state import CustomState, ranked_models
 from tagscore.states.store.counted import Settings, StoredState
+from tagscore.states.store.names import narrow, write_names
 
 _ROUNDING = 1e-12
 
@@ -30,7 +32,12 @@ def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -
     if shard.rules.weighted:
         stored = stored.with_columns(shard.weight.gather(cells["article"]))
         stored = stored.filter(pl.col(WEIGHT) > 0)
-    write_scores(stored, shard.topics.height, file)
+    stored = stored.with_columns(topic=narrow(stored["topic"].to_numpy(), shard.topics.height))
+    write_scores([stored.sort("score", descending=True)], file)
+
+
+def _combine(stored: StoredState, day: date, file: Path) -> None:
+    join_files(stored.files, stored.days, stored.joint.names["topics"]["topic"], day, file)
 
 
 def _merge(stored: StoredState, totals: Totals) -> pl.LazyFrame:
@@ -57,11 +64,13 @@ def _merge(stored: StoredState, totals: Totals) -> pl.LazyFrame:
 
 def _few_files(stored: StoredState, vocabulary: pl.Series) -> list[Path]:
     """A merge holds some rows of each file. If they are too many, some are joined first."""
-    budget, files = stored.workspace.budget, stored.files
+    budget, files = stored.budget, stored.files
     most = max(2, budget.per_worker // budget.sizes.per_score_file)
     while len(files) > most:
         joined = stored.new_file()
-        join_files(files[:most], stored.days, vocabulary, joined)
+        join_files(files[:most], stored.days, vocabulary, None, joined)
+        # A last name that no topic has stands for those that are made up.
+        write_names("topics", vocabulary.clone().extend_constant("", 1).to_frame(), joined.parent)
         files = [*files[most:], joined]
     return files
 
@@ -85,6 +94,7 @@ def score_range(merged: pl.LazyFrame) -> ScoreRange | None:
 SCORES = CustomState(
     name="scores",
     count=_count,
+    combine=_combine,
     merge=_merge,
     needed_for=ranked_models,
     without_predictions=dict.fromkeys(AREA_SUMS, 0),

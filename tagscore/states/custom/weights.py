@@ -3,6 +3,7 @@
 Only a merge knows which days are judged, so a shard keeps each day's first fault for it to raise.
 """
 
+from datetime import date
 from pathlib import Path
 
 import polars as pl
@@ -31,11 +32,16 @@ def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -
     by_day.join(first_faults, on=DAY, how="left", nulls_equal=True).write_parquet(file)
 
 
+def _combine(stored: StoredState, day: date, file: Path) -> None:
+    """Its rows are few, so all are kept."""
+    pl.read_parquet(stored.files, glob=False, hive_partitioning=False).write_parquet(file)
+
+
 def _merge(stored: StoredState, totals: Totals) -> float:
     """The weight of all judged articles."""
     days = pl.read_parquet(stored.files, glob=False, hive_partitioning=False)
     days = days.filter(stored.days.include(days[DAY]))
-    path, column = stored.settings["path"], stored.settings["column"]
+    path, column = stored.need.settings["path"], stored.need.settings["column"]
     if faults := days["faults"].sum():
         first = days.drop_nulls("article_id").sort("article_id")
         article, weight = first.select("article_id", WEIGHT).row(0)
@@ -65,6 +71,7 @@ def _names(config: Config) -> Settings:
 WEIGHTS = CustomState(
     name="weights",
     count=_count,
+    combine=_combine,
     merge=_merge,
     needed_for=lambda config, inputs: [ARTICLES] if config.weight else [],
     settings=_names,

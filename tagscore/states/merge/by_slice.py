@@ -38,8 +38,7 @@ class _Part(NamedTuple):
 
 
 def add_up(state: State, stored: StoredState, windows: Windows) -> Added:
-    sums = state.stored_sums(stored.is_weighted)
-    files = SumFiles(state, stored.files, sums, stored.joint, stored.database)
+    files = SumFiles(state, stored)
     names = stored.joint.names["slices"]
     whole = _Part(_values_of(ALL, names), stored.days, names)
     parts = [whole]
@@ -98,7 +97,7 @@ def _store(batches: Iterator[pl.DataFrame], state: State, stored: StoredState) -
     file, source = stored.new_file(), pl.lit(stored.source).alias(state.source_column)
     labelled = (batch.select(source, pl.all()) for batch in batches)
     write_batches(labelled, file, write_statistics=["slice", "slice_value", DAY, "status"])
-    if stored.is_weighted:
+    if stored.need.is_weighted:
         return scan_file(file)
     weighted = {name: pl.col(plain) for name, (plain, _) in state.weighted_sums.items()}
     return scan_file(file).with_columns(**weighted).cast(dict.fromkeys(weighted, pl.Float64))

@@ -90,7 +90,7 @@ def merge_states(
     """Additive states come first, since the other merges use the totals that follow from them."""
     log.info("Adding up")
     with workspace.database() as database:
-        joint = JointNames(counted.folders, database, workspace.scratch)
+        joint = JointNames(counted.entries(Days()), database, workspace.scratch)
         windows = Windows(inputs.calendar.windows, inputs.windowed_slices)
         merger = _Merger(workspace, database, counted, joint, inputs.calendar, windows)
         wanted = [
@@ -180,13 +180,6 @@ class _Merger:
 
     def _stored(self, wanted: _Wanted, database: Database) -> StoredState:
         need, source, days = wanted
-        return StoredState(
-            source=source,
-            files=self.counted.files(need, source, days),
-            settings=need.settings,
-            is_weighted=need.is_weighted,
-            days=days,
-            joint=self.joint,
-            database=database,
-            workspace=self.workspace,
-        )
+        entries, budget = self.counted.entries(days), self.workspace.budget
+        scratch = self.workspace.scratch
+        return StoredState(need, source, entries, days, self.joint, database, budget, scratch)

@@ -1,96 +1,106 @@
-"""Adds settled shards up in blocks, which are cached. One old correction then redoes one block."""
+"""Combines settled shards in blocks, and those in blocks of blocks, which are cached.
+
+So a night reads few entries at any age, and an old correction redoes one block of each size.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
+from pathlib import Path
 
 import polars as pl
 
 from tagscore.inputs.days import Calendar, Days
 from tagscore.inputs.rows import DAY
-from tagscore.runtime import storage
-from tagscore.runtime.cache import Entry, digest
+from tagscore.runtime.budget import Budget
+from tagscore.runtime.cache import digest
+from tagscore.runtime.entries import Entry
 from tagscore.runtime.jobs import CachedJob
 from tagscore.runtime.workspace import Workspace
 from tagscore.sql.database import connect
 from tagscore.states.catalog import STATES
 from tagscore.states.state import State
-from tagscore.states.store.counted import Block, CountedShards, Need
+from tagscore.states.store.counted import CountedShards, Need, Part, StoredState
 from tagscore.states.store.days import settled_era
-from tagscore.states.store.names import KINDS, JointNames, names_file, write_names
+from tagscore.states.store.names import JointNames, write_names
 from tagscore.states.store.sum_files import SumFiles, write_sums
+
+ByEra = dict[date, list[Part]]  # a block lies in one era, so each model covers all of it or none
 
 
 class BlockJob(CachedJob):
-    shards: list[str]  # their entries
+    members: list[str]  # their entries
     day: date  # that stands for all of theirs
     needs: list[Need]
-    database_memory: int
+    budget: Budget
 
 
 def add_up_blocks(
     workspace: Workspace, counted: CountedShards, calendar: Calendar
 ) -> CountedShards:
-    """The shards, with a block for each full run of settled ones."""
-    needs = [need for need in counted.needs if _goes_in_blocks(need)]
-    members, jobs = {}, {}
-    for era, entries in _plan_blocks(counted, calendar, workspace.budget.sizes.block_shards):
-        key = digest("block", era, [entry.name for entry in entries])
-        members[key] = entries
-        jobs[key] = BlockJob(
-            shards=[entry.path for entry in entries],
+    """The shards, with blocks in place of as many settled parts as fill one."""
+    size = workspace.budget.sizes.block_parts
+    parts: list[Part] = []
+    settled: ByEra = defaultdict(list)
+    for part in counted.parts:
+        era = settled_era(part.folds[0], calendar)
+        (settled[era] if era else parts).append(part)
+    while settled:
+        groups = []
+        for era, alike in settled.items():
+            full = len(alike) - len(alike) % size
+            groups += [(era, alike[start : start + size]) for start in range(0, full, size)]
+            parts += alike[full:]
+        settled = _make_blocks(workspace, groups, counted.needs)
+    return replace(counted, parts=parts)
+
+
+def _make_blocks(
+    workspace: Workspace, groups: list[tuple[date, list[Part]]], needs: list[Need]
+) -> ByEra:
+    jobs = {
+        digest("block", era, [part.entry.name for part in parts]): BlockJob(
+            members=[part.entry.path for part in parts],
             day=era,
             needs=needs,
-            database_memory=workspace.budget.per_worker * 2 // 3,
+            budget=workspace.budget,
         )
-    entries_by_key = workspace.run_cached("Adding up settled shards", add_up_block, jobs)
-    states = {need.state for need in needs}
-    blocks = [Block(entry, members[key], states) for key, entry in entries_by_key.items()]
-    return replace(counted, blocks=blocks)
-
-
-def _plan_blocks(
-    counted: CountedShards, calendar: Calendar, size: int
-) -> Iterator[tuple[date, list[Entry]]]:
-    """A block's shards lie in one era, so each model covers all of it or none."""
-    by_era = defaultdict(list)
-    for shard in counted.shards:
-        if era := settled_era(shard.folds, calendar):
-            by_era[era].append(shard.entry)
-    for era, settled in by_era.items():
-        for start in range(0, len(settled) - size + 1, size):
-            yield era, settled[start : start + size]
-
-
-def _goes_in_blocks(need: Need) -> bool:
-    state = STATES[need.state]
-    return isinstance(state, State) and not state.keeps_days
+        for era, parts in groups
+    }
+    entries = workspace.run_cached("Adding up settled shards", add_up_block, jobs)
+    blocks: ByEra = defaultdict(list)
+    for (era, parts), entry in zip(groups, entries.values(), strict=True):
+        blocks[era].append(Part(entry, [folds for part in parts for folds in part.folds]))
+    return blocks
 
 
 def add_up_block(path: str) -> None:
     """Run the job at that path."""
     with (
         BlockJob.build(path) as (job, folder, scratch),
-        connect(job.database_memory, 1, scratch) as database,
+        connect(job.budget.per_worker * 2 // 3, 1, scratch) as database,
     ):
-        needs = {need.file_name(source): need for need in job.needs for source in need.sources}
-        wanted = [*needs, *map(names_file, KINDS)]
-        shards = [storage.local_copy(shard, wanted, scratch) for shard in job.shards]
-        joint = JointNames(shards, database, scratch)
+        entries = [Entry(member) for member in job.members]
+        joint = JointNames(entries, database, scratch)
         for kind, names in joint.names.items():
             write_names(kind, names, folder)
-        for name, need in needs.items():
-            state = STATES[need.state]
-            assert isinstance(state, State)
-            sums = state.stored_sums(need.is_weighted)
-            files = SumFiles(state, [shard / name for shard in shards], sums, joint, database)
-            write_sums(state, _as_one_day(files, job.day), folder / name)
+        for need in job.needs:
+            for source in need.sources:
+                state, file = STATES[need.state], folder / need.file_name(source)
+                stored = StoredState(
+                    need, source, entries, Days(), joint, database, job.budget, scratch
+                )
+                if isinstance(state, State):
+                    _combine_sums(state, stored, job.day, file)
+                else:
+                    state.combine(stored, job.day, file)
 
 
-def _as_one_day(files: SumFiles, day: date) -> Iterator[pl.DataFrame]:
-    """Their sums, in the form that each of them has."""
-    keys = [key for key in files.state.stored_heading if key != DAY] + list(files.state.keys)
-    for values in files.ranges(range(files.joint.names["slices"].height)):
-        for rows in files.add_up(keys, values, Days()):
-            yield rows.with_columns(pl.lit(day).alias(DAY))
+def _combine_sums(state: State, stored: StoredState, day: date, file: Path) -> None:
+    files = SumFiles(state, stored)
+    keys = [key for key in (*state.stored_heading, *state.keys) if key != DAY or state.keeps_days]
+    ranges = files.ranges(range(stored.joint.names["slices"].height))
+    batches = (rows for values in ranges for rows in files.add_up(keys, values, Days()))
+    if not state.keeps_days:
+        batches = (rows.with_columns(pl.lit(day).alias(DAY)) for rows in batches)
+    write_sums(state, batches, file)

@@ -1,13 +1,15 @@
 """The files that counting leaves in the cache, and how a merge reads them."""
 
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from tagscore.inputs.days import Days
-from tagscore.runtime.cache import Entry, Folds, Record
-from tagscore.runtime.workspace import Workspace
+from tagscore.runtime.budget import Budget
+from tagscore.runtime.cache import Folds, Record
+from tagscore.runtime.entries import Entry, fetch_each
 from tagscore.shards.shard import Shard
 from tagscore.sql.database import Database
 from tagscore.states.store.days import overlaps
@@ -26,7 +28,7 @@ class Need(Record):
 
     def file_name(self, source: str) -> str:
         """Sources go by position, since a model's name may be any text."""
-        return f"{self.state}.{self.sources.index(source)}.parquet"
+        return f"{self.state}.{self.sources.index(source)}"
 
 
 @dataclass(frozen=True)
@@ -38,12 +40,14 @@ class CountedShard:
 
 
 @dataclass(frozen=True)
-class Block:
-    """The sums of some states over several shards."""
+class Part:
+    """The states of one shard, or of a block of them."""
 
     entry: Entry
-    shards: list[Entry]
-    states: set[str]
+    folds: list[Folds]  # of each of those shards
+
+    def overlaps(self, days: Days) -> bool:
+        return any(overlaps(folds, days) for folds in self.folds)
 
 
 @dataclass(frozen=True)
@@ -52,12 +56,7 @@ class CountedShards:
 
     needs: list[Need]
     shards: list[CountedShard]
-    blocks: list[Block] = field(default_factory=list)
-
-    @property
-    def folders(self) -> list[Path]:
-        entries = [shard.entry for shard in self.shards] + [block.entry for block in self.blocks]
-        return [entry.folder for entry in entries]
+    parts: list[Part]  # which have each shard once, and are all that a merge reads
 
     @property
     def reused(self) -> int:
@@ -70,32 +69,29 @@ class CountedShards:
         new = [counted.shard for counted in self.shards if not counted.entry.is_reused]
         return sum(shard.dealt_rows for shard in new) > sum(shard.rows for shard in new) / 2
 
-    def files(self, need: Need, source: str, days: Days) -> list[Path]:
-        """Those that may have rows of these days: of blocks, and of the shards that are in none.
-
-        There is always one, which gives a merge its columns.
-        """
-        shards = [shard for shard in self.shards if overlaps(shard.folds, days)] or self.shards[:1]
-        blocks = [block for block in self.blocks if need.state in block.states]
-        block_of = {member.name: block.entry for block in blocks for member in block.shards}
-        entries = [block_of.get(shard.entry.name, shard.entry) for shard in shards]
-        folders = dict.fromkeys(entry.folder for entry in entries)
-        return [folder / need.file_name(source) for folder in folders]
+    def entries(self, days: Days) -> list[Entry]:
+        """Those that may have rows of these days. There is always one, which gives the columns."""
+        return [part.entry for part in self.parts if part.overlaps(days)] or [self.parts[0].entry]
 
 
 @dataclass(frozen=True)
 class StoredState:
     """One state of one source, with all that it takes to merge it."""
 
+    need: Need
     source: str
-    files: list[Path]  # of shards or blocks, with a column `day`
-    settings: Settings
-    is_weighted: bool
+    entries: list[Entry]  # of shards or blocks
     days: Days
-    joint: JointNames  # of all shards and blocks
+    joint: JointNames  # of at least those entries
     database: Database
-    workspace: Workspace
+    budget: Budget
+    scratch: Path
+
+    @cached_property
+    def files(self) -> list[Path]:
+        """Verified, and on this machine. Each lies beside its entry's lists of names."""
+        return fetch_each(self.entries, self.need.file_name(self.source), self.scratch)
 
     def new_file(self) -> Path:
-        """A place for a result, in a folder of its own, which lasts as long as the run."""
-        return Path(tempfile.mkdtemp(dir=self.workspace.scratch), "rows.parquet")
+        """A place for a result, in a folder of its own, in the scratch space."""
+        return Path(tempfile.mkdtemp(dir=self.scratch), "rows.parquet")

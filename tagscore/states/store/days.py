@@ -25,10 +25,9 @@ def plan_folds(calendar: Calendar, unfolded_days: int, before: Folds | None) -> 
     cuts = sorted({*era_starts, last_cut} - {date.min})
     if before and serves(before, calendar) and not _has_aged(before, cuts, first_kept):
         return before
-    # Until the shard is counted, any day may be in it.
     starts = [date.min, *cuts]
     spans = [(start, cut - _DAY) for start, cut in zip(starts, cuts, strict=False)]
-    return Folds(cuts=cuts, spans=[*spans, (date.max, date.max)])
+    return Folds(cuts=cuts, spans=[*spans, (date.max, date.max)], is_a_plan=True)
 
 
 def serves(folds: Folds, calendar: Calendar) -> bool:

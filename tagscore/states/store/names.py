@@ -1,6 +1,6 @@
 """Stored rows have numbers in place of topics and slice values, which are far quicker to add up.
 
-A number is a place in a list of names, in text order. Each folder of states has its own lists.
+A number is a place in a list of names, in text order. Each entry of states has its own lists.
 """
 
 import tempfile
@@ -13,6 +13,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from tagscore.runtime.entries import Entry, fetch_each
 from tagscore.sql.database import Database
 
 Narrow = npt.NDArray[np.unsignedinteger]
@@ -34,17 +35,19 @@ def _read_names(kind: Kind, folder: Path) -> pl.DataFrame:
 
 
 class JointNames:
-    """The names of several folders in one list of each kind, so that their rows can meet."""
+    """The names of several entries in one list of each kind, so that their rows can meet."""
 
-    def __init__(self, folders: list[Path], database: Database, scratch: Path) -> None:
+    def __init__(self, entries: list[Entry], database: Database, scratch: Path) -> None:
         self.names: dict[Kind, pl.DataFrame] = {}
-        self._places = {folder: place for place, folder in enumerate(folders)}
+        self._places: dict[Path, int] = {}  # of their folders on this machine
         self._scratch = Path(tempfile.mkdtemp(dir=scratch))  # many long lists would fill memory
         for kind in KINDS:
-            with database.using(names=[folder / names_file(kind) for folder in folders]):
+            files = fetch_each(entries, names_file(kind), scratch)
+            self._places = {file.parent: place for place, file in enumerate(files)}
+            with database.using(names=files):
                 self.names[kind] = database.read("merge/names")
             joint = self.names[kind].with_row_index("number")
-            for folder in folders:
+            for folder in self._places:
                 own = _read_names(kind, folder)
                 numbers = own.join(joint, on=own.columns, maintain_order="left")["number"]
                 self._file(kind, folder).write_bytes(numbers.to_numpy().data)

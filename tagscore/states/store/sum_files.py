@@ -17,9 +17,10 @@ from tagscore.inputs.days import Days
 from tagscore.inputs.rows import DAY
 from tagscore.matching.slice_values import SLICE_NUMBER
 from tagscore.runtime.storage import BATCH_ROWS, write_batches
-from tagscore.sql.database import Database, Stream
+from tagscore.sql.database import Stream
 from tagscore.states.state import State
-from tagscore.states.store.names import JointNames, Kind
+from tagscore.states.store.counted import StoredState
+from tagscore.states.store.names import Kind
 
 _ROW_GROUP = 16_384
 _RANGE_ROWS_PER_FILE = 2 * _ROW_GROUP  # so that few rows are read for two ranges
@@ -64,18 +65,10 @@ class _RowGroup(NamedTuple):
 class SumFiles:
     """The files of one state and source, to be added up by the numbers of their joint names."""
 
-    def __init__(
-        self,
-        state: State,
-        files: list[Path],
-        sums: list[str],
-        joint: JointNames,
-        database: Database,
-    ) -> None:
-        self.state = state
-        self.joint = joint
-        self._sums = sums
-        self._database = database
+    def __init__(self, state: State, stored: StoredState) -> None:
+        self.state, self.joint, files = state, stored.joint, stored.files
+        self._sums = state.stored_sums(stored.need.is_weighted)
+        self._database = stored.database
         self._schema = pq.read_schema(files[0])
         self._groups = [group for file in files for group in self._list_groups(file)]
         self._range_rows = _RANGE_ROWS_PER_FILE * max(16, len(files))

@@ -1,52 +1,55 @@
-import shutil
 from pathlib import Path
+from typing import get_args
 
+import grimp
 import pytest
 
 import tagscore
 from tagscore import evaluate
-from tagscore.runtime.cache import digest_code
+from tagscore.runtime.cache import Stage, code_of
+from tagscore.runtime.jobs import CachedJob
+from tests.support import save
 
 PACKAGE = Path(tagscore.__file__).parent
 
 
-@pytest.fixture
-def package(tmp_path):
-    return shutil.copytree(PACKAGE, tmp_path / "tagscore", ignore=shutil.ignore_patterns("*.pyc"))
+def imported_by(*modules):
+    """The package's files that those modules import, directly or not."""
+    graph = grimp.build_graph("tagscore", cache_dir=None)
+    names = set(modules).union(*map(graph.find_upstream_modules, modules))
+    paths = (name.removeprefix("tagscore.").replace(".", "/") for name in names)
+    return {f"{path}.py" for path in paths if (PACKAGE / f"{path}.py").exists()}
 
 
-def test_a_change_to_any_code_that_shapes_a_state_changes_the_version(package):
-    folders = ["configs", "flows", "inputs", "metrics", "runtime", "shards", "sql", "states"]
-    files = [
-        file
-        for folder in folders
-        for file in (package / folder).rglob("*")
-        if file.suffix in (".py", ".sql") and file.parent.name != "views"
-    ]
-    versions = {digest_code(package)}
-    for file in files:
-        file.write_text(file.read_text() + "\n")
-        versions.add(digest_code(package))
-    assert len(versions) == len(files) + 1 > 80
+def test_a_key_covers_all_code_that_its_job_imports():
+    jobs = CachedJob.__subclasses__()
+    for stage in ("inputs", "shards", "states"):
+        modules = [job.__module__ for job in jobs if job.stage == stage]
+        assert modules
+        assert imported_by(*modules) <= set(code_of(stage, PACKAGE))
 
 
-def test_code_in_a_folder_that_was_moved_still_counts(package):
-    moved = (package / "shards").rename(package / "elsewhere")
-    before = digest_code(package)
-    (moved / "lineup.py").write_text("")
-    assert digest_code(package) != before
-
-
-def test_a_change_to_the_report_keeps_the_version(package):
-    before = digest_code(package)
-    (package / "outputs/summary.py").write_text("")
-    assert digest_code(package) == before
+@pytest.mark.parametrize(
+    ("file", "stages"),
+    [
+        ("sql/inputs/csv.sql", ["inputs", "shards", "states"]),
+        ("elsewhere/moved.py", ["inputs", "shards", "states"]),
+        ("shards/dealing.py", ["shards", "states"]),
+        ("sql/states/ranks.sql", ["states"]),
+        ("outputs/summary.py", []),
+        ("starter/ids.py", []),
+        ("cli.py", []),
+    ],
+)
+def test_a_change_redoes_only_the_entries_that_it_can_shape(file, stages, tmp_path):
+    save({file: ""}, tmp_path)
+    assert [stage for stage in get_args(Stage) if code_of(stage, tmp_path)] == stages
 
 
 def test_another_version_recounts(archive, monkeypatch):
     evaluate(**archive)
     assert evaluate(**archive).runs["shards_reused"].item() == 1
-    monkeypatch.setattr("tagscore.runtime.workspace.code_version", lambda: "another")
+    monkeypatch.setattr("tagscore.runtime.workspace.code_version", lambda stage: "another")
     assert evaluate(**archive).runs["shards_reused"].item() == 0
 
 

@@ -30,3 +30,19 @@ report = tagscore.evaluate(truth=[{"sport"}, {"tax"}], predictions=[{"sport"}, s
 print(report.value("micro_recall"), "numba" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"0.5", b"False"]
+
+
+def test_an_empty_file_in_the_cache_is_compiled_again(tmp_path):
+    code = """
+import numpy as np
+from tagscore.runtime import compiling, series
+compiling.plain_items_left = -1
+print(series.find_used(np.array([1]), 2).tolist())
+"""
+    settings = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    for emptied in ("nothing", "*.nbi", "*.nbc"):
+        for file in tmp_path.rglob(emptied):
+            file.write_bytes(b"")
+        printed = subprocess.check_output([sys.executable, "-c", code], env=settings)
+        assert printed.strip() == b"[False, True]"
+    assert [bool(file.stat().st_size) for file in tmp_path.rglob("*.nb?")] == [True, True]

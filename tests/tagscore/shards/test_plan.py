@@ -1,5 +1,6 @@
 """No file layout, order of rows or shard size changes a number, and few make rows move."""
 
+import re
 import shutil
 from datetime import timedelta
 from types import SimpleNamespace
@@ -185,3 +186,24 @@ def test_regrouping_is_refused_where_long_ids_would_fill_the_disk(set_sizes, mon
 def test_too_little_memory_is_refused(archive):
     with pytest.raises(tagscore.InputError, match="650MB without Prefect"):
         tagscore.evaluate(**archive, memory="100MB")
+
+
+def test_an_id_with_more_rows_than_memory_holds_is_named_with_what_it_needs(set_sizes):
+    set_sizes(per_row=1_000_000)
+    truth = pairs(*(f"unknown t{number}" for number in range(400)), "1 t0", "2 t1")
+    settings = {"truth": truth, "predictions": pairs("1 t0", "unknown t0")}
+    with pytest.raises(tagscore.InputError, match=r'"unknown" has 401 rows.* truth') as refusal:
+        evaluate_quickly(**settings, memory="650MB")
+    [needed] = re.findall(r"memory: (\w+)", str(refusal.value))
+    assert evaluate_quickly(**settings, memory=needed).runs["articles"].item() == 3
+
+
+def test_long_ids_in_the_middle_split_only_their_shard(tmp_path, daily_shards, set_sizes):
+    set_sizes(per_id_byte=3000)
+    for day, length in enumerate([10, 1000, 10]):
+        ids = pl.int_range(100).cast(pl.String).str.pad_start(length, "abc"[day])
+        rows = pl.select(article_id=ids, topic=pl.lit("a"))
+        rows.write_parquet(tmp_path / f"tags/day={day}/0.parquet", mkdir=True)
+    inputs = dict.fromkeys(["truth", "predictions"], tmp_path / "tags")
+    report = evaluate_quickly(**inputs, memory="650MB")
+    assert report.runs.select("articles", "shards").row(0) == (300, 2 + 2)

@@ -4,18 +4,21 @@ import subprocess
 import sys
 from collections import Counter
 from datetime import timedelta
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 import pytest
 
 from tagscore import evaluate
+from tagscore.inputs.days import Days
 from tagscore.matching.lists import Lists
-from tagscore.metrics.traits import Variety
 from tagscore.shards import hashing
 from tagscore.sql.database import Stream, connect
-from tagscore.states.custom.variety import Piles
+from tagscore.states.custom import labelset_files
+from tagscore.states.custom.labelset_files import Sets, as_rows, read_distinct, write_sets
 from tagscore.states.store import sum_files
+from tagscore.states.store.names import narrow, write_names
 from tests.support import FIRST_DAY, Tags, assert_same_numbers
 
 
@@ -30,29 +33,46 @@ def test_slices_add_up_range_by_range_and_scores_in_rounds(tmp_path, set_sizes, 
     }
     whole = evaluate(**settings)
 
-    set_sizes(group_rows=1, block_shards=2, unfolded_days=0, per_score_file=10**12)
+    set_sizes(group_rows=1, block_parts=2, unfolded_days=0, per_score_file=10**12)
     monkeypatch.setattr(sum_files, "_RANGE_ROWS_PER_FILE", 8)
     cut_up = evaluate(**settings)
     assert_same_numbers(cut_up, whole)
     assert cut_up.topic_metrics["slice_value"].equals(whole.topic_metrics["slice_value"])
 
 
-@pytest.mark.parametrize("width", [np.uint8, np.uint16, np.uint32])
+@pytest.mark.parametrize("topics", [10, 300, 70_000], ids=["8 bits", "16 bits", "32 bits"])
 @pytest.mark.parametrize("kept_bits", [2**64 - 1, 0x1_0000_0003], ids=["usual", "colliding"])
-def test_labelsets_are_counted_across_piles(kept_bits, width, tmp_path, monkeypatch):
+def test_equal_labelsets_meet_though_each_file_numbers_its_topics(
+    kept_bits, topics, tmp_path, monkeypatch
+):
     monkeypatch.setattr(hashing, "KEPT_BITS", kept_bits)
+    monkeypatch.setattr(labelset_files, "_BYTES_AT_A_TIME", 1000)
     random = np.random.default_rng(0)
-    topics = [*range(9), np.iinfo(width).max]
-    sizes = random.integers(1, len(topics) + 1, size=900)
-    sets = [tuple(sorted(random.choice(topics, size, replace=False))) for size in sizes]
-    piles = Piles(tmp_path, len(sets), size=0, memory=10_000)
-    for of_shard in (sets[:500], [], sets[500:]):
-        members = np.array([topic for each in of_shard for topic in each], width)
-        piles.add(Lists.of(np.array([len(each) for each in of_shard], np.uint32)), members)
+    vocabulary = pl.Series("topic", range(topics)).cast(pl.String).str.zfill(5)
+    used = [*range(9), topics - 1]
+    sizes = random.integers(len(used) + 1, size=900)
+    sets = [tuple(sorted(random.choice(used, size, replace=False))) for size in sizes]
 
-    counts = list(Counter(sets).values())
-    assert piles.variety() == Variety(len(counts), counts.count(1), max(counts))
-    assert len(list(tmp_path.iterdir())) > 2
+    files = []
+    for own, of_shard in ((used, sets[:500]), ([], []), (range(topics), sets[500:])):
+        files.append(tmp_path / str(len(files)) / "labelsets")
+        files[-1].parent.mkdir()
+        names = vocabulary.gather(list(own))
+        write_names("topics", names.to_frame(), files[-1].parent)
+        members = np.searchsorted(own, [topic for each in of_shard for topic in each])
+        lists, once = Lists.of([len(each) for each in of_shard]), np.ones(len(of_shard), int)
+        day = pl.repeat(FIRST_DAY, len(of_shard), eager=True)
+        rows = as_rows(Sets(lists, narrow(members, len(own)), once), day, names)
+        write_sets([rows], files[-1])
+
+    batches = list(read_distinct(files, Days(), vocabulary))
+    found = [
+        (tuple(members[start:end]), count)
+        for lists, members, counts in batches
+        for (start, end), count in zip(pairwise(lists.starts), counts, strict=True)
+    ]
+    assert sorted(found) == sorted(Counter(filter(None, sets)).items())
+    assert len(batches) > 2
 
 
 def test_a_file_that_fails_while_it_is_added_up_is_a_fault_of_storage(tmp_path):
@@ -73,7 +93,8 @@ def test_a_file_that_fails_while_it_is_added_up_is_a_fault_of_storage(tmp_path):
 def test_a_usual_run_spares_itself_the_import_of_pandas(tmp_path):
     code = """
 import sys, polars, tagscore
-polars.DataFrame({"article_id": ["1", "2"], "topic": ["a", "b"]}).write_parquet("pairs.parquet")
+rows = {"article_id": ["1", "2"], "topic": ["a", "b"], "score": [0.9, 0.8]}
+polars.DataFrame(rows).write_parquet("pairs.parquet")
 tagscore.evaluate(truth="pairs.parquet", predictions="pairs.parquet")
 print("pandas" in sys.modules)
 """

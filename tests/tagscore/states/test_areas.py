@@ -6,9 +6,10 @@ import pytest
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from tagscore import evaluate
-from tagscore.metrics.areas import ScoredCells, sum_areas
 from tagscore.metrics.ranking import AREAS
 from tagscore.states.custom import score_files
+from tagscore.states.custom.areas import sum_areas
+from tagscore.states.custom.score_files import ScoredCells
 from tests.support import Tags, assert_same_numbers
 
 
@@ -19,10 +20,10 @@ def test_areas_equal_scikit_learns(width, batch):
     choices = [-np.inf, -2, -0.0, 0.0, 1e-40, *random.normal(size=20), np.inf]
     score = np.sort(random.choice(choices, 300).astype(width))[::-1]
     cells = ScoredCells(random.integers(3, size=300, dtype="u1"), score, random.random(300) < 0.3)
-    batches = [cells.take(slice(start, start + batch)) for start in range(0, 300, batch)]
+    batches = [cells[start : start + batch] for start in range(0, 300, batch)]
     sums = sum_areas(batches, 3).with_columns(positives="scored_true", negatives="scored_false")
     for topic, areas in enumerate(sums.select(**AREAS).rows()):
-        chosen = cells.take((cells.topic == topic) | (topic == 3))
+        chosen = cells[(cells.topic == topic) | (topic == 3)]
         given = chosen.is_true, chosen.score.clip(-99, 99)
         assert areas == pytest.approx((average_precision_score(*given), roc_auc_score(*given)))
     assert sums.select("lowest_score", "highest_score").row(0) == (-np.inf, np.inf)

@@ -1,0 +1,104 @@
+"""Labelsets as a file, and many such files as their distinct sets, however many those are.
+
+A set's pile follows from its topics' names, so it is the same in every file. Files are in order of
+pile, so the sets of a few piles can be read from all of them, and counted in little memory.
+
+A row has a pile, a day, a size, a number of articles, and end to end the topics of all sets that
+share these. Loops over sets are several times quicker when those of one size lie together.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+import polars as pl
+import pyarrow as pa
+
+from tagscore.inputs.days import Days
+from tagscore.matching.lists import Lists, as_key, group_rows, reorder_lists
+from tagscore.runtime.series import look_up, text_offsets
+from tagscore.shards.hashing import TextNumbers, hash_texts
+from tagscore.states.store.names import Narrow, read_run_numbers
+
+_PILES = 1024
+_BYTES_AT_A_TIME = 2_000_000  # of the files. Their sets are then counted in the processor's cache
+
+
+class Sets(NamedTuple):
+    lists: Lists
+    topics: Narrow  # of each list, in order
+    articles: npt.NDArray[np.int64]  # that have each
+
+
+def as_rows(sets: Sets, day: pl.Series, names: pl.Series) -> pa.Table:
+    """Each set has a day, and `names` are those of the topics' numbers."""
+    by_topic = (hash_texts(names.to_arrow()) % _PILES).astype(np.float64)
+    pile = sets.lists.sums(sets.topics, by_topic).astype(np.uint32) % _PILES
+    articles = np.unique(sets.articles).searchsorted(sets.articles).astype(np.uint32)
+    groups = group_rows(pile, as_key(day), sets.lists.sizes, articles)
+
+    first = groups.first_rows
+    size = sets.lists.sizes[first]
+    topics = reorder_lists(sets.lists.starts, sets.topics, groups.rows)
+    rows = {"pile": pile[first], "day": day[first], "size": size, "articles": sets.articles[first]}
+    by_row = _as_bytes(Lists.of(size * groups.lists.sizes), topics)
+    return pl.DataFrame(rows).to_arrow().append_column("topics", by_row)
+
+
+def write_sets(tables: Iterable[pa.Table], file: Path) -> None:
+    """There must be a table, and their piles must be in order."""
+    tables = iter(tables)
+    first = next(tables)
+    with pa.ipc.new_file(str(file), first.schema) as writer:
+        for rows in chain([first], tables):
+            writer.write_table(rows)
+
+
+def read_distinct(files: list[Path], days: Days, vocabulary: pl.Series) -> Iterator[Sets]:
+    """The non-empty sets of those days, each once, in order of pile and in one batch or more."""
+    numbers = {file: read_run_numbers(file.parent, vocabulary) for file in files}
+    batches = min(_PILES, math.ceil(sum(file.stat().st_size for file in files) / _BYTES_AT_A_TIME))
+    for piles in pairwise(_PILES * step // batches for step in range(batches + 1)):
+        found = [_read_piles(file, piles, days, numbers[file]) for file in files]
+        yield _distinct(found)
+
+
+def _read_piles(file: Path, piles: tuple[int, int], days: Days, numbers: Narrow) -> Sets:
+    """With those `numbers` for the file's own. The last of the two piles is left out."""
+    with pa.memory_map(str(file)) as mapped:
+        rows = pa.ipc.open_file(mapped).read_all()
+    start, end = pl.Series(rows["pile"]).to_numpy().searchsorted(piles)
+    rows = rows[start:end]
+    day, size, articles = (pl.Series(rows[name]) for name in ("day", "size", "articles"))
+    is_wanted = days.include(day) & (size > 0)
+
+    stored = rows["topics"].filter(is_wanted.to_arrow()).combine_chunks()
+    lists, topics = _from_bytes(stored, np.min_scalar_type(len(numbers)))
+    sizes, counts = size.filter(is_wanted).to_numpy(), articles.filter(is_wanted).to_numpy()
+    sets = lists.sizes // sizes
+    return Sets(Lists.of(sizes.repeat(sets)), look_up(numbers, topics), counts.repeat(sets))
+
+
+def _distinct(found: list[Sets]) -> Sets:
+    sizes = np.concatenate([sets.lists.sizes for sets in found])
+    topics = np.concatenate([sets.topics for sets in found])
+    table = TextNumbers()
+    numbers = table.number(_as_bytes(Lists.of(sizes), topics))
+    articles = np.bincount(numbers, np.concatenate([sets.articles for sets in found]))
+    return Sets(*_from_bytes(table.binary, topics.dtype), articles.astype(np.int64))
+
+
+def _as_bytes(lists: Lists, topics: Narrow) -> pa.Array:
+    ends = lists.starts.astype(np.int64) * topics.itemsize
+    buffers = [None, pa.py_buffer(ends), pa.py_buffer(topics)]
+    return pa.Array.from_buffers(pa.large_binary(), len(ends) - 1, buffers)
+
+
+def _from_bytes(lists: pa.Array, kind: np.dtype[np.unsignedinteger]) -> tuple[Lists, Narrow]:
+    ends = text_offsets(lists)
+    topics = np.frombuffer(lists.buffers()[2][ends[0] : ends[-1]], kind)
+    return Lists(((ends - ends[0]) // kind.itemsize).astype(np.uint32)), topics
