@@ -98,6 +98,7 @@ def small_csv_files(folder: Path) -> None:
 
 
 SLICES = [f"column_{number}" for number in range(30)]
+EVERY_K = {"predictions": "scored", "ranking": {"k": list(range(1, 1001))}}
 WIDE = {side: {"path": f"{side}.csv", "layout": "wide"} for side in SIDES}
 CASES: dict[str, tuple[Callable[[Path], None], int, dict[str, Any]]] = {  # with the budget in MB
     "a slice with 10,000 values, 3M articles": (
@@ -130,19 +131,15 @@ CASES: dict[str, tuple[Callable[[Path], None], int, dict[str, Any]]] = {  # with
         800,
         {"articles": "articles", "slices": SLICES, "dates": {}, "as_of": date_of(99)},
     ),
-    "`k` from 1 to 1,000, with three slices": (
+    "`k` from 1 to 1,000": (scores_and_slices, 800, EVERY_K),
+    "those `k` in 217 slice values": (
         scores_and_slices,
-        800,
-        {
-            "predictions": "scored",
-            "articles": "articles",
-            "slices": ["desk", "language", "author"],
-            "ranking": {"k": list(range(1, 1001))},
-        },
+        1100,
+        EVERY_K | {"articles": "articles", "slices": ["desk", "language", "author"]},
     ),
     "ids of 1,000 characters in the middle partitions": (long_ids_in_the_middle, 800, {}),
     "one placeholder id on 5M rows": (partial(placeholder_id, 5_000_000), 800, {}),
-    "one placeholder id on 20M rows": (partial(placeholder_id, 20_000_000), 1700, {}),
+    "one placeholder id on 20M rows": (partial(placeholder_id, 20_000_000), 1600, {}),
     "2,000 small CSV files": (small_csv_files, 800, {}),
 }
 

@@ -14,6 +14,7 @@ from tagscore.metrics.metric import GROUP, Metric, estimated, influences, weight
 from tagscore.metrics.topics import topic_costs
 
 _ROUNDING = 1e-6
+_METRICS_AT_A_TIME = 100  # each may take a column beside all rows, and `k` may make thousands
 
 
 @dataclass(frozen=True)
@@ -176,6 +177,9 @@ def aggregate(
     rows: pl.LazyFrame, values: dict[str, pl.Expr], column: str, by: Sequence[str] = GROUP
 ) -> pl.DataFrame:
     """One row per group and metric, with its value in that column."""
-    floats = {name: value.cast(pl.Float64) for name, value in values.items()}
-    wide = rows.group_by(by).agg(**floats).collect()
-    return wide.unpivot(index=by, variable_name="metric", value_name=column).fill_nan(None)
+    floats = [value.cast(pl.Float64).alias(name) for name, value in values.items()]
+    tables = []
+    for start in range(0, len(floats), _METRICS_AT_A_TIME):
+        wide = rows.group_by(by).agg(floats[start : start + _METRICS_AT_A_TIME]).collect()
+        tables.append(wide.unpivot(index=by, variable_name="metric", value_name=column))
+    return pl.concat(tables).fill_nan(None)

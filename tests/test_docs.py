@@ -3,12 +3,14 @@ import re
 import subprocess
 from pathlib import Path
 
+import duckdb
+
 from docs.generate import pages
 from tagscore.configs.gates import Gate
 from tagscore.configs.inputs import Articles, Predictions
 from tagscore.configs.model import Config, Ranking
 from tagscore.results.checks.kinds import KINDS
-from tests.support import BIN
+from tests.support import BIN, Tags, evaluate_quickly
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -72,3 +74,14 @@ def test_the_python_examples_run(capsys):
     page = (DOCS / "how-to/use-python.md").read_text()
     exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
     assert "\n0.8\n0.5\n" in capsys.readouterr().out
+
+
+def test_the_counts_are_those_of_the_plain_query(tmp_path, daily_shards):
+    query = re.search(r"(?ms)^```sql\n(.*?)^```", (DOCS / "architecture.md").read_text())[1]
+    tags = Tags.random(0, articles=300)
+    report = evaluate_quickly(**tags.write(tmp_path))
+    database = duckdb.connect()
+    database.register("truth", tags.pairs(tags.truth).to_arrow())
+    database.register("predictions", tags.pairs(tags.scores >= 0.5).to_arrow())
+    counts = report.topic_metrics.filter(slice="all").select("topic", "tp", "fp", "fn")
+    assert counts.rows() == sorted(database.sql(query).fetchall())

@@ -1,6 +1,6 @@
 """A lineup is one source's rows in one shard, as the tables that states read.
 
-Articles and topics are numbers in them. A state sees `segment` beside each column `article`.
+Articles and topics are numbers in them. A query sees `segment` beside each column `article`.
 """
 
 from collections.abc import Callable, Iterator

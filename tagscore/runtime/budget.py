@@ -1,6 +1,5 @@
 """How the `memory` setting is shared out. docs/performance.md has the measurements."""
 
-import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -39,6 +38,7 @@ class Sizes:
     per_weight: int = 800  # for each weighted article, which may have a segment to itself
     per_cluster: int = 200  # for each article that has one, with a name like a UUID
     per_hash: int = 48  # peak bytes while shards' hashes are compared
+    per_metric_row: int = 700  # peak bytes while the tables are derived
     per_score_file: int = MB  # peak bytes while shards' scores are merged
 
     @property
@@ -73,9 +73,10 @@ class Budget:
         usable = total - RESERVED - taken - int(MARGIN * (total - smallest))
         return cls(total, usable, pl.thread_pool_size(), SIZES)
 
-    def total_for(self, usable: int) -> int:
-        """The `memory` that would leave that much, if it is more than this one does."""
-        return self.total + math.ceil((usable - self.usable) / (1 - MARGIN)) + 1
+    def setting_for(self, needed: int) -> str:
+        """The line of config that would make that many bytes usable, which this one does not."""
+        total = self.total + (needed - self.usable) / (1 - MARGIN)
+        return f"`memory: {total // MB + 1:.0f}MB`"
 
     @property
     def workers(self) -> int:

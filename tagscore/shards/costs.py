@@ -11,7 +11,7 @@ from tagscore.configs.errors import InputError
 from tagscore.configs.model import TRUTH
 from tagscore.inputs.rows import ATTRIBUTE, CLUSTER, WEIGHT, SourceFile
 from tagscore.inputs.sources import Source
-from tagscore.runtime.budget import MB, SHARD, Budget, Sizes
+from tagscore.runtime.budget import SHARD, Budget, Sizes
 from tagscore.runtime.cache import Manifest, digest
 from tagscore.shards.dealing import BYTES_PER_ROW
 from tagscore.shards.shard import Piece, Shard, read_ids
@@ -81,8 +81,8 @@ class RowCosts:
             raise InputError(
                 f'The article "{article}" has {total:,} rows, most of them in '
                 f"{max(rows, key=rows.__getitem__)}. They are counted together, which needs "
-                f"`memory: {math.ceil(budget.total_for(needed) / MB)}MB`. If that id stands for "
-                "many articles, give each its own, or remove those rows."
+                f"{budget.setting_for(needed)}. If that id stands for many articles, give each its "
+                "own, or remove those rows."
             )
 
     def _for_rows(self, rows: dict[str, int]) -> int:

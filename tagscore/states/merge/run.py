@@ -1,5 +1,6 @@
 """Merges the shards' states into the sums of a run: all that its numbers are derived from."""
 
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -8,9 +9,12 @@ from typing import Any, NamedTuple, TypeVar
 
 import polars as pl
 
+from tagscore.configs.errors import InputError
 from tagscore.configs.model import TRUTH, Config
 from tagscore.inputs.days import Calendar, Days
 from tagscore.inputs.inputs import Inputs
+from tagscore.metrics.catalog import catalog
+from tagscore.runtime.budget import Budget
 from tagscore.runtime.log import log
 from tagscore.runtime.workspace import Workspace
 from tagscore.sql.database import Database
@@ -107,6 +111,7 @@ def merge_states(
             _rows_of(SHAPES, added),
             _rows_of(TOPIC_COUNTS, added),
         )
+        _require_room_for_metrics(config, added, totals, workspace.budget)
         merged = added | merger.merge_others(wanted, totals)
         shared = {
             pair: _merge_shared_days(merger, pair, totals)
@@ -114,6 +119,22 @@ def merge_states(
             if len({inputs.calendar.judged_for(model) for model in pair}) > 1
         }
     return Sums(totals, merged, shared)
+
+
+def _require_room_for_metrics(
+    config: Config, added: Merged, totals: Totals, budget: Budget
+) -> None:
+    """The table `metrics` is derived in memory, with a row per model, slice value and metric."""
+    values = Counter(totals.sizes["model"])
+    states = (STATES[metric.formula.state] for metric in catalog(config))
+    sliced = [state for state in states if isinstance(state, State) and state.by_slice]
+    rows = sum(values[model] for state in sliced for model in added[state.name])
+    if (needed := rows * budget.sizes.per_metric_row) > budget.usable:
+        raise InputError(
+            f"With {max(values.values()):,} slice values, the table `metrics` has {rows:,} rows, "
+            f"which needs {budget.setting_for(needed)}. Set that, and the counts are reused; or "
+            "have fewer `slices`, or fewer `ranking.k`."
+        )
 
 
 def _merge_shared_days(merger: "_Merger", pair: frozenset[str], totals: Totals) -> Sums:

@@ -6,6 +6,7 @@ import shutil
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler
+from unittest.mock import Mock
 
 import boto3
 import polars as pl
@@ -85,6 +86,20 @@ def test_a_run_on_s3_equals_a_local_one_and_is_incremental(s3, bucket, tmp_path,
     sql = "select count(distinct run_id) as runs from metrics"
     printed = command("query", remote["output"], sql, "--format", "json").stdout
     assert json.loads(printed) == [{"runs": 2}]
+
+
+def test_a_night_fetches_only_the_state_that_it_reads(bucket, tmp_path, set_sizes, monkeypatch):
+    set_sizes(group_rows=1, block_parts=2)
+    output = f"s3://{bucket}/out"
+    settings = Tags.random(0, days=2).write(tmp_path) | {"output": output}
+    first = evaluate_quickly(**settings)
+    copy_file, open_file = Mock(wraps=storage.copy_file), Mock(wraps=storage.open_file)
+    monkeypatch.setattr(storage, "copy_file", copy_file)
+    monkeypatch.setattr(storage, "open_file", open_file)
+    assert_same_numbers(evaluate_quickly(**settings), first, same_history=False)
+    read = [call.args[0] for call in copy_file.mock_calls + open_file.mock_calls]
+    entries = {path.split("/")[-2] for path in read if path.startswith(f"{output}/state/entries")}
+    assert (len(entries), len(storage.children(f"{output}/state/entries"))) == (1, 5)
 
 
 def test_old_runs_go_with_their_mark_first_and_the_report_opens(s3, bucket, tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """A merge that is cut up to fit in memory gives the numbers of one that is not."""
 
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -10,7 +11,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from tagscore import evaluate
+from tagscore import InputError, evaluate
 from tagscore.inputs.days import Days
 from tagscore.matching.lists import Lists
 from tagscore.shards import hashing
@@ -99,3 +100,12 @@ tagscore.evaluate(truth="pairs.parquet", predictions="pairs.parquet")
 print("pandas" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path).strip() == b"False"
+
+
+def test_more_metrics_than_memory_holds_are_refused_with_what_they_need(archive, set_sizes):
+    set_sizes(per_metric_row=2_000_000)
+    settings = archive | {"ranking": {"k": list(range(1, 11))}, "slices": ["desk"]}
+    with pytest.raises(InputError, match="3 slice values") as refusal:
+        evaluate(**settings, memory="650MB")
+    [needed] = re.findall(r"memory: (\w+)", str(refusal.value))
+    assert evaluate(**settings, memory=needed).runs["shards_reused"].item() == 1
