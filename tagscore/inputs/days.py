@@ -42,6 +42,10 @@ class Days:
         """True for each of these days, and where there is none. The SQL in sql/merge agrees."""
         return days.is_between(self.first, self.last).fill_null(True)
 
+    def include_all(self, days: pl.Series) -> bool:
+        """Like `include` for all of them at once, and far quicker."""
+        return all(day in self for day in (days.min(), days.max()) if isinstance(day, date))
+
 
 def baseline_of(day: date) -> Days:
     """The days that show what is usual for that one."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from itertools import compress, permutations
 
 import polars as pl
@@ -44,6 +45,7 @@ def name_by(keys: list[str], partition: Partition) -> str:
     return partition_name({key: partition[key] for key in keys})
 
 
+@lru_cache(maxsize=100_000)
 def padded(name: str) -> str:
     """A partition's name, by which month=3 is month=03, and comes before month=10."""
     return re.sub(r"\d+", lambda digits: digits[0].lstrip("0").zfill(20), name)

@@ -39,7 +39,7 @@ class Sizes:
     per_cluster: int = 200  # for each article that has one, with a name like a UUID
     per_hash: int = 48  # peak bytes while shards' hashes are compared
     per_metric_row: int = 700  # peak bytes while the tables are derived
-    per_score_file: int = MB  # peak bytes while shards' scores are merged
+    per_score_file: int = 2 * MB  # peak bytes while shards' scores are merged
 
     @property
     def few_rows(self) -> int:

@@ -97,7 +97,7 @@ def test_old_days_fold_and_a_rerun_among_them_recounts_only_their_shard(tmp_path
     room.settings |= FOR_THE_MATRIX
     room.evaluate()
     stored = tmp_path.glob("out/state/entries/*/topic_counts.0")
-    assert sorted(pl.read_parquet(file)["day"].n_unique() for file in stored) == [1, 1, 3]
+    assert sorted(pl.read_ipc(file)["day"].n_unique() for file in stored) == [1, 1, 3]
     room.as_of = FIRST_DAY + timedelta(days=4)
     report = room.evaluate()
     assert recounted(report) == 1

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -72,11 +73,16 @@ def find_logs(root: str, below: list[str]) -> list[TableLog]:
 
 def follow_links(files: list[File]) -> tuple[list[File], list[TableLog]]:
     """The files without links to those that a table has removed, and the logs behind links."""
-    targets = {
-        file.path: target
-        for file in files
-        if not storage.is_remote(file.path) and (target := os.path.realpath(file.path)) != file.path
-    }
+
+    @cache
+    def resolve(path: str) -> str:
+        """Like `os.path.realpath`, but each folder is looked at once."""
+        parent, _, name = path.rpartition("/")
+        is_plain = parent and name not in ("", ".", "..") and not os.path.islink(path)
+        return f"{resolve(parent)}/{name}" if is_plain else os.path.realpath(path)
+
+    local = (file.path for file in files if not storage.is_remote(file.path))
+    targets = {path: resolve(path) for path in local if resolve(path) != path}
     folders = {os.path.dirname(target) for target in targets.values()}
     logs = {log for folder in folders for log in _logs_above(folder)}
     logs |= {TableLog(kind, folder) for folder in folders for kind in _kinds_at(folder)}

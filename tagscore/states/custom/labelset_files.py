@@ -9,7 +9,7 @@ share these. Loops over sets are several times quicker when those of one size li
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ from tagscore.inputs.days import Days
 from tagscore.matching.lists import Lists, as_key, group_rows, reorder_lists
 from tagscore.runtime.series import look_up, text_offsets
 from tagscore.shards.hashing import TextNumbers, hash_texts
+from tagscore.states.store.batch_files import open_file, write_file
 from tagscore.states.store.names import Narrow, read_run_numbers
 
 _PILES = 1024
@@ -51,11 +52,7 @@ def as_rows(sets: Sets, day: pl.Series, names: pl.Series) -> pa.Table:
 
 def write_sets(tables: Iterable[pa.Table], file: Path) -> None:
     """There must be a table, and their piles must be in order."""
-    tables = iter(tables)
-    first = next(tables)
-    with pa.ipc.new_file(str(file), first.schema) as writer:
-        for rows in chain([first], tables):
-            writer.write_table(rows)
+    write_file(tables, file, batch_rows=None, compression=None)
 
 
 def read_distinct(files: list[Path], days: Days, vocabulary: pl.Series) -> Iterator[Sets]:
@@ -69,17 +66,16 @@ def read_distinct(files: list[Path], days: Days, vocabulary: pl.Series) -> Itera
 
 def _read_piles(file: Path, piles: tuple[int, int], days: Days, numbers: Narrow) -> Sets:
     """With those `numbers` for the file's own. The last of the two piles is left out."""
-    with pa.memory_map(str(file)) as mapped:
-        rows = pa.ipc.open_file(mapped).read_all()
+    with open_file(file) as reader:
+        rows = reader.read_all()
     start, end = pl.Series(rows["pile"]).to_numpy().searchsorted(piles)
     rows = rows[start:end]
-    day, size, articles = (pl.Series(rows[name]) for name in ("day", "size", "articles"))
-    is_wanted = days.include(day) & (size > 0)
+    if not days.include_all(day := pl.Series(rows["day"])):
+        rows = rows.filter(days.include(day).to_arrow())
 
-    stored = rows["topics"].filter(is_wanted.to_arrow()).combine_chunks()
-    lists, topics = _from_bytes(stored, np.min_scalar_type(len(numbers)))
-    sizes, counts = size.filter(is_wanted).to_numpy(), articles.filter(is_wanted).to_numpy()
-    sets = lists.sizes // sizes
+    lists, topics = _from_bytes(rows["topics"].combine_chunks(), np.min_scalar_type(len(numbers)))
+    sizes, counts = (pl.Series(rows[name]).to_numpy() for name in ("size", "articles"))
+    sets = lists.sizes // sizes.clip(1)  # so there is none of size 0
     return Sets(Lists.of(sizes.repeat(sets)), look_up(numbers, topics), counts.repeat(sets))
 
 

@@ -10,15 +10,14 @@ from typing import Any, Self
 import numpy as np
 import numpy.typing as npt
 import polars as pl
-import pyarrow.parquet as pq
 
 from tagscore.inputs.days import Days
-from tagscore.inputs.rows import WEIGHT
+from tagscore.inputs.rows import DAY, WEIGHT
 from tagscore.runtime.series import as_numpy, look_up
-from tagscore.runtime.storage import write_batches
+from tagscore.states.store.batch_files import open_file, write_file
 from tagscore.states.store.names import Narrow, read_run_numbers
 
-GROUP_ROWS = 32_768  # a merge holds this many of each file
+GROUP_ROWS = 65_536  # a merge holds this many of each file
 BATCH_ROWS = 250_000
 
 
@@ -43,21 +42,10 @@ class ScoredCells:
         weight = None if self.weight is None else self.weight[rows]
         return ScoredCells(self.topic[rows], self.score[rows], self.is_true[rows], weight)
 
-    def by_falling_score(self) -> "ScoredCells":
-        return self[(-self.score).argsort()]
-
 
 def write_scores(batches: Iterable[pl.DataFrame], file: Path) -> None:
-    """They have day, topic, is_true, any weight, and falling scores, which take little space."""
-    write_batches(
-        batches,
-        file,
-        GROUP_ROWS,
-        compression="zstd",
-        use_dictionary=["day", "topic", WEIGHT],
-        use_byte_stream_split=["score"],
-        write_statistics=["score"],
-    )
+    """They have day, topic, is_true, any weight, and falling scores."""
+    write_file((rows.to_arrow() for rows in batches), file, GROUP_ROWS, "zstd")
 
 
 def join_files(
@@ -77,51 +65,46 @@ def join_files(
 def read_in_order(files: list[Path], days: Days, vocabulary: pl.Series) -> Iterator[ScoredCells]:
     """All files' cells of those days by falling score, in one batch or more.
 
-    Row groups are read in the order of their highest scores. Whatever scores at least as high as
-    the next unread group is then safe to hand on.
+    The file that has got least far is read next. Whatever scores at least as high as its last cell
+    is safe to hand on.
     """
     readers = [_Reader(file, days, vocabulary) for file in files]
-
-    def down_to(score: float) -> ScoredCells:
-        return ScoredCells.concat([each.take_down_to(score) for each in readers]).by_falling_score()
-
-    groups = [(highest, reader) for reader in readers for highest in reader.highest_scores]
-    groups.sort(key=lambda group: -group[0])
     unsent = 0
-    for highest, reader in groups:
+    while unread := [reader for reader in readers if reader.unread]:
+        behind = max(unread, key=lambda reader: reader.lowest_score)
         if unsent >= BATCH_ROWS:
-            yield down_to(highest)
+            yield _take_down_to(behind.lowest_score, readers)
             unsent = 0
-        unsent += reader.read_group()
-    yield down_to(-np.inf)
+        unsent += behind.read_group()
+    yield _take_down_to(-np.inf, readers)
+
+
+def _take_down_to(score: float, readers: list["_Reader"]) -> ScoredCells:
+    cells = ScoredCells.concat([reader.take_down_to(score) for reader in readers])
+    return cells[(-cells.score).argsort()]
 
 
 class _Reader:
-    """One file, which is open only while a row group is read."""
+    """One file, which is open only while a group of its rows is read."""
 
     def __init__(self, file: Path, days: Days, vocabulary: pl.Series) -> None:
         self._file = file
         self._days = days
         self._numbers = read_run_numbers(file.parent, vocabulary)
-        self._metadata = pq.read_metadata(file)
-        groups = range(self._metadata.num_row_groups)
-        self._unread = deque(group for group in groups if self._metadata.row_group(group).num_rows)
-        schema = pl.Schema(self._metadata.schema.to_arrow_schema())
-        self._held = [self._as_cells(schema.to_frame())]
-
-    @property
-    def highest_scores(self) -> list[float]:
-        """Of each unread row group."""
-        column = self._metadata.schema.names.index("score")
-        groups = map(self._metadata.row_group, self._unread)
-        return [group.column(column).statistics.max for group in groups]
+        self.lowest_score = np.inf  # so far
+        with open_file(file) as stored:
+            self.unread = deque(range(stored.num_record_batches))
+            self._held = [self._as_cells(pl.Schema(stored.schema).to_frame())]
 
     def read_group(self) -> int:
-        """Hold the next row group too. Returns how many cells that adds."""
-        with pq.ParquetFile(self._file, metadata=self._metadata) as stored:
-            rows = pl.DataFrame(stored.read_row_group(self._unread.popleft(), use_threads=False))
-        is_wanted = self._days.include(rows["day"])
-        self._held.append(self._as_cells(rows if is_wanted.all() else rows.filter(is_wanted)))
+        """Hold the next group too. Returns how many cells that adds."""
+        with open_file(self._file) as stored:
+            rows = pl.DataFrame(stored.get_batch(self.unread.popleft()))
+        if rows.height:
+            self.lowest_score = rows["score"][-1]
+        if not self._days.include_all(rows[DAY]):
+            rows = rows.filter(self._days.include(rows[DAY]))
+        self._held.append(self._as_cells(rows))
         return len(self._held[-1].score)
 
     def _as_cells(self, rows: pl.DataFrame) -> ScoredCells:

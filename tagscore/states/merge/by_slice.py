@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from itertools import groupby
 from typing import NamedTuple
 
 import polars as pl
@@ -29,7 +30,7 @@ class Added(NamedTuple):
     by_lot: pl.LazyFrame | None  # of the slice `all`, if the state serves metrics
 
 
-class _Part(NamedTuple):
+class _Selection(NamedTuple):
     """Some stored slice values over some days, and what they are called then."""
 
     values: range
@@ -40,15 +41,15 @@ class _Part(NamedTuple):
 def add_up(state: State, stored: StoredState, windows: Windows) -> Added:
     files = SumFiles(state, stored)
     names = stored.joint.names["slices"]
-    whole = _Part(_values_of(ALL, names), stored.days, names)
-    parts = [whole]
+    whole = _Selection(_values_of(ALL, names), stored.days, names)
+    selections = [whole]
     if state.by_slice:
-        parts = list(
-            _plan_parts(names, stored.days, Windows({}, []) if state.keeps_days else windows)
+        selections = list(
+            _select(names, stored.days, Windows({}, []) if state.keeps_days else windows)
         )
 
     heading = [SLICE_NUMBER, DAY, "status"] if state.keeps_days else [SLICE_NUMBER]
-    rows = _store(_named_sums(files, [*heading, *state.keys], parts), state, stored)
+    rows = _store(_named_sums(files, [*heading, *state.keys], selections), state, stored)
     if not state.serves_metrics:
         return Added(rows, None)
     return Added(rows, _store(_named_sums(files, [LOT, *state.keys], [whole]), state, stored))
@@ -60,18 +61,21 @@ def _values_of(name: str, names: pl.DataFrame) -> range:
     return range(slices.search_sorted(name, "left"), slices.search_sorted(name, "right"))
 
 
-def _plan_parts(names: pl.DataFrame, days: Days, windows: Windows) -> Iterator[_Part]:
-    """All slices in order. The slice `recent` follows `all`, and has its rows of the last days.
+def _select(names: pl.DataFrame, days: Days, windows: Windows) -> Iterator[_Selection]:
+    """All slices, and then those of `recent` windows, which have the rows of the last days.
 
-    A slice that is crossed with `recent` has only such days, and its values name their window.
+    The slice `recent` is `all` on those days. A cross with it has only such days, and its values
+    name their window.
     """
-    for name in names["slice"].unique(maintain_order=True):
-        values = _values_of(name, names)
-        if name not in windows.crosses:
-            yield _Part(values, days, names)
-        if name == ALL or name in windows.crosses:
-            for window, first_day in sorted(windows.first_days.items()):
-                yield _Part(values, days & Days(first=first_day), _named_for(window, name, names))
+    slices = names["slice"].unique(maintain_order=True)
+    for is_a_cross, neighbours in groupby(slices, lambda name: name in windows.crosses):
+        values = [_values_of(name, names) for name in neighbours]
+        if not is_a_cross:
+            yield _Selection(range(values[0].start, values[-1].stop), days, names)
+    for name in (name for name in slices if name == ALL or name in windows.crosses):
+        for window, first_day in sorted(windows.first_days.items()):
+            renamed = _named_for(window, name, names)
+            yield _Selection(_values_of(name, names), days & Days(first=first_day), renamed)
 
 
 def _named_for(window: str, name: str, names: pl.DataFrame) -> pl.DataFrame:
@@ -81,14 +85,16 @@ def _named_for(window: str, name: str, names: pl.DataFrame) -> pl.DataFrame:
     return names.with_columns(in_window(pl.col("slice_value"), window))
 
 
-def _named_sums(files: SumFiles, keys: list[str], parts: list[_Part]) -> Iterator[pl.DataFrame]:
+def _named_sums(
+    files: SumFiles, keys: list[str], selections: list[_Selection]
+) -> Iterator[pl.DataFrame]:
     state, topics = files.state, files.joint.names["topics"]["topic"]
-    for part in parts:
-        for values in files.ranges(part.values):
-            for rows in files.add_up(keys, values, part.days):
+    for selection in selections:
+        for values in files.ranges(selection.values, selection.days):
+            for rows in files.add_up(keys, values, selection.days):
                 named = rows.with_columns(**{key: topics[rows[key]] for key in state.topic_keys})
                 if state.names_its_slice and SLICE_NUMBER in keys:
-                    named = part.names[rows[SLICE_NUMBER]].hstack(named)
+                    named = selection.names[rows[SLICE_NUMBER]].hstack(named)
                 yield named.drop(SLICE_NUMBER, strict=False)
 
 

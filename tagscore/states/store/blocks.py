@@ -99,7 +99,7 @@ def add_up_block(path: str) -> None:
 def _combine_sums(state: State, stored: StoredState, day: date, file: Path) -> None:
     files = SumFiles(state, stored)
     keys = [key for key in (*state.stored_heading, *state.keys) if key != DAY or state.keeps_days]
-    ranges = files.ranges(range(stored.joint.names["slices"].height))
+    ranges = files.ranges(range(stored.joint.names["slices"].height), Days())
     batches = (rows for values in ranges for rows in files.add_up(keys, values, Days()))
     if not state.keeps_days:
         batches = (rows.with_columns(pl.lit(day).alias(DAY)) for rows in batches)
