@@ -230,6 +230,8 @@ def _read_column(
 
 def _refuse_rounded_ids(ids: pa.Array, path: str) -> None:
     """Several long ids become one such number, and so several articles one."""
+    if not pl.Series(ids).str.contains("+", literal=True).any():  # the pattern is slow to compile
+        return
     if rounded := first_match(pl.Series(ids), r"^\d([.,]\d+)?[eE]\+[1-9]\d$"):
         raise InputError(
             f"{path} has ids like {rounded}, which a spreadsheet has rounded, so that articles are "

@@ -155,14 +155,16 @@ def sort_lists(starts: Array, keys: Array, rows: Array) -> None:
 
 
 @kernel
-def reorder_lists(starts: Array, items: Array, order: Array) -> Array:
-    """The items, with their lists in that order. It has each list once."""
-    reordered, place = np.empty_like(items), U(0)
-    for number in order:
+def join_lists(starts: Array, items: Array, group: Array, group_starts: Array) -> Array:
+    """The items, with the lists of each group end to end from where that group starts."""
+    joined, free = np.empty_like(items), group_starts.copy()
+    for number in range(len(group)):
+        place = U(free[group[number]])
         for item in range(U(starts[number]), U(starts[number + 1])):
-            reordered[place] = items[item]
+            joined[place] = items[item]
             place += U(1)
-    return reordered
+        free[group[number]] = place
+    return joined
 
 
 @kernel

@@ -90,7 +90,7 @@ class TextNumbers:
         used = int(self._offsets[self.count])
         self._data = _at_least(self._data, used + size, used)
         if 3 * len(self._slots) < 4 * most:
-            wanted = max(2 * most, min(32 * most, _FEW_SLOTS))
+            wanted = max(2 * most, min(32 * self.count, _FEW_SLOTS))
             self._slots = np.full(1 << wanted.bit_length(), 0, np.uint32)
             _fill_slots(self._slots, self.hashes)
 

@@ -19,8 +19,9 @@ import polars as pl
 import pyarrow as pa
 
 from tagscore.inputs.days import Days
-from tagscore.matching.lists import Lists, as_key, group_rows, reorder_lists
-from tagscore.runtime.series import look_up, text_offsets
+from tagscore.matching.lists import Lists, join_lists
+from tagscore.matching.segments import Segments, find_segments
+from tagscore.runtime.series import look_up, row_numbers, text_offsets
 from tagscore.shards.hashing import TextNumbers, hash_texts
 from tagscore.states.store.batch_files import open_file, write_file
 from tagscore.states.store.names import Narrow, read_run_numbers
@@ -39,15 +40,21 @@ def as_rows(sets: Sets, day: pl.Series, names: pl.Series) -> pa.Table:
     """Each set has a day, and `names` are those of the topics' numbers."""
     by_topic = (hash_texts(names.to_arrow()) % _PILES).astype(np.float64)
     pile = sets.lists.sums(sets.topics, by_topic).astype(np.uint32) % _PILES
-    articles = np.unique(sets.articles).searchsorted(sets.articles).astype(np.uint32)
-    groups = group_rows(pile, as_key(day), sets.lists.sizes, articles)
+    # Most sets have one article, and only the others need numbers that lie close together.
+    several = np.flatnonzero(sets.articles > 1)
+    counts, ranks = np.unique(sets.articles[several], return_inverse=True)
+    rank = np.zeros(len(pile), np.uint32)
+    rank[several] = 1 + ranks
 
-    first = groups.first_rows
-    size = sets.lists.sizes[first]
-    topics = reorder_lists(sets.lists.starts, sets.topics, groups.rows)
-    rows = {"pile": pile[first], "day": day[first], "size": size, "articles": sets.articles[first]}
-    by_row = _as_bytes(Lists.of(size * groups.lists.sizes), topics)
-    return pl.DataFrame(rows).to_arrow().append_column("topics", by_row)
+    kinds = find_segments(pl.DataFrame({"day": day, "size": sets.lists.sizes, "rank": rank}))
+    piles = Segments(pile, row_numbers(_PILES).to_frame("pile"))
+    groups = piles.split_by(pl.Series("kind", kinds.by_article), kinds.rows.height)
+    rows = groups.rows.hstack(kinds.rows[groups.rows["kind"]])
+    by_row = Lists.of(np.bincount(groups.by_article) * rows["size"].to_numpy())
+    topics = join_lists(sets.lists.starts, sets.topics, groups.by_article, by_row.starts)
+    articles = np.append(1, counts)[rows["rank"].to_numpy()]
+    table = rows.select("pile", "day", "size", articles=articles).to_arrow()
+    return table.append_column("topics", _as_bytes(by_row, topics))
 
 
 def write_sets(tables: Iterable[pa.Table], file: Path) -> None:

@@ -31,7 +31,7 @@ _SUM_OF_INTEGERS = pl.Decimal(38, 0)  # as DuckDB hands it over
 def write_sums(state: State, batches: Iterator[pl.DataFrame], file: Path) -> None:
     """There must be a batch, if only an empty one."""
     tables = (_plain_types(state, rows).to_arrow() for rows in batches)
-    write_file(tables, file, _BATCH_ROWS, "zstd")
+    write_file(tables, file, _BATCH_ROWS, "lz4")
 
 
 def _plain_types(state: State, rows: pl.DataFrame) -> pl.DataFrame:

@@ -15,8 +15,8 @@ from tagscore.matching.lists import (
     Lists,
     as_key,
     group_rows,
+    join_lists,
     least_of_lists,
-    reorder_lists,
     sort_rows,
 )
 from tagscore.matching.numbering import Rows
@@ -164,10 +164,10 @@ def test_rows_are_sorted_by_their_key(key):
     assert rows.tolist() == sorted(range(len(key)), key=key.__getitem__)
 
 
-def test_lists_are_reordered():
+def test_lists_are_joined_by_group():
     starts, items = np.array([0, 2, 2, 3, 6], np.uint32), np.arange(6, dtype=np.uint16)
-    order = np.array([3, 1, 0, 2], np.uint32)
-    assert reorder_lists(starts, items, order).tolist() == [3, 4, 5, 0, 1, 2]
+    group, group_starts = np.array([1, 0, 0, 1], np.uint32), np.array([0, 1, 6], np.uint32)
+    assert join_lists(starts, items, group, group_starts).tolist() == [2, 0, 1, 3, 4, 5]
 
 
 @pytest.mark.parametrize("most", [1, 3, 100])
