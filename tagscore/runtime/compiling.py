@@ -48,26 +48,10 @@ def helper(function: F) -> F:
     return function
 
 
-def prefetch(array: Array, index: np.integer) -> None:
-    """In a compiled kernel, asks the processor to start loading an item. Any index is safe."""
-
-
 @cache
 def _load_numba() -> Any:
     import numba.extending
-    from llvmlite import ir
 
-    def emit_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        array = context.make_array(signature.args[0])(context, builder, arguments[0])
-        pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
-        address = builder.bitcast(builder.gep(array.data, [arguments[1]]), pointer)
-        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
-        instruction = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        to_read, into_every_cache, as_data = number(0), number(3), number(1)
-        builder.call(instruction, [address, to_read, into_every_cache, as_data])
-
-    numba.extending.type_callable(prefetch)(lambda context: lambda array, index: numba.none)
-    numba.extending.lower_builtin(prefetch, numba.types.Array, numba.types.Integer)(emit_prefetch)
     for function in _helpers:
         numba.extending.register_jitable(forceinline=True)(function)
     return numba

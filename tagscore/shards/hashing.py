@@ -7,7 +7,7 @@ import numpy.typing as npt
 import polars as pl
 import pyarrow as pa
 
-from tagscore.runtime.compiling import Array, U, helper, kernel, prefetch
+from tagscore.runtime.compiling import Array, U, helper, kernel
 from tagscore.runtime.series import look_up, text_offsets
 
 Hashes = npt.NDArray[np.uint64]
@@ -102,9 +102,6 @@ def _at_least(array: npt.NDArray[Any], length: int, used: int) -> npt.NDArray[An
     longer = np.empty(4 * length, array.dtype)
     longer[:used] = array[:used]
     return longer
-
-
-_AHEAD = 16  # look-ups that take about as long as one wait for memory
 
 
 @helper
@@ -205,12 +202,6 @@ def _fill_slots(slots: Array, hashes: Array) -> None:
 
 
 @helper
-def _likely_number(value: U, slots: Array) -> U:
-    """That of the text in this hash's first slot, or 0 if there is none."""
-    return U(max(slots[_first_slot(value, slots)], 1) - 1)
-
-
-@helper
 def _is_known_as(number: U, data: Array, start: U, end: U, offsets: Array, known: Array) -> bool:
     return _is_same(data, start, end, known, U(offsets[number]), U(offsets[number + U(1)]))
 
@@ -244,16 +235,6 @@ def _number_texts(
             numbers[item] = expected
             expected += U(1)
             continue
-
-        # A look-up waits for memory three times in turn, so each wait is begun some items ahead.
-        if item + 3 * _AHEAD < len(rows):
-            prefetch(slots, _first_slot(hashes[item + 3 * _AHEAD], slots))
-            likely = _likely_number(hashes[item + 2 * _AHEAD], slots)
-            prefetch(known_hashes, likely)
-            prefetch(known_offsets, likely)
-            likely = _likely_number(hashes[item + _AHEAD], slots)
-            prefetch(known_data, known_offsets[likely])
-            prefetch(known_data, known_offsets[likely + U(1)])
 
         slot = _first_slot(value, slots)
         while slots[slot]:
