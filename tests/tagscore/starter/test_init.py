@@ -8,7 +8,7 @@ import yaml
 
 from tagscore import evaluate
 from tests.support import command, pairs, read_pairs, save
-from tests.tagscore.inputs.test_shapes import SHAPES, TRUTH
+from tests.tagscore.inputs.test_layouts import SHAPES, TRUTH
 
 # No first rows can tell these, or they are about several files that differ.
 NEED_A_PERSON = {
