@@ -64,7 +64,7 @@ def _read_and_count(
     plan = step(plan_shards, workspace, inputs.sources)
     step(count_ahead, workspace, config, inputs, plan.to_count_ahead)
     shards = step(make_whole, workspace, plan)
-    for_counting = workspace.with_room_for(max(map(plan.costs.in_memory, shards)))
+    for_counting = workspace.with_room_for(max(map(plan.footprints.in_memory, shards)))
     counted = step(count_shards, for_counting, config, inputs, shards)
     counted = step(add_up_blocks, workspace, counted, inputs.calendar)
     sums = step(merge_states, workspace, config, inputs, counted)

@@ -11,13 +11,12 @@ from tagscore.configs.model import ARTICLES, TRUTH
 from tagscore.inputs.rows import DAY, WEIGHT
 from tagscore.matching import numbering
 from tagscore.matching.articles import JUDGED, ONLY_WATCHED, find_attributes, find_clusters
-from tagscore.matching.lists import as_key
 from tagscore.matching.numbering import Lifespans
 from tagscore.matching.rules import Rules
 from tagscore.matching.segments import fold_days
 from tagscore.runtime.series import as_numpy, find_used, row_numbers
 from tagscore.runtime.workspace import read_shared
-from tagscore.shards.hashing import Hashes, Numbers, TextNumbers, hash_texts
+from tagscore.shards.hashing import Hashes, TextNumbers, hash_texts
 from tagscore.shards.shard import Shard
 from tagscore.sql.database import Database
 
@@ -107,11 +106,6 @@ class LoadedShard:
     def topics(self) -> pl.DataFrame:
         """One row per topic: topic, name."""
         return self.topic_names.to_frame().with_row_index("topic")
-
-    @cached_property
-    def day_key(self) -> Numbers:
-        """`day`, to group articles by."""
-        return as_key(self.day)
 
     @cached_property
     def held_out(self) -> pl.Series:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tagscore.runtime import storage
 
-SEAL = "seal"  # an entry's checksums, stored last
+SEAL = "seal"  # an entry's name and checksums, stored last
 DAMAGED = errno.EBADMSG  # the code of the OSError that says so
 _BLOCK = 1 << 20
 
@@ -68,9 +68,10 @@ class Entry:
     def _checksums(self) -> dict[str, int]:
         with self._expecting_files():
             content = without_checksum(storage.read_bytes(f"{self.path}/{SEAL}"))
-        if content is None:
+        name, checksums = json.loads(content) if content else (None, {})
+        if name != self.name:
             raise self._damage()
-        return dict(json.loads(content))
+        return dict(checksums)
 
     def _require(self, file: str, checksum: int) -> None:
         if self._checksums[file] != checksum:
@@ -107,7 +108,8 @@ def building(entry: str, scratch: Path) -> Iterator[Path]:
         folder.mkdir()
         yield folder
         checksums = {file.name: _checksum(str(file)) for file in folder.iterdir()}
-        (folder / SEAL).write_bytes(with_checksum(json.dumps(checksums).encode()))
+        seal = json.dumps([Entry(entry).name, checksums])
+        (folder / SEAL).write_bytes(with_checksum(seal.encode()))
         if not is_sealed(entry):  # a cluster may run a task twice
             storage.move_folder(folder, entry, last=SEAL)
 

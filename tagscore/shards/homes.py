@@ -161,7 +161,8 @@ def find_homes(workspace: Workspace, entries: list[Entry]) -> list[list[int]]:
     """For each shard, the earlier ones that are the first to hold any of its hashes, in order."""
     manifest = workspace.cache.manifest
     keys = list(accumulate((entry.name for entry in entries), digest))
-    homes = [manifest.homes[key] for key in takewhile(manifest.homes.__contains__, keys)] or [[]]
+    known = {keys[0]: [], **manifest.homes}  # the first shard has none before it
+    homes = [known[key] for key in takewhile(known.__contains__, keys)]
     if len(homes) < len(entries):
         files = [entry.fetch(_FILE, workspace.scratch) for entry in entries]
         homes += _search_homes(files, len(homes), workspace.budget)

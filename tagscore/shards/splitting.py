@@ -9,8 +9,8 @@ from tagscore.inputs.rows import SourceFile
 from tagscore.runtime.budget import Budget
 from tagscore.runtime.jobs import CachedJob
 from tagscore.runtime.workspace import Workspace
-from tagscore.shards.costs import RowCosts
 from tagscore.shards.dealing import deal, in_entry
+from tagscore.shards.footprint import Footprints
 from tagscore.shards.shard import Piece, Shard
 
 _PIECES = "pieces.json"
@@ -31,18 +31,18 @@ class SplitJob(CachedJob):
 
 
 def split_large(
-    workspace: Workspace, shards: list[Shard], costs: RowCosts, first_bit: int
+    workspace: Workspace, shards: list[Shard], footprints: Footprints, first_bit: int
 ) -> list[Shard]:
     """The shards in order, with each that is too large replaced by its shares.
 
     A share that is split again needs other bits of the hash, so `first_bit` says where to start.
     """
     jobs_by_shard = [
-        list(_plan_jobs(shard, costs, workspace.budget, first_bit)) for shard in shards
+        list(_plan_jobs(shard, footprints, workspace.budget, first_bit)) for shard in shards
     ]
 
     def check_space(due: list[SplitJob]) -> list[SplitJob]:
-        size = sum(costs.on_disk(job.source, file) for job in due for file in job.files)
+        size = sum(footprints.on_disk(job.source, file) for job in due for file in job.files)
         workspace.require_space(size, "Dealing the rows out by article")
         return due
 
@@ -60,8 +60,10 @@ def split_large(
     return result
 
 
-def _plan_jobs(shard: Shard, costs: RowCosts, budget: Budget, first_bit: int) -> Iterator[SplitJob]:
-    shares = costs.count_shares(shard, budget)
+def _plan_jobs(
+    shard: Shard, footprints: Footprints, budget: Budget, first_bit: int
+) -> Iterator[SplitJob]:
+    shares = footprints.count_shares(shard, budget)
     if shares == 1:
         return
     for source, files in shard.files.items():

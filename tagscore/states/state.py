@@ -21,6 +21,7 @@ from tagscore.states.store.counted import Settings, StoredState
 
 T = TypeVar("T")
 
+_RESERVED = {"article", "segment", "weight", "value", "len", "status", DAY, LOT, SLICE_NUMBER}
 POWERS = {"estimated": 1, "squared": 2, "fourth": 4}  # of the weight, in each kind of weighted sum
 
 
@@ -126,9 +127,11 @@ class State(Declaration):
         counts_rows = isinstance(self.sums, Mapping)
         if counts_rows == bool(self.query) or (counts_rows and len(self.reads) > 1):
             raise ValueError(
-                f"The state {self.name} needs either a query, or one table and a condition for "
+                f"The state {self.name} needs either a query, or one table and an expression for "
                 "each sum."
             )
+        if taken := _RESERVED.intersection([*self.keys, *self.sums]):
+            raise ValueError(f"The state {self.name} needs other names than {sorted(taken)}.")
         if not set(self.other_topic_keys) <= set(self.keys):
             raise ValueError(f"other_topic_keys of the state {self.name} must be among its keys.")
         is_a_tally = self.reads == ("presence",) and not (self.by_slice or self.weightings)

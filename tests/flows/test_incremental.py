@@ -1,6 +1,7 @@
 """A night counts only what changed, and starts over if its inputs change under it."""
 
 import errno
+import shutil
 from datetime import timedelta
 from pathlib import Path
 from unittest.mock import Mock
@@ -193,3 +194,12 @@ def test_a_damaged_conversion_is_not_blamed_on_its_file(tmp_path):
         file.write_bytes(b"")
     report = evaluate_quickly(**settings, output=tmp_path / "out", aliases={"b": "a"})
     assert report.topic_metrics.select("topic", "tp").rows() == [("a", 2)]
+
+
+def test_an_entry_in_the_place_of_another_is_damage(archive):
+    first = evaluate(**archive)
+    one, other, _ = (file.parent for file in Path(archive["output"]).rglob("shapes.0"))
+    shutil.copytree(one, other, dirs_exist_ok=True)
+    report = evaluate(**archive)
+    assert recounted(report) == 1
+    assert_same_numbers(report, first, same_history=False)

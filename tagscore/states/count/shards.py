@@ -20,8 +20,8 @@ from tagscore.shards.homes import HashJob, hashes_key, write_hashes
 from tagscore.shards.shard import Shard
 from tagscore.sql.database import Database, connect
 from tagscore.states.catalog import STATES
+from tagscore.states.count.counter import SumCounter
 from tagscore.states.count.headings import Headings
-from tagscore.states.count.sums import SumCounter
 from tagscore.states.state import State
 from tagscore.states.store.counted import CountedShard, CountedShards, Need, Part
 from tagscore.states.store.days import plan_folds, serves

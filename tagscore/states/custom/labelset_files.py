@@ -8,7 +8,7 @@ share these. Loops over sets are several times quicker when those of one size li
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -23,7 +23,7 @@ from tagscore.matching.lists import Lists, join_lists
 from tagscore.matching.segments import Segments, find_segments
 from tagscore.runtime.series import look_up, row_numbers, text_offsets
 from tagscore.shards.hashing import TextNumbers, hash_texts
-from tagscore.states.store.batch_files import open_file, write_file
+from tagscore.states.store.arrow_files import open_file
 from tagscore.states.store.names import Narrow, read_run_numbers
 
 _PILES = 1024
@@ -55,11 +55,6 @@ def as_rows(sets: Sets, day: pl.Series, names: pl.Series) -> pa.Table:
     articles = np.append(1, counts)[rows["rank"].to_numpy()]
     table = rows.select("pile", "day", "size", articles=articles).to_arrow()
     return table.append_column("topics", _as_bytes(by_row, topics))
-
-
-def write_sets(tables: Iterable[pa.Table], file: Path) -> None:
-    """There must be a table, and their piles must be in order."""
-    write_file(tables, file, batch_rows=None, compression=None)
 
 
 def read_distinct(files: list[Path], days: Days, vocabulary: pl.Series) -> Iterator[Sets]:

@@ -15,9 +15,10 @@ from tagscore.matching.lineup import Lineup
 from tagscore.metrics.metric import articles, fp, ratio, tp
 from tagscore.metrics.traits import IRLBL, Labelsets, Moments, Variety, scumble
 from tagscore.sql.database import Database
-from tagscore.states.custom.labelset_files import Sets, as_rows, read_distinct, write_sets
+from tagscore.states.custom.labelset_files import Sets, as_rows, read_distinct
 from tagscore.states.merge.totals import Totals
 from tagscore.states.state import CustomState
+from tagscore.states.store.arrow_files import write_file
 from tagscore.states.store.counted import Settings, StoredState
 from tagscore.states.store.names import narrow
 
@@ -29,7 +30,7 @@ def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -
         is_listed = ~shard.is_unlisted[topics]
         lists, topics = lists.only(is_listed), topics[is_listed]
     sets = Sets(lists, narrow(topics, len(shard.topic_names)), np.ones(len(shard.ids), np.int64))
-    write_sets([as_rows(sets, shard.day, shard.topic_names)], file)
+    write_file([as_rows(sets, shard.day, shard.topic_names)], file)
 
 
 def _combine(stored: StoredState, day: date, file: Path) -> None:
@@ -38,7 +39,7 @@ def _combine(stored: StoredState, day: date, file: Path) -> None:
         as_rows(sets, pl.repeat(day, len(sets.articles), eager=True), names)
         for sets in read_distinct(stored.files, stored.days, names)
     )
-    write_sets(tables, file)
+    write_file(tables, file)
 
 
 def _merge(stored: StoredState, totals: Totals) -> Labelsets:

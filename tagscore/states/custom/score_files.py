@@ -14,7 +14,7 @@ import polars as pl
 from tagscore.inputs.days import Days
 from tagscore.inputs.rows import DAY, WEIGHT
 from tagscore.runtime.series import as_numpy, look_up
-from tagscore.states.store.batch_files import open_file, write_file
+from tagscore.states.store.arrow_files import open_file, write_file
 from tagscore.states.store.names import Narrow, read_run_numbers
 
 GROUP_ROWS = 65_536  # a merge holds this many of each file

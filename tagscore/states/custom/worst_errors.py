@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from tagscore.matching.lineup import Lineup, ModelLineup
-from tagscore.matching.lists import group_rows, least_of_lists
+from tagscore.matching.lists import as_key, group_rows, least_of_lists
 from tagscore.runtime.series import as_numpy, look_up
 from tagscore.runtime.storage import BATCH_ROWS, scan_file, write_batches
 from tagscore.sql.database import Database
@@ -27,7 +27,7 @@ def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -
     errors = errors.cast({"score": pl.Float64}).with_columns(mildness=_MILDNESS)
     article = errors["article"].to_numpy()
     topic_and_kind = 2 * errors["topic"].to_numpy() + as_numpy(errors["is_true"])
-    lists, rows = group_rows(look_up(shard.day_key, article), topic_and_kind)
+    lists, rows = group_rows(look_up(as_key(shard.day), article), topic_and_kind)
     mildness = look_up(errors["mildness"].to_numpy(), rows)
     hashes = look_up(shard.hashes, look_up(article, rows))
 

@@ -30,7 +30,7 @@ from tagscore.states.catalog import (
     TOPIC_COUNTS,
     TRUE_TAGS,
 )
-from tagscore.states.merge.by_slice import Added, Windows, add_up
+from tagscore.states.merge.sums import Added, Windows, add_up
 from tagscore.states.merge.totals import (
     Tallies,
     Totals,

@@ -46,9 +46,6 @@ class Part:
     entry: Entry
     folds: list[Folds]  # of each of those shards
 
-    def overlaps(self, days: Days) -> bool:
-        return any(overlaps(folds, days) for folds in self.folds)
-
 
 @dataclass(frozen=True)
 class CountedShards:
@@ -71,7 +68,8 @@ class CountedShards:
 
     def entries(self, days: Days) -> list[Entry]:
         """Those that may have rows of these days. There is always one, which gives the columns."""
-        return [part.entry for part in self.parts if part.overlaps(days)] or [self.parts[0].entry]
+        parts = [part for part in self.parts if any(overlaps(each, days) for each in part.folds)]
+        return [part.entry for part in parts or self.parts[:1]]
 
 
 @dataclass(frozen=True)

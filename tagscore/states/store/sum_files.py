@@ -19,7 +19,7 @@ from tagscore.matching.slice_values import SLICE_NUMBER
 from tagscore.runtime.storage import BATCH_ROWS
 from tagscore.sql.database import Stream
 from tagscore.states.state import State
-from tagscore.states.store.batch_files import open_file, write_file
+from tagscore.states.store.arrow_files import open_file, write_file
 from tagscore.states.store.counted import StoredState
 from tagscore.states.store.names import Kind
 
@@ -78,7 +78,7 @@ class SumFiles:
                     yield _Batch(first, last, len(rows), file, place, days)
 
     def ranges(self, values: range, days: Days) -> Iterator[range]:
-        """Those slice values in parts, to add up in turn. A small table is quick, and fits."""
+        """Those slice values in ranges, to add up in turn. A small table is quick, and fits."""
         start, rows = values.start, 0
         for batch in sorted(self._batches_with(values, days), key=lambda batch: batch.first):
             if rows >= self._range_rows and batch.first > start:

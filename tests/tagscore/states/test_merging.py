@@ -17,8 +17,9 @@ from tagscore.matching.lists import Lists
 from tagscore.shards import hashing
 from tagscore.sql.database import Stream, connect
 from tagscore.states.custom import labelset_files
-from tagscore.states.custom.labelset_files import Sets, as_rows, read_distinct, write_sets
+from tagscore.states.custom.labelset_files import Sets, as_rows, read_distinct
 from tagscore.states.store import sum_files
+from tagscore.states.store.arrow_files import write_file
 from tagscore.states.store.names import narrow, write_names
 from tests.support import FIRST_DAY, Tags, assert_same_numbers
 
@@ -64,7 +65,7 @@ def test_equal_labelsets_meet_though_each_file_numbers_its_topics(
         lists, once = Lists.of([len(each) for each in of_shard]), np.ones(len(of_shard), int)
         day = pl.repeat(FIRST_DAY, len(of_shard), eager=True)
         rows = as_rows(Sets(lists, narrow(members, len(own)), once), day, names)
-        write_sets([rows], files[-1])
+        write_file([rows], files[-1])
 
     batches = list(read_distinct(files, Days(), vocabulary))
     found = [

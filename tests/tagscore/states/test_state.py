@@ -133,6 +133,24 @@ def test_a_sum_may_be_any_expression(term, dense, weighted, declare, night, tmp_
     assert [rows["all", "all", topic][1] for topic in TAGS.topics] == pytest.approx(expected)
 
 
+def test_a_sum_may_subtract_counts_and_may_not_aggregate(declare, tmp_path):
+    def run(term):
+        sums = {"articles": pl.lit(1), "found": term}
+        state = State(name="toy_counts", reads=("outcomes",), sums=sums, by_slice=True)
+        rows = {"topic": pl.lit("any"), "recall": found}
+        declare(
+            state,
+            replace(TOY_RECALL, reads=(state,), derive=lambda sums: sums.with_columns(**rows)),
+        )
+        return evaluate_quickly(
+            truth=[{"a"}, {"b"}], predictions=[{"a"}, {"a", "c"}], output=tmp_path
+        )
+
+    assert published_rows(run(pl.col("tp") - pl.col("fp"))) == {("all", "all", "any"): (2, -1)}
+    with pytest.raises(ValueError, match="found aggregates"):
+        run(pl.len())
+
+
 def test_where_it_is_not_needed_its_table_is_empty(declare, night):
     declare(replace(TOY_COUNTS, needed_for=lambda config, inputs: []))
     assert published_rows(night()) == {}
@@ -169,6 +187,7 @@ def test_a_key_that_predictions_decide_needs_its_value_without_them():
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
+        ({"sums": ("weight",)}, "other names than"),
         ({"other_topic_keys": ("lable",)}, "among its keys"),
         ({"whose": "all", "by_slice": False}, "only the table `presence`"),
     ],

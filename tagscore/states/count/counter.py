@@ -25,6 +25,15 @@ from tagscore.states.store.sum_files import write_sums
 Adding = Callable[[Segments], Iterator[pl.DataFrame]]  # gives sums by `segment` and keys, in order
 
 
+def _evaluate(sums: Mapping[str, pl.Expr], table: pl.DataFrame) -> pl.DataFrame:
+    """What each row adds to each sum. Unsigned counts are widened, or they would wrap around."""
+    for name, term in sums.items():
+        if not term.meta.is_literal() and table.clear().select(term).height:
+            raise ValueError(f"The sum {name} aggregates. Say what one row adds, as in pl.lit(1).")
+    read = cs.by_name({name for term in sums.values() for name in term.meta.root_names()})
+    return table.cast({read & cs.integer(): pl.Int64}).with_columns(**sums).select(list(sums))
+
+
 @dataclass(frozen=True)
 class SumCounter:
     """Counts one state for one lineup."""
@@ -61,14 +70,15 @@ class SumCounter:
     def _rows_to_add(self, tables: dict[str, pl.DataFrame], slices: list[Segments]) -> pl.DataFrame:
         state = self.state
         if isinstance(state.sums, Mapping):
-            rows = tables[state.reads[0]].select("article", *state.keys, **state.sums)
+            table = tables[state.reads[0]]
+            rows = table.select("article", *state.keys).hstack(_evaluate(state.sums, table))
         else:
             rows = self._query(tables, finest_segments(slices, self._weight))
         with_nulls = [name for name in state.sums if rows[name].has_nulls()]
         return rows.with_columns(rows[name].fill_null(strategy="zero") for name in with_nulls)
 
     def _query(self, tables: dict[str, pl.DataFrame], segments: Segments) -> pl.DataFrame:
-        """The rows of its query, in which one article stands for each of those segments."""
+        """The rows of its query. Any article of a row's segment has that row's headings."""
         assert self.state.query
         in_segments = {
             name: rows.with_columns(segments.of(rows["article"])) if "article" in rows else rows

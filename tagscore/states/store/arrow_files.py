@@ -10,7 +10,10 @@ import pyarrow as pa
 
 
 def write_file(
-    tables: Iterable[pa.Table], file: Path, batch_rows: int | None, compression: str | None
+    tables: Iterable[pa.Table],
+    file: Path,
+    batch_rows: int | None = None,
+    compression: str | None = None,
 ) -> None:
     """There must be a table, if only an empty one."""
     tables = iter(tables)

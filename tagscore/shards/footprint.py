@@ -19,17 +19,17 @@ from tagscore.shards.shard import Piece, Shard, read_ids
 _LENGTH_BYTES = 4  # that Parquet stores with each text
 
 
-class _SourceCosts(NamedTuple):
+class _RowFootprint(NamedTuple):
     per_row: int  # bytes of memory, while it is lined up
     for_article: float  # likewise, for the row's share of its article
     id_bytes: int  # of a usual id
 
 
 @dataclass(frozen=True)
-class RowCosts:
+class Footprints:
     """Judged from the start of each source's first and last file, and from every file's footer."""
 
-    by_source: dict[str, _SourceCosts]
+    by_source: dict[str, _RowFootprint]
     sizes: Sizes
 
     @classmethod
@@ -41,7 +41,7 @@ class RowCosts:
             files = {digest(file.identity): file for file in ends}
             samples = {key: known.get(key) or _sample_ids(file) for key, file in files.items()}
             manifest.id_samples |= samples
-            by_source[name] = _source_costs(source, list(samples.values()), sizes)
+            by_source[name] = _row_footprint(source, list(samples.values()), sizes)
         return cls(by_source, sizes)
 
     def in_memory(self, shard: Shard) -> int:
@@ -104,7 +104,9 @@ def _sample_ids(file: SourceFile) -> tuple[float, float]:
     return pc.mean(pc.binary_length(ids)).as_py(), runs / len(ids)
 
 
-def _source_costs(source: Source, samples: list[tuple[float, float]], sizes: Sizes) -> _SourceCosts:
+def _row_footprint(
+    source: Source, samples: list[tuple[float, float]], sizes: Sizes
+) -> _RowFootprint:
     """The samples are rounded up, so that shards seldom change with them."""
     id_bytes = 16 * math.ceil(max((length for length, _ in samples), default=0) / 16)
     runs_per_row = math.ceil(8 * max((runs for _, runs in samples), default=0)) / 8
@@ -117,7 +119,7 @@ def _source_costs(source: Source, samples: list[tuple[float, float]], sizes: Siz
         + sizes.per_cluster * (CLUSTER in columns)
     )
     per_row = sizes.per_row + sizes.per_score * source.scored
-    return _SourceCosts(per_row, runs_per_row * per_article, id_bytes)
+    return _RowFootprint(per_row, runs_per_row * per_article, id_bytes)
 
 
 def _rows_by_id(files: list[SourceFile | Piece]) -> pl.DataFrame:
