@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -36,6 +37,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if SERVICES.intersection(item.fixturenames):
             item.add_marker("service")
+
+
+def pytest_collection_finish():
+    """All libraries are loaded by now. The garbage collector need not go through them again."""
+    gc.freeze()
 
 
 @pytest.fixture
