@@ -1,4 +1,4 @@
-"""`python -m benchmarks.run`: tagscore against its peers on 63M pairs."""
+"""`python -m benchmarks.run [CASE ...]`: tagscore against its peers on 63M pairs."""
 
 import shutil
 import sys
@@ -84,31 +84,33 @@ CASES = {
 }
 
 
-def one_round() -> dict[str, Result]:
+def one_round(cases: dict[str, Case]) -> dict[str, Result]:
     """Run each case once, and say how it went, since the table is a long while coming."""
     results = {}
-    for name, case in CASES.items():
+    for name, case in cases.items():
         result = results[name] = case.run()
         print(f"{name}: {result.seconds:.1f} s, {result.megabytes:,.0f} MB", file=sys.stderr)
     return results
 
 
-def main() -> None:
+def main(names: list[str]) -> None:
+    """All cases, or the Polars loop and those that are named."""
     apart(prepare)
-    rounds = [one_round() for _ in range(ROUNDS)]
+    cases = {name: case for name, case in CASES.items() if name in [LOOP, *(names or CASES)]}
+    rounds = [one_round(cases) for _ in range(ROUNDS)]
     print("| case | best seconds | worst | peak MB | ratio |\n| --- | ---: | ---: | ---: | --- |")
-    seconds = {name: sorted(results[name].seconds for results in rounds) for name in CASES}
-    for name, case in CASES.items():
+    seconds = {name: sorted(results[name].seconds for results in rounds) for name in cases}
+    for name, case in cases.items():
         answers = {results[other].answer for results in rounds for other in (name, LOOP)}
         if case.agrees and len(answers) > 1:
             sys.exit(f"{name} and the Polars loop disagree: {answers}")
         times, peak = seconds[name], max(results[name].megabytes for results in rounds)
         ratio = ""
-        if case.against:
+        if case.against and case.against in cases:
             ratio = f"{times[0] / seconds[case.against][0]:.2f} x {case.against}"
         print(f"| {name} | {times[0]:.1f} | {times[-1]:.1f} | {peak:,.0f} | {ratio} |")
     require_within_budget(named for results in rounds for named in results.items())
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -89,12 +89,14 @@ def _never_predicted(inputs: Inputs, totals: Totals) -> Iterator[Finding]:
             counts = counts.join(safe, on="topic", how="semi")
         never = counts.lazy().filter(fn > 0, tp + fp == 0).sort(-fn, "topic")
         names = totals.with_names(never).select(pl.coalesce("topic_name", "topic")).collect()
-        if names.height and inputs.sources[model].filled_files:
+        has_rows = inputs.sources[model].filled_files
+        advice = " Check their names, thresholds and training data." if has_rows else ""
+        if names.height:
             yield Finding(
                 model,
                 "topics_never_predicted",
                 f"{model} never predicts {count(names.height, 'true topic')}: "
-                f"{some(names.to_series(), 3)}. Check their names, thresholds and training data.",
+                f"{some(names.to_series(), 3)}.{advice}",
             )
 
 
