@@ -16,7 +16,7 @@ PREFECT = 150 * MB  # what its client adds to both of those
 SHARD = 300 * MB  # the size of a share of a shard that is split
 WORKER = 220 * MB  # the least that a worker gets
 SMALLEST = 650 * MB
-MARGIN = 0.15  # of what lies above the smallest budget. It is not shared out, since peaks vary
+MARGIN = 0.1  # of what lies above the smallest budget. It is not shared out, since peaks vary
 LARGEST_SHARD = 8_000 * MB  # keeps a shard's row numbers far within 32 bits
 
 
@@ -34,7 +34,7 @@ class Sizes:
     per_waiting_row: int = 20  # of any other source
     per_article: int = 50  # for each run of rows with one id
     per_id_byte: float = 1.5  # likewise
-    per_attribute: int = 16  # for each article and column to slice by
+    per_attribute: int = 12  # for each article and column to slice by
     per_weight: int = 800  # for each weighted article, which may have a segment to itself
     per_cluster: int = 200  # for each article that has one, with a name like a UUID
     per_hash: int = 48  # peak bytes while shards' hashes are compared
