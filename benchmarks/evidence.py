@@ -116,7 +116,7 @@ STUDIES: dict[str, tuple[Callable[[int], float], int]] = {
     **{
         f"doubts on {what}, with {1.8 * topics:.1f} topics": (
             partial(is_doubted, topics, gain, cut),
-            100,
+            SAMPLES,
         )
         for what, gain, cut in (("a weaker model", -0.15, 0), ("a cut export", 0, 0.2))
         for topics in (0.5, 1.5)

@@ -21,7 +21,8 @@ from tagscore.metrics.calibration import LOWER_EDGES, OUTSIDE
 from tagscore.metrics.clusters import GROUPS
 from tagscore.shards.hashing import Numbers
 
-_AS_REFERENCE = pl.col("tp", "fp", "fn").name.prefix("reference_")
+_AS_REFERENCE = pl.col("tp", "fp", "fn", "is_sure").name.prefix("reference_")
+_SURE_SCORE = 0.9
 
 
 class Lineup:
@@ -154,7 +155,7 @@ class ModelLineup(Lineup):
     @property
     def paired_outcomes(self) -> pl.DataFrame:
         """`outcomes`, with the reference's as reference_tp, reference_fp and reference_fn."""
-        reference = self._rivals[0] if self._rivals else self.outcomes
+        reference = self._rivals[0] if self._rivals else self.answers
         return self.outcomes.hstack(reference.select(_AS_REFERENCE))
 
     @property
@@ -166,10 +167,16 @@ class ModelLineup(Lineup):
 
     @property
     def answers(self) -> pl.DataFrame:
-        """`outcomes`, with whether the model has any row, and whether truth has several topics."""
-        has_several = pl.col("tp") + pl.col("fn") > 1
-        is_answered = self.presence["all_rows"] > 0
-        return self.outcomes.with_columns(is_answered=is_answered, has_several=has_several)
+        """`outcomes`, with whether the model has any row, whether it is sure of any tag, and
+        whether truth has several topics."""
+        is_sure = np.zeros(self.shard.articles.height, np.bool_)
+        if self._decision.scored:
+            is_sure = self.pairs.lists.only(self.pairs.score >= _SURE_SCORE).sizes > 0
+        return self.outcomes.with_columns(
+            is_answered=self.presence["all_rows"] > 0,
+            is_sure=is_sure,
+            has_several=pl.col("tp") + pl.col("fn") > 1,
+        )
 
     @property
     def both_answered(self) -> pl.DataFrame:

@@ -122,7 +122,11 @@ def _may_lack_answers(config: Config) -> bool:
 ANSWERS = State(
     name="answers",
     reads=("answers",),
-    sums={"articles": _IS_ANSWERED, "with_several": _IS_ANSWERED & pl.col("has_several")},
+    sums={
+        "articles": _IS_ANSWERED,
+        "with_several": _IS_ANSWERED & pl.col("has_several"),
+        "sure": pl.col("is_sure"),
+    },
     needed_for=lambda config, inputs: list(config.predictions) if _may_lack_answers(config) else [],
     by_slice=True,
 )
@@ -132,7 +136,11 @@ BOTH_ANSWERED = State(
     name="both_answered",
     reads=("both_answered",),
     keys=("rival", *PAIRED_SHAPES.keys),
-    sums={"articles": _EVERY_ROW},
+    sums={
+        "articles": _EVERY_ROW,
+        "sure": pl.col("is_sure"),
+        "reference_sure": pl.col("reference_is_sure"),
+    },
     weightings=("estimated", "squared"),
     needed_for=lambda config, inputs: config.compared_models if _may_lack_answers(config) else [],
 )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -25,6 +25,7 @@ from tagscore.states.merge.totals import Tallies, Totals
 
 _MORE_UNANSWERED = 0.02  # of the articles
 _HIDDEN_LEAD = 0.02  # in micro F1
+_FEWEST_SURE = 200  # articles
 _ROUNDING = 1e-9
 _READINGS = (
     "If its export is cut short, complete it or set `unanswered: skip`. If it gave them no tags, "
@@ -65,7 +66,11 @@ class _Absence:
     on_answered: _Lead | None  # on those that both answered, if there are any
     on_several: _Lead  # of those, on the articles with several true topics
 
-    def puts_it_behind(self, gap: float) -> bool:
+    def makes_half_the_gap(self) -> bool:
+        """A weaker model's gap on the articles with several topics may fall short by chance."""
+        return self.puts_it_behind(-self.on_all / 2, intervals.ONE_SIDED_Z * self.on_several.error)
+
+    def puts_it_behind(self, gap: float, noise: float = 0) -> bool:
         """Whether it is behind by that much, and by less where both answered."""
         if self.on_all >= 0 or self.on_all > -gap:
             return False
@@ -73,7 +78,8 @@ class _Absence:
             return self.on_several.is_surely_above_0
         if self.on_answered is None or self.on_answered.is_surely_above_0:
             return True
-        is_merely_weaker = self.on_several.is_surely_below_0 and self.on_several.value <= -gap
+        several = self.on_several
+        is_merely_weaker = several.is_surely_below_0 and several.value <= noise - gap
         return self.on_answered.value > -gap and not is_merely_weaker
 
     def hides_its_lead(self, is_yardstick: bool) -> bool:
@@ -123,9 +129,9 @@ class _Pair:
             if self.config.rival(gate) == model and gate.model in (None, rival)
         ]
         gains = [gate.min_gain or 0 for gate in gates if gate.metric == "micro_f1"]
-        gaps = [-absence.on_all / 2, *(gain for gain in gains if gain > 0)]
+        makes_a_gain = any(absence.puts_it_behind(gain) for gain in gains if gain > 0)
         is_yardstick = any(gate.min_gain is None or gate.min_gain < 0 for gate in gates)
-        if any(map(absence.puts_it_behind, gaps)) or absence.hides_its_lead(is_yardstick):
+        if absence.makes_half_the_gap() or makes_a_gain or absence.hides_its_lead(is_yardstick):
             return _explain(absence)
         return self._lacks_a_slice_value(model, rival)
 
@@ -141,7 +147,8 @@ class _Pair:
         )
         rows = sizes.join(answers, on=GROUP, how="left").fill_null(0)
         return rows.select(
-            *(*GROUP, "size", "articles"),
+            *(*GROUP, "size", "articles", "sure"),
+            weight_of_sure=estimated("sure"),
             of_all=weight / pl.col("weight"),
             of_several=estimated("with_several") / pl.col("several"),
         ).collect()
@@ -156,7 +163,7 @@ class _Pair:
             rivals[name] - own[name] > _MORE_UNANSWERED + _ROUNDING
             for name in ("of_all", "of_several")
         )
-        if not (of_all or of_several):
+        if not (of_all or of_several) or self._lacks_only_hard_articles(own, rivals):
             return None
 
         shapes = self._both_answered
@@ -174,6 +181,14 @@ class _Pair:
             ),
         )
 
+    def _lacks_only_hard_articles(self, own: dict[str, Any], rivals: dict[str, Any]) -> bool:
+        """A cut would also take its share of the articles on which the rival is sure of a tag."""
+        if rivals["sure"] < _FEWEST_SURE or not rivals["weight_of_sure"]:
+            return False
+        answered = self._both_answered[rivals["model"]].select(estimated("sure").sum()).item()
+        lacked = 1 - answered / rivals["weight_of_sure"]
+        return bool(lacked < min(_MORE_UNANSWERED, (1 - own["of_all"]) / 4))
+
     @cached_property
     def _both_answered(self) -> dict[str, pl.DataFrame]:
         """Each model's shapes on those articles, row by row."""
@@ -182,6 +197,7 @@ class _Pair:
             self.sums.by_source(BOTH_ANSWERED)[self.counted_second].filter(rival=place)
         )
         as_first = rows.with_columns(tp="reference_tp", fp="reference_fp", fn="reference_fn")
+        as_first = as_first.with_columns(estimated_sure=estimated("reference_sure"))
         return {self.counted_second: rows, self.counted_first: as_first}
 
     def _lacks_a_slice_value(self, model: str, rival: str) -> str | None:

@@ -89,6 +89,19 @@ def test_no_doubt_falls_on_reuters_tags_at_any_usual_threshold():
     assert doubts(evaluate_quickly(truth=folder / "truth", predictions=models)) == []
 
 
+@needs_data
+@pytest.mark.parametrize(("kept", "expected"), [(1, []), (0.9, [("svm", "unanswered_articles")])])
+def test_a_rivals_sure_articles_tell_a_cautious_model_from_a_cut_one(kept, expected):
+    """The SVM gives 12% of Reuters' articles no tag, and is ahead on the others."""
+    folder = DATA / "reuters"
+    svm = pl.read_parquet(folder / "svm", hive_partitioning=False).sort("article_id")
+    models = {
+        "svm": svm.head(int(svm.height * kept)),
+        "logistic": {"path": folder / "logistic", "threshold": 0.08},
+    }
+    assert doubts(evaluate_quickly(truth=folder / "truth", predictions=models)) == expected
+
+
 def test_a_few_heavy_articles_are_enough_for_a_doubt(stories):
     is_cut = pl.col("article_id") >= 1970
     listed = stories.articles.with_columns(w=pl.when(is_cut).then(20).otherwise(1))
