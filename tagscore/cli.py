@@ -46,6 +46,7 @@ Truth = Annotated[Paths, _path("True (article_id, topic) pairs: a file, folder o
 Predictions = Annotated[
     Paths, _path("A model's pairs, with or without a score. Repeat it for more.", "[NAME=]PATH")
 ]
+Topics = Annotated[Paths, _path("The vocabulary.")]
 Articles = Annotated[Paths, _path("The articles, and columns to slice by.")]
 
 
@@ -106,13 +107,15 @@ def init(
     truth: Truth = None,
     predictions: Predictions = None,
     articles: Articles = None,
+    topics: Topics = None,
 ) -> None:
     """Look at the start of your files, and write a config that reads them."""
     from tagscore.outputs.terminal import say
     from tagscore.starter.writing import write_config
 
     with _working(verbose=False):
-        written = write_config(config, _inputs(predictions, truth=truth, articles=articles))
+        inputs = _inputs(predictions, truth=truth, articles=articles, topics=topics)
+        written = write_config(config, inputs)
     say(written.text)
     for warning in written.warnings:
         say(warning, "yellow")
@@ -138,7 +141,7 @@ def evaluate(
     truth: Truth = None,
     predictions: Predictions = None,
     articles: Articles = None,
-    topics: Annotated[Paths, _path("The vocabulary.")] = None,
+    topics: Topics = None,
     output: Annotated[str | None, _path("Where runs are published; by default ./reports.")] = None,
     memory: Annotated[
         str | None, Option(metavar="SIZE", help="For the whole process, like 2GB.")

@@ -27,6 +27,7 @@ class Topics(NamedTuple):
     column: Column | None  # a wide table has none, nor has an unclear one
     settings: list[Setting]
     names: set[str]  # all that its first rows may mean by a topic
+    given: set[str]  # those that they do mean, where the settings leave no doubt
 
 
 def find_topics(sample: Sample, ids: Column | None, others: list[Sample]) -> Topics:
@@ -54,9 +55,20 @@ def find_topics(sample: Sample, ids: Column | None, others: list[Sample]) -> Top
     anywhere = {part for column in elsewhere for part in (column.name, *_parts(column))}
     topics, setting = _choose_column(sample, possible, named, anywhere)
     if topics is None:
-        return Topics(None, [setting], set())
+        return Topics(None, [setting], set(), set())
     known = {value for column in elsewhere for value in (column.name, *column.values)}
-    return Topics(topics, [setting, *shape_settings(topics, ids, known)], _parts(topics))
+    settings = [setting, *shape_settings(topics, ids, known)]
+    return Topics(topics, settings, _parts(topics), _as_read(topics, settings))
+
+
+def _as_read(column: Column, settings: list[Setting]) -> set[str]:
+    chosen = {setting.key: setting.value for setting in settings}
+    if UNDECIDED in chosen.values() or "score_separator" in chosen:
+        return set()
+    values = column.values
+    if separator := chosen.get("separator"):
+        values = {part.strip() for value in values for part in value.split(separator)}
+    return values - {"", *chosen.get("no_topic", ())}
 
 
 def _choose_column(
@@ -137,4 +149,4 @@ def _as_wide(columns: list[Column], flags: set[str], known: set[str]) -> Topics:
         settings.append(Setting("ignore", UNDECIDED, reason + surely))
     elif others:
         settings.append(Setting("ignore", others, "these hold neither flags nor scores"))
-    return Topics(None, settings, set(topics))
+    return Topics(None, settings, set(topics), set() if doubtful else set(topics))

@@ -18,6 +18,7 @@ from tagscore.starter import row_choice
 from tagscore.starter.choices import Choice, Setting
 from tagscore.starter.ids import choose_ids, read_samples, text_settings
 from tagscore.starter.samples import Column, Sample
+from tagscore.starter.spellings import invented_settings, match_settings, try_vocabulary
 from tagscore.starter.suggestions import suggest_cluster, suggest_settings
 from tagscore.starter.topics import Topics, find_topics
 
@@ -33,7 +34,7 @@ class Written(NamedTuple):
 
 
 def write_config(file: Path, inputs: dict[str, Any]) -> Written:
-    """`inputs` has the paths of truth, predictions and articles, as `load_config` takes them."""
+    """`inputs` has the paths of the inputs and of `topics`, as `load_config` takes them."""
     if os.path.lexists(file):
         raise InputError(f"{file} exists, and is left as it is. Name another file, or remove it.")
     if not (inputs[TRUTH] or inputs["predictions"]):
@@ -42,6 +43,7 @@ def write_config(file: Path, inputs: dict[str, Any]) -> Written:
     with tempfile.TemporaryDirectory(prefix="tagscore-") as scratch:
         paths = {config_key(name): spec.path for name, spec in config.sources.items()}
         samples = read_samples(paths, Path(scratch))
+        vocabulary = try_vocabulary(config, Path(scratch))
     ids = choose_ids(samples)
     topics = _find_all_topics(samples, ids)
     settings = {}
@@ -50,19 +52,27 @@ def write_config(file: Path, inputs: dict[str, Any]) -> Written:
         settings[key] = [path, *text_settings(sample), ids[key].setting]
         if key in topics:
             settings[key] += topics[key].settings + _row_settings(sample, ids[key], topics[key])
+        if key in topics and vocabulary:
+            settings[key] += match_settings(topics[key], vocabulary)
+    others = []
+    if config.topics:
+        others.append(Setting("topics", _relative(str(config.topics.path), file), ""))
+    if vocabulary:
+        others += invented_settings(topics, vocabulary)
     attributes = _attributes(samples, ids, topics)
     if ARTICLES in settings:
         settings[ARTICLES] += [
             Setting("", None, _line(each)) for each in suggest_cluster(attributes)
         ]
     suggestions = suggest_settings(attributes, list(config.predictions))
-    text = _as_yaml(settings, list(config.predictions), suggestions)
+    text = _as_yaml(settings, list(config.predictions), others, suggestions)
     file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("x", encoding="utf-8") as stream:
         stream.write(text)
     undecided = sum(each.value == UNDECIDED for section in settings.values() for each in section)
     warnings, next_step = _what_next(file, undecided)
-    return Written(text, [*_unshared_topics(topics), *warnings], next_step)
+    unshared = [] if config.topics else _unshared_topics(topics)
+    return Written(text, [*unshared, *warnings], next_step)
 
 
 def _find_all_topics(samples: dict[str, Sample], ids: dict[str, Choice]) -> dict[str, Topics]:
@@ -101,7 +111,8 @@ def _unshared_topics(topics: dict[str, Topics]) -> list[str]:
     true = topics[TRUTH].names if TRUTH in topics else set()
     return [
         f"The first rows of truth and {key} share no topic. Check the lines above; or if they "
-        "spell topics differently, map them with `aliases`, or names to codes with `match: name`."
+        "spell topics differently, map them with `aliases`. If one has names and the other codes, "
+        "run `init` again with --topics."
         for key, found in topics.items()
         if true and found.names and true.isdisjoint(found.names)
     ]
@@ -143,7 +154,10 @@ def _what_next(file: Path, undecided: int) -> tuple[list[str], str]:
 
 
 def _as_yaml(
-    inputs: dict[str, list[Setting]], models: list[str], suggestions: list[Setting]
+    inputs: dict[str, list[Setting]],
+    models: list[str],
+    others: list[Setting],
+    suggestions: list[Setting],
 ) -> str:
     lines = [_HEAD]
     if TRUTH in inputs:
@@ -155,6 +169,7 @@ def _as_yaml(
         lines += (f"    {_line(setting)}" for setting in inputs[config_key(model)])
     if ARTICLES in inputs:
         lines += ["articles:", *(f"  {_line(setting)}" for setting in inputs[ARTICLES])]
+    lines += map(_line, others)
     if suggestions:
         lines += ["", "# You could add:", *(f"# {_line(setting)}" for setting in suggestions)]
     return "\n".join(lines) + "\n"

@@ -116,6 +116,17 @@ def test_it_warns_if_the_two_sides_share_no_topic(tmp_path):
     assert "truth and predictions.model share no topic" in shown
 
 
+def test_the_vocabulary_shows_names_and_made_up_topics(tmp_path):
+    files = {
+        "truth.csv": "article_id,topic\n1,15\n2,17\n2,15\n",
+        "model.csv": "article_id,topic\n1,Sport\n2,weather.|Mortgages\n",
+        "codes.csv": "topic,name\n15,sport\n17,weather\n",
+    }
+    config, shown = init(save(files, tmp_path), "--topics", tmp_path / "codes.csv")
+    assert "match" not in config["truth"] and "such as Mortgages" in shown
+    assert evaluate(tmp_path / "c.yaml").value("micro_precision") == pytest.approx(2 / 3)
+
+
 def test_it_never_overwrites(tmp_path):
     save({"c.yaml": "mine"}, tmp_path)
     assert command("init", tmp_path / "c.yaml", "--truth", "-").exit_code == 2

@@ -1,0 +1,43 @@
+"""What the vocabulary shows of an input's topics: that they are its names, or are made up."""
+
+from pathlib import Path
+
+import polars as pl
+
+from tagscore.configs.errors import InputError, some
+from tagscore.configs.model import TRUTH, Config
+from tagscore.inputs.side_tables.vocabulary import Vocabulary, loosely, read_vocabulary
+from tagscore.starter.choices import Setting
+from tagscore.starter.topics import Topics
+
+
+def try_vocabulary(config: Config, scratch: Path) -> Vocabulary | None:
+    """None also if it cannot be read. The check of the written config then says why."""
+    try:
+        return read_vocabulary(config.topics, config, scratch) if config.topics else None
+    except InputError:
+        return None
+
+
+def match_settings(topics: Topics, vocabulary: Vocabulary) -> list[Setting]:
+    """For an input that has topics by their names, or in another spelling."""
+    named = _unlisted(topics, vocabulary) - _unmatched(topics, vocabulary)
+    reason = f"it has topics by name, or spelt otherwise: {some(sorted(named), 3)}"
+    return [Setting("match", "name", reason)] if named else []
+
+
+def invented_settings(by_input: dict[str, Topics], vocabulary: Vocabulary) -> list[Setting]:
+    """For the whole config, if a model has topics that not even a name fits."""
+    models = [topics for key, topics in by_input.items() if key != TRUTH]
+    made_up = {name for topics in models for name in _unmatched(topics, vocabulary)}
+    reason = f"a made-up topic is a wrong tag, such as {some(sorted(made_up), 3)}"
+    return [Setting("unknown_topics", "invented", reason)] if made_up else []
+
+
+def _unlisted(topics: Topics, vocabulary: Vocabulary) -> set[str]:
+    return topics.given - set(vocabulary.topics["topic"])
+
+
+def _unmatched(topics: Topics, vocabulary: Vocabulary) -> set[str]:
+    names = pl.Series(list(_unlisted(topics, vocabulary)), dtype=pl.String)
+    return set(names.filter(~loosely(names).is_in(vocabulary.spellings["spelling"].implode())))
