@@ -1,8 +1,9 @@
-"""`python -m benchmarks.evidence`: how often a run claims what its data does not support.
+"""`python -m benchmarks.evidence [STUDY]`: how often a run claims what its data does not support.
 
 Every sample is a whole run on synthetic articles.
 """
 
+import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from datetime import date, timedelta
@@ -116,7 +117,7 @@ STUDIES: dict[str, tuple[Callable[[int], float], int]] = {
     **{
         f"doubts on {what}, with {1.8 * topics:.1f} topics": (
             partial(is_doubted, topics, gain, cut),
-            SAMPLES,
+            200,
         )
         for what, gain, cut in (("a weaker model", -0.15, 0), ("a cut export", 0, 0.2))
         for topics in (0.5, 1.5)
@@ -124,12 +125,15 @@ STUDIES: dict[str, tuple[Callable[[int], float], int]] = {
 }
 
 
-def main() -> None:
+def main(start: str = "") -> None:
+    """Runs the studies whose names start so."""
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as processes:
         for name, (study, samples) in STUDIES.items():
+            if not name.startswith(start):
+                continue
             results = list(processes.map(study, range(samples)))
             print(f"{name}: {np.mean(results):.1%} of {samples}", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -1,4 +1,7 @@
-"""`python -m benchmarks.shifts [FIRST_SEED]`: how often incidents cry wolf, and what they find."""
+"""`python -m benchmarks.shifts [FIRST_SEED [STUDY]]`: false incidents, and faults that are found.
+
+STUDY is the name of one function in `STUDIES`. By default all are run.
+"""
 
 import os
 import sys
@@ -64,7 +67,7 @@ def first_nights(seed: int) -> Iterator[Outcome]:
         nights = clean.after(faulty[0])
         for day in faulty:
             nights.add(fault.plant(tables(day)))
-        named = [fault.is_named_by(incident) for incident in nights.run()]
+        named = [fault.is_named_by(each) for each in nights.run() if each.model in (MODEL, None)]
         first = [Outcome(study, "of those, it comes first", named[0])] if any(named) else []
         return [Outcome(study, kind, any(named)), *first]
 
@@ -130,18 +133,18 @@ def slides(seed: int) -> Iterator[Outcome]:
                     yield Outcome(f"a slide over {length} days", question, lost < limit - 1e-9)
 
 
-STUDIES = [clean_nights, first_nights, lasting_faults, slides]
+STUDIES = {study.__name__: study for study in (clean_nights, first_nights, lasting_faults, slides)}
 
 
 def _outcomes(study: Callable[[int], Iterator[Outcome]], seed: int) -> list[Outcome]:
     return list(study(seed))
 
 
-def main(first_seed: int = 0) -> None:
+def main(first_seed: str = "0", *names: str) -> None:
     os.environ["POLARS_MAX_THREADS"] = "1"  # of each process
-    seeds = range(first_seed, first_seed + SEEDS)
+    seeds = range(int(first_seed), int(first_seed) + SEEDS)
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as processes:
-        for study in STUDIES:
+        for study in [STUDIES[name] for name in names or STUDIES]:
             outcomes = processes.map(_outcomes, [study] * SEEDS, seeds)
             rows = pl.DataFrame(list(chain.from_iterable(outcomes)))
             sums = rows.group_by("study", "question").agg(pl.sum("answer"), pl.len())
@@ -150,4 +153,4 @@ def main(first_seed: int = 0) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])
