@@ -7,17 +7,16 @@ to slice by.
 import errno
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from typing import Any
 
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from pydantic import BaseModel
 
 from tagscore.configs.errors import InputError
 from tagscore.inputs.discover.files import Partition
 from tagscore.inputs.formats.arrow_columns import to_series
+from tagscore.inputs.formats.parquet_files import batch_rows, can_be_coded, open_parquet
 from tagscore.inputs.values import UserColumn, first_match, read_dates
 from tagscore.runtime import storage
 from tagscore.runtime.entries import split_entry
@@ -26,9 +25,7 @@ from tagscore.runtime.storage import BATCH_ROWS
 
 DAY, WEIGHT, CLUSTER = "day", "weight", "cluster"
 ATTRIBUTE = "."  # goes before a user's column name, so that it cannot clash with one of ours
-_BATCH_BYTES = 8_000_000
 _USUAL_ID_BYTES = 48
-_PROBED_ROWS = 64
 _PROBED_IDS = 1000  # of a batch of Parquet that is read in place, where all would take long
 _TEXT = (pa.string(), pa.large_string())
 
@@ -72,31 +69,6 @@ class SourceFile(BaseModel):
 
 
 @contextmanager
-def open_parquet(path: str, shown_as: str, **options: Any) -> Iterator[Any]:
-    """Tells a damaged file, which is an input error, from failing storage, which may recover."""
-    try:
-        with storage.open_file(path) as stream:
-            yield pq.ParquetFile(
-                stream,
-                pre_buffer=False,
-                buffer_size=1 << 20,
-                page_checksum_verification=True,
-                coerce_int96_timestamp_unit="us",  # nanoseconds wrap around before 1677
-                **options,
-            )
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:
-        code = getattr(error, "errno", None)
-        if code == errno.EACCES:
-            raise InputError(f"{shown_as} may not be read by this user. Allow it.") from None
-        if code or "AWS Error" in str(error):
-            raise
-        raise InputError(
-            f"{shown_as} cannot be read as Parquet: {error}\n"
-            "If it is cut off or still being written, write it again or set a `marker`."
-        ) from None
-
-
-@contextmanager
 def unchanged(path: str, stamp: str) -> Iterator[None]:
     """Void whatever was read, errors too, if the file is no longer the one that was stamped."""
 
@@ -130,7 +102,7 @@ def _read_batches(file: SourceFile) -> Iterator[pa.RecordBatch]:
         with open_parquet(file.parquet, file.path) as parquet:
             stored = wanted.intersection(parquet.schema_arrow.names)  # the rest are partition keys
             topic = file.columns.get("topic")
-            coded = [topic.name] if topic and _can_be_coded(parquet, topic.name) else None
+            coded = [topic.name] if topic and can_be_coded(parquet, topic.name) else None
         with open_parquet(file.parquet, file.path, read_dictionary=coded) as parquet:
             has_long_ids = file.id_bytes > _USUAL_ID_BYTES * file.rows
             may_be_wide = has_long_ids or any(name.startswith(ATTRIBUTE) for name in file.columns)
@@ -139,45 +111,6 @@ def _read_batches(file: SourceFile) -> Iterator[pa.RecordBatch]:
             parts = [[group] for group in range(parquet.num_row_groups)] if coded else [None]
             for groups in parts:
                 yield from parquet.iter_batches(rows, groups, list(stored), use_threads=False)
-
-
-def _can_be_coded(parquet: Any, column: str) -> bool:
-    """Arrow cannot read delta-encoded texts as a dictionary."""
-    paths, metadata = parquet.reader.column_paths, parquet.metadata
-    if [column] not in paths:
-        return False
-    groups = map(metadata.row_group, range(metadata.num_row_groups))
-    chunks = (group.column(paths.index([column])) for group in groups)
-    return not any(name.startswith("DELTA") for chunk in chunks for name in chunk.encodings)
-
-
-def column_bytes(metadata: Any, name: str) -> int:
-    """What the column of that name, in any case, takes in a Parquet file before compression."""
-    names = metadata.schema.names
-    places = [place for place, each in enumerate(names) if each.casefold() == name.casefold()]
-    groups = map(metadata.row_group, range(metadata.num_row_groups))
-    return sum(group.column(place).total_uncompressed_size for group in groups for place in places)
-
-
-def batch_rows(parquet: Any, columns: list[str]) -> int:
-    """How many rows of those columns make a batch, if they may hold long texts or lists.
-
-    The footer knows each row group's size only as encoded, so the first rows are decoded too.
-    """
-    first = next(parquet.iter_batches(_PROBED_ROWS, columns=columns, use_threads=False), None)
-    if first is None:
-        return BATCH_ROWS
-    metadata, row_bytes = parquet.metadata, first.nbytes / len(first)
-    leaves = [
-        place
-        for place, path in enumerate(parquet.reader.column_paths)
-        if path[0] in first.schema.names
-    ]
-    for group in map(metadata.row_group, range(metadata.num_row_groups)):
-        chunks = map(group.column, leaves)
-        size = sum(chunk.total_uncompressed_size + 16 * chunk.num_values for chunk in chunks)
-        row_bytes = max(row_bytes, size / max(1, group.num_rows))
-    return max(1, min(BATCH_ROWS, int(_BATCH_BYTES / max(1, row_bytes))))
 
 
 def _canonical(batch: pa.RecordBatch, file: SourceFile) -> pa.RecordBatch:
@@ -230,7 +163,7 @@ def _read_column(
 
 def _refuse_rounded_ids(ids: pa.Array, path: str) -> None:
     """Several long ids become one such number, and so several articles one."""
-    if not pl.Series(ids).str.contains("+", literal=True).any():  # the pattern is slow to compile
+    if not pc.match_substring(ids, "+").true_count:  # the pattern is slow to compile
         return
     if rounded := first_match(pl.Series(ids), r"^\d([.,]\d+)?[eE]\+[1-9]\d$"):
         raise InputError(

@@ -1,6 +1,7 @@
 """A source is one input's files and how to read them. Its columns are checked before counting."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import pyarrow as pa
 
@@ -18,10 +19,11 @@ from tagscore.inputs.discover.files import File, partition_name
 from tagscore.inputs.discover.listing import Listing, find_files
 from tagscore.inputs.discover.table_logs import TableLog, refuse_unread
 from tagscore.inputs.formats.arrow_columns import split_path
+from tagscore.inputs.formats.parquet_files import column_bytes, open_parquet
 from tagscore.inputs.reshape.conditions import may_have_rows, on_columns
 from tagscore.inputs.reshape.conversion import Conversion, Notes, convert_files
 from tagscore.inputs.reshape.marks import marking_columns
-from tagscore.inputs.rows import Column, SourceFile, column_bytes, open_parquet
+from tagscore.inputs.rows import Column, SourceFile
 from tagscore.runtime import storage
 from tagscore.runtime.cache import Footer
 from tagscore.runtime.workspace import Workspace
@@ -125,8 +127,8 @@ def _inspect_files(
     files: list[File], spec: Input, known: dict[str, Footer]
 ) -> tuple[dict[str, str], dict[str, Footer]]:
     """By path: the stamp of every file, and the footer of every Parquet file."""
-    by_path = {file.path: file for file in files}
-    inspected = storage.map_files(lambda path: _inspect(by_path[path], spec, known), list(by_path))
+    inspect = partial(_inspect, spec=spec, known=known)
+    inspected = storage.map_files(inspect, files, lambda file: file.path)
     stamps, footers = {}, {}
     for file, (stamp, footer) in zip(files, inspected, strict=True):
         stamps[file.path] = stamp

@@ -79,10 +79,6 @@ class Groups(NamedTuple):
     lists: Lists  # one for each value of the keys, in their order
     rows: Numbers  # the lists' items
 
-    @property
-    def first_rows(self) -> Numbers:
-        return self.rows.take(self.lists.starts[:-1])
-
 
 def group_rows(*keys: Numbers) -> Groups:
     """The rows' numbers, by their keys. A key takes memory for every number up to its highest."""

@@ -16,8 +16,6 @@ from tagscore.matching.numbering import Rows
 from tagscore.runtime.compiling import Array, U, helper, kernel
 from tagscore.shards.hashing import Numbers
 
-_FIXED_STEPS = 5  # few keys have to move further, since few articles have more topics
-_FARTHEST_MOVE = 48  # beyond this, insertion is slower than NumPy's sort
 _SCANNED_ITEMS = 48  # a search compares this many one by one sooner than it halves them
 
 
@@ -48,9 +46,9 @@ def find_pairs(rows: Rows, topics: int, is_judged: Flags) -> tuple[Pairs, pl.Dat
 
     A repeated pair keeps its highest score, and of equal ones the narrowest.
     """
-    keys = _make_keys(rows.article, rows.topic)
-    if not _sort_nearly_sorted(keys):  # most files have an article's rows together
-        keys.sort()
+    keys = np.left_shift(rows.article, 32, dtype=np.uint64)
+    keys |= rows.topic
+    keys.sort()
     starts, topic, all_rows, repeated, unknown = _keep_pairs(keys, topics, is_judged)
     del keys
     score, bits = rows.score, rows.bits
@@ -58,34 +56,6 @@ def find_pairs(rows: Rows, topics: int, is_judged: Flags) -> tuple[Pairs, pl.Dat
         score, bits = _best_scores(starts, topic, rows.article, rows.topic, score, bits)
     tally = {"all_rows": all_rows, "repeated_rows": repeated, "unknown_rows": unknown}
     return Pairs(Lists(starts), topic, score, bits), pl.DataFrame(tally)
-
-
-@kernel
-def _make_keys(article: Array, topic: Array) -> Array:
-    keys = np.empty(len(article), np.uint64)
-    for row in range(len(keys)):
-        keys[row] = U(article[row]) << U(32) | U(topic[row])
-    return keys
-
-
-@kernel
-def _sort_nearly_sorted(keys: Array) -> bool:
-    """Sort in place by insertion. Returns False, unfinished, once a key has far to move."""
-    for row in range(len(keys)):
-        key, place = keys[row], U(row)
-        if row >= _FIXED_STEPS:
-            # Taking all of these by min and max is cheaper than one mispredicted branch.
-            for _ in range(_FIXED_STEPS):
-                before = keys[place - U(1)]
-                keys[place], key = max(before, key), min(before, key)
-                place -= U(1)
-        while place > U(0) and keys[place - U(1)] > key:
-            keys[place] = keys[place - U(1)]
-            place -= U(1)
-        keys[place] = key
-        if U(row) - place > U(_FARTHEST_MOVE):
-            return False
-    return True
 
 
 @kernel

@@ -48,7 +48,7 @@ def find_segments(articles: pl.DataFrame) -> Segments:
     if varying:
         groups = group_rows(*map(as_key, varying))
         by_article[groups.rows] = groups.lists.articles()
-        rows = articles[groups.first_rows]
+        rows = articles[groups.rows.take(groups.lists.starts[:-1])]
     return Segments(by_article, rows.cast({cs.enum() | cs.categorical(): pl.String}))
 
 

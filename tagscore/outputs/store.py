@@ -92,7 +92,7 @@ class StoredRun:
 
 def cut_among(files: list[str]) -> list[str]:
     """Those that do not end as Parquet does."""
-    return list(compress(files, storage.map_files(_is_cut, files)))
+    return list(compress(files, storage.map_files(_is_cut, files, str)))
 
 
 def _is_cut(file: str) -> bool:

@@ -112,7 +112,7 @@ class Cache:
         if not self.manifest.keys.issuperset(wanted):
             self.manifest.keys.update(wanted)
             self._save_manifest()
-        are_usable = storage.map_files(self._is_usable, [self.path(name) for name in wanted])
+        are_usable = storage.map_files(self._is_usable, [self.path(name) for name in wanted], str)
         missing = set(wanted).difference(compress(wanted, are_usable))
         for name in missing:
             storage.remove(self.path(name))

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from pathlib import Path
 
 from tagscore.runtime import storage
@@ -39,18 +40,20 @@ class Entry:
         """The file on this machine. From S3, an entry's files are downloaded to one folder."""
         if file not in self._fetched:
             place = local = f"{self.path}/{file}"
-            with self._expecting_files():
-                if storage.is_remote(place):
-                    local = str(scratch / "entries" / self.name / file)
+            if storage.is_remote(place):
+                local = str(scratch / "entries" / self.name / file)
+                with self._expecting_files():
                     storage.copy_file(place, local)
-                self._require(file, _checksum(local))
+            self._verify_at(local, file)
             self._fetched[file] = Path(local)
         return self._fetched[file]
 
     def verify(self, file: str) -> None:
         """For a file that is then read where it lies."""
+        self._verify_at(f"{self.path}/{file}", file)
+
+    def _verify_at(self, place: str, file: str) -> None:
         with self._expecting_files():
-            place = f"{self.path}/{file}"
             self._require(file, _checksum_while(place, storage.stamp(place)))
 
     def is_sound(self) -> bool:
@@ -89,9 +92,7 @@ class Entry:
 
 
 def fetch_each(entries: list[Entry], file: str, scratch: Path) -> list[Path]:
-    by_path = {entry.path: entry for entry in entries}
-    paths = [entry.path for entry in entries]
-    return storage.map_files(lambda path: by_path[path].fetch(file, scratch), paths)
+    return storage.map_files(lambda entry: entry.fetch(file, scratch), entries, attrgetter("path"))
 
 
 def split_entry(path: str) -> tuple[Entry, str]:

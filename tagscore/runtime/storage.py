@@ -22,6 +22,7 @@ BATCH_ROWS = 131_072
 _S3 = "s3://"
 _REQUESTS_AT_ONCE = 16
 
+F = TypeVar("F")
 T = TypeVar("T")
 
 
@@ -176,12 +177,12 @@ def read_end(path: str, length: int) -> bytes:
     return end
 
 
-def map_files(function: Callable[[str], T], paths: list[str]) -> list[T]:
+def map_files(function: Callable[[F], T], files: list[F], path_of: Callable[[F], str]) -> list[T]:
     """For a small read of each. On S3, where that is mostly waiting, several go at once."""
-    if not any(map(is_remote, paths)):
-        return list(map(function, paths))
+    if not any(is_remote(path_of(file)) for file in files):
+        return list(map(function, files))
     with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
-        return list(threads.map(function, paths))
+        return list(threads.map(function, files))
 
 
 def write_bytes(path: str, content: bytes) -> None:

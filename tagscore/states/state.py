@@ -130,6 +130,9 @@ class State(Declaration):
                 f"The state {self.name} needs either a query, or one table and an expression for "
                 "each sum."
             )
+        for name, term in self.sums.items() if isinstance(self.sums, Mapping) else ():
+            if not term.meta.is_row_separable():
+                raise ValueError(f"The sum {name} aggregates. Say what one row adds: pl.lit(1).")
         if taken := _RESERVED.intersection([*self.keys, *self.sums]):
             raise ValueError(f"The state {self.name} needs other names than {sorted(taken)}.")
         if not set(self.other_topic_keys) <= set(self.keys):

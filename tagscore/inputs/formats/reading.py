@@ -20,9 +20,9 @@ from tagscore.inputs.columns import columns_in_use
 from tagscore.inputs.discover.files import File
 from tagscore.inputs.formats import csv_files, json_files
 from tagscore.inputs.formats.arrow_columns import follow, list_paths, split_path, to_series
+from tagscore.inputs.formats.parquet_files import batch_rows, open_parquet
 from tagscore.inputs.reshape.marks import marking_columns
 from tagscore.inputs.reshape.nested_columns import Opener
-from tagscore.inputs.rows import batch_rows, open_parquet
 from tagscore.runtime import storage
 from tagscore.runtime.budget import Budget
 from tagscore.sql.database import connect_for_reading

@@ -13,12 +13,13 @@ from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Articles, Input, Pairs, Predictions
 from tagscore.inputs.columns import require_columns
 from tagscore.inputs.discover.files import File
+from tagscore.inputs.formats.parquet_files import column_bytes
 from tagscore.inputs.formats.reading import read_file
 from tagscore.inputs.reshape import long_tables
 from tagscore.inputs.reshape.conditions import Matches, meet, on_columns
 from tagscore.inputs.reshape.marks import NO_ANSWER, Marks, count_marks, marking_columns
 from tagscore.inputs.reshape.wide_tables import WideCells, wide_cells
-from tagscore.inputs.rows import column_bytes, unchanged
+from tagscore.inputs.rows import unchanged
 from tagscore.runtime import storage
 from tagscore.runtime.budget import KERNELS
 from tagscore.runtime.cache import digest
@@ -47,6 +48,7 @@ class Notes(BaseModel):
     id_bytes: int = 0  # that their ids take, encoded but not compressed
     records: int = 0  # the rows of the user's file
     articles: int = 0  # about how many those that meet `where` have
+    filled_lists: int = 0  # of topics, in those rows
     marks: dict[str, Marks] = {}  # by column
     has_bytes: bool = True
     matches: Matches = {}
@@ -174,6 +176,7 @@ def _long_pairs(
         notes.columns += [name for name in reshaping.fields if name not in notes.columns]
         notes.scored |= "score" in pairs.columns
         notes.articles += reshaping.ids.n_unique()
+        notes.filled_lists += reshaping.filled_lists
         for name in marking_columns(batch.columns, spec):
             marks = notes.marks.setdefault(name, Marks())
             count_marks(batch.get_column(name), reshaping.ids, pairs, marks)

@@ -60,10 +60,14 @@ class Reshaping:
         self.ids = UserColumn(batch.get_column(self._found[spec.article]), file).as_name()
         self._is_ranked = isinstance(spec, Predictions) and spec.ranked
         self.fields: list[str] = []  # of the objects that were each one topic
+        self.filled_lists = 0  # of topics, each of which is a whole answer
 
     def pairs(self, matches: Matches) -> pl.DataFrame:
         """With article_id, topic and perhaps score. An empty list or cell is a null topic."""
-        rows = self._explode(self._cells())
+        cells = self._cells()
+        if cells.schema["topic"] == pl.List:
+            self.filled_lists = int((cells["topic"].list.len() > 0).sum())
+        rows = self._explode(cells)
         conditions = {
             name: rows[f"condition {place}"].alias(self._found[name])
             for place, name in enumerate(self._spec.positive_if)

@@ -66,6 +66,26 @@ def _may_be_two_runs(tallies: Tallies, model: str) -> bool:
     return LARGE_SHARE < ambiguous < 1 - LARGE_SHARE and not tallies.total(model, "copied_articles")
 
 
+@derived_from(Config, Inputs, Totals)
+def _several_answers(config: Config, inputs: Inputs, totals: Totals) -> Iterator[Finding]:
+    """A second list that shares a topic with the first shows as a repeat. This finds the others."""
+    tallies = totals.tallies
+    for model in config.predictions:
+        lists = sum(notes.filled_lists for notes in inputs.sources[model].notes.values())
+        articles = tallies.total(model, "articles")
+        may_repeat = ("repeated_rows", "unknown_rows", "untimely_rows")
+        further = lists - articles - sum(tallies.total(model, rows) for rows in may_repeat)
+        if further > 0:
+            yield Finding(
+                model,
+                "several_answers",
+                f"{model} has {lists:,} lists of topics for {count(articles, 'article')}, and an "
+                "article gets the topics of all its lists. If calls were repeated or a job ran "
+                f"twice, keep one each, with `{config_key(model)}.where` or a narrower path.",
+                share=min(1, further / articles),
+            )
+
+
 class Unlisted(NamedTuple):
     """The articles with truth that `articles` lacks."""
 
@@ -168,4 +188,11 @@ def _empty_cluster(config: Config, inputs: Inputs, totals: Totals) -> Iterator[F
         )
 
 
-CHECKS = (_empty_cluster, _repeated_rows, _rows_left_out, _undated_articles, _few_shared_ids)
+CHECKS = (
+    _empty_cluster,
+    _repeated_rows,
+    _several_answers,
+    _rows_left_out,
+    _undated_articles,
+    _few_shared_ids,
+)

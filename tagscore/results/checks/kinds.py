@@ -150,6 +150,11 @@ _DECLARED = [
         doubt=DoubtRule("the model repeats pairs by design, as for each passage of a text"),
     ),
     Kind(
+        "several_answers",
+        "A model has more lists of topics than articles, and their repeats do not explain that.",
+        doubt=DoubtRule("an article has several lists by design, as for each passage of a text"),
+    ),
+    Kind(
         "unanswered_articles",
         "A model has no row for some articles, and that decides a comparison; or `unanswered: "
         "skip` left articles out.",

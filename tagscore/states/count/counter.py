@@ -27,9 +27,6 @@ Adding = Callable[[Segments], Iterator[pl.DataFrame]]  # gives sums by `segment`
 
 def _evaluate(sums: Mapping[str, pl.Expr], table: pl.DataFrame) -> pl.DataFrame:
     """What each row adds to each sum. Unsigned counts are widened, or they would wrap around."""
-    for name, term in sums.items():
-        if not term.meta.is_literal() and table.clear().select(term).height:
-            raise ValueError(f"The sum {name} aggregates. Say what one row adds, as in pl.lit(1).")
     read = cs.by_name({name for term in sums.values() for name in term.meta.root_names()})
     return table.cast({read & cs.integer(): pl.Int64}).with_columns(**sums).select(list(sums))
 

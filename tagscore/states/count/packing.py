@@ -8,9 +8,11 @@ do all rows with the same segment and keys.
 from collections.abc import Iterator
 from typing import Self, cast
 
+import numpy as np
 import polars as pl
 
 from tagscore.matching.segments import Segments
+from tagscore.runtime.series import as_numpy
 from tagscore.runtime.storage import BATCH_ROWS
 
 _PACKED, _TIMES = pl.col("value"), pl.col("len")  # as `rle` names them
@@ -28,11 +30,11 @@ class PackedRows:
             self._shifts[name] = self._bits
             self._bits += widths[name]
 
-        kind = _type_for(self._bits)
-        self._packed = pl.repeat(0, rows.height, dtype=kind, eager=True)
+        self._packed = np.zeros(rows.height, _type_for(self._bits))
         for name, width in widths.items():
             if width:
-                self._packed += rows[name].cast(kind) * 2 ** self._shifts[name]
+                self._packed <<= width
+                self._packed |= as_numpy(rows[name]).astype(self._packed.dtype, copy=False)
 
     @classmethod
     def of(cls, rows: pl.DataFrame, keys: list[str], sums: list[str], articles: int) -> Self | None:
@@ -50,8 +52,10 @@ class PackedRows:
         There is at least one batch. A value that ends one batch may go on in the next.
         """
         kind = _type_for(segments.rows.height.bit_length() + self._bits)
-        packed = segments.of(self._articles).cast(kind) * 2**self._bits + self._packed
-        distinct = packed.sort(multithreaded=False).rle().struct.unnest()
+        packed = segments.of(self._articles).to_numpy().astype(kind)
+        packed <<= self._bits
+        packed |= self._packed
+        distinct = pl.Series(packed).sort(multithreaded=False).rle().struct.unnest()
         del packed
         for start in range(0, max(1, distinct.height), BATCH_ROWS):
             yield self._add_up_distinct(distinct.slice(start, BATCH_ROWS))
@@ -84,5 +88,5 @@ def _highest(column: pl.Series) -> int:
     return cast(int, column.max() or 0)
 
 
-def _type_for(bits: int) -> type[pl.DataType]:
-    return pl.UInt32 if bits <= 32 else pl.UInt64
+def _type_for(bits: int) -> type[np.unsignedinteger]:
+    return np.uint32 if bits <= 32 else np.uint64

@@ -46,7 +46,9 @@ def as_rows(sets: Sets, day: pl.Series, names: pl.Series) -> pa.Table:
     rank = np.zeros(len(pile), np.uint32)
     rank[several] = 1 + ranks
 
-    kinds = find_segments(pl.DataFrame({"day": day, "size": sets.lists.sizes, "rank": rank}))
+    kinds = find_segments(day.to_frame("day"))
+    for name, numbers in {"size": sets.lists.sizes, "rank": rank}.items():
+        kinds = kinds.split_by(pl.Series(name, numbers), int(numbers.max(initial=0)) + 1)
     piles = Segments(pile, row_numbers(_PILES).to_frame("pile"))
     groups = piles.split_by(pl.Series("kind", kinds.by_article), kinds.rows.height)
     rows = groups.rows.hstack(kinds.rows[groups.rows["kind"]])

@@ -1,5 +1,6 @@
 """A shard's scored cells as a file by falling score, and many such files as one stream."""
 
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -80,7 +81,7 @@ def read_in_order(files: list[Path], days: Days, vocabulary: pl.Series) -> Itera
 
 
 def _take_down_to(score: float, readers: list["_Reader"]) -> ScoredCells:
-    cells = ScoredCells.concat([reader.take_down_to(score) for reader in readers])
+    cells = ScoredCells.concat([run for reader in readers for run in reader.take_down_to(score)])
     return cells[(-cells.score).argsort()]
 
 
@@ -115,8 +116,11 @@ class _Reader:
             rows[WEIGHT].to_numpy() if WEIGHT in rows else None,
         )
 
-    def take_down_to(self, score: float) -> ScoredCells:
-        held = ScoredCells.concat(self._held)
-        count = np.count_nonzero(held.score >= np.float64(score))
-        self._held = [held[count:]]
-        return held[:count]
+    def take_down_to(self, score: float) -> list[ScoredCells]:
+        counts = [
+            bisect_right(held.score, -score, key=lambda each: -float(each)) for held in self._held
+        ]
+        taken = [held[:count] for held, count in zip(self._held, counts, strict=True)]
+        rest = [held[count:] for held, count in zip(self._held, counts, strict=True)]
+        self._held = [held for held in rest[:-1] if len(held.score)] + rest[-1:]
+        return taken

@@ -94,7 +94,7 @@ def merge_states(
     """Additive states come first, since the other merges use the totals that follow from them."""
     log.info("Adding up")
     with workspace.database() as database:
-        joint = JointNames(counted.entries(Days()), database, workspace.scratch)
+        joint = JointNames(counted.entries(Days()), workspace.scratch)
         windows = Windows(inputs.calendar.windows, inputs.windowed_slices)
         merger = _Merger(workspace, database, counted, joint, inputs.calendar, windows)
         wanted = [

@@ -1,5 +1,6 @@
 """How the stored rows of any `State` are added up for a run, and get their names back."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from datetime import date
 from itertools import groupby
@@ -58,7 +59,7 @@ def add_up(state: State, stored: StoredState, windows: Windows) -> Added:
 def _values_of(name: str, names: pl.DataFrame) -> range:
     """The numbers of that slice's values."""
     slices = names["slice"]
-    return range(slices.search_sorted(name, "left"), slices.search_sorted(name, "right"))
+    return range(bisect_left(slices, name), bisect_right(slices, name))
 
 
 def _select(names: pl.DataFrame, days: Days, windows: Windows) -> Iterator[_Selection]:

@@ -81,7 +81,7 @@ def add_up_block(path: str) -> None:
         connect(job.budget.per_worker * 2 // 3, 1, scratch) as database,
     ):
         entries = [Entry(member) for member in job.members]
-        joint = JointNames(entries, database, scratch)
+        joint = JointNames(entries, scratch)
         for kind, names in joint.names.items():
             write_names(kind, names, folder)
         for need in job.needs:

@@ -4,6 +4,7 @@ A number is a place in a list of names, in text order. Each entry of states has 
 """
 
 import tempfile
+from functools import reduce
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -14,7 +15,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tagscore.runtime.entries import Entry, fetch_each
-from tagscore.sql.database import Database
 
 Narrow = npt.NDArray[np.unsignedinteger]
 Kind = Literal["topics", "slices"]  # their columns are: topic; slice and slice_value
@@ -34,18 +34,22 @@ def _read_names(kind: Kind, folder: Path) -> pl.DataFrame:
     return pl.DataFrame(pq.ParquetFile(folder / names_file(kind)).read(use_threads=False))
 
 
+def _unite(names: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat([names, others]).unique()
+
+
 class JointNames:
     """The names of several entries in one list of each kind, so that their rows can meet."""
 
-    def __init__(self, entries: list[Entry], database: Database, scratch: Path) -> None:
+    def __init__(self, entries: list[Entry], scratch: Path) -> None:
         self.names: dict[Kind, pl.DataFrame] = {}
         self._places: dict[Path, int] = {}  # of their folders on this machine
         self._scratch = Path(tempfile.mkdtemp(dir=scratch))  # many long lists would fill memory
         for kind in KINDS:
             files = fetch_each(entries, names_file(kind), scratch)
             self._places = {file.parent: place for place, file in enumerate(files)}
-            with database.using(names=files):
-                self.names[kind] = database.read("merge/names")
+            lists = (_read_names(kind, folder) for folder in self._places)
+            self.names[kind] = reduce(_unite, lists).sort(pl.all())
             joint = self.names[kind].with_row_index("number")
             for folder in self._places:
                 own = _read_names(kind, folder)

@@ -13,8 +13,8 @@ import pytest
 from tagscore import InputError, evaluate
 from tagscore.configs.inputs import Pairs
 from tagscore.inputs.discover.files import File
+from tagscore.inputs.formats.parquet_files import batch_rows
 from tagscore.inputs.formats.reading import read_file
-from tagscore.inputs.rows import batch_rows
 from tests.support import evaluate_quickly, pairs, read_pairs, save
 
 TRUTH = pairs("007 NA", "007 1e5", "7 café", "8")

@@ -20,7 +20,7 @@ from tagscore.matching.lists import (
     sort_rows,
 )
 from tagscore.matching.numbering import Rows
-from tagscore.matching.pairs import _sort_nearly_sorted, find_pairs
+from tagscore.matching.pairs import find_pairs
 from tagscore.runtime import compiling
 from tagscore.runtime.series import find_used, look_up
 from tagscore.shards import hashing
@@ -78,16 +78,6 @@ def test_a_code_outside_its_dictionary_is_refused():
         texts = pa.DictionaryArray.from_arrays([0, code], ["a", "b"], safe=False)
         with pytest.raises(IndexError):
             TextNumbers().number(texts)
-
-
-@pytest.mark.parametrize("farthest", [0, 1, 5, 6, 48, 49])
-@pytest.mark.parametrize("start", [0, 3, 20])
-def test_keys_are_sorted_unless_one_has_far_to_move(start, farthest):
-    in_order = np.arange(2**63, 2**63 + 80, dtype=np.uint64)
-    keys, moved = in_order.copy(), slice(start, start + farthest + 1)
-    keys[moved] = np.roll(keys[moved], -1)
-    assert _sort_nearly_sorted(keys) == (farthest <= 48)
-    assert keys.tolist() == in_order.tolist()
 
 
 def draw_rows(seed, height, are_together):

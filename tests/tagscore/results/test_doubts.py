@@ -192,3 +192,20 @@ def test_a_night_in_doubt_is_no_history(stories, tmp_path):
         inputs = {"truth": stories.truth, "predictions": rows, "gates": [gate]}
         report = evaluate_quickly(**inputs, output=tmp_path, as_of=f"2026-03-0{day}")
     assert report.gates["status"].item() == "no_history"
+
+
+@pytest.mark.parametrize("ranked", [False, True])
+def test_a_second_answer_that_shares_no_topic_is_a_doubt(ranked, tmp_path):
+    first = pl.DataFrame({"article_id": range(40), "topic": [["a"]] * 40})
+    answers = {
+        "asked_again": first[:4].with_columns(topic=["b"]),
+        "copied": first,
+        "retried": first.with_columns(pl.col("topic").list.head(0)),  # a failed call before each
+    }
+    models = {}
+    for name, rows in answers.items():
+        save({f"{name}/0.parquet": rows, f"{name}/1.parquet": first}, tmp_path)
+        models[name] = {"path": tmp_path / name, "ranked": ranked}
+    report = evaluate_quickly(truth=first, predictions=models)
+    assert doubts(report) == [("asked_again", "several_answers")]
+    assert "44 lists of topics for 40 articles" in told(report)

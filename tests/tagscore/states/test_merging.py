@@ -79,6 +79,7 @@ def test_equal_labelsets_meet_though_each_file_numbers_its_topics(
 
 def test_a_file_that_fails_while_it_is_added_up_is_a_fault_of_storage(tmp_path):
     names = pl.DataFrame({"topic": ["a"]}).to_arrow()
+    (tmp_path / "all.sql").write_text("select distinct * from stored")
 
     def batches():
         yield from names.to_batches()
@@ -86,10 +87,10 @@ def test_a_file_that_fails_while_it_is_added_up_is_a_fault_of_storage(tmp_path):
 
     with (
         connect(10**8, 1, tmp_path) as database,
-        database.using(names=Stream(names.schema, batches)),
+        database.using(stored=Stream(names.schema, batches)),
         pytest.raises(OSError, match="It is gone"),
     ):
-        database.read("merge/names")
+        database.read(str(tmp_path / "all"))
 
 
 def test_a_usual_run_spares_itself_the_import_of_pandas(tmp_path):

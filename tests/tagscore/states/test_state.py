@@ -57,6 +57,7 @@ def declare(monkeypatch):
 @pytest.fixture
 def night(tmp_path):
     settings = TAGS.write(tmp_path) | {"slices": ["desk"], "dates": {"recent": [1]}}
+    settings |= {"shifts": False, "timeline": False}
     return lambda **more: evaluate_quickly(**settings | more, as_of=AS_OF, output=tmp_path / "out")
 
 
@@ -111,26 +112,22 @@ def test_a_change_to_its_settings_or_its_query_recounts(declare, night, tmp_path
 
 
 @pytest.mark.parametrize("weighted", [False, True], ids=["plain", "weighted"])
-@pytest.mark.parametrize(
-    ("term", "dense"),
-    [
-        (pl.col("score") >= 0.8, lambda scores: scores >= 0.8),
-        (pl.col("score"), lambda scores: scores),
-        (pl.col("score").is_not_null().cast(pl.Int8) * -100, lambda scores: -100 * (scores >= 0)),
-    ],
-    ids=["a condition on floats", "a float", "a negative number"],
-)
-def test_a_sum_may_be_any_expression(term, dense, weighted, declare, night, tmp_path):
-    sums = {"articles": pl.lit(True), "found": term}
-    state = State(name="toy_counts", reads=("scored_cells",), keys=("topic",), sums=sums)
+def test_a_sum_may_be_any_expression(weighted, declare, night):
+    """Each run has another, and so must not reuse the counts of the last."""
+    score, scores = pl.col("score"), TAGS.scores[IN_RUN.to_numpy()]
     table = replace(TOY_RECALL, derive=lambda rows: rows.with_columns(recall=found))
     articles = {"path": TAGS.articles.with_columns(w=2.0), "weight": "w" if weighted else None}
-    declare(replace(state, by_slice=True, sums=sums | {"found": pl.lit(0)}), table)
-    night(articles=articles)
-    declare(replace(state, by_slice=True), table)
-    rows = published_rows(night(articles=articles))
-    expected = np.nansum(dense(TAGS.scores[IN_RUN.to_numpy()]), axis=0)
-    assert [rows["all", "all", topic][1] for topic in TAGS.topics] == pytest.approx(expected)
+    for term, dense in [
+        (score >= 0.8, scores >= 0.8),
+        (score, scores),
+        (score.is_not_null().cast(pl.Int8) * -100, -100 * (scores >= 0)),
+    ]:
+        sums = {"articles": pl.lit(True), "found": term}
+        state = State(name="toy_counts", reads=("scored_cells",), keys=("topic",), sums=sums)
+        declare(replace(state, by_slice=True), table)
+        rows = published_rows(night(articles=articles))
+        found_by_topic = [rows["all", "all", topic][1] for topic in TAGS.topics]
+        assert found_by_topic == pytest.approx(np.nansum(dense, axis=0))
 
 
 def test_a_sum_may_subtract_counts_and_may_not_aggregate(declare, tmp_path):

@@ -1,3 +1,0 @@
--- Several folders' lists of topics, or of slice values, as one.
-select distinct * from names
-order by all
