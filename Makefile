@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Bytecode, as an installed package has it, for the many processes that tests and benchmarks start.
+COMPILE := $(BIN)/python -m compileall -q tagscore flows metrics sql configs
 
 .PHONY: demo test lint docs benchmark
 
@@ -7,6 +9,7 @@ demo: .venv/.demo
 	$(BIN)/tagscore demo
 
 test: .venv/.dev
+	$(COMPILE)
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/.dev
@@ -20,7 +23,7 @@ docs: .venv/.dev
 	$(BIN)/python -m docs.generate
 
 benchmark: .venv/.dev
-	$(BIN)/python -m compileall -q tagscore flows metrics sql configs  # as in an installed package
+	$(COMPILE)
 	$(BIN)/python -m benchmarks.run
 	$(BIN)/python -m benchmarks.nights
 

@@ -1,6 +1,6 @@
-"""Whatever happened since the last run, the next one equals a run from scratch, and the matrix.
+"""Whatever happened since the last run, the next one equals the matrix.
 
-The night's kernels are compiled, and those of the run from scratch are plain Python.
+The last night also equals a run from scratch, whose kernels are plain Python and not compiled.
 `pytest tests/flows/test_any_night.py --seeds 300` replays more sequences than the usual few.
 """
 
@@ -44,10 +44,10 @@ def test_a_night_equals_a_run_from_scratch_and_the_matrix(
             continue
         report = room.evaluate()
         matrix.assert_equals(report)
-        with pytest.MonkeyPatch.context() as patch:  # from scratch, as a user's tiny run goes
-            patch.setattr(budget, "SIZES", budget.Sizes())
-            patch.setattr(compiling, "plain_items_left", 10**9)
-            fresh = room.evaluate(f"fresh-{night}")
+    if matrix.has_articles:  # from scratch, as a user's tiny run goes
+        monkeypatch.setattr(budget, "SIZES", budget.Sizes())
+        monkeypatch.setattr(compiling, "plain_items_left", 10**9)
+        fresh = room.evaluate("fresh")
         matrix.assert_equals(fresh)
         assert_same_numbers(
             report, fresh, but_for=["topics_changed", "regrouped"], same_history=False

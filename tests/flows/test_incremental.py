@@ -174,16 +174,16 @@ def test_a_night_without_news_reads_only_the_largest_blocks(tmp_path, set_sizes,
     assert len({path.parent for path in opened}) == 2  # a block of eight shards, and the ninth
 
 
-@pytest.mark.parametrize("name", ["seal", "shapes.0", "scores.0", "labelsets.0", "topics.parquet"])
-def test_damage_shows_when_a_file_is_read_and_is_mended(name, tmp_path, set_sizes):
+def test_damage_shows_when_a_file_is_read_and_is_mended(tmp_path, set_sizes):
     set_sizes(block_parts=2)
-    inputs = Tags.random(0).write(tmp_path) | {"output": tmp_path / "out", "report": False}
-    first = evaluate(**inputs)
-    for file in tmp_path.glob(f"out/state/entries/*/{name}"):
-        file.write_bytes(file.read_bytes()[:-9] + b"different")
-    report = evaluate(**inputs)
-    assert recounted(report) == 3
-    assert_same_numbers(report, first, same_history=False)
+    inputs = Tags.random(0).write(tmp_path) | FOR_THE_MATRIX | {"output": tmp_path / "out"}
+    first = evaluate_quickly(**inputs)
+    for name in ("seal", "shapes.0", "scores.0", "labelsets.0", "topics.parquet"):
+        for file in tmp_path.glob(f"out/state/entries/*/{name}"):
+            file.write_bytes(file.read_bytes()[:-9] + b"different")
+        report = evaluate_quickly(**inputs)
+        assert recounted(report) == 3, name
+        assert_same_numbers(report, first, same_history=False)
 
 
 def test_a_damaged_conversion_is_not_blamed_on_its_file(tmp_path):

@@ -13,19 +13,21 @@ from tests.support import DATA, Tags, command, evaluate_quickly, needs_data, pai
 
 @needs_data
 def test_the_defaults_reach_the_textbook_scores_on_reuters(tmp_path):
+    """On its ten commonest topics, at the classifiers' own thresholds."""
+    truth = pl.read_parquet(DATA / "reuters/train_truth.parquet")
+    topics = truth["topic"].drop_nulls().value_counts(sort=True)["topic"][:10].to_list()
+    truth.filter(pl.col("topic").is_in(topics)).write_parquet(tmp_path / "truth.parquet")
     folders = train_baselines(
         train_features=DATA / "reuters/text/train.parquet",
-        train_truth=DATA / "reuters/train_truth.parquet",
+        train_truth=tmp_path / "truth.parquet",
         features=DATA / "reuters/text/test.parquet",
-        output=tmp_path,
+        output=tmp_path / "out",
     )
-    report = evaluate_quickly(truth=DATA / "reuters/truth", predictions=folders, population="truth")
-    targets = {
-        "binary_relevance": 0.84,
-        "classifier_chain": 0.84,
-        "label_powerset": 0.82,
-        "multilabel_tree": 0.68,
-    }
+    report = evaluate_quickly(
+        truth=DATA / "reuters/truth", predictions=folders, topics=topics, unknown_topics="ignore"
+    )
+    targets = dict.fromkeys(["binary_relevance", "classifier_chain", "label_powerset"], 0.9)
+    targets["multilabel_tree"] = 0.8
     for method, target in targets.items():
         assert report.value("micro_f1", method) >= target
 
