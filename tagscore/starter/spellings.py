@@ -27,11 +27,31 @@ def match_settings(topics: Topics, vocabulary: Vocabulary) -> list[Setting]:
 
 
 def invented_settings(by_input: dict[str, Topics], vocabulary: Vocabulary) -> list[Setting]:
-    """For the whole config, if a model has topics that not even a name fits."""
-    models = [topics for key, topics in by_input.items() if key != TRUTH]
-    made_up = {name for topics in models for name in _unmatched(topics, vocabulary)}
+    """For the whole config, if a model has topics that neither a name nor truth has."""
+    true = by_input[TRUTH].given if TRUTH in by_input else set()
+    made_up = {
+        name
+        for topics in by_input.values()
+        if not _is_a_stranger(topics, vocabulary)
+        for name in _unmatched(topics, vocabulary) - true
+    }
     reason = f"a made-up topic is a wrong tag, such as {some(sorted(made_up), 3)}"
     return [Setting("unknown_topics", "invented", reason)] if made_up else []
+
+
+def _is_a_stranger(topics: Topics, vocabulary: Vocabulary) -> bool:
+    """Whether none of its topics fits, as when they are codes of another kind."""
+    return bool(topics.given) and _unmatched(topics, vocabulary) == topics.given
+
+
+def unlisted_warnings(by_input: dict[str, Topics], vocabulary: Vocabulary) -> list[str]:
+    return [
+        f"{key} has topics that `topics` lacks, by code and in a column `name`: "
+        f"{some(sorted(unmatched), 3)}. Add them there, or map them with `aliases`."
+        for key, topics in by_input.items()
+        if (unmatched := _unmatched(topics, vocabulary))
+        and (key == TRUTH or _is_a_stranger(topics, vocabulary))
+    ]
 
 
 def _unlisted(topics: Topics, vocabulary: Vocabulary) -> set[str]:

@@ -63,11 +63,13 @@ def find_topics(sample: Sample, ids: Column | None, others: list[Sample]) -> Top
 
 def _as_read(column: Column, settings: list[Setting]) -> set[str]:
     chosen = {setting.key: setting.value for setting in settings}
-    if UNDECIDED in chosen.values() or "score_separator" in chosen:
+    if UNDECIDED in chosen.values():
         return set()
     values = column.values
     if separator := chosen.get("separator"):
         values = {part.strip() for value in values for part in value.split(separator)}
+    if separator := chosen.get("score_separator"):
+        values = {value.rpartition(separator)[0].strip() for value in values}
     return values - {"", *chosen.get("no_topic", ())}
 
 

@@ -18,7 +18,12 @@ from tagscore.starter import row_choice
 from tagscore.starter.choices import Choice, Setting
 from tagscore.starter.ids import choose_ids, read_samples, text_settings
 from tagscore.starter.samples import Column, Sample
-from tagscore.starter.spellings import invented_settings, match_settings, try_vocabulary
+from tagscore.starter.spellings import (
+    invented_settings,
+    match_settings,
+    try_vocabulary,
+    unlisted_warnings,
+)
 from tagscore.starter.suggestions import suggest_cluster, suggest_settings
 from tagscore.starter.topics import Topics, find_topics
 
@@ -71,7 +76,7 @@ def write_config(file: Path, inputs: dict[str, Any]) -> Written:
         stream.write(text)
     undecided = sum(each.value == UNDECIDED for section in settings.values() for each in section)
     warnings, next_step = _what_next(file, undecided)
-    unshared = [] if config.topics else _unshared_topics(topics)
+    unshared = unlisted_warnings(topics, vocabulary) if vocabulary else _unshared_topics(topics)
     return Written(text, [*unshared, *warnings], next_step)
 
 

@@ -127,6 +127,13 @@ def test_the_vocabulary_shows_names_and_made_up_topics(tmp_path):
     assert evaluate(tmp_path / "c.yaml").value("micro_precision") == pytest.approx(2 / 3)
 
 
+def test_topics_of_another_kind_or_of_truth_are_not_called_made_up(tmp_path):
+    files = {"truth": pairs("1 15", "2 99"), "model": pairs("1 medtop:15"), "codes": pairs("1 15")}
+    config, shown = init(save(files, tmp_path), "--topics", tmp_path / "codes")
+    assert "unknown_topics" not in config
+    assert "truth has topics that `topics` lacks" in shown and "`name`: medtop:15" in shown
+
+
 def test_it_never_overwrites(tmp_path):
     save({"c.yaml": "mine"}, tmp_path)
     assert command("init", tmp_path / "c.yaml", "--truth", "-").exit_code == 2
