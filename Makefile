@@ -26,6 +26,7 @@ benchmark: .venv/.dev
 	$(COMPILE)
 	$(BIN)/python -m benchmarks.run
 	$(BIN)/python -m benchmarks.nights
+	$(BIN)/python -m benchmarks.drilldown
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

@@ -3,18 +3,20 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import (
     BeforeValidator,
     ByteSize,
     Field,
+    FiniteFloat,
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     TypeAdapter,
+    ValidationError,
     field_validator,
     model_validator,
 )
@@ -107,15 +109,43 @@ class Ranking(Section):
 class SliceColumn(Section):
     column: Name
     by: Literal["day", "week", "month", "year"] | None = None
+    bins: list[float] | list[date] | None = None
 
     @model_validator(mode="before")
     @classmethod
     def _accept_a_bare_name(cls, given: Any) -> Any:
         return given if isinstance(given, dict | SliceColumn) else {"column": given}
 
+    @field_validator("bins", mode="before")
+    @classmethod
+    def _be_rising_edges(cls, given: Any) -> Any:
+        if given is None:
+            return None
+        for kind in (list[FiniteFloat], list[date]):
+            with suppress(ValidationError):
+                edges: Any = TypeAdapter(kind).validate_python(given)
+                if 0 < len(edges) <= 100 and edges == sorted(set(edges)):
+                    return edges
+        raise ValueError("should be up to 100 rising numbers or dates, like [100, 400]")
+
+    @model_validator(mode="after")
+    def _be_cut_one_way(self) -> Self:
+        if self.by and self.bins:
+            raise ValueError("has both `by` and `bins`. Keep one")
+        return self
+
     @property
     def name(self) -> str:
         return f"{self.column}:{self.by}" if self.by else self.column
+
+    @property
+    def key(self) -> str:
+        """Unlike its name, this differs where two slices cut one column into different bins."""
+        return " ".join([self.name, *map(str, self.bins or ())])
+
+    @property
+    def is_by_date(self) -> bool:
+        return bool(self.by or (self.bins and isinstance(self.bins[0], date)))
 
 
 Slice = Annotated[
@@ -279,20 +309,20 @@ class Config(Section):
     @property
     def crosses(self) -> dict[str, list[SliceColumn]]:
         """Each of `slices` by its name."""
-        return {"/".join(column.name for column in columns): columns for columns in self.slices}
+        return {slice_name(columns): columns for columns in self.slices}
 
     @property
-    def watched_crosses(self) -> dict[str, list[str]]:
+    def watched_crosses(self) -> dict[str, list[SliceColumn]]:
         """The columns of the slices in which shifts are looked for, by those slices' names.
 
         A shift is of one day. So a cross loses its window, and a slice by date is left out.
         """
         kept = [
-            [column.name for column in columns if column.name != RECENT]
+            [column for column in columns if column.name != RECENT]
             for columns in self.slices
-            if not any(column.by for column in columns)
+            if not any(column.is_by_date for column in columns)
         ]
-        return {"/".join(names): names for names in kept if names}
+        return {slice_name(columns): columns for columns in kept if columns}
 
     @property
     def reference(self) -> str:
@@ -351,6 +381,10 @@ class Config(Section):
 
     def rename(self, topic: str) -> str:
         return self.aliases.get(topic, topic)
+
+
+def slice_name(columns: list[SliceColumn]) -> str:
+    return "/".join(column.name for column in columns)
 
 
 def name_models(predictions: Any) -> dict[str, Any]:

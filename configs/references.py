@@ -5,7 +5,7 @@ from datetime import date
 
 from tagscore.configs.errors import suggest
 from tagscore.configs.gates import Gate
-from tagscore.configs.model import ALL, PROPENSITY, RECENT, Config, config_key
+from tagscore.configs.model import ALL, PROPENSITY, RECENT, Config, config_key, slice_name
 
 
 def broken_references(config: Config) -> Iterator[str]:
@@ -19,6 +19,9 @@ def broken_references(config: Config) -> Iterator[str]:
     for name in config.crosses:
         if config.slice_names.count(name) > 1:
             yield f'slices: the name "{name}" is taken. Rename that column'
+    for columns in config.slices:
+        if columns != config.crosses[name := slice_name(columns)]:
+            yield f'slices: "{name}" is there twice, with different `bins`. Keep one'
     for position, gate in enumerate(config.gates, 1):
         if config.predictions:
             yield from _check_gate(f"gates.{position}", gate, config)

@@ -21,8 +21,7 @@ from tagscore.results.incidents.earlier import LastSearch, read_last_search
 from tagscore.runtime.jobs import Runner
 from tagscore.runtime.run import start_run
 from tagscore.runtime.workspace import Workspace, open_workspace
-from tagscore.shards.plan import make_whole, plan_shards
-from tagscore.states.count.shards import count_ahead, count_shards
+from tagscore.states.count.archive import count_archive
 from tagscore.states.custom.worst_errors import WORST_ERRORS
 from tagscore.states.merge.run import Sums, merge_states
 from tagscore.states.store.blocks import add_up_blocks
@@ -61,11 +60,7 @@ def _read_and_count(
     """The steps that read the inputs. They start over if a file changes or storage falters."""
     step = workspace.runner.step
     inputs = step(find_inputs, workspace, config, as_of, last_search.look_back)
-    plan = step(plan_shards, workspace, inputs.sources)
-    step(count_ahead, workspace, config, inputs, plan.to_count_ahead)
-    shards = step(make_whole, workspace, plan)
-    for_counting = workspace.with_room_for(max(map(plan.footprints.in_memory, shards)))
-    counted = step(count_shards, for_counting, config, inputs, shards)
+    counted = count_archive(workspace, config, inputs)
     counted = step(add_up_blocks, workspace, counted, inputs.calendar)
     sums = step(merge_states, workspace, config, inputs, counted)
     errors = sums.by_source(WORST_ERRORS)

@@ -107,6 +107,11 @@ class Database:
         )
         self.add_view(table, f"from {source}")
 
+    def add_files(self, table: str, files: list[str]) -> None:
+        """Parquet files with the same columns as one table."""
+        rows = self._connection.read_parquet(literal_paths(files), hive_partitioning=False)
+        rows.create_view(table)
+
     def add_view(self, name: str, sql: str) -> None:
         self._connection.execute(f"create view {name} as\n{sql}")
 

@@ -1,17 +1,30 @@
 """Out-of-core evaluation of multilabel taggers.
 
-`evaluate` scores predictions against truth and returns a `Report`. `train_baselines` makes
-predictions to compare with. These, `InputError` and `RunError` are the whole public Python API.
+`evaluate` scores predictions against truth and returns a `Report`. `details` gives the articles
+behind its numbers, and `explain` the kinds of article that fail. `train_baselines` makes
+predictions to compare with. These and the names in `__all__` are the whole public Python API.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tagscore.api import Report, evaluate, train_baselines
+    from tagscore.api import Report, details, evaluate, explain, train_baselines
     from tagscore.configs.errors import InputError, RunError
+    from tagscore.drilldown.explanation import Explanation
+    from tagscore.outputs.details import Details
 
-__all__ = ["InputError", "Report", "RunError", "evaluate", "train_baselines"]
+__all__ = [
+    "Details",
+    "Explanation",
+    "InputError",
+    "Report",
+    "RunError",
+    "details",
+    "evaluate",
+    "explain",
+    "train_baselines",
+]
 
 
 def __dir__() -> list[str]:

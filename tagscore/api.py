@@ -2,7 +2,8 @@
 
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -11,10 +12,16 @@ from typing import Any, Literal
 import polars as pl
 
 from tagscore.configs.errors import InputError, RunError, suggest
+from tagscore.configs.model import Config
+from tagscore.drilldown.details import write_details
+from tagscore.drilldown.explain import explain_models
+from tagscore.drilldown.explanation import Explanation
+from tagscore.drilldown.one_pass import Inquiry
 from tagscore.flows.checking import load_checked
 from tagscore.flows.pipeline import run_pipeline
 from tagscore.inputs.in_memory.arguments import refuse_misplaced
 from tagscore.inputs.in_memory.frames import frames_as_files, naming_arguments
+from tagscore.outputs.details import Details, read_details
 from tagscore.outputs.notify import notifying
 from tagscore.outputs.published import with_shown_counts
 from tagscore.outputs.summary.formats import as_markdown, as_text
@@ -173,15 +180,11 @@ def evaluate(
         RunError: A service failed, or a query ran out of memory.
         OSError: Storage failed.
     """
-    refuse_misplaced(config, settings)
     settings |= {"truth": truth, "predictions": predictions, "articles": articles, "topics": topics}
-    settings["output"] = output
-    with tempfile.TemporaryDirectory(prefix="tagscore-") as folder, naming_arguments(Path(folder)):
-        is_kept = config is not None or output is not None
-        if not is_kept:
-            settings |= {"output": Path(folder, "output"), "report": False}
-        checked = load_checked(config, frames_as_files(settings, sample_weight, Path(folder)))
-        day = _date(as_of) if as_of else checked.date_at(datetime.now(UTC))
+    settings |= {"output": output, "sample_weight": sample_weight}
+    is_kept = config is not None or output is not None
+    with _loaded(config, settings) as checked:
+        day = _date("as_of", as_of) if as_of else checked.date_at(datetime.now(UTC))
         outcome = notifying(checked, day, lambda: run_pipeline(checked, day, Runner(checked.dask)))
         if outcome.load_failure:
             raise RunError(outcome.load_failure)
@@ -191,11 +194,78 @@ def evaluate(
     return Report(path, not outcome.summary.failures, **tables, _summary=outcome.summary)
 
 
-def _date(given: date | str) -> date:
+def details(
+    config: PathLike | None = None,
+    *,
+    to: PathLike,
+    as_of: date | str | None = None,
+    since: date | str | None = None,
+    until: date | str | None = None,
+    **settings: Any,
+) -> Details:
+    """Write every judged article and cell behind a run's numbers, and return them as lazy frames.
+
+    Args:
+        config: The path of a YAML config.
+        to: A new folder, or one that has earlier details, which are replaced.
+        as_of: The date of the run that is meant, by default today.
+        since: The first day of articles to take.
+        until: The last one.
+        **settings: Any other argument of `evaluate`, such as `truth`.
+
+    Raises what `evaluate` does. A doubt is logged as a warning.
+    """
+    with _loaded(config, settings) as checked:
+        inquiry = Inquiry.of(checked, **_dates(as_of=as_of, since=since, until=until))
+        return read_details(write_details(inquiry, os.fspath(to)).folder)
+
+
+def explain(
+    config: PathLike | None = None,
+    *,
+    columns: Sequence[str] = (),
+    as_of: date | str | None = None,
+    since: date | str | None = None,
+    until: date | str | None = None,
+    **settings: Any,
+) -> Explanation:
+    """Find the kinds of article on which a model is weak, or loses to the reference model.
+
+    Args:
+        config: The path of a YAML config.
+        columns: The columns of `articles` to search, by default all.
+        as_of: The date of the run that is meant, by default today.
+        since: The first day of articles to take.
+        until: The last one.
+        **settings: Any other argument of `evaluate`, such as `truth`.
+
+    Raises what `evaluate` does.
+    """
+    with _loaded(config, settings) as checked:
+        inquiry = Inquiry.of(checked, **_dates(as_of=as_of, since=since, until=until))
+        return explain_models(inquiry, [columns] if isinstance(columns, str) else columns)
+
+
+@contextmanager
+def _loaded(file: PathLike | None, settings: dict[str, Any]) -> Iterator[Config]:
+    """Within the block, files stand in for data in memory, and for an output that is not kept."""
+    sample_weight = settings.pop("sample_weight", None)
+    refuse_misplaced(file, settings)
+    with tempfile.TemporaryDirectory(prefix="tagscore-") as folder, naming_arguments(Path(folder)):
+        if file is None and settings.get("output") is None:
+            settings |= {"output": Path(folder, "output"), "report": False}
+        yield load_checked(file, frames_as_files(settings, sample_weight, Path(folder)))
+
+
+def _dates(**given: date | str | None) -> dict[str, date | None]:
+    return {name: _date(name, day) if day else None for name, day in given.items()}
+
+
+def _date(name: str, given: date | str) -> date:
     try:
         return datetime.fromisoformat(str(given)).date()
     except ValueError:
-        raise InputError(f'as_of: "{given}" is not a date like 2026-03-01.') from None
+        raise InputError(f'{name}: "{given}" is not a date like 2026-03-01.') from None
 
 
 def train_baselines(

@@ -3,7 +3,9 @@
 import atexit
 import gc
 import io
+import json
 import os
+import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +21,7 @@ from tagscore.configs.errors import InputError, RunError
 from tagscore.runtime.allocators import reuse_freed_memory
 
 if TYPE_CHECKING:
+    from tagscore.drilldown.one_pass import Inquiry
     from tagscore.outputs.outcome import Outcome
 
 FAILED, BAD_INPUT, GATE_FAILED = 1, 2, 3
@@ -39,6 +42,15 @@ Verbose = Annotated[bool, Option("--verbose", "-v", help="Show every step, and P
 def _path(help: str, metavar: str = "PATH") -> Any:
     return Option(metavar=metavar, help=help, show_default=False)
 
+
+def _date(help: str) -> Any:
+    return Option(formats=["%Y-%m-%d"], metavar="DATE", help=help)
+
+
+ConfigFile = Annotated[Path, Argument(help="A YAML config.")]
+AsOf = Annotated[datetime | None, _date("The run's date; by default today.")]
+Since = Annotated[datetime | None, _date("The first day of articles to take.")]
+Until = Annotated[datetime | None, _date("The last day of articles to take.")]
 
 # A list notices when a flag is repeated.
 Paths = list[str] | None
@@ -123,7 +135,7 @@ def init(
 
 
 @app.command()
-def check(config: Annotated[Path, Argument(help="A YAML config.")]) -> None:
+def check(config: ConfigFile) -> None:
     """List every fault of a config and of its inputs' columns. Counts nothing."""
     from tagscore.flows.checking import check_config
     from tagscore.outputs.terminal import say
@@ -146,10 +158,7 @@ def evaluate(
     memory: Annotated[
         str | None, Option(metavar="SIZE", help="For the whole process, like 2GB.")
     ] = None,
-    as_of: Annotated[
-        datetime | None,
-        Option(formats=["%Y-%m-%d"], metavar="DATE", help="The run's date; by default today."),
-    ] = None,
+    as_of: AsOf = None,
     format: Annotated[Format, Option(help="How to print the summary.")] = "text",
     no_notify: Annotated[bool, Option("--no-notify", help="Send no notification.")] = False,
     no_prefect: NoPrefect = False,
@@ -225,13 +234,67 @@ def _show(outcome: "Outcome", format: Format) -> None:
 
 
 @app.command()
+def details(
+    config: ConfigFile,
+    to: Annotated[str, _path("A new folder, or one with earlier details.", "FOLDER")],
+    as_of: AsOf = None,
+    since: Since = None,
+    until: Until = None,
+    verbose: Verbose = False,
+) -> None:
+    """Write every judged article and cell behind a run's numbers, for `query` to read."""
+    from tagscore.drilldown.details import write_details
+    from tagscore.outputs.terminal import say
+    from tagscore.results.words import count
+
+    with _working(verbose):
+        folder, articles = write_details(_inquiry(config, as_of, since, until), to)
+    say(f"Wrote the details of {count(articles, 'judged article')} to {folder}.")
+    say(f'Ask for articles, cells or flips: tagscore query {shlex.quote(to)} "from cells limit 10"')
+
+
+@app.command()
+def explain(
+    config: ConfigFile,
+    column: Annotated[
+        Paths, _path("A column of `articles` to search. Repeat it; by default all.", "NAME")
+    ] = None,
+    as_of: AsOf = None,
+    since: Since = None,
+    until: Until = None,
+    format: Annotated[Format, Option(help="How to print what it finds.")] = "text",
+    verbose: Verbose = False,
+) -> None:
+    """Find the kinds of article on which a model is weak, or loses to another."""
+    from tagscore.drilldown.explain import explain_models
+    from tagscore.drilldown.explanation import summary_of
+    from tagscore.outputs.summary.formats import as_markdown
+    from tagscore.outputs.terminal import Terminal, say, show_summary
+
+    with _working(verbose):
+        found = explain_models(_inquiry(config, as_of, since, until), column or [])
+    if format == "text":
+        show_summary(summary_of(found), Terminal())
+    elif format == "markdown":
+        say(as_markdown(summary_of(found)))
+    else:
+        say(json.dumps(found.groups, default=str))
+        for doubt in found.doubts:
+            say(f"In doubt: {doubt}", "yellow", aside=True)
+
+
+def _inquiry(file: Path, *days: datetime | None) -> "Inquiry":
+    from tagscore.drilldown.one_pass import Inquiry
+    from tagscore.flows.checking import load_checked
+
+    return Inquiry.of(load_checked(file, {}), *(day and day.date() for day in days))
+
+
+@app.command()
 def report(
     output: Annotated[str, Argument(help="The `output` of a config, or one run's folder.")],
     to: Annotated[Path, Option(metavar="FILE", help="Where to write the page.")],
-    as_of: Annotated[
-        datetime | None,
-        Option(formats=["%Y-%m-%d"], metavar="DATE", help="The run's date; by default the latest."),
-    ] = None,
+    as_of: Annotated[datetime | None, _date("The run's date; by default the latest.")] = None,
 ) -> None:
     """Draw the page of a published run from its tables. The run stays as it is."""
     from tagscore.outputs.report.page import redraw_report
@@ -273,17 +336,17 @@ def schedule(config: Annotated[Path, Argument(help="A config with `schedule`.")]
 
 @app.command()
 def query(
-    output: Annotated[str, Argument(help="The `output` of a config.")],
+    output: Annotated[str, Argument(help="The `output` of a config, or a folder of `details`.")],
     sql: Annotated[str, Argument(help='Such as "select * from latest_topics".')],
     format: Annotated[Literal["table", "csv", "json"], Option(help="How to print it.")] = "table",
 ) -> None:
-    """Run SQL over the tables and views of all published runs."""
+    """Run SQL over the tables and views of all published runs, or over details."""
     from tagscore.outputs import terminal
-    from tagscore.outputs.query import query_runs
+    from tagscore.outputs.query import query_folder
 
     shows = {"table": terminal.show_table, "csv": terminal.show_csv, "json": terminal.show_json}
     with _explaining():
-        shows[format](query_runs(_location(output), sql))
+        shows[format](query_folder(_location(output), sql))
 
 
 @app.command()

@@ -39,6 +39,7 @@ _HEADLINES = [
 _DAYS, _NIGHTS, _ARTICLES_A_DAY = 42, 10, 1200
 _BAD_NIGHT = 1  # days ago, when the candidate's job lost a part of its articles' text
 _LOCAL_FAULT = 4  # the last days, on which live gives no German article the topic "football"
+_LONG_STORY = 1500  # words. The candidate misses the topics of such wire stories, in no slice.
 
 Matrix = npt.NDArray[np.float64]
 
@@ -83,13 +84,17 @@ def _make_day(day: date, age: int) -> dict[str, pl.DataFrame]:
     shared = truth * clarity + 1.6 * (same_desk & ~truth) + random.normal(0, 1, shape) - 4.6
     live = shared + random.normal(0, 1.1, shape) - 0.5
     candidate = shared + random.normal(0, 0.7, shape) + 0.4 - 1.5 * truth * (_DESK_OF == "culture")
+    source = random.choice(["staff", "wire", "freelance"], shape[0], p=[0.55, 0.35, 0.1])
+    words = random.lognormal(6.5, 0.7, shape[0]).astype(int)
+    candidate -= 1.5 * truth * ((source == "wire") & (words >= _LONG_STORY))[:, None]
     if age == _BAD_NIGHT:
         candidate -= 4 * (random.random(shape[0]) < 0.4)[:, None]
     if age < _LOCAL_FAULT:
         live[np.ix_(language == "German", _TOPICS == "football")] -= 20
 
     headlines = [random.choice(_HEADLINES).format(topic) for topic in _TOPICS[lead]]
-    attributes = {"desk": _DESK_OF[lead], "language": language, "headline": headlines}
+    attributes = {"desk": _DESK_OF[lead], "language": language, "source": source, "words": words}
+    attributes["headline"] = np.array(headlines)
     return {
         "articles": pl.DataFrame({"article_id": ids, **attributes}),
         "truth": _pairs(ids, truth.astype(float)).drop("score"),

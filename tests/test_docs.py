@@ -64,6 +64,10 @@ def test_the_how_to_on_language_models_prints_what_it_shows(tmp_path):
     assert_prints_what_it_shows("how-to/score-a-language-model.md", tmp_path)
 
 
+def test_the_how_to_on_a_failed_gate_prints_what_it_shows(tmp_path):
+    assert_prints_what_it_shows("how-to/follow-up-a-failed-gate.md", tmp_path)
+
+
 def test_the_tutorial_prints_what_it_shows(tmp_path, webhook):
     assert_prints_what_it_shows("tutorial.md", tmp_path)
     [alert] = webhook.texts

@@ -26,12 +26,15 @@ def add_attributes(config: Config, sources: dict[str, Source], faults: Faults) -
     for name, columns in config.crosses.items():
         for column in columns:
             with faults.noting():
-                slices[name].append(_add_slice_column(config, sources, column))
+                slices[name].append(add_slice_column(config, sources, column))
     return slices
 
 
-def _add_slice_column(config: Config, sources: dict[str, Source], column: SliceColumn) -> str:
-    """`recent` means the windows of `dates`, unless an input has a column of that name."""
+def add_slice_column(config: Config, sources: dict[str, Source], column: SliceColumn) -> str:
+    """Returns its attribute.
+
+    `recent` means the windows of `dates`, unless an input has a column of that name.
+    """
     if column.name == RECENT and not any(
         _has_column(source, RECENT) for source in _possible_owners(config, sources)
     ):
@@ -41,9 +44,9 @@ def _add_slice_column(config: Config, sources: dict[str, Source], column: SliceC
             'slices: "recent" means the last days, and so needs the articles\' dates. Name their '
             "column, as in dates: {column: date, recent: [1, 7]}"
         )
-    attribute, wanted = ATTRIBUTE + column.name, Column(name=column.column)
-    if column.by:
-        wanted = Column(name=column.column, period=column.by, format=config.date_format)
+    attribute = ATTRIBUTE + column.key
+    pattern = config.date_format if column.is_by_date else None
+    wanted = Column(name=column.column, period=column.by, bins=column.bins, format=pattern)
     _add_attribute(config, sources, attribute, wanted, "slices")
     return attribute
 

@@ -11,7 +11,7 @@ from tagscore.inputs.attributes import Slices, add_attributes, files_with_column
 from tagscore.inputs.days import Calendar, LookBack
 from tagscore.inputs.partitions import check_arrivals
 from tagscore.inputs.rejections import find_verdicts
-from tagscore.inputs.rows import SourceFile, read_rows
+from tagscore.inputs.rows import ATTRIBUTE, SourceFile, read_rows
 from tagscore.inputs.side_tables.propensity import Gains, read_gains
 from tagscore.inputs.side_tables.thresholds import Thresholds, read_thresholds
 from tagscore.inputs.side_tables.vocabulary import Vocabulary, read_vocabulary
@@ -42,6 +42,12 @@ class Inputs:
     @property
     def lifespans(self) -> pl.DataFrame | None:
         return self.vocabulary.lifespans if self.vocabulary else None
+
+    @property
+    def attributes(self) -> list[str]:
+        """Those of the users' columns that any file is set to read."""
+        files = (file for source in self.sources.values() for file in source.filled_files)
+        return sorted({name for file in files for name in file.columns if name[0] == ATTRIBUTE})
 
     @property
     def windowed_slices(self) -> list[str]:

@@ -7,6 +7,7 @@ to slice by.
 import errno
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from datetime import date
 
 import polars as pl
 import pyarrow as pa
@@ -31,12 +32,13 @@ _TEXT = (pa.string(), pa.large_string())
 
 
 class Column(BaseModel):
-    """A column or partition key, and how to read it if it holds dates."""
+    """A column or partition key, and how to read it if it holds dates or is cut into ranges."""
 
     name: str
     month_and_day: list[str] = []  # two more, if this one holds only the year
     format: str | None = None
     period: str | None = None  # that the dates are cut to
+    bins: list[float] | list[date] | None = None  # the edges at which its values are cut
 
     @property
     def names(self) -> list[str]:
@@ -205,12 +207,14 @@ def _convert(
         return values.as_name() if name in ("article_id", "topic") else values.as_text()
     if column.period:
         return values.as_period(column.period, column.format)
+    if column.bins:
+        return values.as_range(column.bins, column.format)
     if name == DAY:
         return read_dates(given, column.format, path, ids)
-    return values.as_weight() if name == WEIGHT else values.as_number()
+    return values.as_amount() if name == WEIGHT else values.as_number()
 
 
 def _is_text(name: str, column: Column) -> bool:
     """Whether the canonical column of that name holds the user's values as text."""
-    is_slice_column = name.startswith(ATTRIBUTE) and not column.period
+    is_slice_column = name.startswith(ATTRIBUTE) and not (column.period or column.bins)
     return is_slice_column or name in ("article_id", "topic", CLUSTER)

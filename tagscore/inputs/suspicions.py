@@ -50,6 +50,11 @@ def plain_spelling(texts: pl.Series) -> pl.Series:
     )
 
 
+def is_named_like_an_id(name: str) -> bool:
+    """Its numbers then stand for things, and measure nothing."""
+    return bool(re.search(r"(?i:(^|[\W_])(id|code|key|uuid|guid))$|[a-z](Id|ID|Code)$", name))
+
+
 def is_named_like_a_score(name: str) -> bool:
     return bool(_SCORE.search(name))
 

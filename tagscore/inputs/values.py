@@ -1,7 +1,9 @@
 """The values of a user's column, turned into text, numbers and dates."""
 
+import math
 from contextlib import suppress
 from datetime import date, datetime
+from itertools import pairwise
 from typing import TypeAlias
 
 import polars as pl
@@ -10,7 +12,9 @@ import pyarrow as pa
 from tagscore.configs.errors import InputError
 
 Ids: TypeAlias = "pl.Series | pa.Array | None"  # of the articles, row by row
+Edges: TypeAlias = list[float] | list[date]  # rising
 
+_MISSING = ["na", "n/a", "nan", "null", "none", "unknown", "-", "?"]  # for a number or a date
 _FARTHEST_DAY = 90_000_000  # from 1970. Polars has no calendar much beyond that.
 _PERIODS = {"day": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m", "year": "%Y"}
 
@@ -24,6 +28,28 @@ def first_match(texts: pl.Series, pattern: str) -> str | None:
     """The first of the texts that holds the regular expression."""
     matches = unnamed(texts).filter(unnamed(texts).str.contains(pattern))
     return str(matches[0]) if len(matches) else None
+
+
+def edge_text(edge: float | date) -> str:
+    return str(edge).removesuffix(".0")
+
+
+def range_names(edges: Edges) -> list[str]:
+    """As in "< 100", "100 to < 400" and ">= 400"."""
+    texts = [edge_text(edge) for edge in edges]
+    between = [f"{start} to < {end}" for start, end in pairwise(texts)]
+    return [f"< {texts[0]}", *between, f">= {texts[-1]}"]
+
+
+def round_edges(cuts: list[float]) -> list[float]:
+    """Between each two of these rising numbers, the roundest one that lies above the first."""
+    edges = []
+    for low, high in pairwise(dict.fromkeys(cuts)):
+        top = math.floor(math.log10(max(abs(low), abs(high)))) + 1
+        steps = (unit * 10.0**power for power in range(top, top - 15, -1) for unit in (5, 1))
+        multiples = (float(f"{(low // step + 1) * step:.15g}") for step in steps)
+        edges.append(next((edge for edge in multiples if low < edge <= high), high))
+    return edges
 
 
 class UserColumn:
@@ -78,8 +104,8 @@ class UserColumn:
         """Through its text, so that a float32 0.7 is the 0.7 that was meant."""
         return UserColumn(self.as_text().alias(self._name), self._file).as_number()
 
-    def as_weight(self) -> pl.Series:
-        """Unlike a score, a weight may well be in the thousands, and have its digits grouped.
+    def as_amount(self) -> pl.Series:
+        """Unlike a score, a weight or a length may be in the thousands, with its digits grouped.
 
         A point is taken for the decimal one, unless there are decimal commas beside it.
         """
@@ -87,7 +113,7 @@ class UserColumn:
             marks = ",." if first_match(self._values, ",") else ","
             self.refuse(
                 self._values.str.contains(rf"^\s*[1-9]\d{{0,2}}[{marks}]\d{{3}}\s*$"),
-                "which may have decimals or be in the thousands. Write weights with a decimal "
+                "which may have decimals or be in the thousands. Write numbers with a decimal "
                 "point and no grouped digits.",
             )
         return self.as_number().cast(pl.Float64)
@@ -110,7 +136,22 @@ class UserColumn:
         return dates
 
     def as_period(self, period: str, pattern: str | None) -> pl.Series:
-        return self.as_date(pattern).dt.strftime(_PERIODS[period])
+        return self.as_measure(True, pattern).dt.strftime(_PERIODS[period])
+
+    def as_range(self, edges: Edges, pattern: str | None) -> pl.Series:
+        """The one of `range_names` that each value lies in."""
+        values = self.as_measure(isinstance(edges[0], date), pattern)
+        places = pl.Series(edges, dtype=values.dtype).search_sorted(values, side="right")
+        return pl.Series(range_names(edges)).gather(places.set(values.is_null(), None))
+
+    def as_measure(self, is_date: bool, pattern: str | None) -> pl.Series:
+        """Dates or numbers, of which some may be missing. A float32 0.7 stays 0.7."""
+        values = self._values
+        if values.dtype in (pl.String, pl.Float32):
+            text = self.as_text().str.strip_chars()
+            values = text.set(text.str.to_lowercase().is_in(_MISSING).fill_null(False), None)
+        column = UserColumn(values.alias(self._name), self._file, self._ids)
+        return column.as_date(pattern) if is_date else column.as_amount().fill_nan(None)
 
     def refuse(self, is_faulty: pl.Series, words: str) -> None:
         """Raise for the first such value, if there is one. The words go on after it."""

@@ -4,7 +4,7 @@ import polars as pl
 import pyarrow.compute as pc
 
 from tagscore.configs.errors import InputError, some
-from tagscore.configs.model import ARTICLES, RECENT, TRUTH
+from tagscore.configs.model import ARTICLES, TRUTH
 from tagscore.inputs.rows import ATTRIBUTE, CLUSTER, DAY, WEIGHT
 from tagscore.inputs.sources import Source
 from tagscore.matching.numbering import Rows
@@ -43,7 +43,7 @@ class TwoValuesError(InputError):
 
 
 def find_attributes(sources: dict[str, Rows], ids: pl.Series, rules: Rules) -> pl.DataFrame:
-    """One row per article: its day, its status, any weight, and the attributes of its slices."""
+    """One row per article: its day, its status, any weight, and its other attributes."""
     is_listed = sources[ARTICLES].has_each(len(ids)) if rules.only_listed else True
     is_labelled = sources[TRUTH].has_each(len(ids)) if rules.only_labelled else True
     status = (
@@ -57,7 +57,7 @@ def find_attributes(sources: dict[str, Rows], ids: pl.Series, rules: Rules) -> p
         .then(pl.lit(SKIPPED, _STATUS))
         .otherwise(pl.lit(JUDGED, _STATUS))
     )
-    names = [DAY, *sorted({name for names in rules.slices.values() for name in names} - {RECENT})]
+    names = [DAY, *rules.attributes]
     if rules.weighted:
         names.append(WEIGHT)
     articles = pl.DataFrame({name: _attribute(sources, ids, name) for name in names})

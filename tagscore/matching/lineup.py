@@ -19,10 +19,10 @@ from tagscore.matching.pairs import Pairs, find_pairs
 from tagscore.matching.repeats import NO_REPEATS, classify_repeats
 from tagscore.metrics.calibration import LOWER_EDGES, OUTSIDE
 from tagscore.metrics.clusters import GROUPS
+from tagscore.runtime.series import find_used
 from tagscore.shards.hashing import Numbers
 
-_AS_REFERENCE = pl.col("tp", "fp", "fn", "is_sure").name.prefix("reference_")
-_SURE_SCORE = 0.9
+_AS_REFERENCE = pl.col("tp", "fp", "fn").name.prefix("reference_")
 
 
 class Lineup:
@@ -34,6 +34,7 @@ class Lineup:
         rows = shard.rows.pop(source)
         untimely = zeros = np.zeros(shard.articles.height, np.uint32)
         repeats = np.full(shard.articles.height, NO_REPEATS, np.uint8)
+        has_topics = np.zeros(shard.articles.height, np.bool_)  # known only of a model
         self._unjudged_pairs = None  # a model's, for articles that are only watched
         # One row per row of a topic outside `topics`, unless it is below its threshold.
         self.unlisted_tags = _table(article=zeros[:0], topic=zeros[:0])
@@ -50,6 +51,7 @@ class Lineup:
                 untimely = shard.lifespans.drop_outside(rows)
             self.pairs, tally = find_pairs(rows, shard.topics.height, shard.is_judged)
         if source in shard.rules.models:
+            has_topics = find_used(rows.article[rows.topic < shard.topics.height], len(has_topics))
             has_repeats = tally["repeated_rows"].to_numpy() > 0
             repeats = classify_repeats(rows, shard.topics.height, has_repeats)
             if shard.rules.dated and shard.is_only_watched.any():
@@ -60,6 +62,7 @@ class Lineup:
         self.presence = shard.articles.hstack(tally).with_columns(
             untimely_rows=untimely,
             repeats=repeats,
+            has_topics=has_topics,
             in_truth=shard.in_truth,
             has_cluster=shard.has_cluster,
         )
@@ -155,7 +158,7 @@ class ModelLineup(Lineup):
     @property
     def paired_outcomes(self) -> pl.DataFrame:
         """`outcomes`, with the reference's as reference_tp, reference_fp and reference_fn."""
-        reference = self._rivals[0] if self._rivals else self.answers
+        reference = self._rivals[0] if self._rivals else self.outcomes
         return self.outcomes.hstack(reference.select(_AS_REFERENCE))
 
     @property
@@ -167,16 +170,10 @@ class ModelLineup(Lineup):
 
     @property
     def answers(self) -> pl.DataFrame:
-        """`outcomes`, with whether the model has any row, whether it is sure of any tag, and
-        whether truth has several topics."""
-        is_sure = np.zeros(self.shard.articles.height, np.bool_)
-        if self._decision.scored:
-            is_sure = self.pairs.lists.only(self.pairs.score >= _SURE_SCORE).sizes > 0
-        return self.outcomes.with_columns(
-            is_answered=self.presence["all_rows"] > 0,
-            is_sure=is_sure,
-            has_several=pl.col("tp") + pl.col("fn") > 1,
-        )
+        """`outcomes`, with whether the model has any row, and whether truth has several topics."""
+        has_several = pl.col("tp") + pl.col("fn") > 1
+        is_answered = self.presence["all_rows"] > 0
+        return self.outcomes.with_columns(is_answered=is_answered, has_several=has_several)
 
     @property
     def both_answered(self) -> pl.DataFrame:

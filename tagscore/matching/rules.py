@@ -32,6 +32,7 @@ class Rules(Record):
     dated: bool
     weighted: bool
     clustered: bool
+    attributes: list[str]  # the users' columns that are read
     slices: Slices
     watched_slices: Slices  # those in which shifts are looked for
     aliases: dict[str, str]
@@ -67,6 +68,7 @@ def make_rules(workspace: Workspace, config: Config, inputs: Inputs) -> Rules:
         dated=config.dates is not None,
         weighted=config.weight is not None,
         clustered=config.cluster is not None,
+        attributes=inputs.attributes,
         slices=inputs.slices,
         watched_slices=_watched_slices(config, inputs.slices) if config.has_shifts else {},
         aliases=dict(sorted(config.aliases.items())),
@@ -83,12 +85,12 @@ def make_rules(workspace: Workspace, config: Config, inputs: Inputs) -> Rules:
 
 def _watched_slices(config: Config, slices: Slices) -> Slices:
     attributes = {
-        column.name: attribute
+        column.key: attribute
         for name, columns in config.crosses.items()
         for column, attribute in zip(columns, slices[name], strict=True)
     }
     crosses = config.watched_crosses.items()
-    return {name: [attributes[column] for column in columns] for name, columns in crosses}
+    return {name: [attributes[column.key] for column in columns] for name, columns in crosses}
 
 
 def _decision(workspace: Workspace, config: Config, inputs: Inputs, model: str) -> Decision:

@@ -60,5 +60,6 @@ def require_few_values(name: str, count: int) -> None:
     if count > MOST_SLICE_VALUES:
         raise InputError(
             f'slices: "{name}" has at least {count:,} values, and the limit is '
-            f"{MOST_SLICE_VALUES:,}. Slice by a coarser column, or a date `by: month`."
+            f"{MOST_SLICE_VALUES:,}. Slice by a coarser column, numbers by `bins`, or a date "
+            "`by: month`."
         )

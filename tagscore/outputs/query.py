@@ -1,4 +1,4 @@
-"""SQL over every published run of an output."""
+"""SQL over every published run of an output, or over a folder of details."""
 
 import tempfile
 from collections.abc import Iterator
@@ -9,13 +9,14 @@ import duckdb
 import polars as pl
 
 from tagscore.configs.errors import InputError
+from tagscore.outputs import details
 from tagscore.outputs.store import cut_among, published_files, reads_to_its_end
 from tagscore.results.catalog import TABLES
 from tagscore.results.views import VIEWS
 from tagscore.runtime import storage
 from tagscore.runtime.budget import Budget
 from tagscore.runtime.log import log
-from tagscore.sql.database import connect
+from tagscore.sql.database import Database, connect, query_text
 
 Files = dict[str, list[str]]  # by table
 
@@ -23,29 +24,45 @@ _FAULTS_OF_THE_QUERY = (duckdb.ParserException, duckdb.BinderException, duckdb.C
 _MEND = "Restore it, or remove its run's folder."
 
 
-def query_runs(output: str, sql: str) -> Iterator[pl.DataFrame]:
+def query_folder(folder: str, sql: str) -> Iterator[pl.DataFrame]:
     """The result in batches, of which there is at least one."""
-    files = published_files(output)
-    if not files:
-        raise InputError(f"There is no published run in {output}. Name the config's `output`.")
-    files = _without_cut_files(files, sql)
-    budget = Budget.of(None)
+    budget, ask = Budget.of(None), _ask_details if details.holds_details(folder) else _ask_runs
     with (
         tempfile.TemporaryDirectory() as scratch,
         connect(budget.database, budget.cores, Path(scratch)) as database,
     ):
-        if storage.is_remote(output):
-            database.add_s3(storage.file_system(output))
-        for name, table in TABLES.items():
-            # The users' own columns take a look at every file to find, so only if need be.
-            open_ended = table.open_ended and name in sql.lower()
-            database.add_runs(name, files.get(name, []), table.schema, open_ended)
-        for name, text in VIEWS.items():
-            database.add_view(name, text)
-        try:
-            yield from database.ask(sql)
-        except (duckdb.Error, OSError) as error:
-            raise InputError(f"The query failed. {error}{_hint(error, files, sql)}") from None
+        if storage.is_remote(folder):
+            database.add_s3(storage.file_system(folder))
+        yield from ask(database, folder, sql)
+
+
+def _ask_details(database: Database, folder: str, sql: str) -> Iterator[pl.DataFrame]:
+    tables = details.list_tables(folder) | {"compared": [f"{folder}/{details.COMPARED}"]}
+    try:
+        for name, files in tables.items():
+            database.add_files(name, files)
+        database.add_view("flips", query_text(details.FLIPS))
+        yield from database.ask(sql)
+    except (duckdb.Error, OSError) as error:
+        hint = "Tables: articles, cells.\nViews: flips."
+        raise InputError(f"The query failed. {error}\n{hint}") from None
+
+
+def _ask_runs(database: Database, output: str, sql: str) -> Iterator[pl.DataFrame]:
+    files = published_files(output)
+    if not files:
+        raise InputError(f"There is no published run in {output}. Name the config's `output`.")
+    files = _without_cut_files(files, sql)
+    for name, table in TABLES.items():
+        # The users' own columns take a look at every file to find, so only if need be.
+        open_ended = table.open_ended and name in sql.lower()
+        database.add_runs(name, files.get(name, []), table.schema, open_ended)
+    for name, text in VIEWS.items():
+        database.add_view(name, text)
+    try:
+        yield from database.ask(sql)
+    except (duckdb.Error, OSError) as error:
+        raise InputError(f"The query failed. {error}{_hint(error, files, sql)}") from None
 
 
 def _hint(error: Exception, files: Files, sql: str) -> str:

@@ -16,16 +16,21 @@ from tagscore.states.state import CustomState, State
 def derive_tables(run: Run, sums: Sums, *given: object) -> dict[str, pl.LazyFrame]:
     """Every table by name. A derivation asks for any of the arguments by its class."""
     log.info("Deriving the numbers")
-    deriver = _Deriver(run, sums, [run, sums, sums.totals, *given])
+    deriver = _Deriver(run, sums, given)
     tables = {name: deriver.get(table) for name, table in TABLES.items() if table is not RUNS}
     return tables | {RUNS.name: deriver.get(RUNS)}  # last, since it says when they were ready
 
 
+def derive_one(derivation: Derivation, run: Run, sums: Sums, *given: object) -> Any:
+    """With only the work that it needs."""
+    return _Deriver(run, sums, given).get(derivation)
+
+
 class _Deriver:
-    def __init__(self, run: Run, sums: Sums, given: list[object]) -> None:
+    def __init__(self, run: Run, sums: Sums, given: tuple[object, ...]) -> None:
         self._run = run
         self._sums = sums
-        self._given = {type(value): value for value in given}
+        self._given = {type(value): value for value in (run, sums, sums.totals, *given)}
         self._derived: dict[Derivation, Any] = {}
 
     def get(self, wanted: Readable) -> Any:

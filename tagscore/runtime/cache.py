@@ -24,7 +24,7 @@ UNUSED_DAYS = 35  # a config that has not run for this long loses its entries
 # The stages that make entries, each with the code that has no part in those.
 Stage = Literal["inputs", "shards", "states"]
 _AFTER_STATES = (
-    *("results/", "outputs/", "baselines/", "sql/views/"),
+    *("results/", "outputs/", "baselines/", "drilldown/", "sql/views/", "sql/drilldown/"),
     *("flows/", "starter/", "api.py", "cli.py", "demo.py"),
 )
 _AFTER_SHARDS = ("matching/", "states/", "metrics/", "sql/shards/", "sql/states/", "sql/merge/")
@@ -60,7 +60,7 @@ def code_of(stage: Stage, package: Path) -> list[str]:
 
 
 class Folds(BaseModel):
-    """Which days of a shard are stored as one. See states/store/days.py."""
+    """Which days of a shard are stored as one. See states/store/folds.py."""
 
     cuts: list[date] = []
     # For each stored day, in order: the first and the last day that it stands for.

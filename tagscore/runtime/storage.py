@@ -126,6 +126,21 @@ def scan_file(file: Path | str | bytes) -> pl.LazyFrame:
     return pl.scan_parquet(file, glob=False, hive_partitioning=False)
 
 
+def open_dataset(files: list[str]) -> Any:
+    """Parquet files as one table of Arrow's, which reads only what is asked of it."""
+    import pyarrow.dataset
+
+    names = [_resolve(file)[1] for file in files]
+    return pyarrow.dataset.dataset(names, filesystem=file_system(files[0]))
+
+
+def read_batches(file: Path, but: str | None = None) -> Iterator[pl.DataFrame]:
+    """The rows of a local Parquet file that tagscore wrote, with all columns but that one."""
+    with pq.ParquetFile(file, pre_buffer=False) as parquet:
+        columns = [name for name in parquet.schema_arrow.names if name != but]
+        yield from map(pl.DataFrame, parquet.iter_batches(BATCH_ROWS, columns=columns))
+
+
 def write_batches(
     batches: Iterable[pl.DataFrame],
     file: Path,

@@ -49,6 +49,7 @@ TALLIES = State(
         "untimely_rows": pl.col("untimely_rows"),
         "articles": _HAS_ROWS,
         "labelled_articles": _HAS_ROWS & pl.col("in_truth"),
+        "articles_with_topics": pl.col("has_topics"),
         "known_articles": _EVERY_ROW,
         "clustered_articles": pl.col("has_cluster"),
         "copied_articles": pl.col("repeats") == COPIED,
@@ -122,11 +123,7 @@ def _may_lack_answers(config: Config) -> bool:
 ANSWERS = State(
     name="answers",
     reads=("answers",),
-    sums={
-        "articles": _IS_ANSWERED,
-        "with_several": _IS_ANSWERED & pl.col("has_several"),
-        "sure": pl.col("is_sure"),
-    },
+    sums={"articles": _IS_ANSWERED, "with_several": _IS_ANSWERED & pl.col("has_several")},
     needed_for=lambda config, inputs: list(config.predictions) if _may_lack_answers(config) else [],
     by_slice=True,
 )
@@ -136,11 +133,7 @@ BOTH_ANSWERED = State(
     name="both_answered",
     reads=("both_answered",),
     keys=("rival", *PAIRED_SHAPES.keys),
-    sums={
-        "articles": _EVERY_ROW,
-        "sure": pl.col("is_sure"),
-        "reference_sure": pl.col("reference_is_sure"),
-    },
+    sums={"articles": _EVERY_ROW},
     weightings=("estimated", "squared"),
     needed_for=lambda config, inputs: config.compared_models if _may_lack_answers(config) else [],
 )

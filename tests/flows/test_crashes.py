@@ -50,7 +50,7 @@ def whole_runs(output):
     ("module", "function", "call", "reused"),
     [
         ("matching.loaded", "find_attributes", 2, 1),
-        ("states.count.shards", "count_shard", 2, 2),
+        ("states.count.archive", "count_shard", 2, 2),
         ("flows.pipeline", "write_draft", 1, 3),
         ("runtime.storage", "move_folder", 4, 3),  # the run is there, and `latest` is not moved
     ],

@@ -16,7 +16,7 @@ from tagscore.inputs.rows import read_rows
 from tagscore.runtime import storage
 from tagscore.runtime.jobs import Runner
 from tagscore.shards import shard
-from tagscore.states.count import shards
+from tagscore.states.count import archive as counting
 from tests.flows.matrix import Matrix
 from tests.flows.newsroom import Newsroom
 from tests.support import (
@@ -128,8 +128,8 @@ def test_only_a_large_shard_is_counted_before_it_is_known_to_be_whole(
 
     set_sizes(group_rows=group_rows)
     arrive(1, pairs("old a"))
-    count_shard = Mock(wraps=shards.count_shard)
-    monkeypatch.setattr(shards, "count_shard", count_shard)
+    count_shard = Mock(wraps=counting.count_shard)
+    monkeypatch.setattr(counting, "count_shard", count_shard)
     report = arrive(2, pairs("new a", "old b"))
     assert report.topic_metrics.select("topic", "tp").rows() == [("a", 2), ("b", 1)]
     assert count_shard.call_count == counts

@@ -10,7 +10,7 @@ from tagscore import evaluate
 from tests.support import EVERY_TABLE, command, pairs, query, write_config
 
 
-def test_the_demo_shows_two_models_an_open_incident_and_a_recovered_one(tmp_path, monkeypatch):
+def test_the_demo_shows_two_models_two_incidents_and_a_hidden_weak_group(tmp_path, monkeypatch):
     monkeypatch.setattr("tagscore.demo._NIGHTS", 3)
     shown = command("demo", tmp_path, "--no-prefect")
     assert shown.exit_code == 0
@@ -24,6 +24,9 @@ def test_the_demo_shows_two_models_an_open_incident_and_a_recovered_one(tmp_path
         *(("candidate", "all", None, "recovered"), ("live", "German", "football", "open"))
     ]
     assert '"football" is no longer found' in " ".join(shown.stdout.split())
+
+    explained = " ".join(command("explain", tmp_path / "newsroom.yaml").stdout.split())
+    assert "candidate loses on articles with source wire and words of 1,500 or more" in explained
 
 
 def test_bad_input_exits_2_and_publishes_nothing(archive, tmp_path):

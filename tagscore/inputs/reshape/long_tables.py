@@ -25,6 +25,7 @@ INDICATORS = ["0", "1", "0.0", "1.0", "false", "true", "False", "True"]
 # How maps, and the tuples of Spark, Polars, NumPy and others, name a pair's two fields.
 _PAIR_FIELDS = [[KEY, VALUE], ["_1", "_2"], ["field_0", "field_1"], ["f0", "f1"], ["0", "1"]]
 
+_JOINED = 1.2  # topics in a cell. With fewer, it may be a row per pair of which some are joined
 _LIST_AS_TEXT = r"""^(```|\[\]$|[\[{(]\s*['"{]|\[\s*[\[(]['"])"""
 
 topic, score = pl.col("topic"), pl.col("score")
@@ -65,8 +66,6 @@ class Reshaping:
     def pairs(self, matches: Matches) -> pl.DataFrame:
         """With article_id, topic and perhaps score. An empty list or cell is a null topic."""
         cells = self._cells()
-        if cells.schema["topic"] == pl.List:
-            self.filled_lists = int((cells["topic"].list.len() > 0).sum())
         rows = self._explode(cells)
         conditions = {
             name: rows[f"condition {place}"].alias(self._found[name])
@@ -82,16 +81,22 @@ class Reshaping:
         rows = self._without_no_topic(self._split_topics(self._without_no_topic(rows)))
         if self._spec.layout != "list_text":
             self._refuse_lists_as_text(rows)
-        if self._is_ranked:
-            return self._score_by_place(rows)
-        return self._read_scores(self._without_no_topic(self._split_scores(rows)))
+        rows = self._without_no_topic(self._split_scores(rows))
+        if (
+            self._is_ranked
+            or cells.schema["topic"] == pl.List
+            or rows.height > _JOINED * len(cells)
+        ):
+            self.filled_lists = rows.drop_nulls("topic")["cell"].n_unique()
+        return (
+            self._score_by_place(rows) if self._is_ranked else self._read_scores(rows.drop("cell"))
+        )
 
     def _cells(self) -> pl.DataFrame:
         """The batch's columns in use, under our names."""
         topics = unnamed(self._batch.get_column(self._topic_name))
         columns = {"article_id": self.ids, "topic": self._as_list_of_pairs(topics, self.ids)}
-        if self._is_ranked:
-            columns["cell"] = row_numbers(self._batch.height)
+        columns["cell"] = row_numbers(self._batch.height)
         if self._score_name:
             columns["score"] = self._batch.get_column(self._score_name)
         for place, name in enumerate(self._spec.positive_if):

@@ -20,6 +20,13 @@ def next_step(
     return [step] if step else []
 
 
+def _explaining(run: Published, clause: str, flags: str = "") -> str:
+    """A sentence to add, if there are columns to search."""
+    if not run.config.articles:
+        return ""
+    return f" `tagscore explain{flags}` looks for the kinds of article on which {clause}."
+
+
 def _repair(run: Published, may_mislead: bool, last_day: LastDay) -> Note | None:
     if run.doubts.height:
         return Note("info", "Settle what is in doubt, and run again.")
@@ -32,6 +39,7 @@ def _repair(run: Published, may_mislead: bool, last_day: LastDay) -> Note | None
     if last_day.troubled:
         models, day = listed(list(last_day.troubled)), day_in_words(max(last_day.troubled.values()))
         words = f"See what changed for {models} by {day}: the model, or the articles that it gets."
+        words += _explaining(run, "it fails", f" --since {min(last_day.troubled.values())}")
         return Note("info", words, {"at": "time"})
     failed = run.gates.filter(FAILED)
     if failed.is_empty():
@@ -40,6 +48,7 @@ def _repair(run: Published, may_mislead: bool, last_day: LastDay) -> Note | None
     if gate["value"] is None:
         return Note("info", f"Start with gate {gate['gate']}, whose message says what is amiss.")
     words = f"See which topics {gate['model']} gets wrong, since it failed gate {gate['gate']}."
+    words += _explaining(run, "it fails")
     topic = {"search": gate["topic"], "open": gate["topic"]} if gate["topic"] else {}
     return Note("info", words, topics_view(gate["model"], gate) | topic)
 
@@ -52,6 +61,9 @@ def _choose(run: Published, verdicts: list[Verdict]) -> Note | None:
     reference = run.config.reference if verdicts else None
     winners = [verdict for verdict in verdicts if verdict.winner not in (None, reference)]
     if not winners:
+        losers = [str(verdict.loser) for verdict in verdicts if verdict.winner]
+        if losers and (how := _explaining(run, "it loses" if len(losers) == 1 else "they lose")):
+            return Note("info", f"See why {listed(losers)} cannot match {reference}.{how}")
         return None
     best = max(winners, key=lambda verdict: verdict.lead)
     winner, loser, spot = best.winner, best.loser, best.weak_spot
@@ -68,6 +80,7 @@ def _choose(run: Published, verdicts: list[Verdict]) -> Note | None:
         return Note("info", f"Consider replacing {loser} by {winner}.", {"at": "scorecard"})
     place = f"{spot['slice']} {spot['slice_value']}"
     words = f"Before {winner} replaces {loser}, see why it is worse for {place}."
+    words += _explaining(run, "it loses")
     return Note("info", words, topics_view(str(winner), spot))
 
 
@@ -84,4 +97,5 @@ def _improve(run: Published) -> Note | None:
         return None
     model, topic, label = found.row(0)
     words = f'To improve {model}, start with "{label}", where its errors weigh most.'
+    words += _explaining(run, "it is weak")
     return Note("info", words, {"at": "topics", "model": model, "open": topic, "search": topic})

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
@@ -25,7 +25,6 @@ from tagscore.states.merge.totals import Tallies, Totals
 
 _MORE_UNANSWERED = 0.02  # of the articles
 _HIDDEN_LEAD = 0.02  # in micro F1
-_FEWEST_SURE = 200  # articles
 _ROUNDING = 1e-9
 _READINGS = (
     "If its export is cut short, complete it or set `unanswered: skip`. If it gave them no tags, "
@@ -67,8 +66,11 @@ class _Absence:
     on_several: _Lead  # of those, on the articles with several true topics
 
     def makes_half_the_gap(self) -> bool:
-        """A weaker model's gap on the articles with several topics may fall short by chance."""
-        return self.puts_it_behind(-self.on_all / 2, intervals.ONE_SIDED_Z * self.on_several.error)
+        """Where the rival lacks many rows too, a weaker model's gap on the few articles with
+        several topics may fall short by chance."""
+        is_usual = self.lacks[self.model] < 2 * self.lacks[self.rival]
+        noise = intervals.ONE_SIDED_Z * self.on_several.error if is_usual else 0
+        return self.puts_it_behind(-self.on_all / 2, noise)
 
     def puts_it_behind(self, gap: float, noise: float = 0) -> bool:
         """Whether it is behind by that much, and by less where both answered."""
@@ -147,8 +149,7 @@ class _Pair:
         )
         rows = sizes.join(answers, on=GROUP, how="left").fill_null(0)
         return rows.select(
-            *(*GROUP, "size", "articles", "sure"),
-            weight_of_sure=estimated("sure"),
+            *(*GROUP, "size", "articles"),
             of_all=weight / pl.col("weight"),
             of_several=estimated("with_several") / pl.col("several"),
         ).collect()
@@ -163,7 +164,7 @@ class _Pair:
             rivals[name] - own[name] > _MORE_UNANSWERED + _ROUNDING
             for name in ("of_all", "of_several")
         )
-        if not (of_all or of_several) or self._lacks_only_hard_articles(own, rivals):
+        if not (of_all or of_several):
             return None
 
         shapes = self._both_answered
@@ -181,14 +182,6 @@ class _Pair:
             ),
         )
 
-    def _lacks_only_hard_articles(self, own: dict[str, Any], rivals: dict[str, Any]) -> bool:
-        """A cut would also take its share of the articles on which the rival is sure of a tag."""
-        if rivals["sure"] < _FEWEST_SURE or not rivals["weight_of_sure"]:
-            return False
-        answered = self._both_answered[rivals["model"]].select(estimated("sure").sum()).item()
-        lacked = 1 - answered / rivals["weight_of_sure"]
-        return bool(lacked < min(_MORE_UNANSWERED, (1 - own["of_all"]) / 4))
-
     @cached_property
     def _both_answered(self) -> dict[str, pl.DataFrame]:
         """Each model's shapes on those articles, row by row."""
@@ -197,7 +190,6 @@ class _Pair:
             self.sums.by_source(BOTH_ANSWERED)[self.counted_second].filter(rival=place)
         )
         as_first = rows.with_columns(tp="reference_tp", fp="reference_fp", fn="reference_fn")
-        as_first = as_first.with_columns(estimated_sure=estimated("reference_sure"))
         return {self.counted_second: rows, self.counted_first: as_first}
 
     def _lacks_a_slice_value(self, model: str, rival: str) -> str | None:

@@ -72,7 +72,7 @@ def _several_answers(config: Config, inputs: Inputs, totals: Totals) -> Iterator
     tallies = totals.tallies
     for model in config.predictions:
         lists = sum(notes.filled_lists for notes in inputs.sources[model].notes.values())
-        articles = tallies.total(model, "articles")
+        articles = tallies.total(model, "articles_with_topics")
         may_repeat = ("repeated_rows", "unknown_rows", "untimely_rows")
         further = lists - articles - sum(tallies.total(model, rows) for rows in may_repeat)
         if further > 0:
@@ -82,7 +82,7 @@ def _several_answers(config: Config, inputs: Inputs, totals: Totals) -> Iterator
                 f"{model} has {lists:,} lists of topics for {count(articles, 'article')}, and an "
                 "article gets the topics of all its lists. If calls were repeated or a job ran "
                 f"twice, keep one each, with `{config_key(model)}.where` or a narrower path.",
-                share=min(1, further / articles),
+                share=min(1, further / max(1, articles)),
             )
 
 

@@ -8,12 +8,16 @@ import polars as pl
 from tagscore.configs.errors import some
 from tagscore.configs.model import ALL, PROPENSITY, Config, config_key
 from tagscore.inputs.inputs import Inputs
-from tagscore.inputs.suspicions import plain_spelling
-from tagscore.results.checks.finding import Finding
+from tagscore.inputs.suspicions import is_named_like_an_id, plain_spelling
+from tagscore.inputs.values import edge_text, round_edges
+from tagscore.matching.articles import NO_VALUE
+from tagscore.results.checks.finding import Finding, accepting
 from tagscore.results.checks.spellings import alike
 from tagscore.results.history import History, PastRun
 from tagscore.results.table import derived_from
 from tagscore.states.merge.totals import Totals
+
+_MANY_NUMBERS = 50
 
 
 @derived_from(Config, Inputs, Totals)
@@ -59,6 +63,25 @@ def _near_duplicate_values(config: Config, totals: Totals) -> Iterator[Finding]:
         )
 
 
+@derived_from(Config, Totals)
+def _unbinned_slices(config: Config, totals: Totals) -> Iterator[Finding]:
+    """A cross is passed over, since its values are no longer those of one column."""
+    for name, (column, *others) in config.crosses.items():
+        values = totals.sizes.filter(pl.col("slice_value") != NO_VALUE, slice=name)["slice_value"]
+        numbers = values.unique().cast(pl.Float64, strict=False).sort()
+        may_measure = not (others or column.by or is_named_like_an_id(name) or numbers.has_nulls())
+        if may_measure and len(numbers := numbers.filter(numbers.is_finite())) > _MANY_NUMBERS:
+            cuts = [numbers[len(numbers) * fifth // 5] for fifth in range(1, 5)]
+            edges = ", ".join(map(edge_text, round_edges(cuts)))
+            yield Finding(
+                None,
+                "unbinned_slice",
+                f'The slice "{name}" makes a value of each of {len(numbers):,} numbers. If they '
+                f"measure something, cut them into ranges, as in `{{column: {name}, bins: "
+                f"[{edges}]}}`. If they are codes, set {accepting(config, 'unbinned_slice')}.",
+            )
+
+
 def _date_and_topics(past: PastRun) -> tuple[date, pl.DataFrame]:
     """A run without truth or without predictions names its topics only in its traits, if at all."""
     tables = past.scan("topic_metrics").filter(slice=ALL), past.scan("topic_traits")
@@ -88,4 +111,4 @@ def _changed_topics(totals: Totals, history: History) -> Iterator[Finding]:
         )
 
 
-CHECKS = (_unmatched_topics, _near_duplicate_values, _changed_topics)
+CHECKS = (_unmatched_topics, _near_duplicate_values, _unbinned_slices, _changed_topics)

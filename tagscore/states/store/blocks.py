@@ -21,7 +21,7 @@ from tagscore.sql.database import connect
 from tagscore.states.catalog import STATES
 from tagscore.states.state import State
 from tagscore.states.store.counted import CountedShards, Need, Part, StoredState
-from tagscore.states.store.days import settled_era
+from tagscore.states.store.folds import settled_era
 from tagscore.states.store.names import JointNames, write_names
 from tagscore.states.store.sum_files import SumFiles, write_sums
 

@@ -12,7 +12,7 @@ from tagscore.runtime.cache import Folds, Record
 from tagscore.runtime.entries import Entry, fetch_each
 from tagscore.shards.shard import Shard
 from tagscore.sql.database import Database
-from tagscore.states.store.days import overlaps
+from tagscore.states.store.folds import overlaps
 from tagscore.states.store.names import JointNames
 
 Settings = dict[str, Any]

@@ -89,17 +89,10 @@ def test_no_doubt_falls_on_reuters_tags_at_any_usual_threshold():
     assert doubts(evaluate_quickly(truth=folder / "truth", predictions=models)) == []
 
 
-@needs_data
-@pytest.mark.parametrize(("kept", "expected"), [(1, []), (0.9, [("svm", "unanswered_articles")])])
-def test_a_rivals_sure_articles_tell_a_cautious_model_from_a_cut_one(kept, expected):
-    """The SVM gives 12% of Reuters' articles no tag, and is ahead on the others."""
-    folder = DATA / "reuters"
-    svm = pl.read_parquet(folder / "svm", hive_partitioning=False).sort("article_id")
-    models = {
-        "svm": svm.head(int(svm.height * kept)),
-        "logistic": {"path": folder / "logistic", "threshold": 0.08},
-    }
-    assert doubts(evaluate_quickly(truth=folder / "truth", predictions=models)) == expected
+def test_a_weaker_model_does_not_hide_its_cut_in_a_small_sample():
+    stories = Stories(600)
+    live = stories.tagger(0.74).filter(pl.col("article_id") < 510)
+    assert doubts(stories.compare(live, stories.tagger(0.8))) == [("live", "unanswered_articles")]
 
 
 def test_a_few_heavy_articles_are_enough_for_a_doubt(stories):

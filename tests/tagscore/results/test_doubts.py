@@ -200,12 +200,14 @@ def test_a_second_answer_that_shares_no_topic_is_a_doubt(ranked, tmp_path):
     answers = {
         "asked_again": first[:4].with_columns(topic=["b"]),
         "copied": first,
+        "asked_in_vain": first.with_columns(topic=["NONE"]),
         "retried": first.with_columns(pl.col("topic").list.head(0)),  # a failed call before each
     }
+    untagged = answers["retried"].with_columns(pl.col("article_id") + 40)
     models = {}
     for name, rows in answers.items():
-        save({f"{name}/0.parquet": rows, f"{name}/1.parquet": first}, tmp_path)
-        models[name] = {"path": tmp_path / name, "ranked": ranked}
-    report = evaluate_quickly(truth=first, predictions=models)
+        save({f"{name}/0": rows, f"{name}/1": pl.concat([first, untagged])}, tmp_path)
+        models[name] = {"path": tmp_path / name, "ranked": ranked, "no_topic": ["NONE"]}
+    report = evaluate_quickly(truth=first, predictions=models, population="truth")
     assert doubts(report) == [("asked_again", "several_answers")]
     assert "44 lists of topics for 40 articles" in told(report)

@@ -13,7 +13,7 @@ import polars as pl
 import pytest
 from deltalake import write_deltalake
 
-from tagscore import InputError, evaluate
+from tagscore import InputError, details, evaluate
 from tagscore.configs.errors import NotReadyError
 from tagscore.inputs.discover.listing import find_files
 from tagscore.outputs import store
@@ -120,6 +120,23 @@ def test_old_runs_go_with_their_mark_first_and_the_report_opens(s3, bucket, tmp_
     monkeypatch.setattr(store, "is_abandoned", lambda _: True)
     evaluate_quickly(**settings, as_of="2026-03-09", keep_days=1)
     assert [name[-5:] for name in storage.children(f"{output}/runs")] == ["03-09"]
+
+
+def test_details_on_s3_are_whole_or_refused(bucket, monkeypatch):
+    def dying(*_):
+        raise KeyboardInterrupt
+
+    folder = f"s3://{bucket}/details"
+    models = {"live": pairs("1 a"), "new": pairs("1 b")}
+    details(truth=pairs("1 a"), predictions=models, to=folder)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(storage, "copy_file", dying)
+        details(truth=pairs("1 b"), predictions=models, to=folder)
+    assert "is not whole" in command("query", folder, "from cells").stderr
+
+    found = details(truth=pairs("1 b"), predictions=models, to=folder)
+    assert found.flips.collect()["change"].to_list() == ["fixed", "fixed"]
+    assert query(folder, "select change from flips") == [("fixed",), ("fixed",)]
 
 
 def test_each_bucket_is_asked_in_its_own_region(s3, monkeypatch):

@@ -9,7 +9,7 @@ from tagscore.configs.errors import InputError
 from tagscore.configs.model import Config
 from tagscore.inputs.inputs import Inputs
 from tagscore.matching.articles import TwoValuesError
-from tagscore.matching.lineup import Lineup, line_up
+from tagscore.matching.lineup import Lineup, ModelLineup, line_up
 from tagscore.matching.loaded import LoadedShard
 from tagscore.matching.rules import Rules, make_rules
 from tagscore.runtime.cache import Folds, digest
@@ -17,14 +17,16 @@ from tagscore.runtime.entries import building
 from tagscore.runtime.jobs import CachedJob
 from tagscore.runtime.workspace import Workspace
 from tagscore.shards.homes import HashJob, hashes_key, write_hashes
+from tagscore.shards.plan import make_whole, plan_shards
 from tagscore.shards.shard import Shard
 from tagscore.sql.database import Database, connect
 from tagscore.states.catalog import STATES
 from tagscore.states.count.counter import SumCounter
+from tagscore.states.count.exports import Export
 from tagscore.states.count.headings import Headings
 from tagscore.states.state import State
 from tagscore.states.store.counted import CountedShard, CountedShards, Need, Part
-from tagscore.states.store.days import plan_folds, serves
+from tagscore.states.store.folds import plan_folds, serves
 from tagscore.states.store.names import write_names
 
 _FOLDS = "folds.json"
@@ -34,13 +36,28 @@ class CountJob(CachedJob):
     shard: Shard
     rules: Rules
     needs: list[Need]
+    export: Export | None
     cuts: list[date]  # by which its days are folded
     hashes: str | None  # an entry to make too, of its ids' hashes
     shared: str  # the folder with the tables that the rules name
     database_memory: int
 
 
-def count_ahead(workspace: Workspace, config: Config, inputs: Inputs, shards: list[Shard]) -> None:
+def count_archive(
+    workspace: Workspace, config: Config, inputs: Inputs, export: Export | None = None
+) -> CountedShards:
+    """From the inputs' files to the states of whole shards, in steps of the runner."""
+    step = workspace.runner.step
+    plan = step(plan_shards, workspace, inputs.sources)
+    step(count_ahead, workspace, config, inputs, plan.to_count_ahead, export)
+    shards = step(make_whole, workspace, plan)
+    for_counting = workspace.with_room_for(max(map(plan.footprints.in_memory, shards)))
+    return step(count_shards, for_counting, config, inputs, shards, export)
+
+
+def count_ahead(
+    workspace: Workspace, config: Config, inputs: Inputs, shards: list[Shard], export: Export | None
+) -> None:
     """Count new shards as they lie, and keep their hashes. Then most files are read only once.
 
     A shard may yet turn out to lack rows of its articles, so no fault that shows here stands.
@@ -48,15 +65,15 @@ def count_ahead(workspace: Workspace, config: Config, inputs: Inputs, shards: li
     unhashed = workspace.claim_missing(HashJob.stage, map(hashes_key, shards))
     new = [shard for shard in shards if hashes_key(shard) in unhashed]
     with suppress(InputError):
-        _count(workspace, config, inputs, new, hashes=unhashed)
+        _count(workspace, config, inputs, new, export, hashes=unhashed)
 
 
 def count_shards(
-    workspace: Workspace, config: Config, inputs: Inputs, shards: list[Shard]
+    workspace: Workspace, config: Config, inputs: Inputs, shards: list[Shard], export: Export | None
 ) -> CountedShards:
     """The states of whole shards. Those that lie as they did when counted ahead are done."""
     try:
-        counted = _count(workspace, config, inputs, shards, hashes={})
+        counted = _count(workspace, config, inputs, shards, export, hashes={})
     except TwoValuesError as error:
         raise error.with_files(inputs.sources) from None
     workspace.cache.manifest.folds = {shard.folds_key: shard.folds for shard in counted.shards}
@@ -68,10 +85,11 @@ def _count(
     config: Config,
     inputs: Inputs,
     shards: list[Shard],
+    export: Export | None,
     hashes: dict[str, str],
 ) -> CountedShards:
     rules, needs = make_rules(workspace, config, inputs), _find_needs(config, inputs)
-    settings = digest(rules, needs, [STATES[need.state].definition() for need in needs])
+    settings = digest(rules, needs, export, [STATES[need.state].definition() for need in needs])
     manifest, unfolded_days = workspace.cache.manifest, workspace.budget.sizes.unfolded_days
     # Before their rows are sent home, two shards may be copies of each other.
     by_key = {digest(settings, shard.key): shard for shard in shards}
@@ -83,6 +101,7 @@ def _count(
             shard=shard,
             rules=rules,
             needs=needs,
+            export=export,
             cuts=planned.cuts,
             hashes=hashes.get(hashes_key(shard)),
             shared=workspace.shared,
@@ -127,13 +146,15 @@ def count_shard(path: str) -> None:
         write_names("topics", shard.topic_names.to_frame("topic"), folder)
         headings = Headings(shard)
         write_names("slices", headings.names, folder)
-        line_up(shard, partial(_count_source, job.needs, headings, database, folder))
+        line_up(shard, partial(_count_source, job, headings, database, folder))
 
 
 def _count_source(
-    needs: list[Need], headings: Headings, database: Database, folder: Path, lineup: Lineup
+    job: CountJob, headings: Headings, database: Database, folder: Path, lineup: Lineup
 ) -> None:
-    for need in needs:
+    if job.export and isinstance(lineup, ModelLineup):
+        job.export.write(lineup, folder)
+    for need in job.needs:
         if lineup.source not in need.sources:
             continue
         state, file = STATES[need.state], folder / need.file_name(lineup.source)
