@@ -3,27 +3,25 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import (
     BeforeValidator,
     ByteSize,
     Field,
-    FiniteFloat,
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     TypeAdapter,
-    ValidationError,
     field_validator,
-    model_validator,
 )
 
 from tagscore.configs.gates import Gate
 from tagscore.configs.inputs import Articles, Input, Pairs, Predictions, Topics
 from tagscore.configs.section import Location, Name, Precision, Section
+from tagscore.configs.slices import Slice, SliceColumn, slice_name
 
 TRUTH = "truth"
 ARTICLES = "articles"
@@ -104,55 +102,6 @@ class Ranking(Section):
     @property
     def thresholds(self) -> list[float]:
         return sorted(set(self.grid or (step / 100 for step in range(1, 100))))
-
-
-class SliceColumn(Section):
-    column: Name
-    by: Literal["day", "week", "month", "year"] | None = None
-    bins: list[float] | list[date] | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _accept_a_bare_name(cls, given: Any) -> Any:
-        return given if isinstance(given, dict | SliceColumn) else {"column": given}
-
-    @field_validator("bins", mode="before")
-    @classmethod
-    def _be_rising_edges(cls, given: Any) -> Any:
-        if given is None:
-            return None
-        for kind in (list[FiniteFloat], list[date]):
-            with suppress(ValidationError):
-                edges: Any = TypeAdapter(kind).validate_python(given)
-                if 0 < len(edges) <= 100 and edges == sorted(set(edges)):
-                    return edges
-        raise ValueError("should be up to 100 rising numbers or dates, like [100, 400]")
-
-    @model_validator(mode="after")
-    def _be_cut_one_way(self) -> Self:
-        if self.by and self.bins:
-            raise ValueError("has both `by` and `bins`. Keep one")
-        return self
-
-    @property
-    def name(self) -> str:
-        return f"{self.column}:{self.by}" if self.by else self.column
-
-    @property
-    def key(self) -> str:
-        """Unlike its name, this differs where two slices cut one column into different bins."""
-        return " ".join([self.name, *map(str, self.bins or ())])
-
-    @property
-    def is_by_date(self) -> bool:
-        return bool(self.by or (self.bins and isinstance(self.bins[0], date)))
-
-
-Slice = Annotated[
-    list[SliceColumn],
-    BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given]),
-    Field(min_length=1),
-]
 
 
 class Examples(Section):
@@ -381,10 +330,6 @@ class Config(Section):
 
     def rename(self, topic: str) -> str:
         return self.aliases.get(topic, topic)
-
-
-def slice_name(columns: list[SliceColumn]) -> str:
-    return "/".join(column.name for column in columns)
 
 
 def name_models(predictions: Any) -> dict[str, Any]:

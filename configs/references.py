@@ -5,7 +5,8 @@ from datetime import date
 
 from tagscore.configs.errors import suggest
 from tagscore.configs.gates import Gate
-from tagscore.configs.model import ALL, PROPENSITY, RECENT, Config, config_key, slice_name
+from tagscore.configs.model import ALL, PROPENSITY, RECENT, Config, config_key
+from tagscore.configs.slices import slice_name
 
 
 def broken_references(config: Config) -> Iterator[str]:

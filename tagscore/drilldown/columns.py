@@ -1,7 +1,4 @@
-"""Which columns of `articles` are searched, and into which values or ranges each is cut.
-
-That goes by a sample of the listed articles. Their ids choose it, so no layout changes it.
-"""
+"""Which columns of `articles` are searched, and into which values or ranges each is cut."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,27 +7,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from tagscore.configs.errors import InputError, some
-from tagscore.configs.model import ARTICLES, Config, SliceColumn
+from tagscore.configs.model import ARTICLES, Config
+from tagscore.configs.slices import SliceColumn
+from tagscore.drilldown.sample import draw_sample, why_unreadable
 from tagscore.inputs.columns import UNNAMED, columns_in_use, require_column
 from tagscore.inputs.inputs import Inputs
-from tagscore.inputs.rows import ATTRIBUTE, DAY, Column, SourceFile, read_rows
+from tagscore.inputs.rows import ATTRIBUTE
 from tagscore.inputs.sources import Source
 from tagscore.inputs.suspicions import is_named_like_an_id
 from tagscore.inputs.values import Edges, UserColumn, range_names, round_edges
 from tagscore.matching.slice_values import MOST_SLICE_VALUES
 from tagscore.runtime.budget import MB, Budget
-from tagscore.runtime.log import log
-from tagscore.shards.hashing import hash_texts
 
 MOST_COLUMNS = 20
 _BYTES_PER_COLUMN = 20 * MB
 MOST_RANGES = 32
-_SAMPLE = 100_000  # articles
-_LONG_TEXT = 80  # bytes, on average
 _FEW_NUMBERS = 10  # are values, and not cut into ranges
 _FEW_PHRASES = 50  # are names, and more are free text
 # One edge lies between each two of these quantiles.
@@ -64,8 +57,8 @@ def choose_columns(config: Config, inputs: Inputs, wanted: Sequence[str], budget
     source = inputs.sources[ARTICLES]
     names = _candidates(config, source, wanted)
     _require_few(names, budget)
-    passed_over = {name: why for name in names if (why := _why_unreadable(source, name))}
-    sample = _draw_sample(inputs, [name for name in names if name not in passed_over])
+    passed_over = {name: why for name in names if (why := why_unreadable(source, name))}
+    sample = draw_sample(inputs, [name for name in names if name not in passed_over])
     searched = []
     for name in (name for name in names if name not in passed_over):
         found = _cut(name, sample, config.date_format)
@@ -88,15 +81,9 @@ def _candidates(config: Config, source: Source, wanted: Sequence[str]) -> list[s
     names = [require_column(name, offered, config.articles.path, "--column") for name in wanted]
     if not wanted:
         specs = [spec for spec in config.sources.values() if spec.path == config.articles.path]
-        taken = [
-            config.weight,
-            config.cluster,
-            *(name for spec in specs for name in columns_in_use(spec)),
-        ]
-        own = {name.casefold() for name in taken if name}
-        names = [
-            name for name in offered if name.casefold() not in own and not UNNAMED.fullmatch(name)
-        ]
+        taken = [name for spec in specs for name in columns_in_use(spec)]
+        own = {name.casefold() for name in [*taken, config.weight, config.cluster] if name}
+        names = [name for name in offered if not (name.casefold() in own or UNNAMED.match(name))]
     return list(dict.fromkeys(names))
 
 
@@ -109,55 +96,6 @@ def _require_few(names: list[str], budget: Budget) -> None:
             f"some of {some(names, 8)}, each with --column, or in Python with `columns`."
             + (f" Or set {needed}." if len(names) <= MOST_COLUMNS else "")
         )
-
-
-def _with_columns(source: Source, file: SourceFile, names: list[str]) -> SourceFile:
-    """Set to read only the ids, any day, and those columns."""
-    columns = {name: file.columns[name] for name in ("article_id", DAY) if name in file.columns}
-    columns |= {
-        ATTRIBUTE + name: Column(name=source.find_column(file, name) or name) for name in names
-    }
-    return file.model_copy(update={"columns": columns})
-
-
-def _why_unreadable(source: Source, name: str) -> str | None:
-    """By the start of its first file."""
-    if any(source.find_column(file, name) is None for file in source.filled_files):
-        return "not in every file"
-    try:
-        texts = next(read_rows(_with_columns(source, source.filled_files[0], [name])))[
-            ATTRIBUTE + name
-        ]
-    except InputError:
-        return "lists, or another type that is no text"
-    return "free text" if (pc.mean(pc.binary_length(texts)).as_py() or 0) > _LONG_TEXT else None
-
-
-def _draw_sample(inputs: Inputs, names: list[str]) -> pl.DataFrame:
-    """All rows of the articles with the least hashes on the judged days. Its columns are texts."""
-    source, sample, highest = inputs.sources[ARTICLES], pl.DataFrame(), np.uint64(2**64 - 1)
-    for done, file in enumerate(source.filled_files):
-        log.info("Looking at the columns", extra={"progress": (done, len(source.filled_files))})
-        for batch in read_rows(_with_columns(source, file, names)):
-            hashes = hash_texts(batch["article_id"])
-            rows = pl.DataFrame(
-                batch.append_column("hash", pa.array(hashes)).filter(hashes <= highest)
-            )
-            if DAY in rows.columns:
-                rows = rows.filter(inputs.calendar.judged.include(rows[DAY]))
-            sample = pl.concat([sample, rows], how="diagonal")
-            if sample.height > 1.25 * _SAMPLE:
-                sample = _thinned(sample)
-                highest = sample["hash"].to_numpy().max()
-    if sample.is_empty():
-        raise InputError("`articles` lists none on the judged days. Check --since and --as-of.")
-    return _thinned(sample)
-
-
-def _thinned(sample: pl.DataFrame) -> pl.DataFrame:
-    """It goes through Arrow, since a filter alone would keep all texts in memory."""
-    highest = pl.col("hash").bottom_k(_SAMPLE).max()
-    return pl.DataFrame(sample.filter(pl.col("hash") <= highest).to_arrow())
 
 
 def _cut(name: str, sample: pl.DataFrame, date_format: str | None) -> list[Searched] | str:

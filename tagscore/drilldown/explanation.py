@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from tagscore.configs.model import Config, SliceColumn, slice_name
+from tagscore.configs.model import Config
+from tagscore.configs.slices import SliceColumn, slice_name
 from tagscore.drilldown.columns import Choice, Searched
 from tagscore.drilldown.groups import Condition
 from tagscore.drilldown.one_pass import Exported, Inquiry
@@ -95,13 +96,11 @@ def describe(
 
 
 def _headline(named: list["_Named"], exported: Exported, tested: bool) -> Note:
-    words = (
-        "No kind of article stands out from the others"
-        if tested
-        else "There are too few articles to search"
-    )
-    if kinds := {each.found.group for each in named}:
-        words = f"{count(len(kinds), 'kind')} of article stand{'s' * (len(kinds) == 1)} out"
+    words = "There are too few articles to search"
+    if kinds := len({each.found.group for each in named}):
+        words = f"{count(kinds, 'kind')} of article {'stands' if kinds == 1 else 'stand'} out"
+    elif tested:
+        words = "No kind of article stands out from the others"
     if exported.doubts.findings:
         return Note("warning", f"{words}, but the numbers are in doubt.")
     if exported.warnings:

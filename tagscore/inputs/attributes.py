@@ -1,7 +1,8 @@
 """Where an article's attributes come from: its day, weight, cluster and other columns."""
 
 from tagscore.configs.errors import Faults, InputError, some
-from tagscore.configs.model import ARTICLES, RECENT, TRUTH, Config, SliceColumn
+from tagscore.configs.model import ARTICLES, RECENT, TRUTH, Config
+from tagscore.configs.slices import SliceColumn
 from tagscore.inputs.columns import did_you_mean, find_column, require_column, require_columns
 from tagscore.inputs.rows import ATTRIBUTE, CLUSTER, DAY, WEIGHT, Column, SourceFile
 from tagscore.inputs.sources import Source

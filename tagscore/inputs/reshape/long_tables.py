@@ -82,15 +82,12 @@ class Reshaping:
         if self._spec.layout != "list_text":
             self._refuse_lists_as_text(rows)
         rows = self._without_no_topic(self._split_scores(rows))
-        if (
-            self._is_ranked
-            or cells.schema["topic"] == pl.List
-            or rows.height > _JOINED * len(cells)
-        ):
+        has_lists = cells.schema["topic"] == pl.List or rows.height > _JOINED * cells.height
+        if has_lists or self._is_ranked:
             self.filled_lists = rows.drop_nulls("topic")["cell"].n_unique()
-        return (
-            self._score_by_place(rows) if self._is_ranked else self._read_scores(rows.drop("cell"))
-        )
+        if self._is_ranked:
+            return self._score_by_place(rows)
+        return self._read_scores(rows.drop("cell"))
 
     def _cells(self) -> pl.DataFrame:
         """The batch's columns in use, under our names."""

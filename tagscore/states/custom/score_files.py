@@ -117,10 +117,10 @@ class _Reader:
         )
 
     def take_down_to(self, score: float) -> list[ScoredCells]:
-        counts = [
-            bisect_right(held.score, -score, key=lambda each: -float(each)) for held in self._held
-        ]
-        taken = [held[:count] for held, count in zip(self._held, counts, strict=True)]
-        rest = [held[count:] for held, count in zip(self._held, counts, strict=True)]
-        self._held = [held for held in rest[:-1] if len(held.score)] + rest[-1:]
+        taken, left = [], []
+        for held in self._held:
+            count = bisect_right(held.score, -float(score), key=lambda each: -float(each))
+            taken.append(held[:count])
+            left += [held[count:]] if count < len(held.score) else []
+        self._held = left or [taken[-1][:0]]  # which gives an empty batch its types
         return taken

@@ -10,7 +10,7 @@ import yaml
 from scipy.stats import binom, norm
 
 from tagscore import InputError, evaluate, explain
-from tagscore.drilldown import columns
+from tagscore.drilldown import sample
 from tagscore.metrics.saddlepoint import LowTail
 from tests.stories import Stories
 from tests.support import QUICK, command, save, told, write_config
@@ -105,7 +105,7 @@ def test_a_milder_fault_beside_a_grave_one_is_named_too(stories):
 
 
 def test_one_bad_day_shows_among_many_and_its_own_articles_choose_the_columns(monkeypatch):
-    monkeypatch.setattr(columns, "_SAMPLE", 1000)
+    monkeypatch.setattr(sample, "_SAMPLE", 1000)
     stories = Stories(20_000, days=200)
     stories.articles = stories.articles.select(ID, "date", feed=ID % 2 == 0)
     tags = weakened(stories, stories.tagger(0.9), (ID >= 19_900) & pl.col("feed"), 1)

@@ -38,7 +38,7 @@ def test_a_key_covers_all_code_that_its_job_imports():
         ("sql/states/ranks.sql", ["states"]),
         ("outputs/summary.py", []),
         ("starter/ids.py", []),
-        ("cli.py", []),
+        ("cli/commands.py", []),
     ],
 )
 def test_a_change_redoes_only_the_entries_that_it_can_shape(file, stages, tmp_path):

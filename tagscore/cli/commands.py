@@ -1,4 +1,4 @@
-"""The command line. Each command imports what it needs, so that --help answers at once."""
+"""The commands. Each imports what it needs, so that --help answers at once."""
 
 import atexit
 import gc
@@ -7,8 +7,6 @@ import json
 import os
 import shlex
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import UTC, date, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -17,14 +15,28 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
-from tagscore.configs.errors import InputError, RunError
+from tagscore.cli.options import (
+    Articles,
+    AsOf,
+    ConfigFile,
+    Format,
+    NoPrefect,
+    Paths,
+    Predictions,
+    Since,
+    Topics,
+    Truth,
+    Until,
+    Verbose,
+    date_option,
+    path_option,
+)
+from tagscore.cli.working import FAILED, GATE_FAILED, explaining, working
 from tagscore.runtime.allocators import reuse_freed_memory
 
 if TYPE_CHECKING:
     from tagscore.drilldown.one_pass import Inquiry
     from tagscore.outputs.outcome import Outcome
-
-FAILED, BAD_INPUT, GATE_FAILED = 1, 2, 3
 
 app = typer.Typer(
     help="Evaluate multilabel taggers on archives of any size.",
@@ -33,33 +45,6 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-
-Format = Literal["text", "markdown", "json"]
-NoPrefect = Annotated[bool, Option("--no-prefect", help="Run the same steps without Prefect.")]
-Verbose = Annotated[bool, Option("--verbose", "-v", help="Show every step, and Prefect's log.")]
-
-
-def _path(help: str, metavar: str = "PATH") -> Any:
-    return Option(metavar=metavar, help=help, show_default=False)
-
-
-def _date(help: str) -> Any:
-    return Option(formats=["%Y-%m-%d"], metavar="DATE", help=help)
-
-
-ConfigFile = Annotated[Path, Argument(help="A YAML config.")]
-AsOf = Annotated[datetime | None, _date("The run's date; by default today.")]
-Since = Annotated[datetime | None, _date("The first day of articles to take.")]
-Until = Annotated[datetime | None, _date("The last day of articles to take.")]
-
-# A list notices when a flag is repeated.
-Paths = list[str] | None
-Truth = Annotated[Paths, _path("True (article_id, topic) pairs: a file, folder or glob.")]
-Predictions = Annotated[
-    Paths, _path("A model's pairs, with or without a score. Repeat it for more.", "[NAME=]PATH")
-]
-Topics = Annotated[Paths, _path("The vocabulary.")]
-Articles = Annotated[Paths, _path("The articles, and columns to slice by.")]
 
 
 def _show_version(wanted: bool) -> None:
@@ -83,36 +68,6 @@ def _start(
     atexit.register(gc.freeze)
 
 
-@contextmanager
-def _explaining() -> Iterator[None]:
-    """Known failures end in a message and an exit code. Only a bug shows a traceback."""
-    from tagscore.outputs.terminal import say
-
-    try:
-        yield
-    except BrokenPipeError:  # as under `| head`; Typer ends quietly
-        raise
-    except (InputError, RunError) as error:
-        say(str(error), "red", aside=True)
-        raise typer.Exit(BAD_INPUT if isinstance(error, InputError) else FAILED) from None
-    except OSError as error:
-        place = f": {error.filename}" if error.filename else ""
-        cause = f"{error.strerror or error}{place}".rstrip(".")
-        say(f"The run failed. {cause}. Earlier runs are untouched.", "red", aside=True)
-        raise typer.Exit(FAILED) from None
-
-
-@contextmanager
-def _working(verbose: bool) -> Iterator[None]:
-    from tagscore.outputs.terminal import showing_progress
-    from tagscore.runtime.stopping import stopping_in_time
-
-    if not verbose:
-        os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-    with stopping_in_time(), _explaining(), showing_progress(verbose):
-        yield
-
-
 @app.command()
 def init(
     config: Annotated[Path, Argument(help="The file to write.")] = Path("tagscore.yaml"),
@@ -125,7 +80,7 @@ def init(
     from tagscore.outputs.terminal import say
     from tagscore.starter.writing import write_config
 
-    with _working(verbose=False):
+    with working(verbose=False):
         inputs = _inputs(predictions, truth=truth, articles=articles, topics=topics)
         written = write_config(config, inputs)
     say(written.text)
@@ -140,7 +95,7 @@ def check(config: ConfigFile) -> None:
     from tagscore.flows.checking import check_config
     from tagscore.outputs.terminal import say
 
-    with _working(verbose=False):
+    with working(verbose=False):
         warnings = check_config(config)
     for warning in warnings:
         say(warning, "yellow")
@@ -154,7 +109,9 @@ def evaluate(
     predictions: Predictions = None,
     articles: Articles = None,
     topics: Topics = None,
-    output: Annotated[str | None, _path("Where runs are published; by default ./reports.")] = None,
+    output: Annotated[
+        str | None, path_option("Where runs are published; by default ./reports.")
+    ] = None,
     memory: Annotated[
         str | None, Option(metavar="SIZE", help="For the whole process, like 2GB.")
     ] = None,
@@ -174,7 +131,7 @@ def evaluate(
 def _inputs(predictions: Paths, **others: Paths) -> dict[str, Any]:
     from tagscore.inputs.discover.command_line import models_of, only_path
 
-    with _explaining():
+    with explaining():
         paths = {key: only_path(f"--{key}", given) for key, given in others.items()}
         return paths | {"predictions": models_of(predictions)}
 
@@ -194,7 +151,7 @@ def _evaluate(
     from tagscore.outputs.terminal import say
     from tagscore.runtime.jobs import Runner
 
-    with _working(verbose):
+    with working(verbose):
         config = load_checked(file, overrides)
         day = as_of or config.date_at(datetime.now(UTC))
         if no_prefect:
@@ -236,7 +193,7 @@ def _show(outcome: "Outcome", format: Format) -> None:
 @app.command()
 def details(
     config: ConfigFile,
-    to: Annotated[str, _path("A new folder, or one with earlier details.", "FOLDER")],
+    to: Annotated[str, path_option("A new folder, or one with earlier details.", "FOLDER")],
     as_of: AsOf = None,
     since: Since = None,
     until: Until = None,
@@ -247,7 +204,7 @@ def details(
     from tagscore.outputs.terminal import say
     from tagscore.results.words import count
 
-    with _working(verbose):
+    with working(verbose):
         folder, articles = write_details(_inquiry(config, as_of, since, until), to)
     say(f"Wrote the details of {count(articles, 'judged article')} to {folder}.")
     say(f'Ask for articles, cells or flips: tagscore query {shlex.quote(to)} "from cells limit 10"')
@@ -257,7 +214,7 @@ def details(
 def explain(
     config: ConfigFile,
     column: Annotated[
-        Paths, _path("A column of `articles` to search. Repeat it; by default all.", "NAME")
+        Paths, path_option("A column of `articles` to search. Repeat it; by default all.", "NAME")
     ] = None,
     as_of: AsOf = None,
     since: Since = None,
@@ -271,7 +228,7 @@ def explain(
     from tagscore.outputs.summary.formats import as_markdown
     from tagscore.outputs.terminal import Terminal, say, show_summary
 
-    with _working(verbose):
+    with working(verbose):
         found = explain_models(_inquiry(config, as_of, since, until), column or [])
     if format == "text":
         show_summary(summary_of(found), Terminal())
@@ -294,13 +251,13 @@ def _inquiry(file: Path, *days: datetime | None) -> "Inquiry":
 def report(
     output: Annotated[str, Argument(help="The `output` of a config, or one run's folder.")],
     to: Annotated[Path, Option(metavar="FILE", help="Where to write the page.")],
-    as_of: Annotated[datetime | None, _date("The run's date; by default the latest.")] = None,
+    as_of: Annotated[datetime | None, date_option("The run's date; by default the latest.")] = None,
 ) -> None:
     """Draw the page of a published run from its tables. The run stays as it is."""
     from tagscore.outputs.report.page import redraw_report
     from tagscore.outputs.terminal import say
 
-    with _explaining():
+    with explaining():
         title = redraw_report(_location(output), as_of.date() if as_of else None, to)
     say(f"Wrote {to}: {title}.")
 
@@ -319,7 +276,7 @@ def demo(
     from tagscore.demo import make_demo
     from tagscore.outputs.terminal import say
 
-    with _working(verbose):
+    with working(verbose):
         config = make_demo(folder, date.today())
     _evaluate(config, {}, date.today(), "text", no_prefect, verbose)
     say(f"\nThis archive is synthetic. Edit {config}, then run: tagscore evaluate {config}")
@@ -328,7 +285,7 @@ def demo(
 @app.command()
 def schedule(config: Annotated[Path, Argument(help="A config with `schedule`.")]) -> None:
     """Serve the nightly deployment until stopped. Needs a Prefect server at PREFECT_API_URL."""
-    with _explaining():
+    with explaining():
         from tagscore.flows.evaluate import serve_nightly
 
         serve_nightly(config)
@@ -345,16 +302,18 @@ def query(
     from tagscore.outputs.query import query_folder
 
     shows = {"table": terminal.show_table, "csv": terminal.show_csv, "json": terminal.show_json}
-    with _explaining():
+    with explaining():
         shows[format](query_folder(_location(output), sql))
 
 
 @app.command()
 def baselines(
-    train_features: Annotated[str, _path("article_id, with a `text` column or numeric columns.")],
-    train_truth: Annotated[str, _path("The training articles' (article_id, topic) pairs.")],
-    features: Annotated[str, _path("The articles to tag, with the same columns.")],
-    output: Annotated[str, _path("Each method writes to a folder in here.")],
+    train_features: Annotated[
+        str, path_option("article_id, with a `text` column or numeric columns.")
+    ],
+    train_truth: Annotated[str, path_option("The training articles' (article_id, topic) pairs.")],
+    features: Annotated[str, path_option("The articles to tag, with the same columns.")],
+    output: Annotated[str, path_option("Each method writes to a folder in here.")],
     method: Annotated[
         list[str] | None,
         Option(
@@ -373,7 +332,7 @@ def baselines(
     from tagscore.outputs.terminal import say, show_grid
     from tagscore.runtime.jobs import Runner
 
-    with _working(verbose):
+    with working(verbose):
         from tagscore.baselines.request import Request
         from tagscore.flows.training import run_baselines
 
