@@ -2,15 +2,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Bytecode, as an installed package has it, for the many processes that tests and benchmarks start.
 COMPILE := $(BIN)/python -m compileall -q tagscore flows metrics sql configs
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist worksteal
 
-.PHONY: demo test lint docs benchmark
+.PHONY: demo test test-long lint docs benchmark
 
 demo: .venv/.demo
 	$(BIN)/tagscore demo
 
 test: .venv/.dev
 	$(COMPILE)
-	$(BIN)/pytest --numprocesses 2 --dist worksteal
+	$(PYTEST) -m "not (service or long)"
+
+test-long: .venv/.dev
+	$(COMPILE)
+	$(PYTEST) -m "service or long"
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -29,7 +29,9 @@ def pytest_addoption(parser):
 
 def pytest_generate_tests(metafunc):
     if "night_seed" in metafunc.fixturenames:
-        metafunc.parametrize("night_seed", range(metafunc.config.getoption("seeds")))
+        seeds = range(1, metafunc.config.getoption("seeds"))
+        others = [pytest.param(seed, marks=pytest.mark.long) for seed in seeds]
+        metafunc.parametrize("night_seed", [0, *others])
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects

@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 import duckdb
+import pytest
 
 from docs.generate import pages
 from tagscore.configs.gates import Gate
@@ -60,14 +61,17 @@ def assert_prints_what_it_shows(page, tmp_path):
     assert [line for line in shown if line not in shell.stdout] == []
 
 
+@pytest.mark.long
 def test_the_how_to_on_language_models_prints_what_it_shows(tmp_path):
     assert_prints_what_it_shows("how-to/score-a-language-model.md", tmp_path)
 
 
+@pytest.mark.long
 def test_the_how_to_on_a_failed_gate_prints_what_it_shows(tmp_path):
     assert_prints_what_it_shows("how-to/follow-up-a-failed-gate.md", tmp_path)
 
 
+@pytest.mark.long
 def test_the_tutorial_prints_what_it_shows(tmp_path, webhook):
     assert_prints_what_it_shows("tutorial.md", tmp_path)
     [alert] = webhook.texts

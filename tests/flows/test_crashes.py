@@ -46,6 +46,7 @@ def whole_runs(output):
     return len(runs)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("module", "function", "call", "reused"),
     [

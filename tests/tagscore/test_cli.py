@@ -5,11 +5,13 @@ import sys
 from pathlib import Path
 
 import polars as pl
+import pytest
 
 from tagscore import evaluate
 from tests.support import EVERY_TABLE, command, pairs, query, write_config
 
 
+@pytest.mark.long
 def test_the_demo_shows_two_models_two_incidents_and_a_hidden_weak_group(tmp_path, monkeypatch):
     monkeypatch.setattr("tagscore.demo._NIGHTS", 3)
     shown = command("demo", tmp_path, "--no-prefect")

@@ -130,7 +130,11 @@ _DECLARED = [
         "near_duplicate_slice_values",
         "Slice values differ only as near-duplicate topics do, or in leading zeros.",
     ),
-    Kind("unbinned_slice", "A column of numbers has over 50 values in `slices`, and no `bins`."),
+    Kind(
+        "unbinned_slice",
+        "A column of numbers has over 50 values in `slices`, and no `bins`.",
+        level="info",
+    ),
     Kind(
         "joined_topics",
         "A topic holds `|` or is in brackets; or many split, at one character, into other topics; "

@@ -12,6 +12,7 @@ from tests.support import DATA, Tags, command, evaluate_quickly, needs_data, pai
 
 
 @needs_data
+@pytest.mark.long
 def test_the_defaults_reach_the_textbook_scores_on_reuters(tmp_path):
     """On its ten commonest topics, at the classifiers' own thresholds."""
     truth = pl.read_parquet(DATA / "reuters/train_truth.parquet")

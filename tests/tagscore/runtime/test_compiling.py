@@ -32,6 +32,7 @@ print(report.value("micro_recall"), "numba" in sys.modules)
     assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"0.5", b"False"]
 
 
+@pytest.mark.long
 def test_an_empty_file_in_the_cache_is_compiled_again(tmp_path):
     code = """
 import numpy as np
