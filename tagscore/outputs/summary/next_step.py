@@ -1,5 +1,7 @@
 """In words: the one thing to do next. What makes numbers wrong comes before what improves them."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from tagscore.configs.model import ALL
@@ -12,19 +14,26 @@ from tagscore.outputs.summary.verdicts import Verdict, topics_view
 from tagscore.results.checks.kinds import LARGE_SHARE
 from tagscore.results.words import day_in_words, listed
 
+_COMMAND = "tagscore explain"
+
 
 def next_step(
     run: Published, may_mislead: bool, last_day: LastDay, verdicts: list[Verdict]
 ) -> list[Note]:
     step = _repair(run, may_mislead, last_day) or _choose(run, verdicts) or _improve(run)
-    return [step] if step else []
+    if step is None:
+        return []
+    is_behind = any(each.weak_spot or each.loser in run.config.compared_models for each in verdicts)
+    if is_behind and not may_mislead and _COMMAND not in step.text:
+        step = replace(step, text=step.text + _explaining(run, "a model loses"))
+    return [step]
 
 
 def _explaining(run: Published, clause: str, flags: str = "") -> str:
     """A sentence to add, if there are columns to search."""
     if not run.config.articles:
         return ""
-    return f" `tagscore explain{flags}` looks for the kinds of article on which {clause}."
+    return f" `{_COMMAND}{flags}` looks for the kinds of article on which {clause}."
 
 
 def _repair(run: Published, may_mislead: bool, last_day: LastDay) -> Note | None:
