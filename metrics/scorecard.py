@@ -108,11 +108,8 @@ def _within_range(table: pl.DataFrame) -> pl.DataFrame:
 def _score_state(rows: pl.LazyFrame, empty: pl.LazyFrame, metrics: list[Metric]) -> pl.DataFrame:
     key = [*GROUP, "metric"]
     values = {metric.name: metric.formula.value for metric in metrics}
-    parts = {"value": rows, "empty_baseline": empty}
-    labelled = [each.with_columns(part=pl.lit(part)) for part, each in parts.items()]
-    both = pl.concat(labelled, how="diagonal_relaxed")
-    table = aggregate(both, values, "value", by=[*GROUP, "part"])
-    table = table.pivot("part", [*parts], index=key, values="value")
+    table = aggregate(rows, values, "value")
+    table = table.join(aggregate(empty, values, "empty_baseline"), on=key)
     variances = {
         name: intervals.variance(influence) for name, influence in influences(metrics).items()
     }
