@@ -4,7 +4,7 @@ import errno
 import glob
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -76,7 +76,7 @@ class Database:
         return closing(Database(self._connection.cursor))
 
     @contextmanager
-    def using(self, **tables: pl.DataFrame | list[Path] | Stream) -> Iterator[None]:
+    def using(self, **tables: pl.DataFrame | Sequence[Path | str] | Stream) -> Iterator[None]:
         """Let queries read these frames, Parquet files and streams, within the block only."""
         for name, table in tables.items():
             if isinstance(table, pl.DataFrame):
@@ -106,11 +106,6 @@ class Database:
             f"read_parquet(getvariable('{table}_files'), hive_partitioning = false, {matching})"
         )
         self.add_view(table, f"from {source}")
-
-    def add_files(self, table: str, files: list[str]) -> None:
-        """Parquet files with the same columns as one table."""
-        rows = self._connection.read_parquet(literal_paths(files), hive_partitioning=False)
-        rows.create_view(table)
 
     def add_view(self, name: str, sql: str) -> None:
         self._connection.execute(f"create view {name} as\n{sql}")

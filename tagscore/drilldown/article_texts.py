@@ -28,9 +28,8 @@ def with_texts(
     parts = math.ceil(_estimate_bytes(files) * _PARTS_IN_MEMORY / workspace.budget.usable)
     _deal(articles, parts, folder / "articles")
     log.info("Reading examples.columns")
-    _deal(
-        (pl.DataFrame(rows) for file in files for rows in read_rows(file)), parts, folder / "texts"
-    )
+    listed = (pl.DataFrame(rows) for file in files for rows in read_rows(file))
+    _deal(listed, parts, folder / "texts")
     for part in range(parts):
         log.info("Adding examples.columns", extra={"progress": (part, parts)})
         wanted = list(map(pl.DataFrame, streams.read_local(folder / "articles" / str(part))))

@@ -97,10 +97,11 @@ def _write_draft(workspace: Workspace, inquiry: Inquiry) -> tuple[Path, Exported
 
 
 def _slice_columns(config: Config, inputs: Inputs) -> dict[str, str]:
-    """The name of each attribute of the slices."""
+    """The name of each attribute of the slices. The window `recent` is none."""
+    read = inputs.attributes
     columns = (column for columns in config.slices for column in columns)
     names = {ATTRIBUTE + column.key: column.name for column in columns}
-    return {attribute: name for attribute, name in names.items() if attribute in inputs.attributes}
+    return {attribute: name for attribute, name in names.items() if attribute in read}
 
 
 def _distinct_names(wanted: dict[str, str]) -> dict[str, str]:

@@ -41,10 +41,8 @@ class Inquiry:
         """`since` and `until` narrow the days that a run for `as_of` would judge."""
         if not (config.truth and config.predictions):
             raise InputError("This needs both `truth` and `predictions`. Set them in the config.")
-        run, dates = (
-            start_run(config.name, as_of or config.date_at(datetime.now(UTC))),
-            config.dates,
-        )
+        run = start_run(config.name, as_of or config.date_at(datetime.now(UTC)))
+        dates = config.dates
         if not (since or until):
             return cls(config, run)
         if dates is None:
@@ -60,9 +58,8 @@ class Inquiry:
                 "and `dates`."
             )
         config = config.model_copy(update={"dates": dates.model_copy(update={"since": first})})
-        return cls(
-            config, start_run(config.name, last + timedelta(dates.lag_days + dates.truth_lag_days))
-        )
+        judges_last = last + timedelta(days=dates.lag_days + dates.truth_lag_days)
+        return cls(config, start_run(config.name, judges_last))
 
     def workspace(self, folder: Path) -> AbstractContextManager[Workspace]:
         """On this machine, in that folder."""

@@ -56,14 +56,15 @@ def holds_details(folder: str) -> bool:
 
 def list_tables(folder: str) -> dict[str, list[str]]:
     """The files of each."""
-    files = {table: storage.children(f"{folder}/{table}") for table in TABLES}
+    files = {table: _files_of(table, folder) for table in TABLES}
     if not (storage.is_file(f"{folder}/{COMPARED}") and all(files.values())):
         raise InputError(f"{folder} is not whole. Run `tagscore details` again.")
-    paths = {table: [f"{table}/{name}" for name in names] for table, names in files.items()}
-    return {
-        table: [f"{folder}/{path}" for path in filter(_OWN_FILE.fullmatch, paths[table])]
-        for table in TABLES
-    }
+    return files
+
+
+def _files_of(table: str, folder: str) -> list[str]:
+    paths = (f"{table}/{name}" for name in storage.children(f"{folder}/{table}"))
+    return [f"{folder}/{path}" for path in paths if _OWN_FILE.fullmatch(path)]
 
 
 def read_compared(folder: str) -> pl.DataFrame:

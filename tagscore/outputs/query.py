@@ -39,10 +39,9 @@ def query_folder(folder: str, sql: str) -> Iterator[pl.DataFrame]:
 def _ask_details(database: Database, folder: str, sql: str) -> Iterator[pl.DataFrame]:
     tables = details.list_tables(folder) | {"compared": [f"{folder}/{details.COMPARED}"]}
     try:
-        for name, files in tables.items():
-            database.add_files(name, files)
-        database.add_view("flips", query_text(details.FLIPS))
-        yield from database.ask(sql)
+        with database.using(**tables):
+            database.add_view("flips", query_text(details.FLIPS))
+            yield from database.ask(sql)
     except (duckdb.Error, OSError) as error:
         hint = "Tables: articles, cells.\nViews: flips."
         raise InputError(f"The query failed. {error}\n{hint}") from None
