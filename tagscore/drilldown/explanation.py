@@ -149,11 +149,11 @@ def _notes(subject: Subject, named: list["_Named"], results: dict[Subject, Outco
     if reference is None:
         has_losses = any(each.subject.model == model for each in named)
         start = "Apart from where it loses, it" if has_losses else "It"
-        return [Note("info", f"{model} has F1 {f1}. {start} is weak on none of {groups}.")]
+        return [Note("info", f"{model} has F1 {f1}. {start} is not shown weak on any of {groups}.")]
     overall = f"{model} has F1 {f1} against {reference}'s {number(float(whole.reference_f1))}"
     if whole.value < 0:
-        return [Note("info", f"{overall}. It is further behind on none of {groups}.")]
-    return [Note("info", f"{overall}. It loses on none of {groups}.")]
+        return [Note("info", f"{overall}. It is not shown further behind on any of {groups}.")]
+    return [Note("info", f"{overall}. It is not shown to lose on any of {groups}.")]
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,9 @@ def test_a_smaller_gain_and_a_loss_everywhere_are_no_kind_of_article(stories):
     }
     found = search(stories, models)
     assert [(each["model"], each["compared_to"]) for each in found.groups] == [("better", None)]
-    assert re.search(r"worse has F1 0.5.*? It is further behind on none of \d,\d{3} ", told(found))
+    assert re.search(
+        r"worse has F1 0.5.*? It is not shown further behind on any of \d,\d{3} ", told(found)
+    )
 
 
 def test_a_fault_on_most_articles_is_named_once_and_hides_none_within_it(stories):
