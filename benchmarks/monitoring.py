@@ -45,9 +45,9 @@ def _count_model(tables: Tables, truth: pl.DataFrame, day: int, model: str) -> D
     sizes = places.group_by(_PLACE).agg(articles=pl.len(), labelled=is_labelled.sum())
     outcomes = cells.group_by("article_id").agg(pl.sum(*_OUTCOMES))
     shapes = places.filter(slice="all").join(outcomes, on="article_id", how="left").fill_null(0)
-    shapes = shapes.group_by(*_PLACE, *_OUTCOMES).agg(articles=pl.len())
+    shapes = shapes.group_by(*_PLACE, *_OUTCOMES).agg(articles=pl.len(), unverified=0)
     return [
-        _unweighted(tags, *_OUTCOMES),
+        _unweighted(tags.with_columns(unverified=0), *_OUTCOMES),
         *(_unweighted(each, "articles") for each in (sizes, shapes)),
     ]
 

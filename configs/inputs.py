@@ -105,6 +105,26 @@ class Pairs(Input):
         return dict.fromkeys(self.positive_if, "positive_if") | super().columns | topic
 
 
+class Truth(Pairs):
+    unlisted: Literal["negative", "unknown"] | None = None
+    rater: Name | None = None
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return ({self.rater: "rater"} if self.rater else {}) | super().columns
+
+
+class Sheets(Truth):
+    """The truth of a config with `audits`, in the columns that `tagscore audit` writes."""
+
+    topic: Name = "topics"
+    separator: Name | None = "|"
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return super().columns | {"weight": "weight", "done": "done"}
+
+
 class Predictions(Pairs):
     score: Name | None = None
     threshold: float | None = None

@@ -14,7 +14,7 @@ from tagscore.configs.model import ONLY_MODEL, Config, name_models
 from tagscore.configs.section import Location
 from tagscore.configs.validation import Validated, validate
 
-_PATH_KEYS = ("truth", "articles", "topics", "output")
+_PATH_KEYS = ("truth", "audits", "articles", "topics", "output")
 _DEEPEST = 20  # levels of nesting
 
 

@@ -15,16 +15,18 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     TypeAdapter,
+    ValidationInfo,
     field_validator,
 )
 
 from tagscore.configs.gates import Gate
-from tagscore.configs.inputs import Articles, Input, Pairs, Predictions, Topics
+from tagscore.configs.inputs import Articles, Input, Pairs, Predictions, Sheets, Topics, Truth
 from tagscore.configs.section import Location, Name, Precision, Section
 from tagscore.configs.slices import Slice, SliceColumn, slice_name
 
 TRUTH = "truth"
 ARTICLES = "articles"
+AUDITS = "audits"
 ALL = "all"
 RECENT = "recent"
 ONLY_MODEL = "model"
@@ -156,12 +158,15 @@ class Notify(Section):
 
 class Config(Section):
     name: Name = "default"
-    truth: Pairs | None = None
+    audits: Location | None = None
+    truth: Truth | None = Field(default=None, validate_default=True)  # with `audits`, those sheets
     predictions: dict[Name, Predictions] = Field(default_factory=dict)
     articles: Articles | None = None
     topics: Topics | None = None
     aliases: dict[Name, Name] = Field(default_factory=dict)
-    population: Literal["union", "truth", "articles"] = "union"
+    population: Literal["union", "truth", "articles"] = Field(
+        default="union", validate_default=True
+    )
     unanswered: Literal["no_tags", "skip"] | None = None
     unknown_topics: Literal["error", "ignore", "invented"] = "error"
     missing_partitions: Literal["warn", "error"] = "warn"
@@ -189,6 +194,24 @@ class Config(Section):
     report: bool = True
     keep_days: Annotated[NonNegativeInt, Field(le=36_500), BeforeValidator(_no_flag)] | None = None
     _file: str | None = None
+
+    @field_validator("truth")
+    @classmethod
+    def _be_the_sheets(cls, truth: Truth | None, info: ValidationInfo) -> Truth | None:
+        if not (audits := info.data.get(AUDITS)):
+            return truth
+        if truth:
+            raise ValueError("`audits` takes its place. Keep one of the two")
+        return Sheets(path=audits)
+
+    @field_validator("population")
+    @classmethod
+    def _be_the_done_rows(cls, population: str, info: ValidationInfo) -> str:
+        if not info.data.get(AUDITS):
+            return population
+        if population == ARTICLES:
+            raise ValueError("with `audits`, the sheets say who is judged. Remove it")
+        return TRUTH
 
     @field_validator("predictions", mode="before")
     @classmethod
@@ -235,8 +258,33 @@ class Config(Section):
 
     @property
     def weight(self) -> str | None:
-        """The column of `articles` that weights them."""
+        """The column that weights the articles. It is in the `weighted_source`."""
+        if self.audits:
+            return "weight"
         return self.articles.weight if self.articles else None
+
+    @property
+    def weighted_source(self) -> str:
+        return TRUTH if self.audits else ARTICLES
+
+    @property
+    def is_sampled(self) -> bool:
+        """Whether most articles are meant to lack truth."""
+        return bool(self.audits or (self.articles and self.population == TRUTH))
+
+    @property
+    def is_masked(self) -> bool:
+        """Whether only the pairs that truth lists, as yes or no, are judged."""
+        return bool(self.truth and self.truth.unlisted == "unknown")
+
+    @property
+    def assumes_no_topics(self) -> bool:
+        """Whether an article without a row in truth has none, though nobody said so."""
+        return bool(self.truth) and self.population == "union" and not self.is_masked
+
+    @property
+    def rater(self) -> str | None:
+        return self.truth.rater if self.truth else None
 
     @property
     def cluster(self) -> str | None:
@@ -317,7 +365,8 @@ class Config(Section):
             for position, gate in enumerate(self.gates)
             if gate.against in self.predictions and self.rival(gate) is None
         }
-        return self.model_dump_json(exclude={"gates": unnamed})
+        derived: dict[str, Any] = {TRUTH: True} if self.audits else {}
+        return self.model_dump_json(exclude={"gates": unnamed} | derived)
 
     def possible_rivals(self, gate: Gate) -> list[str]:
         if len(self.predictions) == 1:

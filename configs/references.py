@@ -39,6 +39,8 @@ def _check_population(config: Config) -> Iterator[str]:
         )
     elif config.population != "union" and config.population not in config.sources:
         yield f"population: `{config.population}` is not set. Give its path"
+    if config.audits and config.articles and config.articles.weight:
+        yield "articles.weight: the sheets in `audits` have their own weights. Remove it"
 
 
 def _check_periods(config: Config) -> Iterator[str]:

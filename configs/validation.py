@@ -18,7 +18,7 @@ _MOST_FAULTS = 50
 
 # These take the place of a section that is beyond repair, since other keys may refer to it.
 _STAND_INS = {
-    **dict.fromkeys(["truth", "articles", "topics", "predictions"], "-"),
+    **dict.fromkeys(["truth", "audits", "articles", "topics", "predictions"], "-"),
     "dates": {},
     "gates": {"finding": "missing_partition"},
 }
@@ -69,6 +69,8 @@ def _mend(section: Any, place: Place, meant: str | None, depth: int = 0) -> Any:
         section[step] = _mend(section[step], place, meant, depth + 1)
     elif meant:
         section.setdefault(meant, section.pop(step))
+    elif step == "truth" and "audits" in section:
+        del section[step]
     elif place[0] in _STAND_INS and depth == (1 if place[0] in ("predictions", "gates") else 0):
         section[step] = _STAND_INS[str(place[0])]
     else:

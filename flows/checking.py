@@ -8,12 +8,12 @@ from typing import Any
 
 from tagscore.configs.errors import Faults
 from tagscore.configs.load import read_config
-from tagscore.configs.model import ARTICLES, TRUTH, Config, config_key
+from tagscore.configs.model import ARTICLES, AUDITS, TRUTH, Config, config_key
 from tagscore.inputs.inputs import Inputs, find_inputs
 from tagscore.inputs.side_tables.vocabulary import read_aliases
 from tagscore.outputs.postgres.loading import check_postgres
 from tagscore.outputs.store import check_output
-from tagscore.results.checks import files, readings
+from tagscore.results.checks import audits, editors, files, readings
 from tagscore.results.checks.finding import assess
 from tagscore.results.gates.validation import check_gates
 from tagscore.runtime.budget import Budget
@@ -64,6 +64,8 @@ def check_config(file: File) -> list[str]:
         readings.ignored_scores.derive(config, inputs),
         readings.ignored_truth_column.derive(config, inputs),
         readings.failed_rows.derive(config, inputs),
+        editors.abstentions.derive(config, inputs),
+        audits.open_rows.derive(inputs),
     ]
     return [finding.message for finding in assess(config, by_check) if finding.level == "warning"]
 
@@ -87,6 +89,8 @@ def _without_faulty_inputs(config: Config, left_out: list[str]) -> Config:
     changes: dict[str, Any] = {
         key: None for key in (TRUTH, ARTICLES, "topics", "ranking") if is_faulty(key)
     }
+    if is_faulty(AUDITS):
+        changes |= {AUDITS: None, TRUTH: None}
     models = config.predictions.items()
     changes["predictions"] = {
         name: spec for name, spec in models if not is_faulty(config_key(name))

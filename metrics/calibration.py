@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from tagscore.metrics.metric import Formula, L, Metric, N, ratio
+from tagscore.metrics.metric import ALL_LISTED, Formula, Metric, ratio
 
 BINS = 10  # numbered from 1
 LOWER_EDGES = [number / BINS for number in range(BINS)]
@@ -32,6 +32,6 @@ METRICS = [
         "Brier score",
         "Mean squared gap between score and truth over all (article, topic) cells; no score is 0.",
         False,
-        _formula(pl.col("squared_errors").sum(), N.first() * L.first()),
+        _formula(pl.col("squared_errors").sum(), ALL_LISTED.first()),
     ),
 ]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from tagscore.metrics import intervals
-from tagscore.metrics.metric import Metric, estimated, squared
+from tagscore.metrics.metric import LISTED_WEIGHT, Metric, estimated, squared
 from tagscore.metrics.scorecard import Scoring, aggregate
 
 LOTS, LOT = 20, "lot"
@@ -37,9 +37,11 @@ class LotSums:
 
 
 def weigh_lots(shapes: pl.LazyFrame) -> pl.DataFrame:
-    """From the shapes by lot: model, lot and N, for the models that have enough articles."""
+    """From the shapes by lot: model, lot, N and all_listed, for models with enough articles."""
     lots = shapes.group_by("model", LOT).agg(
-        N=estimated("articles").sum(), squares=squared("articles").sum()
+        N=estimated("articles").sum(),
+        all_listed=LISTED_WEIGHT.sum(),
+        squares=squared("articles").sum(),
     )
     size = intervals.effective_size(pl.sum("N"), pl.sum("squares")).over("model")
     is_large = intervals.is_at_least(size, intervals.FEWEST_ARTICLES)
@@ -52,14 +54,14 @@ def replicate(
     """The REPLICATES of metrics on that state. `weights` is from `weigh_lots`."""
     values = {metric.name: metric.formula.value for metric in metrics}
     whole = state.rows.group_by("model", *state.keys).agg(pl.sum(*state.sums)).collect()
-    whole_weights = weights.group_by("model").agg(pl.sum("N"))
+    whole_weights = weights.group_by("model").agg(pl.sum("N", "all_listed"))
     every_lot = pl.int_range(LOTS, dtype=pl.UInt8, eager=True).to_frame(LOT)
 
     tables = [pl.DataFrame(schema=REPLICATES)]
     for lots in every_lot.iter_slices(1 + _ROWS_AT_A_TIME // (1 + whole.height)):
         within = state.rows.filter(pl.col(LOT).is_in(lots[LOT].to_list())).collect()
         without = _leave_out(within, whole, lots, state.keys, state.sums)
-        without_weights = _leave_out(weights, whole_weights, lots, [], ["N"])
+        without_weights = _leave_out(weights, whole_weights, lots, [], ["N", "all_listed"])
         parts = [
             rows.join(sizes, on=["model", LOT]).lazy().with_columns(part=pl.lit(part))
             for part, rows, sizes in (

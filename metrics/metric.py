@@ -14,6 +14,10 @@ N, L, BETA, ZERO = pl.col("N"), pl.col("L"), pl.col("beta"), pl.col("zero")
 OWN_TOPICS = pl.col("own_topics")  # L, less the topics that only other models mention
 IS_LISTED = pl.col("is_listed")  # of a topic. One that a model made up is in no average over them.
 
+# The cells that are judged: of an article, and of all. Without a mask, those are L and N L.
+LISTED, ALL_LISTED = pl.col("listed"), pl.col("all_listed")
+IS_CHECKED = pl.col("is_checked")  # of an article. Under a mask, one without listed cells is not.
+
 
 @dataclass(frozen=True)
 class Formula:
@@ -60,6 +64,7 @@ def squared(name: str) -> pl.Expr:
 
 
 estimated_support = estimated("tp") + estimated("fn")
+LISTED_WEIGHT = estimated("articles") * LISTED  # of a row of shapes
 
 
 def weighted(*names: str) -> list[pl.Expr]:

@@ -10,7 +10,17 @@ from tagscore.configs.model import ALL, Config
 from tagscore.metrics import intervals
 from tagscore.metrics.catalog import describe
 from tagscore.metrics.clusters import NO_GROUPS, Groups
-from tagscore.metrics.metric import GROUP, Metric, estimated, influences, weighted
+from tagscore.metrics.metric import (
+    ALL_LISTED,
+    GROUP,
+    LISTED,
+    Metric,
+    N,
+    estimated,
+    influences,
+    weighted,
+)
+from tagscore.metrics.sets import VERIFIED_SHARE
 from tagscore.metrics.topics import topic_costs
 
 _ROUNDING = 1e-6
@@ -43,6 +53,14 @@ class Scoring:
                 self.own_topics, default=self.topics, return_dtype=pl.Int64
             )
             sums = sums.with_columns(own_topics=own)
+        is_masked = self.config.is_masked
+        if "listed" in columns:
+            sums = sums.with_columns(
+                listed=LISTED if is_masked else pl.lit(self.topics),
+                is_checked=LISTED > 0 if is_masked else True,
+            )
+        if "N" in columns and not is_masked:
+            sums = sums.with_columns(all_listed=N * self.topics)
         return sums.cast({cs.integer(): pl.Float64}).with_columns(
             L=pl.lit(self.topics, pl.Float64),
             beta=pl.lit(self.config.beta, pl.Float64),
@@ -68,10 +86,11 @@ def score(
 ) -> pl.DataFrame:
     """The rows of `metrics`. A metric appears for each model and slice value in its state.
 
-    `sizes` has the articles of each model and slice value, and their weight. Where that is 0,
-    nothing has a value. `jackknifed` has variances by model and metric, for the slice `all`.
+    `sizes` has the articles of each model and slice value, and their weight. Where that is 0, or
+    a mask lists no cell, nothing has a value. `jackknifed` has variances by model and metric, for
+    the slice `all`.
     """
-    tables, weights = [], sizes.lazy().select(*GROUP, N=estimated("articles"))
+    tables, weights = [], sizes.lazy().select(*GROUP, ALL_LISTED, N=estimated("articles"))
     for name, state in states.items():
         of_state = [metric for metric in metrics if metric.formula.state == name]
         rows = state.rows.join(weights, on=GROUP)
@@ -79,9 +98,10 @@ def score(
         tables.append(_score_state(scoring.prepare(rows), scoring.prepare(empty), of_state))
     table = pl.concat(tables, how="diagonal").join(sizes, on=GROUP)
     table = groups.widen(_with_variances(table, jackknifed))
-    table = table.with_columns(
-        pl.when(estimated("articles") > 0).then(pl.col("value", "empty_baseline"))
-    )
+    has_value = estimated("articles") > 0
+    if scoring.config.is_masked:
+        has_value &= (ALL_LISTED > 0) | (pl.col("metric") == VERIFIED_SHARE.name)
+    table = table.with_columns(pl.when(has_value).then(pl.col("value", "empty_baseline")))
     table = _within_range(table.join(describe(metrics).with_row_index("order"), on="metric"))
     return table.with_columns(intervals.around_value()).sort(*GROUP, "order")
 

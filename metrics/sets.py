@@ -1,16 +1,18 @@
 """Metrics that compare the predicted set of topics with the true one."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import polars as pl
 
 from tagscore.metrics.metric import (
     BETA,
+    IS_CHECKED,
     IS_LISTED,
+    LISTED,
     OWN_TOPICS,
     ZERO,
     Formula,
-    L,
     Metric,
     N,
     articles,
@@ -70,17 +72,26 @@ def _averages(name: str) -> Iterator[Metric]:
             "averaged over topics by their number of true tags",
             Formula("topic_counts", weighted.fill_null(macro)),
         ),
-        "samples": ("Per-article", "averaged over articles", mean_over_articles(filled)),
+        "samples": (
+            "Per-article",
+            "averaged over articles",
+            mean_over_articles(pl.when(IS_CHECKED).then(filled)),
+        ),
     }
     word, meaning = _WORDS[name]
     for average, (title, scope, formula) in averages.items():
         yield Metric(f"{average}_{name}", f"{title} {word}", f"{meaning}, {scope}.", True, formula)
 
 
+def _share_of_cells(errors: pl.Expr) -> Formula:
+    """In a run without topics it is 0, whatever `zero_division` is."""
+    return replace(pooled(errors, LISTED), value=ratio(total(errors), total(LISTED)).fill_null(0))
+
+
 def _mcc() -> Formula:
     """Matthews' coefficient is the correlation of "is true" with "is predicted" over all cells."""
-    tn = L - tp - fp - fn
-    cells, true, predicted = total(L), total(tp + fn), total(tp + fp)
+    tn = LISTED - tp - fp - fn
+    cells, true, predicted = total(LISTED), total(tp + fn), total(tp + fp)
     untrue, unpredicted = total(fp + tn), total(fn + tn)
     spread = (true * untrue * predicted * unpredicted).sqrt()
     value = ratio(total(tp) * total(tn) - total(fp) * total(fn), spread)
@@ -103,34 +114,44 @@ def _hierarchical(name: str) -> Metric:
     )
 
 
+_verified, _unverified = pl.sum("verified_tags"), pl.sum("unverified_tags")
+VERIFIED_SHARE = Metric(
+    "verified_share",
+    "Verified tags",
+    "Under `unlisted: unknown`: share of predicted tags that truth lists, as yes or no.",
+    True,
+    Formula("verified", ratio(_verified, _verified + _unverified)),
+    is_estimate=False,
+)
+
 METRICS = [
     Metric(
         "hamming_loss",
         "Hamming loss",
         "Share of all (article, topic) decisions that are wrong.",
         False,
-        mean_over_articles(ratio(fp + fn, L).fill_null(0)),
+        _share_of_cells(fp + fn),
     ),
     Metric(
         "hamming_invented",
         "Hamming loss, invented",
         "The part of Hamming loss that comes from invented tags.",
         False,
-        mean_over_articles(ratio(fp, L).fill_null(0)),
+        _share_of_cells(fp),
     ),
     Metric(
         "hamming_missed",
         "Hamming loss, missed",
         "The part of Hamming loss that comes from missed tags.",
         False,
-        mean_over_articles(ratio(fn, L).fill_null(0)),
+        _share_of_cells(fn),
     ),
     Metric(
         "subset_accuracy",
         "Subset accuracy",
         "Share of articles with no invented and no missed tag.",
         True,
-        mean_over_articles(fp + fn == 0),
+        mean_over_articles(pl.when(IS_CHECKED).then(fp + fn == 0)),
     ),
     *(metric for name in RATIOS for metric in _averages(name)),
     Metric(
@@ -138,7 +159,7 @@ METRICS = [
         "False-positive rate",
         "Invented tags as a share of all that could have been invented.",
         False,
-        pooled(fp, L - tp - fn),
+        pooled(fp, LISTED - tp - fn),
     ),
     Metric(
         "false_negative_rate",
@@ -198,4 +219,5 @@ METRICS = [
         range=(0, None),
     ),
     *(_hierarchical(name) for name in ("precision", "recall", "f1")),
+    VERIFIED_SHARE,
 ]

@@ -36,7 +36,7 @@ class Scopes:
     overall_rate: Counts  # the topic's tags per watched article, in all slice values together
     judged: Counts  # articles
     labelled: Counts  # articles with truth
-    true: Counts  # tags of the judged articles
+    true: Counts | None  # tags of the judged articles, if those can tell news from a fault
     # These four are weighted, and scaled to the number of tags that they are worth.
     weight: Counts  # of the judged articles
     tp: Counts
@@ -46,7 +46,7 @@ class Scopes:
     @property
     def _counts(self) -> dict[str, Counts]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {name: each for name, each in values.items() if each.ndim == 2}
+        return {name: each for name, each in values.items() if np.ndim(each) == 2}
 
     def _with(self, counts: dict[str, Any]) -> "Scopes":
         return replace(self, **counts)
@@ -215,6 +215,8 @@ def _log_deviations(tags: Counts, articles: Counts) -> Values:
 
 def _is_shared(scopes: Scopes, change: Change) -> Flags:
     """Whether the day's true tags are clearly likelier if they changed like the predicted ones."""
+    if scopes.true is None:
+        return np.zeros(len(scopes.tags), bool)
     factor = (scopes.tags[:, -1] + 0.5) / (change.usual * change.exposure + 0.5)
     usual = ratio(scopes.true[:, :-1].sum(1) + 0.5, scopes.judged[:, :-1].sum(1))
     expected = usual * scopes.judged[:, -1]

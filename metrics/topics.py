@@ -4,7 +4,7 @@ import polars as pl
 
 from tagscore.configs.model import Config, Costs
 from tagscore.metrics.intervals import effective_size, wilson
-from tagscore.metrics.metric import articles, fn, fp, ratio, squared, tp, weighted
+from tagscore.metrics.metric import fn, fp, ratio, squared, tp, weighted
 from tagscore.metrics.sets import COST, RATIOS
 
 # What a gate on one topic may use, and whether higher is better.
@@ -32,7 +32,7 @@ def topic_costs(config: Config) -> list[pl.Expr]:
 
 
 def score_topics(counts: pl.LazyFrame) -> pl.LazyFrame:
-    """From the sums of `topic_counts`, the two costs, the slice value's articles and `widening`.
+    """From the sums of `topic_counts`, the two costs, the topic's `cells` and `widening`.
 
     Whole numbers count rows, so they are set aside while the others are worked out with weights.
     """
@@ -42,7 +42,9 @@ def score_topics(counts: pl.LazyFrame) -> pl.LazyFrame:
         trials /= pl.col("widening")
         numbers[f"{name}_lower"], numbers[f"{name}_upper"] = wilson(numbers[name], trials)
     return (
-        counts.with_columns(tn=articles - tp - fp - fn, support=tp + fn, rows=pl.struct(tp, fp, fn))
+        counts.with_columns(
+            tn=pl.col("cells") - tp - fp - fn, support=tp + fn, rows=pl.struct(tp, fp, fn)
+        )
         .with_columns(weighted("tp", "fp", "fn"))
         .with_columns(cost=COST, **numbers)
         .with_columns(pl.col("rows").struct.unnest())

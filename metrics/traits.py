@@ -99,3 +99,12 @@ def dataset_traits(sets: Labelsets, population: int) -> dict[str, float | None]:
         "scumble": scumbles.mean,
         "scumble_cv": scumbles.variation,
     }
+
+
+def agreement(ratings: pl.Expr, yes: pl.Expr, discord: pl.Expr) -> pl.Expr:
+    """Krippendorff's alpha of cells that several raters judged: 1 if they agree, and 0 by chance.
+
+    For a cell to which k of m raters said yes, those three add m, k and k (m - k) / (m - 1).
+    """
+    ratings, yes = ratings.cast(pl.Float64), yes.cast(pl.Float64)
+    return 1 - ratio((ratings - 1) * discord, yes * (ratings - yes))

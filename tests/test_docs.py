@@ -8,7 +8,7 @@ import pytest
 
 from docs.generate import pages
 from tagscore.configs.gates import Gate
-from tagscore.configs.inputs import Articles, Predictions
+from tagscore.configs.inputs import Articles, Predictions, Truth
 from tagscore.configs.model import Config, Ranking
 from tagscore.results.checks.kinds import KINDS
 from tests.support import BIN, Tags, evaluate_quickly
@@ -24,7 +24,7 @@ def test_the_generated_pages_are_current():
 def test_every_key_and_finding_is_described():
     keys = [
         key
-        for section in (Config, Ranking, Articles, Predictions, Gate)
+        for section in (Config, Ranking, Articles, Truth, Predictions, Gate)
         for key in section.model_fields
     ]
     for page, names in (("config.md", keys), ("findings.md", KINDS)):
@@ -69,6 +69,11 @@ def test_the_how_to_on_language_models_prints_what_it_shows(tmp_path):
 @pytest.mark.long
 def test_the_how_to_on_a_failed_gate_prints_what_it_shows(tmp_path):
     assert_prints_what_it_shows("how-to/follow-up-a-failed-gate.md", tmp_path)
+
+
+@pytest.mark.long
+def test_the_how_to_on_an_audit_prints_what_it_shows(tmp_path):
+    assert_prints_what_it_shows("how-to/audit-a-sample.md", tmp_path)
 
 
 @pytest.mark.long

@@ -3,9 +3,7 @@
 import atexit
 import gc
 import io
-import json
 import os
-import shlex
 import sys
 from datetime import UTC, date, datetime
 from importlib.metadata import version
@@ -15,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
+from tagscore.cli import on_demand
 from tagscore.cli.options import (
     Articles,
     AsOf,
@@ -23,10 +22,8 @@ from tagscore.cli.options import (
     NoPrefect,
     Paths,
     Predictions,
-    Since,
     Topics,
     Truth,
-    Until,
     Verbose,
     date_option,
     path_option,
@@ -35,7 +32,6 @@ from tagscore.cli.working import FAILED, GATE_FAILED, explaining, working
 from tagscore.runtime.allocators import reuse_freed_memory
 
 if TYPE_CHECKING:
-    from tagscore.drilldown.one_pass import Inquiry
     from tagscore.outputs.outcome import Outcome
 
 app = typer.Typer(
@@ -190,61 +186,8 @@ def _show(outcome: "Outcome", format: Format) -> None:
         say(as_json(Published(outcome.stored)))
 
 
-@app.command()
-def details(
-    config: ConfigFile,
-    to: Annotated[str, path_option("A new folder, or one with earlier details.", "FOLDER")],
-    as_of: AsOf = None,
-    since: Since = None,
-    until: Until = None,
-    verbose: Verbose = False,
-) -> None:
-    """Write every judged article and cell behind a run's numbers, for `query` to read."""
-    from tagscore.drilldown.details import write_details
-    from tagscore.outputs.terminal import say
-    from tagscore.results.words import count
-
-    with working(verbose):
-        folder, articles = write_details(_inquiry(config, as_of, since, until), to)
-    say(f"Wrote the details of {count(articles, 'judged article')} to {folder}.")
-    say(f'Ask for articles, cells or flips: tagscore query {shlex.quote(to)} "from cells limit 10"')
-
-
-@app.command()
-def explain(
-    config: ConfigFile,
-    column: Annotated[
-        Paths, path_option("A column of `articles` to search. Repeat it; by default all.", "NAME")
-    ] = None,
-    as_of: AsOf = None,
-    since: Since = None,
-    until: Until = None,
-    format: Annotated[Format, Option(help="How to print what it finds.")] = "text",
-    verbose: Verbose = False,
-) -> None:
-    """Find the kinds of article on which a model is weak, or loses to another."""
-    from tagscore.drilldown.explain import explain_models
-    from tagscore.drilldown.explanation import summary_of
-    from tagscore.outputs.summary.formats import as_markdown
-    from tagscore.outputs.terminal import Terminal, say, show_summary
-
-    with working(verbose):
-        found = explain_models(_inquiry(config, as_of, since, until), column or [])
-    if format == "text":
-        show_summary(summary_of(found), Terminal())
-    elif format == "markdown":
-        say(as_markdown(summary_of(found)))
-    else:
-        say(json.dumps(found.groups, default=str))
-        for doubt in found.doubts:
-            say(f"In doubt: {doubt}", "yellow", aside=True)
-
-
-def _inquiry(file: Path, *days: datetime | None) -> "Inquiry":
-    from tagscore.drilldown.one_pass import Inquiry
-    from tagscore.flows.checking import load_checked
-
-    return Inquiry.of(load_checked(file, {}), *(day and day.date() for day in days))
+for _command in (on_demand.explain, on_demand.details, on_demand.audit, on_demand.suspects):
+    app.command()(_command)
 
 
 @app.command()

@@ -15,6 +15,7 @@ from tagscore.configs.model import ARTICLES, Config, config_key
 from tagscore.drilldown.article_texts import with_texts
 from tagscore.drilldown.one_pass import Exported, Inquiry, export_rows
 from tagscore.inputs.attributes import files_with_columns
+from tagscore.inputs.columns import distinct_names
 from tagscore.inputs.inputs import Inputs, find_inputs
 from tagscore.inputs.rows import ATTRIBUTE, DAY, WEIGHT
 from tagscore.outputs.details import COMPARED, TABLES, put_in_place, require_own_folder
@@ -32,16 +33,15 @@ class Written(NamedTuple):
 
 
 def write_details(inquiry: Inquiry, to: str) -> Written:
+    inquiry.require_truth()
     folder = to.rstrip("/") if "://" in to else os.path.realpath(os.path.expanduser(to))
     _require_a_place_apart(folder, inquiry.config)
     require_own_folder(folder)
     with _room_beside(folder) as room, inquiry.workspace(room) as workspace:
         draft, exported = workspace.retrying(lambda: _write_draft(workspace, inquiry))
         put_in_place(draft, folder)
-    for doubt in exported.doubts.findings:
-        log.warning("In doubt: %s", doubt.message)
-    for warning in exported.warnings:
-        log.warning("%s", warning)
+    for caution in exported.cautions:
+        log.warning("%s", caution)
     return Written(folder, exported.totals.articles)
 
 
@@ -79,17 +79,17 @@ def _write_draft(workspace: Workspace, inquiry: Inquiry) -> tuple[Path, Exported
     shown = config.examples.columns if config.examples else []
     texts = [name for name in dict.fromkeys(shown) if ATTRIBUTE + name not in of_slices]
     text_files = files_with_columns(inputs.sources[ARTICLES], texts) if texts else []
-    exported = export_rows(workspace, inquiry, inputs, has_cells=True)
+    exported = export_rows(workspace, inquiry, inputs, "tags")
 
     for table in TABLES:
         (draft / table).mkdir(parents=True)
     batches = _article_rows(exported, list(of_slices))
     if text_files:
         batches = with_texts(batches, text_files, workspace)
-    names = _distinct_names({ATTRIBUTE + name: name for name in texts} | of_slices)
+    names = distinct_names({ATTRIBUTE + name: name for name in texts} | of_slices, _OWN_COLUMNS)
     renamed = (rows.rename(names) for rows in batches)
     storage.write_batches(renamed, draft / "articles/part-0.parquet", compression="zstd")
-    for number, file in enumerate(file for files in exported.cells.values() for file in files):
+    for number, file in enumerate(exported.all_cells):
         file.rename(draft / f"cells/part-{number}.parquet")
     compared = pl.Series("model", config.compared_models, pl.String).to_frame()
     compared.with_columns(compared_to=pl.lit(config.reference)).write_parquet(draft / COMPARED)
@@ -102,17 +102,6 @@ def _slice_columns(config: Config, inputs: Inputs) -> dict[str, str]:
     columns = (column for columns in config.slices for column in columns)
     names = {ATTRIBUTE + column.key: column.name for column in columns}
     return {attribute: name for attribute, name in names.items() if attribute in read}
-
-
-def _distinct_names(wanted: dict[str, str]) -> dict[str, str]:
-    """A name that is taken, in any case, gets an underscore at its end."""
-    names, taken = {}, set(_OWN_COLUMNS)
-    for attribute, name in wanted.items():
-        while name.casefold() in taken:
-            name += "_"
-        names[attribute] = name
-        taken.add(name.casefold())
-    return names
 
 
 def _article_rows(exported: Exported, attributes: list[str]) -> Iterator[pl.DataFrame]:

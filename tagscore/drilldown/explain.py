@@ -27,6 +27,7 @@ FALSE_ALARMS = 0.05  # the chance that any group is named where there is none
 
 def explain_models(inquiry: Inquiry, columns: Sequence[str]) -> Explanation:
     """Searches those columns of `articles`, or without any, all."""
+    inquiry.require_truth()
     if inquiry.config.articles is None:
         raise InputError(
             "This searches the columns of `articles`, which is not set. Give its path."
@@ -47,7 +48,7 @@ def _explain(workspace: Workspace, inquiry: Inquiry, columns: Sequence[str]) -> 
         )
     for searched in choice.searched:
         add_slice_column(config, inputs.sources, searched.column)
-    exported = export_rows(workspace, inquiry, inputs, has_cells=False)
+    exported = export_rows(workspace, inquiry, inputs, cells=None)
 
     subjects = [
         Subject(model, config.reference)

@@ -21,7 +21,7 @@ from tagscore.runtime.jobs import Runner
 from tagscore.runtime.run import Run, start_run
 from tagscore.runtime.workspace import Workspace, open_workspace
 from tagscore.states.count.archive import count_archive
-from tagscore.states.count.exports import Export
+from tagscore.states.count.exports import CellChoice, Export
 from tagscore.states.merge.run import merge_states
 from tagscore.states.merge.totals import Totals
 
@@ -39,8 +39,8 @@ class Inquiry:
     @classmethod
     def of(cls, config: Config, as_of: date | None, since: date | None, until: date | None) -> Self:
         """`since` and `until` narrow the days that a run for `as_of` would judge."""
-        if not (config.truth and config.predictions):
-            raise InputError("This needs both `truth` and `predictions`. Set them in the config.")
+        if not config.predictions:
+            raise InputError("This needs `predictions`. Set them in the config.")
         run = start_run(config.name, as_of or config.date_at(datetime.now(UTC)))
         dates = config.dates
         if not (since or until):
@@ -60,6 +60,10 @@ class Inquiry:
         config = config.model_copy(update={"dates": dates.model_copy(update={"since": first})})
         judges_last = last + timedelta(days=dates.lag_days + dates.truth_lag_days)
         return cls(config, start_run(config.name, judges_last))
+
+    def require_truth(self) -> None:
+        if not self.config.truth:
+            raise InputError("This needs `truth` or `audits`. Set one of them in the config.")
 
     def workspace(self, folder: Path) -> AbstractContextManager[Workspace]:
         """On this machine, in that folder."""
@@ -81,14 +85,22 @@ class Exported:
     doubts: Doubts
     warnings: list[str]  # the others about the inputs
 
+    @property
+    def all_cells(self) -> list[Path]:
+        return [file for files in self.cells.values() for file in files]
+
+    @property
+    def cautions(self) -> list[str]:
+        return [*(f"In doubt: {doubt.message}" for doubt in self.doubts.findings), *self.warnings]
+
 
 def export_rows(
-    workspace: Workspace, inquiry: Inquiry, inputs: Inputs, has_cells: bool
+    workspace: Workspace, inquiry: Inquiry, inputs: Inputs, cells: CellChoice | None
 ) -> Exported:
     """The states are counted and merged too, so that it refuses and doubts what a run would."""
     config = inquiry.for_counting
     days = {model: inputs.calendar.judged_for(model) for model in config.predictions}
-    export = Export(days=days, has_cells=has_cells)
+    export = Export(days=days, cells=cells)
     counted = count_archive(workspace, config, inputs, export)
     sums = merge_states(workspace, config, inputs, counted)
     no_history = History(inquiry.run, list)
@@ -109,5 +121,5 @@ def export_rows(
             for model in days
         }
 
-    cells = files_of("cells") if has_cells else {}
-    return Exported(files_of("articles"), cells, sums.totals, doubts, warnings)
+    cell_files = files_of("cells") if cells else {}
+    return Exported(files_of("articles"), cell_files, sums.totals, doubts, warnings)

@@ -19,7 +19,7 @@ def add_attributes(config: Config, sources: dict[str, Source], faults: Faults) -
             day = Column(name=name, month_and_day=others, format=config.dates.format)
             _add_attribute(config, sources, DAY, day, "dates.column")
     for attribute, given in {WEIGHT: config.weight, CLUSTER: config.cluster}.items():
-        if given:
+        if given and not (attribute == WEIGHT and config.audits):
             with faults.noting():
                 _add_from_articles(sources[ARTICLES], attribute, given)
 
@@ -113,9 +113,14 @@ def _find_owner(config: Config, sources: dict[str, Source], name: str, key: str)
     )
 
 
+def partition_owners(config: Config) -> list[str]:
+    """The sources whose partition keys give what `articles` does not. Sheets have none."""
+    return [TRUTH] if config.truth and not config.audits else list(config.predictions)
+
+
 def _possible_owners(config: Config, sources: dict[str, Source]) -> list[Source]:
-    partitioned = [TRUTH] if config.truth else list(config.predictions)
-    return [sources[source] for source in (ARTICLES, *partitioned) if source in sources]
+    names = ARTICLES, *partition_owners(config)
+    return [sources[source] for source in names if source in sources]
 
 
 def _has_column(source: Source, name: str) -> bool:

@@ -56,3 +56,14 @@ def did_you_mean(name: str, columns: Collection[str]) -> str:
     """A sentence and a space, or nothing."""
     meant = nearest(name, columns)
     return f'Did you mean "{meant}"? ' if meant else ""
+
+
+def distinct_names(wanted: dict[str, str], ours: Collection[str]) -> dict[str, str]:
+    """For users' columns beside ours. A name that is taken, in any case, gets an underscore."""
+    names, taken = {}, {name.casefold() for name in ours}
+    for attribute, name in wanted.items():
+        while name.casefold() in taken:
+            name += "_"
+        names[attribute] = name
+        taken.add(name.casefold())
+    return names

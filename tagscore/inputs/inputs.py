@@ -7,11 +7,12 @@ import polars as pl
 
 from tagscore.configs.errors import Faults, InputError
 from tagscore.configs.model import ARTICLES, RECENT, TRUTH, Config
-from tagscore.inputs.attributes import Slices, add_attributes, files_with_columns
+from tagscore.inputs.attributes import Slices, add_attributes, files_with_columns, partition_owners
 from tagscore.inputs.days import Calendar, LookBack
 from tagscore.inputs.partitions import check_arrivals
 from tagscore.inputs.rejections import find_verdicts
-from tagscore.inputs.rows import ATTRIBUTE, SourceFile, read_rows
+from tagscore.inputs.rows import ATTRIBUTE, VOTE_TYPES, SourceFile, read_rows
+from tagscore.inputs.sheets import check_sheets, read_sheets
 from tagscore.inputs.side_tables.propensity import Gains, read_gains
 from tagscore.inputs.side_tables.thresholds import Thresholds, read_thresholds
 from tagscore.inputs.side_tables.vocabulary import Vocabulary, read_vocabulary
@@ -30,6 +31,7 @@ class Inputs:
     missing_partitions: dict[str, list[str]]  # by the source that lacks them
     example_files: list[SourceFile]  # of `articles`, set to read `examples.columns`
     verdicts: dict[str, list[str]]  # truth's unused columns that look like one, with some values
+    sheets: pl.DataFrame | None  # every row of `audits`
 
     @property
     def listed_topics(self) -> pl.DataFrame | None:
@@ -42,6 +44,11 @@ class Inputs:
     @property
     def lifespans(self) -> pl.DataFrame | None:
         return self.vocabulary.lifespans if self.vocabulary else None
+
+    @property
+    def has_votes(self) -> bool:
+        """Whether truth has rows that may say no, or that name their rater."""
+        return TRUTH in self.sources and any(map(self.sources[TRUTH].has, VOTE_TYPES))
 
     @property
     def attributes(self) -> list[str]:
@@ -89,7 +96,7 @@ def find_inputs(
     if workspace.only_samples:
         _try_first_rows(sources, faults)
 
-    thresholds, gains, vocabulary = {}, None, None
+    thresholds, gains, vocabulary, sheets = {}, None, None, None
     for model, spec in config.predictions.items():
         with faults.noting():
             thresholds[model] = read_thresholds(model, spec, config.aliases, workspace.scratch)
@@ -101,6 +108,10 @@ def find_inputs(
     if config.topics:
         with faults.noting():
             vocabulary = read_vocabulary(config.topics, config, workspace.scratch)
+    if config.audits and TRUTH in sources:
+        with faults.noting():
+            sheets = read_sheets(config.audits, workspace.scratch)
+            check_sheets(sheets, config, vocabulary)
     faults.raise_any()
 
     calendar = Calendar.of(config, as_of, look_back)
@@ -109,7 +120,16 @@ def find_inputs(
     if config.truth:
         verdicts = find_verdicts(sources[TRUTH], config.truth, workspace)
     return Inputs(
-        sources, calendar, slices, vocabulary, thresholds, gains, missing, example_files, verdicts
+        sources,
+        calendar,
+        slices,
+        vocabulary,
+        thresholds,
+        gains,
+        missing,
+        example_files,
+        verdicts,
+        sheets,
     )
 
 
@@ -130,7 +150,7 @@ def _may_give_attributes(config: Config) -> set[str]:
     """Without these sources, there is no telling whether a column to slice by exists."""
     if config.articles:
         return {ARTICLES}
-    return {TRUTH} if config.truth else set(config.predictions)
+    return set(partition_owners(config))
 
 
 def _try_first_rows(sources: dict[str, Source], faults: Faults) -> None:

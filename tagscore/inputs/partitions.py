@@ -64,9 +64,8 @@ def check_arrivals(
             lacking[name] |= set(empty_partitions(source, config.dates, due[name]))
 
     truth = [sources[TRUTH]] if config.truth else []
-    is_sampled = config.articles is not None and config.population == TRUTH
     for source, other in permutations(sources.values(), 2):
-        if source.name == TRUTH and is_sampled:  # nobody need have audited that partition
+        if source.name == TRUTH and config.is_sampled:  # nobody need have audited that partition
             continue
         # A key that only models have, like the date of scoring, says nothing of their articles.
         keys = shared_keys([*truth, source, other])

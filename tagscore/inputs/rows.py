@@ -1,7 +1,7 @@
 """A source's file, streamed as canonical rows: article_id, topic, score and attributes.
 
 An attribute is something that is known of an article: its day, its weight, its cluster, or a column
-to slice by.
+to slice by. Truth may also say of a row that it rejects its topic, and who its rater is.
 """
 
 import errno
@@ -25,6 +25,8 @@ from tagscore.runtime.series import text_offsets
 from tagscore.runtime.storage import BATCH_ROWS
 
 DAY, WEIGHT, CLUSTER = "day", "weight", "cluster"
+IS_REJECTED, RATER = "is_rejected", "rater"
+VOTE_TYPES = {IS_REJECTED: pa.bool_(), RATER: pa.large_string()}
 ATTRIBUTE = "."  # goes before a user's column name, so that it cannot clash with one of ours
 _USUAL_ID_BYTES = 48
 _PROBED_IDS = 1000  # of a batch of Parquet that is read in place, where all would take long
@@ -34,7 +36,7 @@ _TEXT = (pa.string(), pa.large_string())
 class Column(BaseModel):
     """A column or partition key, and how to read it if it holds dates or is cut into ranges."""
 
-    name: str
+    name: str  # empty for one of VOTE_TYPES that only other files have
     month_and_day: list[str] = []  # two more, if this one holds only the year
     format: str | None = None
     period: str | None = None  # that the dates are cut to
@@ -141,11 +143,13 @@ def _read_column(
 ) -> pa.Array:
     """The canonical column of that name. Text that needs no change is passed on as it is."""
     column = file.columns[name]
+    if not column.name:
+        return pa.nulls(len(batch), VOTE_TYPES[name])
     stored = set(column.names).intersection(batch.schema.names)
     if column.name in stored:
         kind = batch[column.name].type
         is_coded_text = pa.types.is_dictionary(kind) and kind.value_type in _TEXT
-        if name == "bits" or (name == "topic" and is_coded_text):
+        if name in ("bits", IS_REJECTED) or (name == "topic" and is_coded_text):
             return batch[column.name]
         if kind in _TEXT and _is_text(name, column):
             texts = batch[column.name].cast(pa.large_string())
@@ -203,6 +207,8 @@ def _convert(
 ) -> pl.Series:
     """A user's column in the type that the canonical column of that name has."""
     values = UserColumn(given[0], path, ids)
+    if name == RATER:
+        return values.as_rater()
     if _is_text(name, column):
         return values.as_name() if name in ("article_id", "topic") else values.as_text()
     if column.period:

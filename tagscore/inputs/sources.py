@@ -6,8 +6,8 @@ from functools import partial
 import pyarrow as pa
 
 from tagscore.configs.errors import InputError, NotReadyError, some
-from tagscore.configs.inputs import Input, Pairs, Predictions
-from tagscore.configs.model import config_key
+from tagscore.configs.inputs import Input, Pairs, Predictions, Sheets, Truth
+from tagscore.configs.model import AUDITS, config_key
 from tagscore.inputs.columns import (
     columns_in_use,
     did_you_mean,
@@ -23,7 +23,8 @@ from tagscore.inputs.formats.parquet_files import column_bytes, open_parquet
 from tagscore.inputs.reshape.conditions import may_have_rows, on_columns
 from tagscore.inputs.reshape.conversion import Conversion, Notes, convert_files
 from tagscore.inputs.reshape.marks import marking_columns
-from tagscore.inputs.rows import Column, SourceFile
+from tagscore.inputs.reshape.raters import rater_column
+from tagscore.inputs.rows import IS_REJECTED, RATER, WEIGHT, Column, SourceFile
 from tagscore.runtime import storage
 from tagscore.runtime.cache import Footer
 from tagscore.runtime.workspace import Workspace
@@ -54,7 +55,11 @@ class Source:
 
     @property
     def scored(self) -> bool:
-        return any("score" in file.columns for file in self.files)
+        return self.has("score")
+
+    def has(self, column: str) -> bool:
+        """Whether its rows have that canonical column."""
+        return any(column in file.columns for file in self.files)
 
     @property
     def filled_files(self) -> list[SourceFile]:
@@ -74,7 +79,7 @@ def read_source(
 
     Unless it `reads_any_folder`, one whose live files only a log knows is refused.
     """
-    key = config_key(name)
+    key = AUDITS if isinstance(spec, Sheets) else config_key(name)
     listed, waiting, unread_logs = list_files(key, spec)
     if not reads_any_folder:
         refuse_unread(key, unread_logs)
@@ -103,6 +108,8 @@ def read_source(
     source = Source(name, files, waiting, columns, stamps, notes, pair_keys, unread_logs)
     if isinstance(spec, Pairs):
         _check_ignored(source, spec)
+    if isinstance(spec, Truth):
+        _check_votes(source, spec)
     if isinstance(spec, Predictions):
         _check_scores(source, spec)
     return source
@@ -171,11 +178,17 @@ def _needs_conversion(file: File, footer: Footer | None, spec: Input) -> bool:
         isinstance(spec, Predictions) and spec.has_only_an_order
     ):
         return True
+    if isinstance(spec, Truth) and spec.rater:
+        return True
     changes_rows = spec.separator or spec.score_separator or spec.positive_if or spec.no_topic
     return bool(changes_rows or spec.layout != "long")
 
 
 def _plain_file(file: File, stamp: str, footer: Footer, spec: Input, key: str) -> SourceFile:
+    columns = _map_columns(file, footer.columns, spec, key) if footer.rows else {}
+    flat = [name for name in [*footer.columns, *file.partition] if name not in footer.nested]
+    if columns and (rater := rater_column(flat, spec)):
+        columns[RATER] = Column(name=rater)
     return SourceFile(
         path=file.path,
         parquet=file.path,
@@ -183,14 +196,16 @@ def _plain_file(file: File, stamp: str, footer: Footer, spec: Input, key: str) -
         partition=file.partition,
         rows=footer.rows,
         id_bytes=footer.id_bytes,
-        columns=_map_columns(file, footer.columns, spec, key) if footer.rows else {},
+        columns=columns,
     )
 
 
 def _converted_file(file: File, conversion: Conversion, spec: Input, key: str) -> SourceFile:
     notes = conversion.notes
     if isinstance(spec, Pairs):  # its conversion has the canonical names already
-        columns = {name: Column(name=name) for name in ("article_id", "topic")}
+        weight = [WEIGHT] if isinstance(spec, Sheets) else []
+        names = ["article_id", "topic", *sorted(notes.votes), *weight]
+        columns = {name: Column(name=name) for name in names}
         if notes.scored:
             columns["score"] = Column(name="score")
         if notes.scored and spec.layout == "wide":  # whose columns may differ in width
@@ -235,6 +250,19 @@ def _check_ignored(source: Source, spec: Pairs) -> None:
     offered = list(dict.fromkeys(name for names in source.columns.values() for name in names))
     for name in spec.ignore if offered else ():
         require_column(name, offered, spec.path, f"{config_key(source.name)}.ignore")
+
+
+def _check_votes(source: Source, spec: Truth) -> None:
+    """All of truth's files get the same columns."""
+    if spec.unlisted == "unknown" and source.filled_files and not source.has(IS_REJECTED):
+        raise InputError(
+            f"truth.unlisted: with `unknown`, only listed pairs are judged, and no row of "
+            f"{spec.path} can say no. Name the column of answers, as in truth.positive_if: "
+            "{answer: accept}"
+        )
+    names = list(filter(source.has, (IS_REJECTED, RATER)))
+    for file in source.filled_files:
+        file.columns |= {name: file.columns.pop(name, Column(name="")) for name in names}
 
 
 def _check_scores(source: Source, spec: Predictions) -> None:

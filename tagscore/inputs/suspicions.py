@@ -34,6 +34,14 @@ _FAILURE = re.compile(
     re.I,
 )
 _SKIP = re.compile(r"(^|\.)((is|was)[_ ]?)?(cancell?ed|skipped|ignored)$", re.I)
+_RATER = re.compile(
+    r"(^|[_ .])((annotator|rater|labell?er|reviewer|editor|coder|worker|assessor|judge|user)"
+    r"([_ ]?(id|name|email))?|(completed|annotated|labell?ed|rated|reviewed|checked)[_ ]?by)$",
+    re.I,
+)
+_ABSTENTION = re.compile(
+    r"ignored?|skip(ped)?|unsure|not sure|maybe|unknown|unclear|pending|todo|n/?a|\?", re.I
+)
 _NEGATION = re.compile(r"reject|false|incorrect|invalid|wrong|(^|[_ .])(not?|non)[_ ]", re.I)
 _SEPARATORS = " ,;|/+&#\t\n"
 _MOST_TOPICS = 100_000  # that are split
@@ -67,6 +75,18 @@ def is_named_like_a_skip(name: str) -> bool:
     return bool(_SKIP.search(name))
 
 
+def is_named_like_a_rater(name: str) -> bool:
+    return bool(_RATER.search(name.strip()))
+
+
+def says_neither_yes_nor_no(value: str) -> bool:
+    return bool(_ABSTENTION.fullmatch(value))
+
+
+def says_no(value: str) -> bool:
+    return value.lower() in _NO
+
+
 def may_be_a_verdict(name: str) -> bool:
     return bool(_VERDICT.search(name) or _PERHAPS_A_VERDICT.search(name))
 
@@ -76,7 +96,7 @@ def is_a_verdict(name: str, values: Collection[str]) -> bool:
 
     A vague name needs values that fit. Those may all say yes, since a file may be sorted by them.
     """
-    has_a_no = any(value.lower() in _NO for value in values) and len(set(values)) <= 4
+    has_a_no = any(map(says_no, values)) and len(set(values)) <= 4
     values_fit = has_a_no or are_yes_or_no(values)
     return bool(_VERDICT.search(name) or (_PERHAPS_A_VERDICT.search(name) and values_fit))
 

@@ -82,6 +82,12 @@ class UserColumn:
             return self.as_text().str.replace(r"\.0+$", "")
         return self.as_text()
 
+    def as_rater(self) -> pl.Series:
+        """Any text will do that tells raters apart."""
+        if self._values.dtype == pl.Binary:
+            return self._values.bin.encode("hex")
+        return self.as_text()
+
     def as_condition(self) -> pl.Series:
         """As `where` and `positive_if` compare it: as text, which is never null."""
         return (self.as_text() if self._values.dtype.is_float() else self.as_name()).fill_null("")

@@ -88,11 +88,12 @@ def _attribute(sources: dict[str, Rows], ids: pl.Series, name: str) -> pl.Series
     if ARTICLES in heads:
         return _only_value(ARTICLES, heads[ARTICLES], ids)
     values = pl.repeat(None, len(ids), dtype=_TYPES.get(name, pl.Categorical), eager=True)
+    lacks_truth = pl.repeat(True, len(ids), eager=True)
     if TRUTH in heads:
+        lacks_truth = ~sources[TRUTH].has_each(len(ids))
         truth = heads.pop(TRUTH)
         values = _least_value(truth, ids) if name == DAY else _only_value(TRUTH, truth, ids)
     if heads:
-        lacks_truth = ~sources[TRUTH].has_each(len(ids))
         models = pl.concat(
             model.filter(lacks_truth.gather(model["article"])) for model in heads.values()
         )

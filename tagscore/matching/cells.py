@@ -42,6 +42,12 @@ def match(truth: Pairs, model: Pairs) -> Cells:
     return Cells(Lists(starts), *columns)
 
 
+def are_among(pairs: Pairs, others: Pairs) -> Flags:
+    """Whether each of the pairs is one of the others."""
+    cells = match(others, pairs)
+    return cells.is_true[cells.is_mentioned]
+
+
 def passes(pairs: Pairs, thresholds: npt.NDArray[np.float64]) -> Flags:
     """Whether each pair's score reaches the threshold of its topic."""
     passed = np.zeros(len(pairs.topic), np.bool_)

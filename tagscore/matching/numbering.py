@@ -17,12 +17,12 @@ import pyarrow as pa
 
 from tagscore.configs.errors import InputError, some
 from tagscore.configs.model import config_key
-from tagscore.inputs.rows import ATTRIBUTE
+from tagscore.inputs.rows import ATTRIBUTE, IS_REJECTED, RATER
 from tagscore.inputs.side_tables.vocabulary import loosely
 from tagscore.runtime.series import changes, find_used, look_up, row_numbers
 from tagscore.shards.hashing import Numbers, TextNumbers
 
-_PAIR_COLUMNS = ("article_id", "topic", "score", "bits")
+_PAIR_COLUMNS = ("article_id", "topic", "score", "bits", IS_REJECTED, RATER)
 
 
 @dataclass
@@ -34,6 +34,7 @@ class Rows:
     score: npt.NDArray[np.float64]
     bits: npt.NDArray[np.uint8]  # the width that each score had in its file
     attributes: pl.DataFrame  # article and attributes, once for each run of equal rows
+    votes: pl.DataFrame  # of truth, row by row: any of is_rejected and rater
     topic_before_aliases: Numbers | None = None  # if there are any aliases
 
     def has_each(self, articles: int) -> pl.Series:
@@ -45,7 +46,7 @@ def load(batches: Iterable[pa.RecordBatch], ids: TextNumbers, topics: TextNumber
     """The topics' numbers are still those of `topics`."""
     article, topic = [np.empty(0, np.uint32)], [np.empty(0, np.uint32)]
     score, bits = [np.empty(0, np.float64)], [np.empty(0, np.uint8)]
-    attributes = []
+    attributes, votes = [], []
     for batch in batches:
         article.append(ids.number(batch["article_id"]))
         if "topic" in batch.schema.names:
@@ -53,6 +54,8 @@ def load(batches: Iterable[pa.RecordBatch], ids: TextNumbers, topics: TextNumber
         if "score" in batch.schema.names:
             score.append(pl.Series(batch["score"]).to_numpy())
             bits.append(pl.Series(batch["bits"]).to_numpy())
+        if names := [name for name in (IS_REJECTED, RATER) if name in batch.schema.names]:
+            votes.append(pl.DataFrame(batch.select(names)).cast({cs.string(): pl.Categorical}))
         if names := [name for name in batch.schema.names if name not in _PAIR_COLUMNS]:
             rows = pl.DataFrame(batch.select(names)).with_columns(article=article[-1])
             rows = rows.filter(reduce(or_, map(changes, rows.get_columns())))
@@ -64,6 +67,7 @@ def load(batches: Iterable[pa.RecordBatch], ids: TextNumbers, topics: TextNumber
         np.concatenate(score),
         np.concatenate(bits),
         pl.concat(attributes) if attributes else pl.DataFrame(),
+        pl.concat(votes) if votes else pl.DataFrame(),
     )
 
 

@@ -3,7 +3,7 @@
 A row's key has its article in the upper 32 bits and its topic in the lower.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -32,6 +32,18 @@ class Pairs:
     def none(cls, articles: int) -> Self:
         lists = Lists(np.zeros(articles + 1, np.uint32))
         return cls(lists, np.empty(0, np.uint32), np.empty(0, np.float64), np.empty(0, np.uint8))
+
+    @classmethod
+    def of(cls, rows: pl.DataFrame, articles: int) -> Self:
+        """From distinct rows of article and topic, in order."""
+        lists = Lists.of(np.bincount(rows["article"].to_numpy(), minlength=articles))
+        return replace(cls.none(articles), lists=lists, topic=rows["topic"].to_numpy(writable=True))
+
+    def only(self, is_kept: Flags) -> "Pairs":
+        kept = replace(self, lists=self.lists.only(is_kept), topic=self.topic[is_kept])
+        if not len(self.score):
+            return kept
+        return replace(kept, score=self.score[is_kept], bits=self.bits[is_kept])
 
     @cached_property
     def ranked(self) -> Numbers:

@@ -29,6 +29,10 @@ class Rules(Record):
     only_listed: bool  # whether an article must be in `articles` to be watched
     only_labelled: bool  # whether it must have a row in truth to be judged
     must_answer: dict[str, Days]  # the models in which it must have one too, on those days
+    masked: bool  # whether only the pairs that truth lists are judged
+    has_votes: bool  # whether truth has rows that may say no, or that name their rater
+    by_majority: bool  # of truth's raters
+    audited: bool  # whether truth is the sheets of `audits`
     dated: bool
     weighted: bool
     clustered: bool
@@ -50,6 +54,8 @@ def make_rules(workspace: Workspace, config: Config, inputs: Inputs) -> Rules:
     """The rules of this run. The small tables that they name are shared with the workers."""
     listed_topics = spellings = None
     match_by_name = [name for name, spec in config.tag_sources.items() if spec.match == "name"]
+    if config.audits and config.topics:  # an editor may well write a topic's name
+        match_by_name.append(TRUTH)
     if inputs.vocabulary and (match_by_name or config.unknown_topics != "error"):
         listed_topics = workspace.share(inputs.vocabulary.topics.select("topic"))
         spellings = workspace.share(inputs.vocabulary.spellings) if match_by_name else None
@@ -65,6 +71,10 @@ def make_rules(workspace: Workspace, config: Config, inputs: Inputs) -> Rules:
         only_listed=ARTICLES in config.sources,
         only_labelled=config.population == TRUTH,
         must_answer=periods if config.unanswered == "skip" else {},
+        masked=config.is_masked,
+        has_votes=inputs.has_votes or config.is_masked or config.rater is not None,
+        by_majority=config.rater is not None,
+        audited=config.audits is not None,
         dated=config.dates is not None,
         weighted=config.weight is not None,
         clustered=config.cluster is not None,

@@ -15,6 +15,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
+from tagscore.inputs.formats.spreadsheet_cells import FORMULA, without_formulas
 from tagscore.outputs.summary.parts import Grid, Section, Summary
 from tagscore.runtime.log import log
 
@@ -100,11 +101,10 @@ def _cell(value: object) -> str:
 
 def show_csv(batches: Iterable[pl.DataFrame]) -> None:
     """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
-    formula = r"^(\s*[=+\-@]|[\t\r])"
     for number, batch in enumerate(batches):
         safe = pl.DataFrame([_flat(column) for column in batch])
-        safe = safe.with_columns(pl.col(pl.String).str.replace(formula, "'$1"))
-        safe = safe.rename(lambda name: re.sub(formula, r"'\1", name))
+        safe = safe.with_columns(without_formulas(pl.col(pl.String)))
+        safe = safe.rename(lambda name: re.sub(f"^({FORMULA})", r"'\1", name))
         sys.stdout.write(safe.write_csv(include_header=number == 0))
 
 

@@ -15,7 +15,7 @@ from tagscore.results import columns
 from tagscore.results.columns import NUMBER, TEXT
 from tagscore.results.scoring import Scored, scored_sums
 from tagscore.results.table import Table, derived_from
-from tagscore.states.catalog import HALVES, SCORE_STEPS, SHAPES
+from tagscore.states.catalog import HALVES, SCORE_STEPS, SHAPES, UNVERIFIED_STEPS
 from tagscore.states.custom.scores import SCORES, score_range
 from tagscore.states.merge.run import Sums
 from tagscore.states.merge.totals import Totals
@@ -27,7 +27,7 @@ MOST_CURVE_POINTS = 1_000_000  # per model; the topics with most true tags get a
 def _steps(
     config: Config, sums: Sums, scored: Scored, scores: dict[str, pl.LazyFrame]
 ) -> dict[str, Steps]:
-    """For each ranked model that scores any cell of the run."""
+    """For each ranked model that scores any cell of the run. They are those to choose by."""
     return {
         model: replace(
             _read_steps(sums, model, _topics_with_a_curve(config, counts)),
@@ -38,8 +38,12 @@ def _steps(
     }
 
 
-def _read_steps(sums: Sums, model: str, topics: pl.DataFrame) -> Steps:
+def _read_steps(sums: Sums, model: str, topics: pl.DataFrame, to_choose_by: bool = True) -> Steps:
+    """Under a mask, a lower threshold would get its unverified tags for free. So where one is
+    chosen, those count as false."""
     cells, halves = (sums.by_source(state)[model] for state in (SCORE_STEPS, HALVES))
+    if to_choose_by and (unverified := sums.by_source(UNVERIFIED_STEPS)):
+        cells = pl.concat([cells, unverified[model]])
     numbered = cells.join(topics.lazy(), on="topic", how="left")
     keys = pl.col("number").fill_null(0), "held_out", "step", "is_predicted"
     added = numbered.group_by(keys).agg(CELL_SUMS.sum()).collect()
@@ -71,6 +75,18 @@ def _curves(config: Config, steps: dict[str, Steps]) -> dict[str, pl.LazyFrame]:
     return curves
 
 
+def _list_curves(
+    config: Config, sums: Sums, steps: dict[str, Steps], curves: dict[str, pl.LazyFrame]
+) -> pl.LazyFrame | None:
+    if config.is_masked:
+        of_listed = {
+            model: _read_steps(sums, model, each.topics, to_choose_by=False)
+            for model, each in steps.items()
+        }
+        curves = _curves.derive(config, of_listed)
+    return _of_all_models(sums.totals, curves)
+
+
 def _of_all_models(totals: Totals, by_model: dict[str, pl.LazyFrame]) -> pl.LazyFrame | None:
     tables = [rows.with_columns(model=pl.lit(model)) for model, rows in by_model.items()]
     return totals.with_names(pl.concat(tables)) if tables else None
@@ -85,8 +101,8 @@ THRESHOLD_CURVE = Table(
     },
     values=columns.TOPIC_NAME | columns.COUNTS | columns.ESTIMATES,
     nullable_keys=("topic",),
-    reads=(Totals, _curves),
-    derive=_of_all_models,
+    reads=(Config, Sums, _steps, _curves),
+    derive=_list_curves,
 )
 
 

@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from tagscore.configs.model import Config
 from tagscore.results.checks import (
     answers,
+    audits,
     coverage,
     dropped_rows,
+    editors,
     files,
     readings,
     spellings,
@@ -23,7 +25,7 @@ from tagscore.results.table import derived_from
 
 @derived_from(
     Config,
-    *(*files.CHECKS, *readings.CHECKS, *coverage.CHECKS),
+    *(*files.CHECKS, *readings.CHECKS, *coverage.CHECKS, *editors.CHECKS, *audits.CHECKS),
     *(*answers.CHECKS, *dropped_rows.CHECKS, *spellings.CHECKS, *topics.CHECKS),
 )
 def input_findings(config: Config, *by_check: Iterable[Finding] | None) -> list[Assessed]:

@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 import polars as pl
 
-from tagscore.configs.model import ARTICLES, Config
+from tagscore.configs.model import Config
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.rows import DAY
 from tagscore.results.checks.answers import skipped_articles
@@ -16,7 +16,7 @@ from tagscore.results.incidents.tables import INCIDENTS
 from tagscore.results.shifts.readiness import Readiness, shift_readiness
 from tagscore.results.table import Table
 from tagscore.runtime.run import Run
-from tagscore.states.custom.weights import WEIGHTS
+from tagscore.states.custom.weights import WEIGHTS, Weights
 from tagscore.states.merge.totals import Tallies, Totals
 from tagscore.states.store.counted import CountedShards
 
@@ -29,7 +29,7 @@ def _describe_run(
     inputs: Inputs,
     counted: CountedShards,
     totals: Totals,
-    weights: dict[str, float],
+    weights: dict[str, Weights],
     readiness: Readiness,
     unlisted: Unlisted,
     skipped: Tallies,
@@ -52,7 +52,9 @@ def _describe_run(
         "first_day": days.min(),
         "last_day": days.max(),
         "weighted": config.weight is not None,
-        "estimated_articles": weights.get(ARTICLES, totals.articles),
+        "estimated_articles": weights[config.weighted_source].judged
+        if weights
+        else totals.articles,
         "shifts_note": readiness.note,
         "config_file": config.file,
         "unlisted_articles": unlisted.articles,
@@ -82,7 +84,7 @@ RUNS = Table(
         "watched_articles": (WHOLE, "The judged ones, and those that lack truth or are skipped."),
         "first_day": (DATE, "Of the earliest judged article; null without `dates`."),
         "last_day": (DATE, "Of the latest judged article; null without `dates`."),
-        "weighted": (FLAG, "Whether articles count by `articles.weight`."),
+        "weighted": (FLAG, "Whether articles count by `articles.weight`, or by that of `audits`."),
         "estimated_articles": (NUMBER, "The judged articles' summed weight; without weights, N."),
         "shifts_note": (TEXT, "Why some shifts could not be looked for; null if all could."),
         "config_file": (TEXT, "The path of the config; null if there was none."),

@@ -21,7 +21,14 @@ from tagscore.metrics.scorecard import Scoring, StateSums
 from tagscore.metrics.topics import score_topics, topic_costs
 from tagscore.results.columns import NUMBER
 from tagscore.results.table import derived_from
-from tagscore.states.catalog import DAILY_SHAPES, GROUPED_SHAPES, SHAPES, STATES, TOPIC_COUNTS
+from tagscore.states.catalog import (
+    DAILY_SHAPES,
+    GROUPED_SHAPES,
+    SHAPES,
+    STATES,
+    TOPIC_COUNTS,
+    VERIFIED,
+)
 from tagscore.states.custom.scores import SCORES
 from tagscore.states.merge.run import Sums
 from tagscore.states.state import State
@@ -114,7 +121,11 @@ class Scored:
             ]
         rows = pl.concat(tables, how="diagonal").with_columns(topic_costs(self.scoring.config))
         rows = rows.join(totals.sizes.lazy(), on=GROUP, maintain_order="left")
-        return totals.with_names(score_topics(rows))
+        if (verified := self.sums.rows(VERIFIED)) is None:
+            return totals.with_names(score_topics(rows.with_columns(cells="articles")))
+        key = [*GROUP, "topic"]
+        rows = rows.join(verified.select(*key, "cells"), on=key, how="left", maintain_order="left")
+        return totals.with_names(score_topics(rows.with_columns(pl.col("cells").fill_null(0))))
 
     def _every_topic(self, model: str) -> pl.LazyFrame:
         """A model's counts and areas in the slice `all`."""

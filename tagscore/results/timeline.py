@@ -11,7 +11,7 @@ from tagscore.inputs.rows import DAY
 from tagscore.matching.articles import JUDGED
 from tagscore.metrics import intervals, scorecard
 from tagscore.metrics.catalog import catalog
-from tagscore.metrics.metric import Metric, weighted
+from tagscore.metrics.metric import Metric, fp, weighted
 from tagscore.metrics.scorecard import StateSums
 from tagscore.results import columns
 from tagscore.results.columns import DATE, NUMBER, TEXT, WHOLE
@@ -35,7 +35,7 @@ _PERIODS = {
 def _draw_timeline(
     config: Config, inputs: Inputs, totals: Totals, scored: Scored, daily: pl.LazyFrame
 ) -> pl.DataFrame | None:
-    """Metrics that need no truth are of all watched articles, and take no weights."""
+    """Metrics that need no truth are of all watched articles, and take no weights or mask."""
     if not config.timeline:
         return None
     calendar = inputs.calendar
@@ -44,7 +44,11 @@ def _draw_timeline(
     metrics = [metric for metric in catalog(config) if metric.name in _METRICS]
 
     judged = daily.filter(pl.col(DAY) <= calendar.judged.last, status=JUDGED)
-    watched = daily.with_columns(**dict.fromkeys(DAILY_SHAPES.weighted_sums, "articles"))
+    watched = daily.with_columns(
+        **dict.fromkeys(DAILY_SHAPES.weighted_sums, "articles"),
+        fp=fp + pl.col("unverified"),
+        listed=1,
+    )
     scores = [
         _score_periods(shapes, periods, chosen, scored)
         for shapes, needs_truth in ((judged, True), (watched, False))

@@ -31,6 +31,7 @@ class Sizes:
     # Peak bytes while a shard is counted.
     per_row: int = 52  # of truth, and of the model that is being lined up
     per_score: int = 88  # likewise
+    per_vote: int = 200  # likewise, where truth has rows that say no, or raters
     per_waiting_row: int = 20  # of any other source
     per_article: int = 50  # for each run of rows with one id
     per_id_byte: float = 1.5  # likewise

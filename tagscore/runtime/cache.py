@@ -25,7 +25,7 @@ UNUSED_DAYS = 35  # a config that has not run for this long loses its entries
 Stage = Literal["inputs", "shards", "states"]
 _AFTER_STATES = (
     *("results/", "outputs/", "baselines/", "drilldown/", "sql/views/", "sql/drilldown/"),
-    *("flows/", "starter/", "api.py", "cli/", "demo.py"),
+    *("editors/", "sql/editors/", "flows/", "starter/", "api/", "cli/", "demo.py"),
 )
 _AFTER_SHARDS = ("matching/", "states/", "metrics/", "sql/shards/", "sql/states/", "sql/merge/")
 _UNINVOLVED: dict[Stage, tuple[str, ...]] = {

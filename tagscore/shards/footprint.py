@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.model import TRUTH
-from tagscore.inputs.rows import ATTRIBUTE, CLUSTER, WEIGHT, SourceFile
+from tagscore.inputs.rows import ATTRIBUTE, CLUSTER, VOTE_TYPES, WEIGHT, SourceFile
 from tagscore.inputs.sources import Source
 from tagscore.runtime.budget import SHARD, Budget, Sizes
 from tagscore.runtime.cache import Manifest, digest
@@ -119,6 +119,7 @@ def _row_footprint(
         + sizes.per_cluster * (CLUSTER in columns)
     )
     per_row = sizes.per_row + sizes.per_score * source.scored
+    per_row += sizes.per_vote * bool(columns & VOTE_TYPES.keys())
     return _RowFootprint(per_row, runs_per_row * per_article, id_bytes)
 
 

@@ -81,6 +81,17 @@ def skipping_settings(columns: list[Column]) -> list[Setting]:
     return []
 
 
+def rater_settings(columns: list[Column], ids: Column | None) -> list[Setting]:
+    for column in columns:
+        if suspicions.is_named_like_a_rater(column.name) and _differs_within_articles(column, ids):
+            reason = (
+                f"did several people each judge the same articles? {column.name} differs within "
+                "them. Write that name to go by their majority, or remove this line"
+            )
+            return [Setting("rater", UNDECIDED, reason)]
+    return []
+
+
 def failure_settings(columns: list[Column], topics: Column | None) -> list[Setting]:
     """For a service, whose failed calls would count as giving no tags."""
     allowed = {}

@@ -99,7 +99,11 @@ def _row_settings(sample: Sample, ids: Choice, topics: Topics) -> list[Setting]:
         return [] if is_truth else row_choice.threshold_settings(scores)
     settings = row_choice.verdict_settings(unused, ids.column, is_truth)
     if is_truth:
-        return settings + row_choice.skipping_settings(unused)
+        return (
+            settings
+            + row_choice.skipping_settings(unused)
+            + row_choice.rater_settings(unused, ids.column)
+        )
     if topics.column and topics.column.has_scores:
         settings += row_choice.inner_score_settings(topics.column)
     elif "score_separator" not in chosen:

@@ -1,15 +1,20 @@
 """Every state. Those that are not sums are declared in a module each, beside their merge."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from tagscore.configs.model import TRUTH, Config
+from tagscore.inputs.inputs import Inputs
 from tagscore.matching.repeats import AMBIGUOUS, COPIED, DISAGREEING
+from tagscore.matching.votes import raters, yes
 from tagscore.metrics.calibration import UNSCORED
 from tagscore.metrics.metric import articles, fn, tp
 from tagscore.metrics.ranking import n_true, position
 from tagscore.states.custom.first_ids import FIRST_IDS
 from tagscore.states.custom.labelsets import LABELSETS
 from tagscore.states.custom.scores import SCORES
+from tagscore.states.custom.texts import MENTIONED_TOPICS, STRAY_IDS
 from tagscore.states.custom.weights import WEIGHTS
 from tagscore.states.custom.worst_errors import WORST_ERRORS
 from tagscore.states.merge.totals import needs_true_tags
@@ -21,6 +26,7 @@ from tagscore.states.state import (
     every_model,
     every_source,
     judged_models,
+    masked_models,
     monitored_days,
     monitored_models,
     ordered_models,
@@ -85,21 +91,59 @@ UNLISTED_TAGS = State(
     source_column="source",
 )
 
+
+def _truth_with_votes(config: Config, inputs: Inputs) -> list[str]:
+    return [TRUTH] if inputs.has_votes else []
+
+
+_IS_SHARED = raters > 1  # only such pairs and articles say anything of agreement
+
+VOTES = State(
+    name="votes",
+    reads=("votes",),
+    keys=("topic",),
+    sums={
+        "pairs": _EVERY_ROW,
+        "given": yes > 0,
+        "rejected": pl.col("is_rejected"),
+        "proposed": pl.col("is_proposed"),
+        "ratings": raters * _IS_SHARED,
+        "yes_ratings": yes * _IS_SHARED,
+        "discord": pl.when(_IS_SHARED).then(yes * (raters - yes) / (raters - 1)),
+    },
+    weightings=(),
+    needed_for=_truth_with_votes,
+    source_column="source",
+)
+
+RATERS = State(
+    name="raters",
+    reads=("raters",),
+    sums={
+        "shared_articles": _IS_SHARED,
+        "ratings": raters * _IS_SHARED,
+        "disputed_articles": pl.col("is_disputed"),
+    },
+    weightings=(),
+    needed_for=_truth_with_votes,
+    source_column="source",
+)
+
 SHAPES = State(
     name="shapes",
     reads=("outcomes",),
-    keys=("tp", "fp", "fn"),
+    keys=("tp", "fp", "fn", "listed"),
     sums={"articles": _EVERY_ROW},
     weightings=("estimated", "squared"),
     needed_for=every_model,
     by_slice=True,
-    without_predictions=_ALL_MISSED | {"articles": articles},
+    without_predictions=_ALL_MISSED | {"listed": pl.col("listed"), "articles": articles},
 )
 
 PAIRED_SHAPES = State(
     name="paired_shapes",
     reads=("paired_outcomes",),
-    keys=("tp", "fp", "fn", "reference_tp", "reference_fp", "reference_fn"),
+    keys=(*SHAPES.keys, "reference_tp", "reference_fp", "reference_fn"),
     sums={"articles": _EVERY_ROW},
     weightings=("estimated", "squared", "fourth"),
     needed_for=lambda config, inputs: config.compared_models,
@@ -150,13 +194,28 @@ TOPIC_COUNTS = State(
     without_predictions=_ALL_MISSED,
 )
 
+VERIFIED = State(
+    name="verified",
+    reads=("verified_cells",),
+    keys=("topic",),
+    sums={
+        "cells": pl.col("is_listed"),
+        "verified_tags": pl.col("is_listed") & is_predicted,
+        "unverified_tags": ~pl.col("is_listed"),
+    },
+    needed_for=masked_models,
+    by_slice=True,
+    without_predictions={"cells": pl.col("cells"), "verified_tags": 0, "unverified_tags": 0},
+)
+
+# Under a mask, a topic that is rejected says nothing of its ancestors.
 HIERARCHY = State(
     name="hierarchy",
     query="states/hierarchy",
     reads=("cells", "ancestors"),
     sums=("tp", "fp", "fn"),
     needed_for=lambda config, inputs: (
-        [] if inputs.parents is None else judged_models(config, inputs)
+        [] if inputs.parents is None or config.is_masked else judged_models(config, inputs)
     ),
     by_slice=True,
     without_predictions=_ALL_MISSED,
@@ -241,6 +300,13 @@ SCORE_STEPS = State(
     needed_for=advised_models,
 )
 
+UNVERIFIED_STEPS = replace(
+    SCORE_STEPS,
+    name="unverified_steps",
+    reads=("unverified_steps",),
+    needed_for=lambda config, inputs: advised_models(config, inputs) if config.is_masked else [],
+)
+
 HALVES = State(
     name="halves",
     reads=("halves",),
@@ -251,7 +317,7 @@ HALVES = State(
 DAILY_SHAPES = State(
     name="daily_shapes",
     reads=SHAPES.reads,
-    keys=SHAPES.keys,
+    keys=(*SHAPES.keys, "unverified"),
     sums=SHAPES.sums,
     weightings=SHAPES.weightings,
     needed_for=lambda config, inputs: list(config.predictions) if config.dates else [],
@@ -264,7 +330,7 @@ DAILY_TAGS = State(
     name="daily_tags",
     reads=("watched_cells",),
     keys=("topic",),
-    sums=_OUTCOMES,
+    sums=_OUTCOMES | {"unverified": is_true.is_null()},
     weightings=("estimated", "squared"),
     needed_for=monitored_models,
     days=monitored_days,
@@ -288,7 +354,11 @@ _DECLARED: list[AnyState] = [
     WEIGHTS,
     TRUE_TAGS,
     UNLISTED_TAGS,
+    VOTES,
+    RATERS,
     FIRST_IDS,
+    STRAY_IDS,
+    MENTIONED_TOPICS,
     LABELSETS,
     SHAPES,
     PAIRED_SHAPES,
@@ -301,7 +371,9 @@ _DECLARED: list[AnyState] = [
     SCORE_BINS,
     HALVES,
     TOPIC_COUNTS,
+    VERIFIED,
     SCORE_STEPS,
+    UNVERIFIED_STEPS,
     SCORES,
     HIERARCHY,
     WORST_ERRORS,

@@ -35,18 +35,22 @@ def judged_models(config: Config, inputs: Inputs) -> list[str]:
 
 
 def ordered_models(config: Config, inputs: Inputs) -> list[str]:
-    """Those with scores or an order, unless `ranking` is off or there is no truth."""
-    return inputs.ordered_models if config.ranking and config.truth else []
+    """Those with scores or an order, unless `ranking` is off or truth is not of whole articles."""
+    return inputs.ordered_models if config.ranking and config.truth and not config.is_masked else []
 
 
 def ranked_models(config: Config, inputs: Inputs) -> list[str]:
-    """Those of them that have scores."""
+    """Those with scores, unless `ranking` is off or there is no truth."""
     return inputs.scored_models if config.ranking and config.truth else []
 
 
 def advised_models(config: Config, inputs: Inputs) -> list[str]:
     """All, if any is ranked: one without scores is held against the others' advised thresholds."""
     return list(config.predictions) if ranked_models(config, inputs) else []
+
+
+def masked_models(config: Config, inputs: Inputs) -> list[str]:
+    return list(config.predictions) if config.is_masked else []
 
 
 def monitored_models(config: Config, inputs: Inputs) -> list[str]:
@@ -104,7 +108,7 @@ class State(Declaration):
     `estimated_tp` with `tp`.
     """
 
-    # Attributes of the classes in matching/lineup.py.
+    # Attributes of the classes of lineups, in matching/.
     reads: tuple[str, ...]
     keys: tuple[str, ...] = ()
     # A state of one table says what each row adds to each sum: true adds 1, and null nothing. Any

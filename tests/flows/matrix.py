@@ -1,5 +1,6 @@
 """What a run on a `Newsroom` must give, worked out on the dense matrices."""
 
+from collections import defaultdict
 from datetime import date, timedelta
 
 import numpy as np
@@ -25,20 +26,36 @@ class Matrix:
         self.truth, self.scores = np.zeros(shape, bool), np.full(shape, -1.0)
         self.is_labelled, self.is_answered = np.zeros((2, self.articles.height), bool)
         rows = {article: row for row, article in enumerate(self.articles["article_id"])}
+        self.spec, self.votes, self.raters = room.settings["truth"], {}, defaultdict(set)
         for source in PAIRS:
             for pair in pl.concat(room.files[source].values()).to_dicts():
                 self.enter(source, pair, rows[pair["article_id"]])
+        self.listed = np.full(shape, self.spec.get("unlisted") != "unknown")
+        self.count_votes()
+
+    def count_votes(self):
+        is_masked = self.spec.get("unlisted") == "unknown"
+        for cell, by_rater in self.votes.items():
+            yes, raters = (
+                sum(by_rater.values()),
+                len(by_rater if is_masked else self.raters[cell[0]]),
+            )
+            self.truth[cell] = 2 * yes > raters
+            self.listed[cell] |= 2 * yes != raters
 
     def enter(self, source, pair, row):
         topic = self.room.settings.get("aliases", {}).get(pair["topic"], pair["topic"])
         cell, day = (row, TOPICS.index(topic)), self.articles["date"][row]
         self.is_labelled[row] |= source == "truth"
         self.is_answered[row] |= source == "predictions"
-        if not self.exists(topic, day):
-            return
         if source == "truth":
-            self.truth[cell] = True
-        else:
+            rater = pair["who"] if "rater" in self.spec else None
+            answer = pair["said"] if "positive_if" in self.spec else "y"
+            self.raters[row].add(rater)
+            if answer and self.exists(topic, day):
+                votes = self.votes.setdefault(cell, {})
+                votes[rater] = votes.get(rater, False) or answer == "y"
+        elif self.exists(topic, day):
             self.scores[cell] = max(self.scores[cell], pair["score"])
 
     def exists(self, topic, day):
@@ -107,11 +124,14 @@ class Matrix:
             expected = {}
             for day in set(self.articles["date"].filter(inside)):
                 w = weights * (inside & self.between(day, day))
-                expected[day] = pytest.approx(w @ values / w.sum()) if w.any() else None
+                has_value = (w @ self.listed).any() if metric == "true_cardinality" else w.any()
+                expected[day] = pytest.approx(w @ values / w.sum()) if has_value else None
             assert dict(rows.filter(metric=metric).select("first_day", "value").rows()) == expected
 
     def assert_slice_equals(self, report, name, inside):
         true, predicted, w = self.truth[inside], self.scores[inside] >= 0.5, self.weights[inside]
+        listed = self.listed[inside]
+        predicted &= listed
         counts = report.topic_metrics.filter(model="old", slice_value=name)
         for kind, cells in {
             "tp": true & predicted,
@@ -123,6 +143,7 @@ class Matrix:
                 expected = {topic: each for topic, each in zip(TOPICS, sums, strict=True) if each}
                 assert found == pytest.approx(expected)
         exact = report.metrics.filter(model="old", slice_value=name, metric="subset_accuracy")
+        w = w * listed.any(1)
         share = pytest.approx(w @ (true == predicted).all(1) / w.sum()) if w.any() else None
         assert exact.select("articles", "value").row(0) == (inside.sum(), share)
 
@@ -130,9 +151,12 @@ class Matrix:
         """A topic of the run that the matrix lacks is neither true nor scored anywhere."""
         in_run = report.topic_metrics.filter(model="old", slice="all")["topic"]
         columns = [TOPICS.index(topic) if topic in TOPICS else -1 for topic in in_run]
-        true = np.pad(self.truth[inside], [(0, 0), (0, 1)])[:, columns]
-        scores = np.pad(self.scores[inside], [(0, 0), (0, 1)], constant_values=-1)[:, columns]
-        w = self.weights[inside]
-        if (w @ true).any():
-            area = average_precision_score(true, scores, average="micro", sample_weight=w)
+        true = np.pad(self.truth[inside], [(0, 0), (0, 1)])
+        scores = np.pad(self.scores[inside], [(0, 0), (0, 1)], constant_values=-1)
+        times = np.bincount(np.array(columns, int) % (len(TOPICS) + 1), minlength=len(TOPICS) + 1)
+        if self.spec.get("unlisted") == "unknown":
+            times = np.pad(self.listed[inside], [(0, 0), (0, 1)])
+        w = self.weights[inside, None] * times
+        if (w * true).any():
+            area = average_precision_score(true.ravel(), scores.ravel(), sample_weight=w.ravel())
             assert report.value("micro_average_precision", "old") == pytest.approx(area)

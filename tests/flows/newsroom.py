@@ -63,7 +63,7 @@ class Newsroom:
         )
         self.new = {"path": folder / "predictions", "threshold": 0.3}
         self.settings = {
-            "truth": folder / "truth",
+            "truth": {"path": folder / "truth"},
             "predictions": {"old": self.old, "new": self.new},
             "articles": {"path": folder / "articles"},
             "dates": {"recent": [1, 2]},
@@ -109,7 +109,18 @@ class Newsroom:
         tags.articles = tags.articles.with_columns(
             article_id=ids, date=day, w=self.weights(20), story=story
         )
-        return tags.tables | {source: tags.tables[source].drop("date") for source in PAIRS}
+        tables = tags.tables | {source: tags.tables[source].drop("date") for source in PAIRS}
+        return tables | {"truth": self.with_votes(tables["truth"], tables["predictions"])}
+
+    def with_votes(self, truth, predictions):
+        """With some pairs again, and some of the model's. Each row has an answer and a rater."""
+        seed = self.random.randrange(10**6)
+        more = [truth.sample(fraction=0.5, seed=seed), predictions.sample(fraction=0.2, seed=seed)]
+        rows = pl.concat([truth, *more], how="diagonal").drop("score").sort("article_id")
+        return rows.with_columns(
+            said=pl.Series(self.random.choices(["y", "y", "y", "n", None], k=rows.height)),
+            who=pl.Series(self.random.choices("abc", k=rows.height)),
+        )
 
     # What may happen overnight.
 
@@ -184,6 +195,13 @@ class Newsroom:
     def judge_only_labelled_articles(self):
         self.settings["population"] = "truth"
 
+    def read_the_answers(self):
+        unlisted = self.random.choice([None, "unknown", "unknown"])
+        self.settings["truth"] |= {"positive_if": {"said": "y"}, "unlisted": unlisted}
+
+    def name_the_raters(self):
+        self.settings["truth"]["rater"] = "who"
+
     def skip_unanswered_articles(self):
         source, file, rows = self.some_file("predictions")
         self.write(source, file, rows[rows.height // 3 :])
@@ -246,6 +264,7 @@ class Newsroom:
             *(self.change_the_weights, self.change_a_period, self.judge_only_labelled_articles),
             *(self.change_the_weights, self.change_a_period, self.look_for_shifts),
             *(self.skip_unanswered_articles, self.name_the_stories),
+            *(self.read_the_answers, self.read_the_answers, self.name_the_raters),
         ]
         chosen = self.random.sample(changes, self.random.randint(2, 4))
         for change in chosen:

@@ -58,6 +58,9 @@ def test_a_night_equals_a_run_from_scratch_and_the_matrix(
     if seed % 4 == 1:  # 100 articles share 32 hashes, which then no longer order the examples
         monkeypatch.setattr(hashing, "KEPT_BITS", 0xC000_0000_0100_0003)
         room.settings["examples"] = False
+    if seed % 3 == 2:
+        room.read_the_answers()
+        room.name_the_raters()
     set_sizes(**sizes, unfolded_days=0, block_parts=2)
     room.evaluate()
     for night in range(NIGHTS):

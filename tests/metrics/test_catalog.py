@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 from sklearn import metrics as sk
 
 import tagscore
@@ -137,7 +138,9 @@ def test_every_metric_equals_its_reference_on_every_slice(seed):
         slices=["desk"],
     )
     declared = catalog(load_config(truth="-", ranking={"k": KS, "propensity": {"truth": "-"}}))
-    assert set(report.metrics["metric"]) == {metric.name for metric in declared}
+    assert set(report.metrics["metric"]) == {metric.name for metric in declared} - {
+        "verified_share"
+    }
 
     for (part,), rows in report.metrics.fill_null(np.nan).group_by("slice_value"):
         inside = ((tags.articles["desk"] == part) | (part == "all")).to_numpy()
@@ -175,3 +178,127 @@ def test_topics_and_curves_equal_the_matrix(seed):
         for name, cells in (("tp", true & chosen), ("fp", ~true & chosen), ("fn", true & ~chosen)):
             assert row[name] == cells.sum()
             assert row[f"estimated_{name}"] == pytest.approx((w @ cells).sum())
+
+
+def masked_metrics(y, scores, p, mask, w, zero):
+    """scikit-learn's, with the mask for a weight on each cell."""
+    by_cell, tags, p, y = w[:, None] * mask, p, p & mask, y & mask
+    flat, options = (y.ravel(), p.ravel()), {"sample_weight": by_cell.ravel()}
+    values = set_metrics(y, p, w, zero)  # an unlisted cell adds to no tp, fp or fn
+    checked = set_metrics(y, p, w * mask.any(1), zero)
+    values |= {name: checked[name] for name in checked if name.startswith(("samples", "subset"))}
+    tn, fp, fn, _ = sk.confusion_matrix(*flat, labels=[0, 1], **options).ravel()
+    dense, chances = np.nan_to_num(scores, nan=-1), np.nan_to_num(scores)
+    values |= {
+        "hamming_loss": sk.hamming_loss(*flat, **options),
+        "hamming_invented": fp / by_cell.sum(),
+        "hamming_missed": fn / by_cell.sum(),
+        "false_positive_rate": fp / (fp + tn),
+        "micro_mcc": sk.matthews_corrcoef(*flat, **options) if p.any() else zero * 0,
+        "brier_score": sk.brier_score_loss(y.ravel(), chances.ravel(), **options),
+        "calibration_error": ranking_metrics(y, np.where(mask, scores, np.nan), w)[
+            "calibration_error"
+        ],
+        "verified_share": (w @ p).sum() / (w @ tags).sum() if tags.any() else np.nan,
+    }
+    has_true, has_false = ((by_cell * side).any(0) for side in (y, ~y))
+    for name, topics in (("average_precision", has_true), ("roc_auc", has_true & has_false)):
+        area = getattr(sk, f"{name}_score")
+        values[f"micro_{name}"] = area(y.ravel(), dense.ravel(), **options)
+        values[f"macro_{name}"] = np.mean(
+            [
+                area(y[:, t], dense[:, t], sample_weight=by_cell[:, t])
+                for t in np.flatnonzero(topics)
+            ]
+        )
+    return {name: value for name, value in values.items() if "hierarchical" not in name}
+
+
+def with_a_mask(tags, seed):
+    """Truth lists half of the cells, and none of some articles."""
+    random = np.random.default_rng(seed)
+    mask = random.random(tags.truth.shape) < 0.5
+    mask[::9] = False
+    answers = tags.pairs(mask).select("article_id", "topic", answer=tags.truth[mask])
+    return mask, {"path": answers, "positive_if": {"answer": True}, "unlisted": "unknown"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_mask_reaches_every_metric_or_leaves_it_without_a_value(seed):
+    tags, zero = Tags.random(seed, 80, 6), [0, 1, np.nan][seed]
+    (inputs, weights), (mask, truth) = inputs_and_weights(tags, seed), with_a_mask(tags, seed)
+    report = tagscore.evaluate(
+        **inputs | {"truth": truth},
+        topics=pl.DataFrame({"topic": tags.topics, "parent": [None, *["t00"] * 5]}),
+        zero_division="skip" if np.isnan(zero) else zero,
+        beta=BETA,
+        costs={"invented": 2, "missed": 3, "topics": {"t00": {"invented": 7}}},
+        ranking={"propensity": {"truth": [{"t00"}, {"t01"}, {"t00"}]}},
+        slices=["desk"],
+    )
+    declared = catalog(load_config(truth="-", ranking={"propensity": {"truth": "-"}}))
+    need_whole_articles = ("ranks", "hits", "gains", "hierarchy")
+    assert set(report.metrics["metric"]) == {
+        metric.name for metric in declared if metric.formula.state not in need_whole_articles
+    }
+    for (part,), rows in report.metrics.fill_null(np.nan).group_by("slice_value"):
+        inside = ((tags.articles["desk"] == part) | (part == "all")).to_numpy()
+        for column, scores in (("value", tags.scores), ("empty_baseline", tags.scores * np.nan)):
+            cells = (each[inside] for each in (tags.truth, scores, scores >= 0.5, mask, weights))
+            expected = masked_metrics(*cells, zero)
+            for metric, value in rows.select("metric", column).rows():
+                wanted = np.ma.filled(expected[metric], np.nan)
+                assert value == pytest.approx(wanted, abs=1e-12, nan_ok=True), (metric, column)
+
+
+def test_a_mask_comes_after_top_k_and_reaches_topics_and_curves():
+    tags = Tags.random(0)
+    mask, truth = with_a_mask(tags, 0)
+    predictions = {"path": tags.tables["predictions"], "top_k": 2}
+    report = tagscore.evaluate(
+        truth=truth, predictions=predictions, articles=tags.articles, slices=["desk"]
+    )
+    is_best = np.argsort(-np.nan_to_num(tags.scores, nan=-1), kind="stable").argsort() < 2
+
+    def assert_counts(row, threshold, inside=slice(None)):
+        columns = slice(None) if row["topic"] is None else [tags.topics.index(row["topic"])]
+        chosen = (tags.scores >= threshold) & is_best
+        cells = (each[inside][:, columns].ravel() for each in (tags.truth, chosen, mask))
+        true, chosen, listed = cells
+        counts = sk.confusion_matrix(true, chosen, labels=[0, 1], sample_weight=listed).ravel()
+        assert [row.get("tn", counts[0]), row["fp"], row["fn"], row["tp"]] == counts.tolist()
+
+    for row in report.topic_metrics.to_dicts():
+        desk = tags.articles["desk"].to_numpy()
+        assert_counts(row, 0.5, (desk == row["slice_value"]) | (row["slice"] == "all"))
+    for row in report.threshold_curve.gather_every(7).to_dicts():
+        assert_counts(row, row["threshold"])
+
+
+def test_a_mask_gives_the_intervals_of_the_same_run_without_those_cells():
+    """The same topics are listed for every article, so the others may as well not exist."""
+    tags = Tags.random(0, 300)
+    mask = np.broadcast_to(np.arange(6) < 4, tags.truth.shape)
+    answers = tags.pairs(mask).select("article_id", "topic", answer=tags.truth[mask])
+    truth, scores = {"path": answers, "positive_if": {"answer": True}}, tags.tables["predictions"]
+    settings = {
+        "predictions": {"a": scores, "b": {"path": scores, "threshold": 0.3}},
+        "articles": tags.articles,
+        "slices": ["desk"],
+        "dates": {},
+        "as_of": "2026-03-03",
+    }
+    masked = tagscore.evaluate(truth=truth | {"unlisted": "unknown"}, **settings)
+    smaller = tagscore.evaluate(
+        truth=truth, topics=tags.topics[:4], unknown_topics="ignore", **settings
+    )
+    watching = ["tagged_share", "predicted_cardinality"]  # in the timeline, they take no mask
+    for name, value in (("metrics", "value"), ("comparisons", "difference"), ("timeline", "value")):
+        found, expected = (getattr(report, name) for report in (masked, smaller))
+        shared = set(found["metric"]) - {"verified_share", *watching * (name == "timeline")}
+        found, expected = (
+            rows.filter(pl.col("metric").is_in(shared)).select("metric", value, "lower", "upper")
+            for rows in (found, expected)
+        )
+        assert found["lower"].count() > 20
+        assert_frame_equal(found, expected)

@@ -23,6 +23,7 @@ from tagscore.inputs.formats.arrow_columns import follow, list_paths, split_path
 from tagscore.inputs.formats.parquet_files import batch_rows, open_parquet
 from tagscore.inputs.reshape.marks import marking_columns
 from tagscore.inputs.reshape.nested_columns import Opener
+from tagscore.inputs.reshape.raters import rater_column
 from tagscore.runtime import storage
 from tagscore.runtime.budget import Budget
 from tagscore.sql.database import connect_for_reading
@@ -152,7 +153,9 @@ def _read_parquet(path: str, spec: Input | None, only_a_sample: bool) -> Iterato
             plain = [
                 column for column, rest in places.values() if not rest or _is_flat(empty[column])
             ]
-            whole = [*plain, *as_json, *marking_columns(schema.names, spec)]
+            flat = [name for name in schema.names if _is_flat(empty[name])]
+            raters = filter(None, [rater_column(flat, spec, path)])
+            whole = [*plain, *as_json, *marking_columns(schema.names, spec), *raters]
         used = list(dict.fromkeys([*whole, *(column for column, _ in places.values())]))
 
         rows = min(batch_rows(parquet, used), SAMPLE_ROWS if only_a_sample else storage.BATCH_ROWS)
@@ -186,7 +189,8 @@ def _to_be_walked(empty: Any, places: dict[str, tuple[str, str]], spec: Input) -
             topics.rpartition(".")[0],
         )
         needs_items = not _is_flat(found) and (roles[name] == "where" or not is_beside_topics)
-        if has_texts or ends_in_objects or needs_items or marking_columns(inner, spec):
+        has_more = marking_columns(inner, spec) or rater_column(inner, spec)
+        if has_texts or ends_in_objects or needs_items or has_more:
             columns.add(column)
     return columns
 

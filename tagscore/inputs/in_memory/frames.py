@@ -14,12 +14,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tagscore.configs.errors import InputError
-from tagscore.configs.model import ARTICLES, PROPENSITY, TRUTH, config_key, name_models
+from tagscore.configs.model import ARTICLES, AUDITS, PROPENSITY, TRUTH, config_key, name_models
 from tagscore.inputs.in_memory.sample_weight import weigh_rows
 from tagscore.runtime.storage import telling_of_a_full_disk, write_batches
 
 _BATCH_CELLS = 1_000_000
-_SIDE_TABLES = ("articles", "topics", "thresholds", "aliases")
+_SIDE_TABLES = ("articles", "audits", "topics", "thresholds", "aliases")
 
 
 def frames_as_files(settings: dict[str, Any], sample_weight: Any, folder: Path) -> dict[str, Any]:
@@ -37,6 +37,7 @@ def frames_as_files(settings: dict[str, Any], sample_weight: Any, folder: Path) 
             "an order. Give both as tables with ids, or both as matrices or label sets."
         )
     settings[ARTICLES] = files.place(ARTICLES, settings.get(ARTICLES))
+    settings[AUDITS] = files.place(AUDITS, settings.get(AUDITS))
     if sample_weight is not None:
         settings[ARTICLES] = weigh_rows(sample_weight, files.rows, settings[ARTICLES], folder)
     if not isinstance(settings.get("aliases"), dict):
@@ -79,7 +80,9 @@ class _Files:
         """The setting at that key of the config, with paths in place of what is in memory."""
         if isinstance(given, dict):
             section = dict(given)
-            if "path" in given:
+            if given.get("unlisted") == "unknown" and _is_dense(given.get("path")):
+                section |= {"path": self._save_with_blanks(key, given["path"]), "layout": "wide"}
+            elif "path" in given:
                 section["path"] = self.place(key, given["path"])
             if "thresholds" in given:
                 section["thresholds"] = self.place("thresholds", given["thresholds"])
@@ -89,6 +92,11 @@ class _Files:
         if given and key not in (*_SIDE_TABLES, *self.rows):
             self.with_ids.append(key)
         return given
+
+    def _save_with_blanks(self, key: str, matrix: Any) -> Path:
+        """As a wide table, in which NaN and -1 are unlisted."""
+        table = pl.DataFrame(matrix, self._name_columns(key, matrix).to_list(), orient="row")
+        return self._save(key, table.with_row_index("article_id"))
 
     def _save(self, key: str, given: Any) -> Path:
         self.written += 1
@@ -128,7 +136,7 @@ class _Files:
         self._note_rows(key, len(rows))
         topics.to_frame("topic").with_row_index("article_id").write_parquet(file)
 
-    def _write_matrix(self, key: str, matrix: Any, file: Path) -> None:
+    def _name_columns(self, key: str, matrix: Any) -> pl.Series:
         articles, width = matrix.shape
         self._note_rows(key, articles)
         if self.topics is None:
@@ -138,19 +146,27 @@ class _Files:
                 f"{key} has {width:,} columns. Give every matrix the same columns, and leave "
                 "`topics` out or make it a list with a different name for each column."
             )
+        return pl.Series(list(map(str, self.topics)))
+
+    def _write_matrix(self, key: str, matrix: Any, file: Path) -> None:
+        names = self._name_columns(key, matrix)
         matrix = matrix.tocsr() if hasattr(matrix, "tocsr") else np.asarray(matrix)
         if matrix.dtype.kind not in "biuf":
             raise InputError(f"{key} is a matrix of {matrix.dtype}. It should hold numbers.")
         scored = not all(np.isin(values, (0, 1)).all() for *_, values in _cells(matrix))
         if scored and key == TRUTH:
             raise InputError("truth is a matrix with values other than 0 and 1. Correct them.")
-        write_batches(_pairs(matrix, pl.Series(list(map(str, self.topics))), scored), file)
+        write_batches(_pairs(matrix, names, scored), file)
 
     def _note_rows(self, key: str, rows: int) -> None:
         self.rows[key] = rows
         if len(set(self.rows.values())) > 1 or not rows:
             sizes = " and ".join(f"{name} has {count:,} rows" for name, count in self.rows.items())
             raise InputError(f"{sizes}. Give each one row per article, in the same order.")
+
+
+def _is_dense(given: Any) -> bool:
+    return isinstance(given, np.ndarray) and given.ndim == 2
 
 
 def _label_sets(key: str, given: Any) -> list[Collection[Any]]:

@@ -10,16 +10,19 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel
 
 from tagscore.configs.errors import InputError
-from tagscore.configs.inputs import Articles, Input, Pairs, Predictions
+from tagscore.configs.inputs import Articles, Input, Pairs, Predictions, Sheets, Truth
 from tagscore.inputs.columns import require_columns
 from tagscore.inputs.discover.files import File
 from tagscore.inputs.formats.parquet_files import column_bytes
 from tagscore.inputs.formats.reading import read_file
+from tagscore.inputs.formats.spreadsheet_cells import unguarded
 from tagscore.inputs.reshape import long_tables
 from tagscore.inputs.reshape.conditions import Matches, meet, on_columns
 from tagscore.inputs.reshape.marks import NO_ANSWER, Marks, count_marks, marking_columns
+from tagscore.inputs.reshape.raters import ALL_RATERS, require_raters
+from tagscore.inputs.reshape.sheet_rows import done_pairs, read_sheet
 from tagscore.inputs.reshape.wide_tables import WideCells, wide_cells
-from tagscore.inputs.rows import unchanged
+from tagscore.inputs.rows import IS_REJECTED, RATER, WEIGHT, unchanged
 from tagscore.runtime import storage
 from tagscore.runtime.budget import KERNELS
 from tagscore.runtime.cache import digest
@@ -29,7 +32,14 @@ from tagscore.runtime.workspace import Workspace
 _ROWS = "rows.parquet"
 _NOTES = "notes.json"
 _NO_SCORE = pl.lit(None, pl.Float64)
-_ROLES = {Articles: "articles", Pairs: "truth", Predictions: "predictions"}  # fields of the job
+_NO_VOTES = {IS_REJECTED: pl.lit(None, pl.Boolean), RATER: pl.lit(None, pl.String)}
+_ROLES = {  # fields of the job
+    Articles: "articles",
+    Truth: "truth",
+    Sheets: "sheets",
+    Pairs: "training_truth",
+    Predictions: "predictions",
+}
 
 # Keys of an input.
 _NOT_ABOUT_CONTENT = {
@@ -52,6 +62,7 @@ class Notes(BaseModel):
     marks: dict[str, Marks] = {}  # by column
     has_bytes: bool = True
     matches: Matches = {}
+    votes: set[str] = set()  # which of is_rejected and rater its rows have
     # Of wide truth.
     first_blank: tuple[str, str] | None = None  # its column and article
     has_zeros: bool = False
@@ -70,7 +81,9 @@ class ConvertJob(CachedJob):
     key: str  # the input's place in the config
     # The input's settings are in the one of these that has their type.
     articles: Articles | None = None
-    truth: Pairs | None = None
+    truth: Truth | None = None
+    sheets: Sheets | None = None
+    training_truth: Pairs | None = None
     predictions: Predictions | None = None
     scored: bool  # whether a wide file holds scores even if they are all 0 or 1
     only_a_sample: bool
@@ -78,7 +91,7 @@ class ConvertJob(CachedJob):
 
     @property
     def spec(self) -> Input:
-        spec = self.predictions or self.truth or self.articles
+        spec = self.predictions or self.truth or self.sheets or self.training_truth or self.articles
         assert spec
         return spec
 
@@ -137,10 +150,15 @@ def convert_file(path: str) -> None:
         notes, spec = Notes(has_bytes=storage.size(job.file.path) > 0), job.spec
         if not isinstance(spec, Pairs):
             batches = _read(job, scratch, notes)
+        elif job.sheets:
+            pairs = done_pairs(read_sheet(job.file, job.sheets, scratch))
+            batches = iter([pairs.select("article_id", "topic", WEIGHT)])
         elif spec.layout == "wide":
             batches = _wide_pairs(job, spec, scratch, notes)
         else:
             batches = _long_pairs(job, spec, scratch, notes)
+        if job.truth:
+            batches = _with_votes(batches, job.truth, job.file, notes)
         notes.rows = storage.write_batches(batches, folder / _ROWS)
         if notes.rows:
             ids = "article_id" if isinstance(spec, Pairs) else spec.article
@@ -154,7 +172,7 @@ def _read(job: ConvertJob, scratch: Path, notes: Notes) -> Iterator[pl.DataFrame
     notes.records = 0  # a wide table is read twice
     for batch in read_file(file, scratch, job.spec, job.key, job.memory, job.only_a_sample):
         names = dict.fromkeys([*notes.columns, *batch.columns])
-        notes.columns = [name for name in names if name != NO_ANSWER]
+        notes.columns = [name for name in names if name not in (NO_ANSWER, ALL_RATERS)]
         notes.records += batch.height
         if job.predictions and job.predictions.skip_unusable and NO_ANSWER in batch.columns:
             batch = batch.filter(batch.get_column(NO_ANSWER).ne_missing("true"))
@@ -193,19 +211,37 @@ def _wide_pairs(
     if job.predictions:
         notes.scored = job.scored or any(cells.first_score() for cells in read_cells())
     for cells in read_cells():
-        if job.truth:
+        if not job.predictions:
             _check_truth(cells, job, notes)
         notes.topics = cells.topics
         yield cells.pairs(notes.scored)
 
 
+def _with_votes(
+    batches: Iterator[pl.DataFrame], spec: Truth, file: File, notes: Notes
+) -> Iterator[pl.DataFrame]:
+    """Every batch of truth gets the same columns."""
+    for pairs in batches:
+        notes.votes |= _NO_VOTES.keys() & pairs.columns
+        absent = {name: null for name, null in _NO_VOTES.items() if name not in pairs.columns}
+        pairs = pairs.with_columns(**absent).select("article_id", "topic", *_NO_VOTES)
+        if spec.rater:
+            require_raters(pairs, spec, file.path)
+        if spec.unlisted == "unknown" and file.format == "csv":  # from `audit --unverified`
+            pairs = pairs.with_columns(
+                **{name: unguarded(pl.col(name)) for name in ("article_id", "topic")}
+            )
+        yield pairs
+
+
 def _check_truth(cells: WideCells, job: ConvertJob, notes: Notes) -> None:
     if found := cells.first_score():
         column, article, value = found
+        unchecked = " If it means unchecked, set truth.unlisted: unknown." * (value == -1)
         raise InputError(
             f'{job.file.path}: the column "{column}" holds {value:g} for the article "{article}", '
             "but in wide truth every column besides the id is a topic with 0 or 1. Correct it, or "
-            f"list it in {job.key}.ignore."
+            f"list it in {job.key}.ignore.{unchecked}"
         )
     notes.has_zeros |= (cells.numbers == 0).any()
     if not notes.first_blank and (found := cells.first(cells.numbers.is_null())):

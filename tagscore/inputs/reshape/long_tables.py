@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from tagscore.configs.errors import InputError, some
-from tagscore.configs.inputs import Pairs, Predictions
+from tagscore.configs.inputs import Pairs, Predictions, Truth
 from tagscore.inputs.columns import did_you_mean, find_column, require_columns
 from tagscore.inputs.discover.files import Partition
 from tagscore.inputs.formats.nested_texts import (
@@ -17,6 +17,8 @@ from tagscore.inputs.formats.nested_texts import (
     VALUE,
 )
 from tagscore.inputs.reshape.conditions import Matches, meet
+from tagscore.inputs.reshape.raters import ALL_RATERS, rater_column_of
+from tagscore.inputs.rows import IS_REJECTED, RATER
 from tagscore.inputs.values import UserColumn, first_match, unnamed
 from tagscore.runtime.series import row_numbers, stack
 
@@ -58,13 +60,17 @@ class Reshaping:
         self._found = require_columns(spec.columns, batch.columns, file, key)
         self._topic_name = self._found[spec.topic]
         self._score_name = self._find_score(batch.columns)
+        self._rater_name = rater_column_of(batch, spec, file)
         self.ids = UserColumn(batch.get_column(self._found[spec.article]), file).as_name()
         self._is_ranked = isinstance(spec, Predictions) and spec.ranked
         self.fields: list[str] = []  # of the objects that were each one topic
         self.filled_lists = 0  # of topics, each of which is a whole answer
 
     def pairs(self, matches: Matches) -> pl.DataFrame:
-        """With article_id, topic and perhaps score. An empty list or cell is a null topic."""
+        """With article_id and topic, and perhaps score, is_rejected and rater.
+
+        An empty list or cell is a null topic.
+        """
         cells = self._cells()
         rows = self._explode(cells)
         conditions = {
@@ -77,7 +83,7 @@ class Reshaping:
         if rows.height > self._batch.height:
             self._refuse_indicators(rows)
         if self._spec.positive_if:
-            rows = rows.with_columns(pl.when(is_positive).then(pl.exclude("article_id")))
+            rows = self._reject(rows, is_positive, list(conditions.values()))
         rows = self._without_no_topic(self._split_topics(self._without_no_topic(rows)))
         if self._spec.layout != "list_text":
             self._refuse_lists_as_text(rows)
@@ -87,7 +93,7 @@ class Reshaping:
             self.filled_lists = rows.drop_nulls("topic")["cell"].n_unique()
         if self._is_ranked:
             return self._score_by_place(rows)
-        return self._read_scores(rows.drop("cell"))
+        return self._with_all_raters(self._read_scores(rows.drop("cell")))
 
     def _cells(self) -> pl.DataFrame:
         """The batch's columns in use, under our names."""
@@ -96,6 +102,8 @@ class Reshaping:
         columns["cell"] = row_numbers(self._batch.height)
         if self._score_name:
             columns["score"] = self._batch.get_column(self._score_name)
+        if self._rater_name:
+            columns[RATER] = self._batch.get_column(self._rater_name)
         for place, name in enumerate(self._spec.positive_if):
             columns[f"condition {place}"] = self._batch.get_column(self._found[name])
         return pl.DataFrame(columns)
@@ -179,6 +187,29 @@ class Reshaping:
             f"{self._topic_name}.{fields[0]}"
         )
 
+    def _reject(
+        self, rows: pl.DataFrame, is_positive: pl.Expr, answers: list[pl.Series]
+    ) -> pl.DataFrame:
+        """Only truth keeps the topic of a row that says no. An empty answer says nothing."""
+        if not isinstance(self._spec, Truth):
+            return rows.with_columns(pl.when(is_positive).then(pl.exclude("article_id")))
+        is_answered = pl.any_horizontal(
+            UserColumn(answer, self._file).as_condition() != "" for answer in answers
+        )
+        return rows.with_columns(
+            pl.when(is_positive | is_answered).then(topic), (~is_positive).alias(IS_REJECTED)
+        )
+
+    def _with_all_raters(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Each rater of a list gets a row, since one who gave no topic is a vote against all."""
+        if RATER in rows.columns:
+            raters = UserColumn(rows[RATER].alias(str(self._rater_name)), self._file)
+            rows = rows.with_columns(raters.as_rater().alias(RATER))
+        if ALL_RATERS not in self._batch.columns:
+            return rows
+        listed = pl.DataFrame({"article_id": self.ids, RATER: self._batch.get_column(ALL_RATERS)})
+        return pl.concat([rows, listed.explode(RATER)], how="diagonal")
+
     def _without_no_topic(self, rows: pl.DataFrame) -> pl.DataFrame:
         if not self._spec.no_topic:
             return rows
@@ -234,11 +265,16 @@ class Reshaping:
             return rows.with_columns(-score)
         if isinstance(self._spec, Predictions):
             return rows
+        if IS_REJECTED not in rows.columns:
+            rows = rows.with_columns(pl.lit(False).alias(IS_REJECTED))
         scores.refuse(
             rows["topic"].is_not_null()
+            & ~rows[IS_REJECTED]
             & ~rows["score"].cast(pl.Float64).is_in([0.0, 1.0]).fill_null(False),
             "but in truth a topic comes with 1 or 0. Remove the scores, or make them those.",
         )
+        if isinstance(self._spec, Truth):
+            return rows.with_columns(pl.col(IS_REJECTED) | (score == 0)).drop("score")
         return rows.select("article_id", pl.when(score == 1).then(topic))
 
     def _refuse_indicators(self, rows: pl.DataFrame) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from tagscore.configs.inputs import Input, Pairs, Predictions
+from tagscore.configs.inputs import Input, Pairs, Predictions, Truth
 from tagscore.inputs.columns import columns_in_use, find_column, require_column
 from tagscore.inputs.formats import nested_texts
 from tagscore.inputs.formats.arrow_columns import next_step, split_path
@@ -36,6 +36,7 @@ from tagscore.inputs.reshape.paths import (
     passed,
     select,
 )
+from tagscore.inputs.reshape.raters import ALL_RATERS, rater_column
 from tagscore.inputs.values import UserColumn
 
 
@@ -78,7 +79,8 @@ class _NestedColumn:
         for name, path in others.items():
             if name == self._topic:
                 self._refuse_several_answers(value, path)
-                found |= self._marks(value, path) | {name: self._topics(value, path)}
+                found |= self._marks(value, path) | self._all_raters(value, path)
+                found[name] = self._topics(value, path)
             elif self._topic in self.paths and roles[name] != "article":
                 found[name] = self._beside_topics(value, self.paths[str(self._topic)], path)
             else:
@@ -144,6 +146,15 @@ class _NestedColumn:
                 if is_a_mark(name, self.spec) and marks.get(name, "") in ("", "false"):
                     marks[name] = as_condition(inner)
         return marks
+
+    def _all_raters(self, value: Any, path: str) -> dict[str, list[str]]:
+        """Those on the way to truth's topics."""
+        raters = []
+        for walked, keys in objects_on_the_way(value, path) if isinstance(self.spec, Truth) else ():
+            names = {f"{self.name}.{walked}{key}": inner for key, inner in keys.items()}
+            if (name := rater_column(names, self.spec)) and names[name] is not None:
+                raters.append(str(names[name]))
+        return {ALL_RATERS: raters} if raters else {}
 
     def _topics(self, value: Any, path: str) -> Any:
         """Of a language model's answer, not every part has a text."""

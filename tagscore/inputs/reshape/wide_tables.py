@@ -7,11 +7,13 @@ from dataclasses import dataclass
 import polars as pl
 
 from tagscore.configs.errors import InputError
-from tagscore.configs.inputs import Pairs
+from tagscore.configs.inputs import Pairs, Truth
 from tagscore.inputs.columns import UNNAMED, find_column, require_columns
 from tagscore.inputs.discover.files import File
 from tagscore.inputs.reshape.conditions import Matches, meet
 from tagscore.inputs.reshape.long_tables import with_partition
+from tagscore.inputs.reshape.raters import rater_column_of
+from tagscore.inputs.rows import IS_REJECTED, RATER
 from tagscore.inputs.values import UserColumn, unnamed
 from tagscore.runtime.series import row_numbers, stack
 
@@ -30,6 +32,8 @@ class WideCells:
     numbers: pl.Series  # one topic's after the other's
     bits: list[int]  # the width that each topic's numbers had in the file
     is_positive: pl.Series  # whether each row meets `positive_if`
+    raters: pl.Series | None  # of each row
+    is_masked: bool  # then a 0 says no, and a blank or -1 nothing
 
     def first(self, is_chosen: pl.Series) -> tuple[str, str, float | None] | None:
         """The topic, article and value of the first such cell."""
@@ -45,7 +49,8 @@ class WideCells:
 
     def pairs(self, scored: bool) -> pl.DataFrame:
         """Every article gets a row without a topic, so that it stays in the population."""
-        kept = (self.numbers.is_not_null() if scored else self.numbers == 1).arg_true()
+        keeps_zeros = scored or self.is_masked
+        kept = (self.numbers.is_not_null() if keeps_zeros else self.numbers == 1).arg_true()
         kept = kept.filter(self.is_positive.gather(kept % len(self.ids)))
         topics = pl.DataFrame({"topic": self.topics, "bits": pl.Series(self.bits, dtype=pl.UInt8)})
         rows = topics[kept // len(self.ids)].with_columns(
@@ -54,7 +59,10 @@ class WideCells:
         everyone = row_numbers(len(self.ids)).to_frame("row")
         rows = pl.concat([rows, everyone], how="diagonal").sort("row")
         ids = self.ids.gather(rows["row"]).alias("article_id")
-        return rows.select(ids, "topic", "score", pl.col("bits").fill_null(64))
+        votes = {IS_REJECTED: rows["score"] == 0} if self.is_masked else {}
+        if self.raters is not None:
+            votes[RATER] = self.raters.gather(rows["row"])
+        return rows.select(ids, "topic", "score", pl.col("bits").fill_null(64), **votes)
 
 
 def topics_in_where(spec: Pairs) -> list[str]:
@@ -94,12 +102,21 @@ def wide_cells(
     ids = UserColumn(batch.get_column(found[spec.article]), file.path).as_name()
     conditions = {name: batch.get_column(found[name]) for name in spec.positive_if}
     is_positive = meet(conditions, spec.positive_if, file.path, "positive_if", matches)
+    numbers, rater = (
+        _as_numbers(columns, ids, file.path, key),
+        rater_column_of(batch, spec, file.path),
+    )
+    is_masked = isinstance(spec, Truth) and spec.unlisted == "unknown"
+    if is_masked:
+        numbers = numbers.fill_nan(None).replace(-1, None)
     return WideCells(
         ids,
         topics=[column.name for column in columns],
-        numbers=_as_numbers(columns, ids, file.path, key),
+        numbers=numbers,
         bits=[_NARROW_FLOATS.get(column.dtype, 64) for column in columns],
         is_positive=ids.to_frame("id").with_columns(is_positive=is_positive)["is_positive"],
+        raters=UserColumn(batch.get_column(rater), file.path).as_rater() if rater else None,
+        is_masked=is_masked,
     )
 
 

@@ -11,7 +11,7 @@ DIRECTIONS = {True: "higher", False: "lower", None: ""}
 
 _HEADLINES = [
     *("micro_f1", "micro_precision", "micro_recall", "macro_f1"),
-    *("subset_accuracy", "hamming_loss", "hierarchical_f1"),
+    *("subset_accuracy", "hamming_loss", "hierarchical_f1", "verified_share"),
 ]
 _WORST_TOPICS = 6
 

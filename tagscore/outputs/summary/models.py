@@ -13,7 +13,9 @@ _SMALL_SAMPLE = 200  # of articles; on more, even a share of 100% has a narrow i
 def describe_models(run: Published) -> list[Note]:
     notes = []
     for model in run.models:
-        if run.value(model, "tagged_share") is not None:
+        if run.value(model, "verified_share") == 0:
+            notes.append(Note("info", f"Truth lists none of the tags that {model} gives."))
+        elif run.value(model, "tagged_share") is not None:
             articles = count(run.articles_of(model), "article")
             words = f"On {articles}, {model} {_how_it_does(run, model)}."
             if run.is_in_doubt(model):
@@ -32,9 +34,12 @@ def _how_it_does(run: Published, model: str) -> str:
     recall, precision = (
         _read_share(run, model, name) for name in ("micro_recall", "micro_precision")
     )
+    true, given = "true tags", "the tags that it gives"
+    if run.config.is_masked:
+        true, given = "confirmed tags", "its verified tags"
     words = (
-        f"finds {recall.value:.1%} of the true tags{recall.interval}, and {precision.value:.1%} of "
-        f"the tags that it gives are right{precision.interval}"
+        f"finds {recall.value:.1%} of the {true}{recall.interval}, and {precision.value:.1%} of "
+        f"{given} are right{precision.interval}"
     )
     if run.articles_of(model) < _SMALL_SAMPLE and not (recall.interval and precision.interval):
         which = "both" if recall.interval or precision.interval else "either"

@@ -5,7 +5,7 @@ from typing import Any
 from tagscore.configs.inputs import Predictions
 from tagscore.configs.model import Config
 from tagscore.outputs.published import Published
-from tagscore.results.words import count
+from tagscore.results.words import count, number
 
 
 def describe_scope(run: Published) -> list[str]:
@@ -18,6 +18,13 @@ def describe_scope(run: Published) -> list[str]:
         lines.append(f"Skipped: {count(skipped, 'article')} that a model did not answer.")
     if config.dates and config.dates.truth_lag_days:
         lines.append(f"Those after {run.last_judged_day} still wait for their truth.")
+    if config.is_masked:
+        lines.append(
+            "Only the pairs that truth lists are judged, so recall is of the tags that someone "
+            "proposed."
+        )
+    if config.rater:
+        lines.append(_describe_raters(run))
     if not run.judges:
         absent = "is no truth" if config.predictions else "are no predictions"
         lines.append(f"There {absent}, so this run says what the tags are like, not how good.")
@@ -43,6 +50,14 @@ def _describe_run(about: dict[str, Any], config: Config) -> str:
     total = about["estimated_articles"]
     shown = f"{total:,.0f}" if total >= 100 else f"{total:.3g}"
     return f'{words}, weighted by "{config.weight}" to stand for {shown}. {topics}'
+
+
+def _describe_raters(run: Published) -> str:
+    words = "A tag is true if more than half of its raters gave it."
+    alpha = run.scan("traits").filter(trait="agreement").collect()["value"].first()
+    if isinstance(alpha, float):
+        words += f" Their agreement is {number(alpha)}, where 1 is full and 0 is chance."
+    return words
 
 
 def _period(spec: Predictions) -> str:

@@ -69,7 +69,7 @@ def _setting(config: Config, model: str, end: str, place: str) -> str:
 @derived_from(Config, Inputs, Totals)
 def _unlabelled_articles(config: Config, inputs: Inputs, totals: Totals) -> Iterator[Finding]:
     """`articles` vouches for some articles without truth, but hardly for most."""
-    if config.truth is None or config.population != "union":
+    if not config.assumes_no_topics:
         return
     judged = totals.tallies.judged(inputs.calendar.judged)
     if _share_unlabelled(judged) > MOST_UNLABELLED:
@@ -120,7 +120,7 @@ def _how_to_label(config: Config) -> str:
 @derived_from(Config, Inputs, Totals)
 def _late_truth(config: Config, inputs: Inputs, totals: Totals) -> Iterator[Finding]:
     """However few they are in the archive, the last days are all that `recent` shows."""
-    if not (config.truth and config.articles and config.dates and config.population == "union"):
+    if not (config.assumes_no_topics and config.articles and config.dates):
         return
     judged = totals.tallies.judged(inputs.calendar.judged)
     last = judged.rows.filter(pl.col("articles") > 0, source=TRUTH).select(pl.max(DAY)).item()

@@ -118,7 +118,7 @@ def _rows_left_out(
     for source in config.tag_sources:
         tallies, left_out = totals.tallies.within(inputs.calendar.judged_for(source)), []
         for cause, (status, column) in causes.items():
-            is_expected = status == UNJUDGED and config.articles  # of a sampled audit
+            is_expected = status == UNJUDGED and config.is_sampled
             if not is_expected and (rows := tallies.with_status(status).total(source, column)):
                 left_out.append(f"{count(rows, 'row')} {cause}")
         if not left_out:

@@ -71,8 +71,8 @@ def gaps_by_model(config: Config, inputs: Inputs, totals: Totals) -> dict[str, G
 
 @derived_from(Config, Inputs, Totals)
 def gap_in_truth(config: Config, inputs: Inputs, totals: Totals) -> Gap | None:
-    """Under any other population, articles without truth are either meant or left out."""
-    if not (config.truth and config.dates and config.population == "union"):
+    """Where articles without truth are meant or left out, there is none."""
+    if not (config.assumes_no_topics and config.dates):
         return None
     judged = totals.tallies.judged(inputs.calendar.judged)
     labelled = dict(judged.rows.filter(source=TRUTH).select(DAY, "articles").rows())

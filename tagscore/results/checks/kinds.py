@@ -6,6 +6,7 @@ from typing import Literal
 
 LARGE_SHARE = 0.05  # of an input's articles or tags
 MOST_UNLABELLED = 0.5  # many articles may really have no topics
+MOST_NOT_DONE = 0.1  # of an audit's weight
 
 Level = Literal["warning", "info"]
 
@@ -94,6 +95,42 @@ _DECLARED = [
         "Every row of truth counts as true, though a column such as `answer` looks like a verdict; "
         "or a flag such as `was_cancelled` marks articles that nobody judged.",
         doubt=DoubtRule("every row is a true tag"),
+    ),
+    Kind(
+        "several_raters",
+        "A pair of truth is both accepted and rejected, or an unused column like `annotator` "
+        "differs within articles.",
+        doubt=DoubtRule("anyone's yes is meant to be enough"),
+    ),
+    Kind(
+        "one_sided_truth",
+        "Truth has 50 or more pairs, some say no, 98% are a model's tags, and `unlisted` is not "
+        "set.",
+        doubt=DoubtRule(None),
+    ),
+    Kind(
+        "unsure_answers",
+        "Under `unlisted: unknown`, answers like `unsure` or `ignore` count as a no.",
+        doubt=DoubtRule("they do mean no"),
+    ),
+    Kind(
+        "unverified_tags",
+        "Under `unlisted: unknown`, truth does not list some of a model's tags. It is a doubt also "
+        "under 5%, if they can reverse a comparison.",
+        level="info",
+        doubt=DoubtRule("the verified ones were chosen at random"),
+    ),
+    Kind(
+        "audit_incomplete",
+        "Rows of `audits` are not done; or articles have a weight and no truth, where others have "
+        "no weight. It is a doubt from a tenth of the weight on.",
+        level="info",
+        doubt=DoubtRule("they were left out at random", over=MOST_NOT_DONE),
+    ),
+    Kind(
+        "mistyped_topics",
+        "A sheet has a topic that no model has, or that is ignored, and that is near a known one.",
+        doubt=DoubtRule("they are meant as they are"),
     ),
     Kind(
         "unmatched_values",

@@ -53,7 +53,7 @@ def _cardinality(
     true_by_model = _by_model(metrics, "true_cardinality")
     predicted_by_model = _by_model(metrics, "predicted_cardinality")
     for model, spec in config.predictions.items():
-        if model not in true_by_model or spec.min_precision:
+        if model not in true_by_model or spec.min_precision or config.is_masked:
             continue
         true, predicted = true_by_model[model], predicted_by_model[model]
         if abs(predicted - true) <= _CARDINALITY_OFF * true * (1 + _ROUNDING):

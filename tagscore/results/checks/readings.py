@@ -173,9 +173,9 @@ def _unmet_conditions(source: Source, key: str, conditions: Conditions) -> Itera
             yield f'{place} passes over the rows whose "{column}" is {some(map(_quoted, near))}.'
 
 
-@derived_from(Inputs)
-def _blank_cells(inputs: Inputs) -> Iterator[Finding]:
-    notes = inputs.sources[TRUTH].notes if TRUTH in inputs.sources else {}
+@derived_from(Config, Inputs)
+def _blank_cells(config: Config, inputs: Inputs) -> Iterator[Finding]:
+    notes = inputs.sources[TRUTH].notes if config.truth and not config.truth.unlisted else {}
     blanks = {path: noted.first_blank for path, noted in notes.items() if noted.first_blank}
     if blanks and any(noted.has_zeros for noted in notes.values()):
         path, (column, article) = min(blanks.items())
@@ -183,8 +183,8 @@ def _blank_cells(inputs: Inputs) -> Iterator[Finding]:
             None,
             "blank_cells",
             f'{path} has blank cells beside its zeros, such as "{column}" for the article '
-            f'"{article}". They count as 0. If nobody checked those, fill them in, or leave the '
-            f"topic out with truth.ignore: [{column}]",
+            f'"{article}". They count as 0. If nobody checked those, set `truth.unlisted: '
+            "unknown`; if they mean no, set `truth.unlisted: negative`.",
         )
 
 

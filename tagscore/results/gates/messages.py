@@ -21,7 +21,7 @@ from tagscore.results.gates.readings import Place
 from tagscore.results.history import History
 from tagscore.results.shifts.shift import Scope
 from tagscore.results.words import count, day_in_words, distinct_numbers, in_a_sentence, number
-from tagscore.states.catalog import GAINS, HIERARCHY, HITS, RANKS, SCORE_BINS
+from tagscore.states.catalog import GAINS, HIERARCHY, HITS, RANKS, SCORE_BINS, VERIFIED
 from tagscore.states.custom.scores import SCORES
 from tagscore.states.merge.totals import Totals
 
@@ -177,6 +177,9 @@ class Messages:
         sizes = self.totals.sizes.filter(model=check.place.model, slice=self.gate.slice)
         if check.place.slice_value not in sizes["slice_value"]:
             return "there are no articles to judge"
+        sizes = sizes.filter(slice_value=check.place.slice_value)
+        if self.config.is_masked and not sizes["all_listed"].sum():
+            return "truth lists no pair of these articles"
         return "it is undefined on these articles, as 0/0 is"
 
     def _why_never(self, model: str) -> str | None:
@@ -190,6 +193,10 @@ class Messages:
             state = SCORES.name if name.removeprefix("micro_") in AREAS else ""
         if state in (SCORES.name, SCORE_BINS.name) and gate.slice != ALL:
             return "it is only ever worked out for the slice `all`. Take `slice` off this gate"
+        if state == VERIFIED.name and not self.config.is_masked:
+            return "it needs `truth.unlisted: unknown`"
+        if state in (*_OF_AN_ORDER, HIERARCHY.name) and self.config.is_masked:
+            return "it needs all of an article's topics, and truth lists only some pairs"
         able = self.inputs.scored_models if state in _OF_SCORES else self.inputs.ordered_models
         if state in (*_OF_SCORES, *_OF_AN_ORDER) and model not in able:
             return f"it needs scores, and {model} has none"

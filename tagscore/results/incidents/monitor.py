@@ -74,7 +74,9 @@ class Monitor:
         last_judged, lifespans = calendar.judged.last, vocabulary.lifespans if vocabulary else None
         for model in config.predictions:
             tags, sizes, shapes, topic_counts = (rows.filter(model=model) for rows in sums)
-            self._counts[model] = DailyCounts(tags, sizes, columns, last_judged, lifespans)
+            self._counts[model] = DailyCounts(
+                tags, sizes, columns, last_judged, lifespans, config.is_masked
+            )
             self._trends[model] = Trend(shapes, tags, topic_counts, last_judged, lifespans)
         self._incidents: list[Incident] = []
 

@@ -22,7 +22,7 @@ SCOPE = [*PLACE, "topic"]  # the topic is null for all of them together
 _AT_A_TIME = 120_000  # scopes times days
 _IS_JUDGED = pl.col("status") == JUDGED
 _TAG_SUMS = {
-    "tags": tp + fp,
+    "tags": tp + fp + pl.col("unverified"),
     "true": tp + fn,
     **{name: estimated(name) * _IS_JUDGED for name in ("tp", "fp", "fn")},
     "squares": (squared("tp") + squared("fp") + squared("fn")) * _IS_JUDGED,
@@ -130,8 +130,11 @@ class DailyCounts:
         columns: DayAxis,
         last_judged: date,
         lifespans: pl.DataFrame | None,
+        is_masked: bool,
     ) -> None:
         self.columns = columns
+        # Under a mask, truth loses what a model stops proposing, so it cannot vouch for news.
+        self._truth_shows_news = not is_masked
         self._lifespans = changing_topics(lifespans, Days(columns.first, columns.days[-1]))
         self.sizes = columns.number(sizes).select(*PLACE, "column", **_SIZE_SUMS).collect().lazy()
 
@@ -181,7 +184,7 @@ class DailyCounts:
             overall_rate=overall / self._articles.clip(1),
             judged=sizes["judged"] * is_judged,
             labelled=sizes["labelled"],
-            true=tags["true"] * is_judged,
+            true=tags["true"] * is_judged if self._truth_shows_news else None,
             weight=sizes["weight"] * worth,
             tp=tags["tp"] * worth,
             fp=tags["fp"] * worth,

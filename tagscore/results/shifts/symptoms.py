@@ -23,7 +23,8 @@ class Symptoms:
 
     def explain(self, model: str, metric: str, days: Days, since: date) -> str | None:
         """Why that metric is worse on those days than before `since`, without a full stop."""
-        sums = {"untagged": articles * (tp + fp == 0), "tags": articles * (tp + fp)}
+        given = tp + fp + pl.col("unverified")
+        sums = {"untagged": articles * (given == 0), "tags": articles * given}
         shapes = self.shapes.filter(model=model).select(DAY, "articles", **sums)
         rows = shapes.group_by(DAY).sum().sort(DAY).collect()
         before = rows.filter(pl.col(DAY) < since)

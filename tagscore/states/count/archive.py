@@ -9,8 +9,9 @@ from tagscore.configs.errors import InputError
 from tagscore.configs.model import Config
 from tagscore.inputs.inputs import Inputs
 from tagscore.matching.articles import TwoValuesError
-from tagscore.matching.lineup import Lineup, ModelLineup, line_up
+from tagscore.matching.lineup import Lineup
 from tagscore.matching.loaded import LoadedShard
+from tagscore.matching.model_lineup import ModelLineup, line_up
 from tagscore.matching.rules import Rules, make_rules
 from tagscore.runtime.cache import Folds, digest
 from tagscore.runtime.entries import building

@@ -2,16 +2,21 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
 
 import polars as pl
 
 from tagscore.inputs.days import Days
 from tagscore.inputs.rows import DAY
-from tagscore.matching.lineup import ModelLineup
+from tagscore.matching.model_lineup import ModelLineup
 from tagscore.runtime.cache import Record
 from tagscore.runtime.storage import write_batches
 
 _BATCH_CELLS = 600_000
+
+# The cells that are true or predicted; all that are true or have a score; or the tags that a mask
+# drops.
+CellChoice = Literal["tags", "scored", "unverified"]
 
 
 class Export(Record):
@@ -22,7 +27,7 @@ class Export(Record):
     """
 
     days: dict[str, Days]  # that each model is judged on
-    has_cells: bool
+    cells: CellChoice | None
 
     def file_name(self, table: str, model: str) -> str:
         return f"exported_{table}.{list(self.days).index(model)}"
@@ -31,8 +36,8 @@ class Export(Record):
         shard, model = lineup.shard, lineup.source
         is_judged = self.days[model].include(shard.attributes[DAY]) & pl.Series(shard.is_judged)
         tables = {"articles": _articles(lineup, is_judged)}
-        if self.has_cells:
-            tables["cells"] = _cells(lineup, is_judged)
+        if self.cells:
+            tables["cells"] = _cells(lineup, is_judged, self.cells)
         for table, batches in tables.items():
             coded = ["model", "topic", *shard.rules.attributes]
             file = folder / self.file_name(table, model)
@@ -57,11 +62,13 @@ def _articles(lineup: ModelLineup, is_judged: pl.Series) -> Iterator[pl.DataFram
         yield batch.filter("is_judged").drop("is_judged").cast({pl.Categorical: pl.String})
 
 
-def _cells(lineup: ModelLineup, is_judged: pl.Series) -> Iterator[pl.DataFrame]:
-    shard = lineup.shard
-    for batch in _in_batches(lineup.scored_cells):
-        is_kept = is_judged.gather(batch["article"]) & (batch["is_true"] | batch["is_predicted"])
-        cells = batch.filter(is_kept)
+def _cells(lineup: ModelLineup, is_judged: pl.Series, choice: CellChoice) -> Iterator[pl.DataFrame]:
+    shard, rows = lineup.shard, lineup.scored_cells
+    if choice == "unverified":
+        rows = lineup.unverified_tags.with_columns(is_true=None, is_predicted=True, score=None)
+    is_wanted = pl.col("is_true") | pl.col("is_predicted") if choice == "tags" else True
+    for batch in _in_batches(rows):
+        cells = batch.filter(is_judged.gather(batch["article"]), is_wanted)
         yield cells.select(
             model=pl.lit(lineup.source),
             article_id=shard.ids.gather(cells["article"]),

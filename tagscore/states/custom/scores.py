@@ -8,12 +8,13 @@ import polars as pl
 
 from tagscore.configs.model import ALL
 from tagscore.inputs.rows import WEIGHT
-from tagscore.matching.lineup import Lineup, ModelLineup
+from tagscore.matching.lineup import Lineup
+from tagscore.matching.model_lineup import ModelLineup
 from tagscore.metrics.metric import estimated_support, fn, tp
 from tagscore.sql.database import Database
 from tagscore.states.custom.areas import AREA_SUMS, sum_areas
 from tagscore.states.custom.score_files import join_files, read_in_order, write_scores
-from tagscore.states.merge.totals import Totals
+from tagscore.states.merge.totals import Totals, for_every_topic
 from tagscore.states.state import CustomState, ranked_models
 from tagscore.states.store.counted import Settings, StoredState
 from tagscore.states.store.names import narrow, write_names
@@ -46,16 +47,20 @@ def _merge(stored: StoredState, totals: Totals) -> pl.LazyFrame:
     Each has its true tags, the weight of its true and of its false cells, the sums behind its
     areas, and the model's range of scores.
     """
-    weight, positives = totals.weight_of(stored.source), estimated_support
+    counts, verified = totals.topic_counts[stored.source], totals.verified.get(stored.source)
+    weight, positives = pl.lit(totals.weight_of(stored.source)), estimated_support
+    if verified is not None:
+        weight = pl.lit(for_every_topic(verified, totals.vocabulary)["estimated_cells"])
     negatives = pl.when(positives < weight * (1 - _ROUNDING)).then(weight - positives).otherwise(0)
-    topics = totals.topic_counts[stored.source].select(
-        "topic", true_tags=tp + fn, positives=positives, negatives=negatives
-    )
+    topics = counts.select("topic", true_tags=tp + fn, positives=positives, negatives=negatives)
     cells = read_in_order(_few_files(stored, topics["topic"]), stored.days, topics["topic"])
     sums = sum_areas(cells, topics.height + 1)
-    made_up = sums["scored_false"][-2]  # such cells count only among all at once
+    # The cells of a topic outside L, which a model made up or truth only rejects, count only here.
+    outside = sums["scored_false"][-2]
+    if verified is not None:
+        outside = verified.join(topics, on="topic", how="anti")["estimated_cells"].sum()
     whole = topics.select(pl.lit(None, pl.String).alias("topic"), pl.exclude("topic").sum())
-    whole = whole.with_columns(pl.col("negatives") + made_up)
+    whole = whole.with_columns(pl.col("negatives") + outside)
     areas = pl.concat([topics, whole]).hstack(pl.concat([sums[:-2], sums[-1]]))
     return areas.lazy().with_columns(
         model=pl.lit(stored.source), slice=pl.lit(ALL), slice_value=pl.lit(ALL)

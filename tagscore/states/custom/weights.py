@@ -5,13 +5,14 @@ Only a merge knows which days are judged, so a shard keeps each day's first faul
 
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
 from tagscore.configs.errors import InputError
-from tagscore.configs.model import ARTICLES, Config
+from tagscore.configs.model import Config
 from tagscore.inputs.rows import DAY, WEIGHT
-from tagscore.matching.articles import JUDGED
+from tagscore.matching.articles import JUDGED, UNJUDGED
 from tagscore.matching.lineup import Lineup
 from tagscore.matching.loaded import IS_SOUND_WEIGHT, MOST_WEIGHT
 from tagscore.sql.database import Database
@@ -20,8 +21,17 @@ from tagscore.states.state import CustomState
 from tagscore.states.store.counted import Settings, StoredState
 
 
+class Weights(NamedTuple):
+    """Of the judged days."""
+
+    judged: float
+    without_truth: float  # of the articles that would else be judged
+    articles_without_truth: int  # that have any weight
+    unweighted_articles: int  # of those without truth
+
+
 def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -> None:
-    """One row per day."""
+    """One row per day for the judged articles, and one for those without truth."""
     shard, is_faulty = lineup.shard, ~IS_SOUND_WEIGHT
     counted = shard.attributes.with_columns(shard.day, shard.ids).filter(status=JUDGED)
     by_day = counted.group_by(DAY).agg(
@@ -29,7 +39,16 @@ def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -
     )
     first_faults = counted.filter(is_faulty).sort("article_id").unique(DAY, keep="first")
     first_faults = first_faults.select(DAY, "article_id", WEIGHT)
-    by_day.join(first_faults, on=DAY, how="left", nulls_equal=True).write_parquet(file)
+    by_day = by_day.join(first_faults, on=DAY, how="left", nulls_equal=True)
+
+    has_weight = IS_SOUND_WEIGHT & (pl.col(WEIGHT) > 0)
+    unjudged = shard.attributes.with_columns(shard.day).filter(status=UNJUDGED)
+    others = unjudged.group_by(DAY).agg(
+        without_truth=pl.col(WEIGHT).filter(has_weight).sum(),
+        articles_without_truth=has_weight.sum().cast(pl.Int64),
+        unweighted_articles=pl.col(WEIGHT).null_count().cast(pl.Int64),
+    )
+    pl.concat([by_day, others], how="diagonal").write_parquet(file)
 
 
 def _combine(stored: StoredState, day: date, file: Path) -> None:
@@ -37,8 +56,7 @@ def _combine(stored: StoredState, day: date, file: Path) -> None:
     pl.read_parquet(stored.files, glob=False, hive_partitioning=False).write_parquet(file)
 
 
-def _merge(stored: StoredState, totals: Totals) -> float:
-    """The weight of all judged articles."""
+def _merge(stored: StoredState, totals: Totals) -> Weights:
     days = pl.read_parquet(stored.files, glob=False, hive_partitioning=False)
     days = days.filter(stored.days.include(days[DAY]))
     path, column = stored.need.settings["path"], stored.need.settings["column"]
@@ -60,12 +78,11 @@ def _merge(stored: StoredState, totals: Totals) -> float:
             f'{path}: the "{column}" of every judged article is {amount}. Give them weights that '
             "say how many articles each stands for."
         )
-    return total
+    return Weights(total, *days.select(pl.sum(*Weights._fields[1:])).row())
 
 
 def _names(config: Config) -> Settings:
-    assert config.articles
-    return {"path": config.articles.path, "column": config.weight}
+    return {"path": config.sources[config.weighted_source].path, "column": config.weight}
 
 
 WEIGHTS = CustomState(
@@ -73,6 +90,6 @@ WEIGHTS = CustomState(
     count=_count,
     combine=_combine,
     merge=_merge,
-    needed_for=lambda config, inputs: [ARTICLES] if config.weight else [],
+    needed_for=lambda config, inputs: [config.weighted_source] if config.weight else [],
     settings=_names,
 )

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import polars as pl
 
-from tagscore.matching.lineup import Lineup, ModelLineup
+from tagscore.matching.lineup import Lineup
 from tagscore.matching.lists import as_key, group_rows, least_of_lists
+from tagscore.matching.model_lineup import ModelLineup
 from tagscore.runtime.series import as_numpy, look_up
 from tagscore.runtime.storage import BATCH_ROWS, scan_file, write_batches
 from tagscore.sql.database import Database

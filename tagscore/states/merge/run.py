@@ -13,6 +13,7 @@ from tagscore.configs.errors import InputError
 from tagscore.configs.model import TRUTH, Config
 from tagscore.inputs.days import Calendar, Days
 from tagscore.inputs.inputs import Inputs
+from tagscore.inputs.sheets import refuse_rewritten_ids
 from tagscore.metrics.catalog import catalog
 from tagscore.runtime.budget import Budget
 from tagscore.runtime.log import log
@@ -29,7 +30,11 @@ from tagscore.states.catalog import (
     TALLIES,
     TOPIC_COUNTS,
     TRUE_TAGS,
+    UNVERIFIED_STEPS,
+    VERIFIED,
+    VOTES,
 )
+from tagscore.states.custom.texts import STRAY_IDS
 from tagscore.states.merge.sums import Added, Windows, add_up
 from tagscore.states.merge.totals import (
     Tallies,
@@ -47,7 +52,10 @@ S = TypeVar("S", bound=AnyState)
 Merged = dict[str, dict[str, Any]]  # by state and source
 
 # What holds two models against each other, besides the states that metrics read.
-_FOR_PAIRS = [state.name for state in (SCORE_STEPS, HALVES, GROUPED_SHAPES, ANSWERS, BOTH_ANSWERED)]
+_FOR_PAIRS = [
+    state.name
+    for state in (SCORE_STEPS, UNVERIFIED_STEPS, HALVES, GROUPED_SHAPES, ANSWERS, BOTH_ANSWERED)
+]
 
 
 @dataclass(frozen=True)
@@ -110,6 +118,8 @@ def merge_states(
             _rows_of(TRUE_TAGS, added).get(TRUTH),
             _rows_of(SHAPES, added),
             _rows_of(TOPIC_COUNTS, added),
+            _rows_of(VERIFIED, added),
+            _rows_of(VOTES, added).get(TRUTH),
         )
         _require_room_for_metrics(config, added, totals, workspace.budget)
         merged = added | merger.merge_others(wanted, totals)
@@ -118,6 +128,8 @@ def merge_states(
             for pair in config.model_pairs
             if len({inputs.calendar.judged_for(model) for model in pair}) > 1
         }
+    if inputs.sheets is not None:
+        refuse_rewritten_ids(inputs.sheets, merged[STRAY_IDS.name][TRUTH], inputs.sources)
     return Sums(totals, merged, shared)
 
 
@@ -149,7 +161,8 @@ def _merge_shared_days(merger: "_Merger", pair: frozenset[str], totals: Totals) 
     counts = whole_counts(_rows_of(TOPIC_COUNTS, added))
     by_model = {model: for_every_topic(rows, totals.vocabulary) for model, rows in counts.items()}
     sizes = slice_sizes(_rows_of(SHAPES, added).values())
-    totals = replace(totals, topic_counts=by_model, sizes=sizes)
+    verified = whole_counts(_rows_of(VERIFIED, added))
+    totals = replace(totals, topic_counts=by_model, sizes=sizes, verified=verified)
     return Sums(totals, added | merger.merge_others(wanted, totals))
 
 

@@ -14,7 +14,7 @@ from tagscore.inputs.side_tables.vocabulary import loosely
 from tagscore.inputs.suspicions import NULLS
 from tagscore.matching.articles import JUDGED, ONLY_WATCHED, SKIPPED, UNDATED
 from tagscore.matching.slice_values import require_few_values
-from tagscore.metrics.metric import GROUP, fn, tp
+from tagscore.metrics.metric import GROUP, LISTED_WEIGHT, fn, tp
 
 ByModel = dict[str, pl.LazyFrame]
 
@@ -63,7 +63,8 @@ class Totals:
     own_topics: dict[str, pl.Series]
     # These two are of the articles that each model is judged on.
     topic_counts: dict[str, pl.DataFrame]  # by model, in the same order: the sums of that state
-    sizes: pl.DataFrame  # by model and slice value that has any: articles, estimated_articles
+    sizes: pl.DataFrame  # by model and slice value that has any: the sums of `slice_sizes`
+    verified: dict[str, pl.DataFrame]  # by model, under a mask: the sums of that state
 
     def articles_of(self, source: str) -> int:
         if source == TRUTH:
@@ -87,6 +88,8 @@ def find_totals(
     true_tags: pl.LazyFrame | None,
     shapes: ByModel,
     topic_counts: ByModel,
+    verified: ByModel,
+    votes: pl.LazyFrame | None,
 ) -> Totals:
     """From the sums of those states. Refuses what only shows once all shards are added up."""
     articles = tallies.judged(inputs.calendar.judged).articles
@@ -107,6 +110,9 @@ def find_totals(
         true = _true_tags_among(counts, config)
     else:
         true = true_tags.select("topic", "articles").collect()
+    if votes is not None and config.topics:  # one rater's slip would else cost a topic its vote
+        given = votes.filter(pl.col("given") > 0).select("topic").collect()["topic"]
+        _require_listed(config, inputs, {TRUTH: given})
     vocabulary = _vocabulary(config, inputs, true["topic"], counts)
     by_model = {model: for_every_topic(rows, vocabulary) for model, rows in counts.items()}
     own = {
@@ -114,7 +120,7 @@ def find_totals(
         for model, rows in counts.items()
     }
     true = for_every_topic(true, vocabulary)
-    return Totals(tallies, articles, vocabulary, true, own, by_model, sizes)
+    return Totals(tallies, articles, vocabulary, true, own, by_model, sizes, whole_counts(verified))
 
 
 def needs_true_tags(config: Config) -> bool:
@@ -135,8 +141,10 @@ def _true_tags_among(counts: dict[str, pl.DataFrame], config: Config) -> pl.Data
 
 
 def slice_sizes(shapes: Iterable[pl.LazyFrame]) -> pl.DataFrame:
-    sums = {"articles": pl.Int64, "estimated_articles": pl.Float64}
+    """By model and slice value: articles, estimated_articles, and the weight of `all_listed`."""
+    sums = {"articles": pl.Int64, "estimated_articles": pl.Float64, "all_listed": pl.Float64}
     no_rows = pl.LazyFrame(schema=dict.fromkeys(GROUP, pl.String) | sums)
+    shapes = (rows.with_columns(all_listed=LISTED_WEIGHT) for rows in shapes)
     rows = pl.concat([no_rows, *(rows.select(*GROUP, *sums) for rows in shapes)])
     return rows.group_by(GROUP).sum().collect()
 
@@ -191,6 +199,12 @@ def _vocabulary(
 
     if config.unknown_topics == "invented":
         mentioned = {TRUTH: true}
+    _require_listed(config, inputs, mentioned)
+    return inputs.listed_topics
+
+
+def _require_listed(config: Config, inputs: Inputs, mentioned: dict[str, pl.Series]) -> None:
+    assert inputs.listed_topics is not None
     listed = inputs.listed_topics["topic"].implode()
     unknown = {source: topics.filter(~topics.is_in(listed)) for source, topics in mentioned.items()}
     if owners := sorted(source for source, topics in unknown.items() if len(topics)):
@@ -199,7 +213,6 @@ def _vocabulary(
             f"{some(pl.concat(unknown.values()).unique().sort())}.\nAdd them to `topics`, or "
             f"rename them with `aliases`. {_other_readings(config, inputs, unknown)}"
         )
-    return inputs.listed_topics
 
 
 def _other_readings(config: Config, inputs: Inputs, unknown: dict[str, pl.Series]) -> str:

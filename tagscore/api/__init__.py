@@ -1,0 +1,1 @@
+"""The Python API. `tagscore` itself exports its names."""

@@ -1,0 +1,1 @@
+"""What editors should look at next: a sample to audit, unverified tags, and suspect truth."""
