@@ -7,6 +7,8 @@ from pydantic import BeforeValidator, Field, PositiveInt, field_validator, model
 
 from tagscore.configs.section import Location, Name, Precision, Section
 
+# A sheet's own columns, and what stands between its topics.
+SHEET_WEIGHT, SHEET_TOPICS, SHEET_DONE, SHEET_SEPARATOR = "weight", "topics", "done", "|"
 UNDECIDED = "???"  # what `tagscore init` writes where it cannot tell
 
 
@@ -117,12 +119,12 @@ class Truth(Pairs):
 class Sheets(Truth):
     """The truth of a config with `audits`, in the columns that `tagscore audit` writes."""
 
-    topic: Name = "topics"
-    separator: Name | None = "|"
+    topic: Name = SHEET_TOPICS
+    separator: Name | None = SHEET_SEPARATOR
 
     @property
     def columns(self) -> dict[str, str]:
-        return super().columns | {"weight": "weight", "done": "done"}
+        return super().columns | {name: name for name in (SHEET_WEIGHT, SHEET_DONE)}
 
 
 class Predictions(Pairs):

@@ -20,7 +20,16 @@ from pydantic import (
 )
 
 from tagscore.configs.gates import Gate
-from tagscore.configs.inputs import Articles, Input, Pairs, Predictions, Sheets, Topics, Truth
+from tagscore.configs.inputs import (
+    SHEET_WEIGHT,
+    Articles,
+    Input,
+    Pairs,
+    Predictions,
+    Sheets,
+    Topics,
+    Truth,
+)
 from tagscore.configs.section import Location, Name, Precision, Section
 from tagscore.configs.slices import Slice, SliceColumn, slice_name
 
@@ -260,7 +269,7 @@ class Config(Section):
     def weight(self) -> str | None:
         """The column that weights the articles. It is in the `weighted_source`."""
         if self.audits:
-            return "weight"
+            return SHEET_WEIGHT
         return self.articles.weight if self.articles else None
 
     @property

@@ -64,8 +64,8 @@ def check_config(file: File) -> list[str]:
         readings.ignored_scores.derive(config, inputs),
         readings.ignored_truth_column.derive(config, inputs),
         readings.failed_rows.derive(config, inputs),
-        editors.abstentions.derive(config, inputs),
-        audits.open_rows.derive(inputs),
+        editors.unclear_answers.derive(config, inputs),
+        audits.unfinished_sheets.derive(inputs),
     ]
     return [finding.message for finding in assess(config, by_check) if finding.level == "warning"]
 

@@ -51,7 +51,7 @@ class Fit:
         return wrongly / (wrongly + (1 - self.wrong_share * self.odds) * (1 - self.applies))
 
     @property
-    def power(self) -> float:
+    def singled_out(self) -> float:
         """If one tag in twenty were wrong: the share of those that would get an even chance."""
         usual = replace(self, wrong_share=_USUAL_WRONG)
         missed, added = self.true, self.odds * self.false

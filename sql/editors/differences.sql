@@ -19,6 +19,7 @@ given as (
 
 select
     article_id,
+    models,
     count(*) filter (givers < models) as differing,
     coalesce(sum(givers), 0) / models as tags
 from covered

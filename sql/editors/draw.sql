@@ -9,6 +9,7 @@ with totals as (
 
 select
     article_id,
+    models,
     differing,
     tags,
     population,

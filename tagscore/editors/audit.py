@@ -8,13 +8,14 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from tagscore.configs.errors import InputError
+from tagscore.configs.inputs import SHEET_DONE, SHEET_SEPARATOR, SHEET_TOPICS, SHEET_WEIGHT
 from tagscore.configs.model import Config
 from tagscore.drilldown.one_pass import Exported, Inquiry
 from tagscore.editors.unverified import write_unverified
@@ -28,7 +29,6 @@ from tagscore.editors.worklist import (
 )
 from tagscore.inputs.days import Calendar
 from tagscore.inputs.formats.spreadsheet_cells import guarded
-from tagscore.inputs.reshape.sheet_rows import SEPARATOR
 from tagscore.inputs.rows import DAY
 from tagscore.inputs.sheets import read_sheets
 from tagscore.metrics.intervals import FEWEST_ARTICLES, Z
@@ -63,10 +63,11 @@ def write_audit(
     if draw.only_unverified:
         return write_unverified(Inquiry.of(config, as_of, since, until), to, size, draw.seed)
 
-    inquiry = Inquiry.of(_without_truth(config), as_of, since, until)
+    as_of = as_of or config.date_at(datetime.now(UTC))
     if config.dates and not since:
-        last = config.dates.last_watched_day(inquiry.run.as_of)
-        inquiry = Inquiry.of(inquiry.config, inquiry.run.as_of, last - timedelta(_DAYS - 1), None)
+        last_day = min(config.dates.last_watched_day(as_of), until or date.max)
+        since = last_day - timedelta(days=_DAYS - 1)
+    inquiry = Inquiry.of(_without_truth(config), as_of, since, until)
     audit = _Audit(inquiry, config.audits, size, draw.seed, draw.is_blank)
     return write_worklist(inquiry, to, "tags", audit.choose)
 
@@ -90,15 +91,15 @@ class _Audit:
 
     def choose(self, workspace: Workspace, exported: Exported) -> Chosen:
         """The rows are in a random order, so that a sheet's first part is a fair sample too."""
-        drawn = weigh(self._rank(workspace, exported), self.size).sort("place", "article_id")
+        drawn = _weigh(self._rank(workspace, exported), self.size).sort("place", "article_id")
         topics = pl.lit(None, pl.String)
         if not self.is_blank:
             prefilled = _prefilled(workspace, exported, drawn)
             drawn = drawn.join(prefilled, on="article_id", how="left", maintain_order="left")
             topics = pl.col("topics")
         # With three decimals, a weight could be taken for one in the thousands.
-        before = {"article_id": ARTICLE_ID, "weight": weight.round(2)}
-        after = {"topics": topics, "done": pl.lit(None, pl.String)}
+        before = {"article_id": ARTICLE_ID, SHEET_WEIGHT: weight.round(2)}
+        after = {SHEET_TOPICS: topics, SHEET_DONE: pl.lit(None, pl.String)}
         notes = [self._scope(drawn, exported), self._promise(drawn), self._next_step()]
         return Chosen(drawn, before, after, notes, list(self._warnings(drawn, workspace)))
 
@@ -132,21 +133,26 @@ class _Audit:
     def _promise(self, drawn: pl.DataFrame) -> str:
         if drawn.height < FEWEST_ARTICLES or not drawn["tags"].sum():
             return f"An interval needs {FEWEST_ARTICLES} articles, and some tags."
-        of_one, of_difference = expected_reach(drawn)
-        words = f"Expect a 95% interval of about {of_one:.3f} to either side of a micro F1 near 0.8"
-        if len(self.inquiry.config.predictions) > 1:
+        words = (
+            f"Expect a 95% interval of about {_reach_of_f1(drawn):.3f} to either side of a micro "
+            f"F1 near {_USUAL_F1}"
+        )
+        shared = drawn.filter(pl.col("models") > 1)
+        if shared["differing"].sum():
             words += (
-                f", and of {of_difference:.3f} for a difference between two models"
-                if of_difference
-                else ". The models agree on all of these articles, so none can be shown better"
+                f", and of {_reach_of_difference(shared):.3f} for a difference between two models"
             )
-        return f"{words}. Four times the articles halve that."
+        elif shared.height:
+            words += ". The models agree on all of these articles, so none can be shown better"
+        if drawn["population"][0] >= 4 * drawn.height:
+            words += ". Four times the articles halve that"
+        return f"{words}."
 
     def _next_step(self) -> str:
         task = "fill in" if self.is_blank else "mend"
         words = (
-            f"Have editors {task} `topics`, with {SEPARATOR} between them, and put an x in `done`. "
-            "Then name the file in `audits`, in place of `truth`."
+            f"Have editors {task} `topics`, with {SHEET_SEPARATOR} between them, and put an x in "
+            "`done`. Then name the file in `audits`, in place of `truth`."
         )
         if self.is_blank:
             return words
@@ -166,35 +172,34 @@ class _Audit:
                 )
 
 
-def weigh(ranked: pl.DataFrame, size: int) -> pl.DataFrame:
+def _weigh(ranked: pl.DataFrame, wanted: int) -> pl.DataFrame:
     """The first articles, each with the number that it stands for.
 
     That is the next one's priority over its size, and at least 1. Those that were not sure to be
     drawn are then scaled, so that all add up to the population.
     """
-    if ranked.height <= size:
+    if ranked.height <= wanted:
         return ranked.with_columns(weight=1.0)
-    drawn = ranked.head(size).with_columns(weight=ranked["priority"][size] / pl.col("size"))
+    drawn = ranked.head(wanted).with_columns(weight=ranked["priority"][wanted] / pl.col("size"))
     is_sure = weight <= 1
     scale = (pl.col("population") - is_sure.sum()) / weight.filter(~is_sure).sum()
     return drawn.with_columns(weight=pl.when(is_sure).then(1).otherwise(weight * scale).clip(1))
 
 
-def expected_reach(drawn: pl.DataFrame) -> tuple[float, float]:
-    """Of an interval, to either side: for one model's micro F1, and for a difference.
+def _reach_of_f1(drawn: pl.DataFrame) -> float:
+    """With T true and predicted tags, an F1 of F has a variance of F (1 - F) (2 - F) / T."""
+    return _reach(drawn, 2 * tags * _USUAL_F1 * (1 - _USUAL_F1) * (2 - _USUAL_F1))
 
-    With T true and predicted tags, F1 has a variance of F (1 - F) (2 - F) / T, and a tag on which
-    two models differ moves their difference by about 1 / T.
-    """
-    total, of_one, of_difference = drawn.select(
-        total=(2 * weight * tags).sum(),
-        of_one=(2 * weight**2 * tags).sum() * _USUAL_F1 * (1 - _USUAL_F1) * (2 - _USUAL_F1),
-        of_difference=(weight**2 * pl.col("differing")).sum(),
-    ).row()
-    return (
-        Z * math.sqrt(_ERRORS_TOGETHER * of_one) / total,
-        Z * math.sqrt(_ERRORS_TOGETHER * of_difference) / total,
-    )
+
+def _reach_of_difference(drawn: pl.DataFrame) -> float:
+    """A tag on which two models differ moves their difference by about 1 / T."""
+    return _reach(drawn, pl.col("differing"))
+
+
+def _reach(drawn: pl.DataFrame, squares: pl.Expr) -> float:
+    """Half the width of an interval, if each article adds those squares over T² to the variance."""
+    variance = (weight**2 * squares).sum() / (2 * weight * tags).sum() ** 2
+    return Z * math.sqrt(_ERRORS_TOGETHER * drawn.select(variance).item())
 
 
 def _prefilled(workspace: Workspace, exported: Exported, drawn: pl.DataFrame) -> pl.DataFrame:
@@ -205,10 +210,11 @@ def _prefilled(workspace: Workspace, exported: Exported, drawn: pl.DataFrame) ->
     ):
         pairs = database.read("editors/drawn_tags")
     pairs = pairs.join(exported.totals.vocabulary, on="topic", how="semi")
-    if (joined := pairs.filter(pl.col("topic").str.contains(SEPARATOR, literal=True))).height:
+    if (joined := pairs.filter(pl.col("topic").str.contains(SHEET_SEPARATOR, literal=True))).height:
         raise InputError(
-            f'The topic "{joined["topic"].sort()[0]}" has a {SEPARATOR}, which parts topics in '
-            "a sheet. Rename it with `aliases`; or if it is several, set the model's `separator`."
+            f'The topic "{joined["topic"].sort()[0]}" has a {SHEET_SEPARATOR}, which parts topics '
+            "in a sheet. Rename it with `aliases`; or if it is several, set the model's "
+            "`separator`."
         )
-    topics = guarded(pl.col("topic").sort()).str.join(SEPARATOR)
+    topics = guarded(pl.col("topic").sort()).str.join(SHEET_SEPARATOR)
     return pairs.group_by("article_id").agg(topics=topics)

@@ -27,7 +27,9 @@ from tagscore.runtime.log import log
 from tagscore.runtime.workspace import Workspace
 from tagscore.states.merge.totals import Totals
 
-_LEAST_POWER = 0.15
+_FEWEST_SINGLED_OUT = 0.15  # of the errors
+_SAMPLED_SCORES = 500_000
+_SUREST = 0.99  # no fit knows the far ends of a model's scores better
 
 is_true, score, cells = pl.col("is_true"), pl.col("score"), pl.col("cells")
 
@@ -64,9 +66,7 @@ def _with_only(model: str, config: Config) -> Config:
 
 def _choose(model: str, size: int, workspace: Workspace, exported: Exported) -> Chosen:
     files = exported.cells[model]
-    finite = pl.concat(map(storage.scan_file, files)).filter(score.is_finite())
-    ends = finite.select(lowest=score.min(), highest=score.max()).fill_null(0).collect().row()
-    bin_of = wrong_truth.bin_of(score, *ends)
+    bin_of = wrong_truth.bin_of(score, *_usual_range(files))
     bins = _count_bins(files, bin_of, model, exported.totals)
     fit = wrong_truth.fit(bins)
     rows = _likeliest(
@@ -82,14 +82,26 @@ def _choose(model: str, size: int, workspace: Workspace, exported: Exported) -> 
         "on a fresh `tagscore audit`.",
     ]
     warnings = []
-    if fit.power < _LEAST_POWER:
+    if fit.singled_out < _FEWEST_SINGLED_OUT:
         warnings.append(
             f"{model} is too weak, or the judged articles too few, to find wrong truth: its scores "
-            f"would single out {percent(fit.power)} of the errors. Many rows may be its own."
+            f"would single out {percent(fit.singled_out)} of the errors. Many rows may be its own."
         )
     kind = pl.when(is_true).then(pl.lit("spurious")).otherwise(pl.lit("missing"))
     columns = {"article_id": ARTICLE_ID, "topic": TOPIC, "kind": kind}
-    return Chosen(rows, columns | {"chance": pl.col("chance").round(4)}, {}, notes, warnings)
+    return Chosen(
+        rows, columns | {"chance": pl.col("chance").clip(0, _SUREST).round(4)}, {}, notes, warnings
+    )
+
+
+def _usual_range(files: list[Path]) -> tuple[float, float]:
+    """Of the scores, without a stray one like -999. It goes by a sample that the ids choose."""
+    rows = pl.concat(map(storage.scan_file, files)).filter(score.is_finite())
+    step = 1 + rows.select(pl.len()).collect().item() // _SAMPLED_SCORES
+    sample = rows.filter(pl.col("article_id").hash() % step == 0)
+    ends = sample.select(lowest=score.quantile(0.001), highest=score.quantile(0.999))
+    lowest, highest = ends.fill_null(0).collect().row()
+    return lowest, highest
 
 
 def _read(activity: str, files: list[Path], bin_of: pl.Expr) -> Iterator[pl.DataFrame]:

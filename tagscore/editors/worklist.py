@@ -14,7 +14,7 @@ from tagscore.configs.model import ARTICLES
 from tagscore.drilldown.one_pass import Exported, Inquiry, export_rows
 from tagscore.inputs.attributes import files_with_columns
 from tagscore.inputs.columns import distinct_names
-from tagscore.inputs.example_columns import add_article_columns
+from tagscore.inputs.example_columns import with_article_columns
 from tagscore.inputs.formats.spreadsheet_cells import guarded, without_formulas
 from tagscore.inputs.inputs import find_inputs
 from tagscore.inputs.rows import ATTRIBUTE
@@ -73,8 +73,7 @@ def write_worklist(
         files = files_with_columns(inputs.sources[ARTICLES], names) if names else []
         exported = export_rows(workspace, inquiry, inputs, cells)
         chosen, draft = choose(workspace, exported), Path(workspace.new_shared_path())
-        rows = add_article_columns({"": chosen.rows.lazy()}, files, workspace.scratch).rows
-        assert rows is not None
+        rows = with_article_columns(chosen.rows.lazy(), files, workspace.scratch)
         _write_csv(_as_cells(rows, chosen, names), draft)
         warnings = [*exported.cautions, *chosen.warnings]
         return draft, Worklist(path, chosen.rows.height, chosen.notes, warnings)
@@ -97,6 +96,8 @@ def _require_new_file(path: str) -> None:
         raise InputError(f"--to: {path} will be a CSV. End its name with .csv.")
     if os.path.lexists(path) or storage.is_file(path):
         raise InputError(f"{path} exists, and is left as it is. Name a new file in --to.")
+    if not storage.is_remote(path) and any(map(os.path.isfile, Path(path).parents)):
+        raise InputError(f"--to: {path} would lie within a file. Name another place.")
 
 
 def _as_cells(rows: pl.LazyFrame, chosen: Chosen, names: list[str]) -> Iterator[pl.DataFrame]:

@@ -25,12 +25,18 @@ class Examples:
 def add_article_columns(
     by_model: dict[str, pl.LazyFrame], files: list[SourceFile], scratch: Path
 ) -> Examples:
-    """The rows keep their order. Of an article that is listed twice, the least value shows."""
     if not by_model:
         return Examples(None)
     rows = pl.concat(by_model[model] for model in sorted(by_model))
+    return Examples(with_article_columns(rows, files, scratch))
+
+
+def with_article_columns(
+    rows: pl.LazyFrame, files: list[SourceFile], scratch: Path
+) -> pl.LazyFrame:
+    """The rows keep their order. Of an article that is listed twice, the least value shows."""
     if not files:
-        return Examples(rows)
+        return rows
 
     folder, examples = Path(tempfile.mkdtemp(dir=scratch)), rows.collect()
     found, result = folder / "found", folder / "examples.parquet"
@@ -40,7 +46,7 @@ def add_article_columns(
     _deal_to_pages(found, pages, folder)
     no_articles = pl.DataFrame(schema=dict.fromkeys(files[0].columns, pl.String))
     write_batches(_join_pages(pages, folder, no_articles), result)
-    return Examples(scan_file(result))
+    return scan_file(result)
 
 
 def _find_articles(ids: pl.DataFrame, files: list[SourceFile], found: Path) -> int:

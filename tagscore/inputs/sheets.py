@@ -8,17 +8,18 @@ from pathlib import Path
 import polars as pl
 
 from tagscore.configs.errors import InputError, NotReadyError
-from tagscore.configs.inputs import Sheets
+from tagscore.configs.inputs import SHEET_SEPARATOR, Sheets
 from tagscore.configs.model import AUDITS, TRUTH, Config
 from tagscore.inputs.discover.listing import find_files
 from tagscore.inputs.formats.spreadsheet_cells import is_at_risk
-from tagscore.inputs.reshape.sheet_rows import SEPARATOR, done_pairs, read_sheet
+from tagscore.inputs.reshape.sheet_rows import done_pairs, read_sheet
 from tagscore.inputs.rows import read_rows
 from tagscore.inputs.side_tables.vocabulary import Vocabulary, loosely
 from tagscore.inputs.sources import Source
 
 _MOST_TOLD = 10
 _NEAR = 0.7  # how alike a mistyped topic is to the one that was meant
+_REMARKS = {"none", "null", "n/a", "na", "-", "?", "ok", "same", "no topic", "no topics"}
 _KEPT_DIGITS = 15  # of a number, in a spreadsheet
 
 
@@ -66,16 +67,21 @@ def _rewritten(row: dict[str, object], what: str) -> InputError:
     )
 
 
-def _require_listed_topics(sheets: pl.DataFrame, config: Config, vocabulary: Vocabulary) -> None:
+def outside_topics(sheets: pl.DataFrame, config: Config, vocabulary: Vocabulary) -> pl.DataFrame:
+    """The done pairs whose topic is neither a code nor a name in `topics`."""
     pairs = done_pairs(sheets).drop_nulls("topic")
     spelt = loosely(pairs["topic"].replace(config.aliases))
-    unknown = pairs.filter(~spelt.is_in(vocabulary.spellings["spelling"].implode()))
+    return pairs.filter(~spelt.is_in(vocabulary.spellings["spelling"].implode()))
+
+
+def _require_listed_topics(sheets: pl.DataFrame, config: Config, vocabulary: Vocabulary) -> None:
+    unknown = outside_topics(sheets, config, vocabulary)
     if unknown.is_empty():
         return
     names = [name for column in vocabulary.topics for name in column.drop_nulls()]
     lines = [
         f'{place_of(row)}: "{row["topic"]}" is not in `topics`. '
-        + (did_you_mean(row["topic"], names) or "Correct it, or add it there.")
+        + (hint_for(row["topic"], names) or "Correct it, or add it there.")
         for row in unknown.head(_MOST_TOLD).to_dicts()
     ]
     if untold := unknown.height - len(lines):
@@ -83,13 +89,15 @@ def _require_listed_topics(sheets: pl.DataFrame, config: Config, vocabulary: Voc
     raise InputError("\n".join(lines))
 
 
-def did_you_mean(topic: str, known: Collection[str]) -> str | None:
-    """If it is near a known topic, or joins several otherwise than a sheet does."""
+def hint_for(topic: str, known: Collection[str]) -> str | None:
+    """If it is near a known topic, joins several otherwise than a sheet does, or is a remark."""
+    if topic.casefold() in _REMARKS:
+        return "That cell takes only topics, and is empty for none."
     by_spelling = {name.casefold(): name for name in known}
     for joint in (r"[,;/\n]", r"\s"):
         parts = [part.strip() for part in re.split(joint, topic.casefold()) if part.strip()]
         if parts and all(part in by_spelling for part in parts):
-            return f'Did you mean "{SEPARATOR.join(by_spelling[part] for part in parts)}"?'
+            return f'Did you mean "{SHEET_SEPARATOR.join(by_spelling[part] for part in parts)}"?'
     near = get_close_matches(topic.casefold(), by_spelling, 1, _NEAR)
     return f'Did you mean "{by_spelling[near[0]]}"?' if near else None
 

@@ -17,6 +17,7 @@ _YES = {"1", "1.0", "true", "yes", "y", "accept", "accepted", "approved", "corre
 _YES |= {"relevant", "positive", "present", "valid"}
 _NO = {"0", "0.0", "-1", "false", "no", "n", "reject", "rejected", "incorrect", "wrong"}
 _NO |= {"irrelevant", "negative", "absent", "invalid"}
+_UNTICKED = {"", "☐", "falsch", "faux", "falso", "onwaar", "nein", "non", "nee"}
 
 _SCORE = re.compile(
     r"(^|[_ .])(p|score|conf|confidence|prob|proba|probability|logit)s?($|[_ ])"
@@ -40,7 +41,9 @@ _RATER = re.compile(
     re.I,
 )
 _ABSTENTION = re.compile(
-    r"ignored?|skip(ped)?|unsure|not sure|maybe|unknown|unclear|pending|todo|n/?a|\?", re.I
+    r"ignored?|skip(ped)?|unsure|not (sure|yet|done)|maybe|unknown|unclear"
+    r"|pending|later|to ?do|n/?a|\?+|-",
+    re.I,
 )
 _NEGATION = re.compile(r"reject|false|incorrect|invalid|wrong|(^|[_ .])(not?|non)[_ ]", re.I)
 _SEPARATORS = " ,;|/+&#\t\n"
@@ -85,6 +88,15 @@ def says_neither_yes_nor_no(value: str) -> bool:
 
 def says_no(value: str) -> bool:
     return value.lower() in _NO
+
+
+def says_yes(value: str) -> bool:
+    return value.lower() in _YES
+
+
+def says_not_done(value: str) -> bool:
+    """Of a sheet's cell, in which anything else is a tick: an x, a name or a date."""
+    return value.lower() in _UNTICKED or says_no(value) or says_neither_yes_nor_no(value)
 
 
 def may_be_a_verdict(name: str) -> bool:

@@ -86,7 +86,8 @@ class UserColumn:
         """Any text will do that tells raters apart."""
         if self._values.dtype == pl.Binary:
             return self._values.bin.encode("hex")
-        return self.as_text()
+        values = self._values.to_physical() if self._values.dtype.is_temporal() else self._values
+        return UserColumn(values.alias(self._name), self._file).as_text()
 
     def as_condition(self) -> pl.Series:
         """As `where` and `positive_if` compare it: as text, which is never null."""

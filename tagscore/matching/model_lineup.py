@@ -157,12 +157,14 @@ class ModelLineup(Lineup):
 
     @property
     def verified_cells(self) -> pl.DataFrame:
-        """One row per listed cell or unverified tag: article, topic, is_listed, is_predicted."""
+        """One row per listed cell or unverified tag: article, topic, is_verified, is_predicted."""
         tags = self._all_pairs.only(self._is_tag)
         listed = pair_rows(self._listed).with_columns(
-            is_listed=True, is_predicted=cells.are_among(self._listed, tags)
+            is_verified=True, is_predicted=cells.are_among(self._listed, tags)
         )
-        return listed.vstack(self.unverified_tags.with_columns(is_listed=False, is_predicted=True))
+        return listed.vstack(
+            self.unverified_tags.with_columns(is_verified=False, is_predicted=True)
+        )
 
     @cached_property
     def scored_cells(self) -> pl.DataFrame:

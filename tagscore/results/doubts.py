@@ -17,6 +17,7 @@ from tagscore.results.checks import (
     readings,
     spellings,
     topics,
+    unverified,
 )
 from tagscore.results.checks.finding import Assessed, Finding, assess
 from tagscore.results.checks.kinds import KINDS
@@ -25,7 +26,14 @@ from tagscore.results.table import derived_from
 
 @derived_from(
     Config,
-    *(*files.CHECKS, *readings.CHECKS, *coverage.CHECKS, *editors.CHECKS, *audits.CHECKS),
+    *(
+        *files.CHECKS,
+        *readings.CHECKS,
+        *coverage.CHECKS,
+        *editors.CHECKS,
+        *unverified.CHECKS,
+        *audits.CHECKS,
+    ),
     *(*answers.CHECKS, *dropped_rows.CHECKS, *spellings.CHECKS, *topics.CHECKS),
 )
 def input_findings(config: Config, *by_check: Iterable[Finding] | None) -> list[Assessed]:

@@ -8,6 +8,7 @@ from tagscore.metrics.catalog import catalog, describe
 from tagscore.metrics.thresholds import objective
 from tagscore.results import columns
 from tagscore.results.advice import advised_differences
+from tagscore.results.checks.unverified import UNVERIFIED_TAGS, unverified_places
 from tagscore.results.columns import FLAG, NUMBER, TEXT, WHOLE
 from tagscore.results.doubts import Doubts, found_doubts
 from tagscore.results.scoring import Scored, scored_sums
@@ -67,8 +68,16 @@ def _compare_models(
             jackknife.paired_variances(shared.replicates, model, reference),
             shared.groups.against(reference),
         )
+        places = unverified_places(config, shared.sums).filter(
+            pl.col("model").is_in([model, reference])
+        )
+        is_unverified = pl.struct(*columns.SLICE).is_in(
+            places[*columns.SLICE].to_struct().implode()
+        )
         rows = rows.with_columns(
-            doubt=pl.lit(doubt and doubt.code, TEXT),
+            doubt=pl.lit(doubt and doubt.code, TEXT).fill_null(
+                pl.when(is_unverified).then(pl.lit(UNVERIFIED_TAGS))
+            ),
             advised_difference=pl.when(is_objective).then(pl.lit(advised.get(model), NUMBER)),
         )
         tables.append(intervals.with_beyond_noise(rows))

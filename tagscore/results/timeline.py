@@ -44,6 +44,7 @@ def _draw_timeline(
     metrics = [metric for metric in catalog(config) if metric.name in _METRICS]
 
     judged = daily.filter(pl.col(DAY) <= calendar.judged.last, status=JUDGED)
+    # These need no listed cells, and one keeps them from being null under a mask.
     watched = daily.with_columns(
         **dict.fromkeys(DAILY_SHAPES.weighted_sums, "articles"),
         fp=fp + pl.col("unverified"),

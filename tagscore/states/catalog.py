@@ -14,7 +14,7 @@ from tagscore.metrics.ranking import n_true, position
 from tagscore.states.custom.first_ids import FIRST_IDS
 from tagscore.states.custom.labelsets import LABELSETS
 from tagscore.states.custom.scores import SCORES
-from tagscore.states.custom.texts import MENTIONED_TOPICS, STRAY_IDS
+from tagscore.states.custom.sheet_checks import MENTIONED_TOPICS, STRAY_IDS
 from tagscore.states.custom.weights import WEIGHTS
 from tagscore.states.custom.worst_errors import WORST_ERRORS
 from tagscore.states.merge.totals import needs_true_tags
@@ -107,6 +107,7 @@ VOTES = State(
         "given": yes > 0,
         "rejected": pl.col("is_rejected"),
         "proposed": pl.col("is_proposed"),
+        "rejected_others": pl.col("is_rejected") & ~pl.col("is_proposed"),
         "ratings": raters * _IS_SHARED,
         "yes_ratings": yes * _IS_SHARED,
         "discord": pl.when(_IS_SHARED).then(yes * (raters - yes) / (raters - 1)),
@@ -199,9 +200,9 @@ VERIFIED = State(
     reads=("verified_cells",),
     keys=("topic",),
     sums={
-        "cells": pl.col("is_listed"),
-        "verified_tags": pl.col("is_listed") & is_predicted,
-        "unverified_tags": ~pl.col("is_listed"),
+        "cells": pl.col("is_verified"),
+        "verified_tags": pl.col("is_verified") & is_predicted,
+        "unverified_tags": ~pl.col("is_verified"),
     },
     needed_for=masked_models,
     by_slice=True,

@@ -51,7 +51,8 @@ class Matrix:
         if source == "truth":
             rater = pair["who"] if "rater" in self.spec else None
             answer = pair["said"] if "positive_if" in self.spec else "y"
-            self.raters[row].add(rater)
+            if answer:
+                self.raters[row].add(rater)
             if answer and self.exists(topic, day):
                 votes = self.votes.setdefault(cell, {})
                 votes[rater] = votes.get(rater, False) or answer == "y"

@@ -51,8 +51,11 @@ class Dying(Runner):
 
 
 class Newsroom:
-    def __init__(self, folder, layout="by day", one_articles_file=True, seed=0, days=3):
+    def __init__(
+        self, folder, layout="by day", one_articles_file=True, seed=0, days=3, has_votes=False
+    ):
         self.folder, self.random = folder, random.Random(seed)
+        self.has_votes = has_votes
         self.layout, self.one_articles_file = layout, one_articles_file
         self.files = {"truth": {}, "predictions": {}, "articles": {}}  # each file's rows
         self.today = self.as_of = FIRST_DAY - timedelta(days=1)
@@ -110,7 +113,9 @@ class Newsroom:
             article_id=ids, date=day, w=self.weights(20), story=story
         )
         tables = tags.tables | {source: tags.tables[source].drop("date") for source in PAIRS}
-        return tables | {"truth": self.with_votes(tables["truth"], tables["predictions"])}
+        if self.has_votes:
+            tables["truth"] = self.with_votes(tables["truth"], tables["predictions"])
+        return tables
 
     def with_votes(self, truth, predictions):
         """With some pairs again, and some of the model's. Each row has an answer and a rater."""

@@ -53,7 +53,9 @@ def test_a_night_equals_a_run_from_scratch_and_the_matrix(
 ):
     seed = night_seed
     layout, sizes = list(LAYOUTS)[seed % 3], SIZES[(seed + seed // 3) % 3]
-    room = Newsroom(tmp_path, layout, random.Random(seed).random() < 0.5, seed, days=5)
+    room = Newsroom(
+        tmp_path, layout, random.Random(seed).random() < 0.5, seed, days=5, has_votes=True
+    )
     room.settings["memory"] = "1GB"
     if seed % 4 == 1:  # 100 articles share 32 hashes, which then no longer order the examples
         monkeypatch.setattr(hashing, "KEPT_BITS", 0xC000_0000_0100_0003)

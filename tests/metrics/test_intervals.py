@@ -8,6 +8,7 @@ from tagscore.configs.load import load_config
 from tagscore.metrics import scorecard
 from tagscore.metrics.metric import GROUP
 from tagscore.metrics.sets import METRICS
+from tagscore.states.merge.totals import slice_sizes
 from tests.support import Tags, evaluate_quickly, pairs
 
 TOPICS, COUNTS = 8, ["tp", "fp", "fn"]
@@ -25,14 +26,16 @@ def measure(articles):
         squared_articles=(weight**2).sum(),
         fourth_articles=(weight**4).sum(),
     )
-    paired = paired.with_columns(model=pl.lit("new"), slice=pl.lit("sample"))
+    paired = paired.with_columns(model=pl.lit("new"), slice=pl.lit("sample"), listed=0)
     old = paired.with_columns(
         model=pl.lit("reference"), **{name: f"reference_{name}" for name in COUNTS}
     )
     sums = pl.selectors.ends_with("articles").sum()
-    shapes = pl.concat([paired, old]).group_by(*GROUP, *COUNTS).agg(sums)
+    shapes = pl.concat([paired, old]).group_by(*GROUP, *COUNTS, "listed").agg(sums)
     states = {"shapes": scorecard.StateSums(shapes.lazy(), without_predictions={})}
-    scores = scorecard.score(states, shapes.group_by(GROUP).agg(sums), metrics, scoring)
+    scores = scorecard.score(
+        states, slice_sizes([shapes.lazy().cast({"articles": int})]), metrics, scoring
+    )
     pairs = scorecard.beside(scores, "new", "reference")
     return scores.filter(model="new"), scorecard.compare(pairs, paired.lazy(), metrics, scoring)
 

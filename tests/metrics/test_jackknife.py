@@ -67,7 +67,7 @@ def test_macro_intervals_cover_their_mean_in_92_to_98_percent_of_stratified_samp
     rows = rows.group_by("model", "lot", "topic").agg(pl.sum("tp", "fp", "fn"))
 
     state = jackknife.LotSums(rows.lazy(), ["topic"], ["tp", "fp", "fn"])
-    weights = rows.select("model", "lot", N=200.0).unique()
+    weights = rows.select("model", "lot", N=200.0, all_listed=0.0).unique()
     metrics = [each for each in METRICS if each.name in ("macro_f1", "weighted_recall")]
     found = jackknife.replicate(state, weights, metrics, Scoring(load_config(truth="-"), topics))
     values = found.group_by("model", "metric").agg(value=pl.mean("without"))

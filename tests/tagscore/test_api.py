@@ -5,7 +5,7 @@ from dataclasses import fields
 import polars as pl
 
 import tagscore
-from tagscore import api
+from tagscore.api import functions
 from tagscore.results.catalog import TABLES
 
 
@@ -19,4 +19,4 @@ def test_help_shows_every_public_name_and_its_example_holds():
     shown = pydoc.render_doc(tagscore, renderer=pydoc.plaintext)
     for name in tagscore.__all__:
         assert getattr(tagscore, name).__doc__.splitlines()[0] in shown
-    assert doctest.testmod(api) == (0, 2)
+    assert doctest.testmod(functions) == (0, 2)

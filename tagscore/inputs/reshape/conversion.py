@@ -220,14 +220,17 @@ def _wide_pairs(
 def _with_votes(
     batches: Iterator[pl.DataFrame], spec: Truth, file: File, notes: Notes
 ) -> Iterator[pl.DataFrame]:
-    """Every batch of truth gets the same columns."""
+    """Truth's batches, each with the same columns and checked for its raters.
+
+    Under a mask, a CSV may be from `audit --unverified`, and so loses its guarding apostrophes.
+    """
     for pairs in batches:
         notes.votes |= _NO_VOTES.keys() & pairs.columns
         absent = {name: null for name, null in _NO_VOTES.items() if name not in pairs.columns}
         pairs = pairs.with_columns(**absent).select("article_id", "topic", *_NO_VOTES)
         if spec.rater:
             require_raters(pairs, spec, file.path)
-        if spec.unlisted == "unknown" and file.format == "csv":  # from `audit --unverified`
+        if spec.unlisted == "unknown" and file.format == "csv":
             pairs = pairs.with_columns(
                 **{name: unguarded(pl.col(name)) for name in ("article_id", "topic")}
             )

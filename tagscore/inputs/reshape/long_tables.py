@@ -196,8 +196,10 @@ class Reshaping:
         is_answered = pl.any_horizontal(
             UserColumn(answer, self._file).as_condition() != "" for answer in answers
         )
+        is_open = ~is_positive & ~is_answered & topic.is_not_null()
         return rows.with_columns(
-            pl.when(is_positive | is_answered).then(topic), (~is_positive).alias(IS_REJECTED)
+            pl.when(~is_open).then(pl.selectors.by_name("topic", RATER, require_all=False)),
+            (~is_positive).alias(IS_REJECTED),
         )
 
     def _with_all_raters(self, rows: pl.DataFrame) -> pl.DataFrame:
@@ -244,7 +246,7 @@ class Reshaping:
         parts = rows["topic"].str.extract_groups(pattern).struct.unnest()
         parts = parts.select(pl.all().str.strip_chars().replace("", None))
         self._column(rows, "topic").refuse(
-            rows["topic"].is_not_null() & (parts["topic"].is_null() | parts["score"].is_null()),
+            _has_a_tag(rows) & (parts["topic"].is_null() | parts["score"].is_null()),
             f'which is no topic with its score after "{separator}". Correct it, or '
             f"{self._key}.score_separator.",
         )
@@ -255,6 +257,8 @@ class Reshaping:
         """Where truth comes with numbers, 1 says that a topic is true, and 0 that it is not."""
         if not self._score_name:
             return rows
+        if IS_REJECTED in rows.columns:
+            rows = rows.with_columns(pl.when(~pl.col(IS_REJECTED)).then(score))
         scores = self._column(rows, "score")
         rows = rows.with_columns(score=scores.as_number())
         if isinstance(self._spec, Predictions) and self._spec.rank:
@@ -268,9 +272,7 @@ class Reshaping:
         if IS_REJECTED not in rows.columns:
             rows = rows.with_columns(pl.lit(False).alias(IS_REJECTED))
         scores.refuse(
-            rows["topic"].is_not_null()
-            & ~rows[IS_REJECTED]
-            & ~rows["score"].cast(pl.Float64).is_in([0.0, 1.0]).fill_null(False),
+            _has_a_tag(rows) & ~rows["score"].cast(pl.Float64).is_in([0.0, 1.0]).fill_null(False),
             "but in truth a topic comes with 1 or 0. Remove the scores, or make them those.",
         )
         if isinstance(self._spec, Truth):
@@ -289,7 +291,7 @@ class Reshaping:
     def _refuse_lists_as_text(self, rows: pl.DataFrame) -> None:
         if first_match(rows["topic"], _LIST_AS_TEXT):
             self._column(rows, "topic").refuse(
-                rows["topic"].str.contains(_LIST_AS_TEXT),
+                _has_a_tag(rows) & rows["topic"].str.contains(_LIST_AS_TEXT),
                 f"which is a list or object written as text. Set {self._key}.layout: list_text",
             )
 
@@ -306,6 +308,12 @@ class Reshaping:
         """With the user's name again, since errors quote it."""
         name = self._topic_name if ours == "topic" else str(self._score_name)
         return UserColumn(rows[ours].alias(name), self._file, rows["article_id"])
+
+
+def _has_a_tag(rows: pl.DataFrame) -> pl.Series:
+    """A row that says no may hold anything, such as a place where `positive_if` picks topics."""
+    has_topic = rows["topic"].is_not_null()
+    return has_topic & ~rows[IS_REJECTED] if IS_REJECTED in rows.columns else has_topic
 
 
 def _entries(keys: list[str], columns: list[pl.Series]) -> pl.Series:

@@ -5,22 +5,20 @@ from pathlib import Path
 import polars as pl
 
 from tagscore.configs.errors import InputError, some
-from tagscore.configs.inputs import Sheets
+from tagscore.configs.inputs import SHEET_DONE, SHEET_SEPARATOR, SHEET_WEIGHT, Sheets
 from tagscore.configs.model import AUDITS
 from tagscore.inputs.columns import find_column
 from tagscore.inputs.discover.files import File
 from tagscore.inputs.formats.reading import read_file
 from tagscore.inputs.formats.spreadsheet_cells import unguarded
 from tagscore.inputs.rows import WEIGHT
-from tagscore.inputs.suspicions import says_no
+from tagscore.inputs.suspicions import says_not_done
 from tagscore.inputs.values import UserColumn
 
-SEPARATOR = "|"
 SCHEMA = pl.Schema(
     {"row": pl.Int64, "article_id": pl.String, WEIGHT: pl.Float64}
     | {"topics": pl.List(pl.String), "is_done": pl.Boolean}
 )
-_UNTICKED = ["", "falsch", "faux", "falso", "onwaar", "nein", "non"]  # as other languages save it
 
 
 def read_sheet(file: File, spec: Sheets, scratch: Path) -> pl.DataFrame:
@@ -51,20 +49,24 @@ def _tidy(batch: pl.DataFrame, spec: Sheets, file: str) -> pl.DataFrame:
         return UserColumn(batch.get_column(found), file, ids)
 
     ids = column(spec.article).as_name()
-    done = column("done").as_condition().str.to_lowercase()
+    done = column(SHEET_DONE).as_condition()
+    weights = column(SHEET_WEIGHT, ids)
+    try:
+        weight = weights.as_amount()
+    except InputError as error:
+        raise InputError(f"{error} A spreadsheet may have changed it.") from None
     rows = pl.DataFrame(
         {
             "article_id": ids,
-            WEIGHT: column(WEIGHT, ids).as_amount(),
+            WEIGHT: weight,
             "topics": column(spec.topic, ids).as_name().fill_null(""),
-            "is_done": ~done.is_in([*_UNTICKED, *filter(says_no, done.unique())]),
+            "is_done": ~done.is_in(list(filter(says_not_done, done.unique()))),
         }
     )
-    topics = pl.col("topics").str.split(SEPARATOR)
+    topics = pl.col("topics").str.split(SHEET_SEPARATOR)
     topics = topics.list.eval(unguarded(pl.element().str.strip_chars()))
-    return rows.with_columns(
-        article_id=unguarded(pl.col("article_id")), topics=topics.list.filter(pl.element() != "")
-    )
+    topics = topics.list.filter(pl.element() != "").list.unique(maintain_order=True)
+    return rows.with_columns(article_id=unguarded(pl.col("article_id")), topics=topics)
 
 
 def done_pairs(sheet: pl.DataFrame) -> pl.DataFrame:

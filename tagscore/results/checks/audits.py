@@ -5,26 +5,27 @@ from collections.abc import Iterator
 import polars as pl
 
 from tagscore.configs.errors import some
-from tagscore.configs.model import ARTICLES, Config
+from tagscore.configs.model import ARTICLES, TRUTH, Config
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.reshape.sheet_rows import done_pairs
 from tagscore.inputs.rows import WEIGHT
-from tagscore.inputs.sheets import did_you_mean, place_of
-from tagscore.inputs.side_tables.vocabulary import loosely
+from tagscore.inputs.sheets import hint_for, outside_topics, place_of
 from tagscore.results.checks.finding import Finding
 from tagscore.results.checks.kinds import MOST_NOT_DONE
 from tagscore.results.table import derived_from
 from tagscore.results.words import count, percent
-from tagscore.states.custom.texts import MENTIONED_TOPICS
+from tagscore.states.custom.sheet_checks import MENTIONED_TOPICS
 from tagscore.states.custom.weights import WEIGHTS, Weights
+from tagscore.states.merge.totals import Totals
 
 _MOST_SEARCHED = 200  # unknown topics, since each is held against all known ones
+_FAR_OFF = 1.25  # times as much
 _SHARE_NOT_DONE = pl.col(WEIGHT).filter(~pl.col("is_done")).sum() / pl.sum(WEIGHT)
 _BIAS = "If those are the hard ones, the others flatter every model."
 
 
 @derived_from(Inputs)
-def open_rows(inputs: Inputs) -> Iterator[Finding]:
+def unfinished_sheets(inputs: Inputs) -> Iterator[Finding]:
     """One sheet may be little of a year's, and all of a window. That is worth a warning."""
     sheets = inputs.sheets
     if sheets is None or sheets["is_done"].all():
@@ -59,6 +60,34 @@ def _weights_without_truth(config: Config, by_source: dict[str, Weights]) -> Ite
         )
 
 
+@derived_from(Config, Inputs, Totals, WEIGHTS)
+def _odd_weights(
+    config: Config, inputs: Inputs, totals: Totals, by_source: dict[str, Weights]
+) -> Iterator[Finding]:
+    """Nothing can be told if the models have rows for little more than the sheets' articles."""
+    articles = totals.tallies.watched(inputs.calendar.judged).articles
+    if inputs.sheets is None or articles < 2 * inputs.sheets.height:
+        return
+    judged, drawn = by_source[TRUTH].judged, float(inputs.sheets[WEIGHT].sum())
+    if judged > _FAR_OFF * articles:
+        heaviest = inputs.sheets.sort(WEIGHT, "file", "row").row(-1, named=True)
+        yield Finding(
+            None,
+            "audit_weights",
+            f"The sheets stand for {judged:,.0f} articles, and there are only {articles:,}. If two "
+            "were drawn from the same days, keep one. If a spreadsheet changed a weight, restore "
+            f"it: the largest is {heaviest[WEIGHT]:,g}, in {place_of(heaviest)}.",
+        )
+    elif not config.dates and _FAR_OFF * drawn < articles:  # with dates, a week may have no sheet
+        yield Finding(
+            None,
+            "audit_weights",
+            f"The sheets stand for only {drawn:,.0f} of {articles:,} articles. Either rows were "
+            "deleted, or the other articles came later, and nothing here speaks for them.",
+            share=0,
+        )
+
+
 @derived_from(Config, Inputs, MENTIONED_TOPICS)
 def _mistyped_topics(
     config: Config, inputs: Inputs, mentioned: dict[str, pl.Series]
@@ -67,19 +96,17 @@ def _mistyped_topics(
     if inputs.sheets is None:
         return
     pairs = done_pairs(inputs.sheets).drop_nulls("topic")
-    topics = pairs["topic"].replace(config.aliases)
     if inputs.vocabulary:
         known = set(inputs.vocabulary.topics["topic"])
-        is_known = loosely(topics).is_in(inputs.vocabulary.spellings["spelling"].implode())
+        unknown = outside_topics(inputs.sheets, config, inputs.vocabulary)
     else:
         known = {topic for each in mentioned.values() for topic in each}
-        is_known = topics.is_in(list(known))
-    unknown = pairs.filter(~is_known)
+        unknown = pairs.filter(~pairs["topic"].replace(config.aliases).is_in(list(known)))
     firsts = unknown.unique("topic", keep="first", maintain_order=True).head(_MOST_SEARCHED)
     slips = {
         row["topic"]: f'{place_of(row)} has "{row["topic"]}". {hint}'
         for row in firsts.to_dicts()
-        if (hint := did_you_mean(row["topic"], sorted(known)))
+        if (hint := hint_for(row["topic"], sorted(known)))
     }
     if slips:
         told = list(slips.values())[:5]
@@ -94,4 +121,4 @@ def _mistyped_topics(
         )
 
 
-CHECKS = (open_rows, _weights_without_truth, _mistyped_topics)
+CHECKS = (unfinished_sheets, _odd_weights, _weights_without_truth, _mistyped_topics)

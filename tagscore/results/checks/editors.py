@@ -1,8 +1,7 @@
 """Checks of what editors saw and said: truth that is partial, one-sided or of several minds."""
 
 import json
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
 import polars as pl
 
@@ -10,8 +9,9 @@ from tagscore.configs.errors import some
 from tagscore.configs.model import TRUTH, Config
 from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.reshape.raters import rater_column
-from tagscore.inputs.suspicions import says_neither_yes_nor_no
-from tagscore.metrics.metric import estimated
+from tagscore.inputs.suspicions import may_be_a_verdict, says_neither_yes_nor_no, says_no, says_yes
+from tagscore.metrics.metric import fn, tp
+from tagscore.results.agreement import Agreement, raters_agreement
 from tagscore.results.checks.finding import Finding
 from tagscore.results.table import derived_from
 from tagscore.results.words import count, percent
@@ -21,51 +21,114 @@ from tagscore.states.merge.totals import Totals
 
 _FEWEST_PAIRS = 50
 _NEARLY_ALL = 0.98
-_NEGLIGIBLE = 0.01  # of a model's tags
-_ROUNDING = 12  # digits
+_HARDLY_AGREE = 0.1  # as Krippendorff's alpha
 
 
-@derived_from(Config, VOTES)
-def _one_sided_truth(config: Config, votes: pl.LazyFrame) -> Iterator[Finding]:
-    pairs, rejected, proposed = (
-        votes.select(pl.sum("pairs", "rejected", "proposed")).collect().row()
+@derived_from(Config, Inputs, Totals, Sums)
+def _one_sided_truth(
+    config: Config, inputs: Inputs, totals: Totals, sums: Sums
+) -> Iterator[Finding]:
+    """A rejection shows that editors were shown a pair, and leaves open whether they saw others."""
+    votes = sums.rows(VOTES)
+    if config.truth is None or config.truth.unlisted or votes is None:
+        return
+    counts = votes.select(pl.sum("pairs", "rejected", "proposed", "rejected_others"), pl.len())
+    pairs, rejected, proposed, rejected_others, topics = counts.collect().row()
+    if pairs < _FEWEST_PAIRS or not rejected:
+        return
+    is_every_cell = pairs >= _NEARLY_ALL * topics * _labelled_articles(inputs, totals)
+    if proposed >= _NEARLY_ALL * pairs:
+        sign = f"{percent(proposed / pairs)} of them are a model's tags"
+    elif rejected_others > (1 - _NEARLY_ALL) * pairs and not is_every_cell:
+        sign = f"{rejected_others:,} of the rejected ones were proposed by no model of this run"
+    else:
+        return
+    yield Finding(
+        None,
+        "one_sided_truth",
+        f"Truth confirms or rejects {pairs:,} pairs, and {sign}. A tag that editors never saw then "
+        "counts as invented, and one that nobody proposed is never missed. If they judged only "
+        "what they were shown, set `truth.unlisted: unknown`. If they also looked for other "
+        "topics, set `truth.unlisted: negative`.",
     )
-    is_one_sided = pairs >= _FEWEST_PAIRS and rejected and proposed >= _NEARLY_ALL * pairs
-    if is_one_sided and config.truth and config.truth.unlisted is None:
-        yield Finding(
-            None,
-            "one_sided_truth",
-            f"Truth confirms or rejects {pairs:,} pairs, and {percent(proposed / pairs)} of them "
-            "are a model's tags. A tag that editors never saw then counts as invented, and one "
-            "that nobody proposed is never missed. If they judged only what they were shown, set "
-            "`truth.unlisted: unknown`. If they also looked for other topics, set `truth.unlisted: "
-            "negative`.",
-        )
+
+
+@derived_from(Config, Inputs, Totals)
+def _rejections_left_out(config: Config, inputs: Inputs, totals: Totals) -> Iterator[Finding]:
+    """The same truth, with a `where` that hides its rejections."""
+    truth = config.truth
+    if truth is None or truth.unlisted or truth.positive_if or inputs.has_votes:
+        return
+    for column, wanted in truth.where.items():
+        dropped = _values_seen(inputs, f"where.{column}") - set(wanted)
+        if may_be_a_verdict(column) and any(map(says_no, dropped)):
+            for model, counts in totals.topic_counts.items():
+                found, true = counts.select(tp.sum(), true=(tp + fn).sum()).row()
+                if true >= _FEWEST_PAIRS and found >= _NEARLY_ALL * true:
+                    yield Finding(
+                        None,
+                        "one_sided_truth",
+                        f'`truth.where` leaves out the rows whose "{column}" says no, and '
+                        f"{percent(found / true)} of the others are tags of {model}. If editors "
+                        "judged only what they were shown, make that `positive_if`, and set "
+                        "`truth.unlisted: unknown`. Otherwise set `truth.unlisted: negative`.",
+                    )
+                    return
+
+
+def _labelled_articles(inputs: Inputs, totals: Totals) -> int:
+    return totals.tallies.judged(inputs.calendar.judged).total(TRUTH, "articles")
+
+
+def _values_seen(inputs: Inputs, condition: str) -> set[str]:
+    notes = inputs.sources[TRUTH].notes.values()
+    return {value for each in notes for value in each.matches.get(condition, ())}
 
 
 @derived_from(Config, Inputs, Totals, RATERS)
 def _several_raters(
     config: Config, inputs: Inputs, totals: Totals, raters: pl.LazyFrame
 ) -> Iterator[Finding]:
-    sums = raters.select(pl.sum("shared_articles", "disputed_articles")).collect()
-    shared, disputed = sums.row()
-    labelled = totals.tallies.judged(inputs.calendar.judged).total(TRUTH, "articles")
-    both = f"a pair is both accepted and rejected in {count(disputed, 'article')}"
-    if config.rater:
-        shared, words = 0, f"By the same rater, {both}, and counts as accepted. Keep one answer."
-    elif shared:
+    shared, disputed = raters.select(pl.sum("shared_articles", "disputed_articles")).collect().row()
+    labelled = _labelled_articles(inputs, totals)
+    if shared and not config.rater:
         column = _unused_rater(config, inputs)
         words = (
             f'"{column}" differs within {count(shared, "article")} of truth, where a tag is true '
-            f"if anyone gave it. To go by the majority, set `truth.rater: {column}`."
+            "if anyone gave it. If each of them judged the whole article, set `truth.rater: "
+            f"{column}` to go by the majority."
         )
-    else:
-        words = (
-            f"In truth, {both}, and counts as true. To go by the majority, name the column that "
-            "says whose answer a row is, in `truth.rater`; or else keep only the final answers."
-        )
-    if shared or disputed:
         yield Finding(None, "several_raters", words, max(shared, disputed) / labelled)
+    elif disputed:
+        words = (
+            f"In truth, a pair is both accepted and rejected in {count(disputed, 'article')}, and "
+            "counts as accepted. If one answer replaces the other, keep it with `truth.where`."
+        )
+        if not config.rater:
+            words += " If they are by different people, name that column in `truth.rater`."
+        yield Finding(None, "several_raters", words, disputed / labelled)
+
+
+@derived_from(Config, Inputs, Totals, RATERS, raters_agreement)
+def _raters_disagree(
+    config: Config, inputs: Inputs, totals: Totals, raters: pl.LazyFrame, found: Agreement | None
+) -> Iterator[Finding]:
+    if (
+        found
+        and found.overall is not None
+        and found.overall < _HARDLY_AGREE
+        and not config.is_masked
+    ):
+        shared = raters.select(pl.sum("shared_articles")).collect().item()
+        yield Finding(
+            None,
+            "raters_disagree",
+            f"In the {count(shared, 'article')} with several raters, those agree about as often as "
+            f'chance would, so most of their tags count as false. If "{config.rater}" only says '
+            "who added a tag, remove `truth.rater`. If each judged only some pairs, set "
+            "`truth.unlisted: unknown`.",
+            shared / _labelled_articles(inputs, totals),
+        )
 
 
 def _unused_rater(config: Config, inputs: Inputs) -> str | None:
@@ -76,87 +139,41 @@ def _unused_rater(config: Config, inputs: Inputs) -> str | None:
 
 
 @derived_from(Config, Inputs)
-def abstentions(config: Config, inputs: Inputs) -> Iterator[Finding]:
-    """Without a mask, it makes no difference whether a row says no or nothing."""
-    for column, wanted in (
-        config.truth.positive_if.items() if config.truth and config.is_masked else ()
-    ):
-        notes = inputs.sources[TRUTH].notes.values()
-        seen = {value for each in notes for value in each.matches.get(f"positive_if.{column}", ())}
-        if unsure := sorted(filter(says_neither_yes_nor_no, seen - set(wanted))):
-            kept = json.dumps(sorted(seen - set(unsure)), ensure_ascii=False)
-            yield Finding(
-                None,
-                "unsure_answers",
-                f'The rows of truth whose "{column}" is {some(unsure)} count as saying no. If they '
-                f"say nothing, set `truth.where: {{{column}: {kept}}}`.",
-            )
-            return
-
-
-class _Tags(NamedTuple):
-    """A model's weighted counts, under a mask."""
-
-    tp: float
-    errors: float
-    verified: float
-    unverified: float
-
-    @classmethod
-    def of(cls, totals: Totals, model: str) -> "_Tags":
-        counts = totals.topic_counts[model].select(
-            estimated("tp").sum(), (estimated("fp") + estimated("fn")).sum()
+def unclear_answers(config: Config, inputs: Inputs) -> Iterator[Finding]:
+    """Under a mask, every answer but those of `positive_if` is a no."""
+    conditions = config.truth.positive_if if config.truth and config.is_masked else {}
+    for column, wanted in conditions.items():
+        seen = _values_seen(inputs, f"positive_if.{column}")
+        others, spellings = seen - set(wanted), {value.casefold() for value in wanted}
+        is_turned_round = any(map(says_no, wanted))  # as in {rejected: no}
+        agreeing = sorted(
+            value
+            for value in others
+            if value.casefold() in spellings or (says_yes(value) and not is_turned_round)
         )
-        tags = totals.verified[model].select(
-            estimated("verified_tags").sum(), estimated("unverified_tags").sum()
-        )
-        return cls(*counts.row(), *tags.row())
-
-    def f1(self, right: float = 0, wrong: float = 0) -> float:
-        """With that many more right tags and errors."""
-        hits = 2 * (self.tp + right)
-        return hits / (hits + self.errors + wrong or 1)
-
-    def may_turn(self, rival: "_Tags") -> bool:
-        """Whether the unverified tags that the rival cannot share may reverse their order."""
-        own = self.unverified - rival.unverified
-        lead = round(self.f1() - rival.f1(), _ROUNDING)
-        if own <= _NEGLIGIBLE * (self.verified + self.unverified) or not lead:
-            return False
-        if lead > 0:
-            return self.f1(wrong=own) < rival.f1()
-        return self.f1(right=own) > rival.f1(wrong=own)
-
-
-@derived_from(Config, Inputs, Sums)
-def _unverified_tags(config: Config, inputs: Inputs, sums: Sums) -> Iterator[Finding]:
-    totals = sums.totals
-    for model, verified in totals.verified.items():
-        tags = _Tags.of(totals, model)
-        if not tags.unverified:
+        if doubtful := agreeing:
+            meaning, line = "yes", f"positive_if: {{{column}: {_as_list([*wanted, *agreeing])}}}"
+        elif doubtful := sorted(filter(says_neither_yes_nor_no, others)):
+            meaning, line = "nothing", f"where: {{{column}: {_as_list(seen - set(doubtful))}}}"
+        else:
             continue
-        share = round(tags.unverified / (tags.verified + tags.unverified), _ROUNDING)
-        words = (
-            f"Truth says nothing of {count(int(verified['unverified_tags'].sum()), 'tag')} of "
-            f"{model} ({percent(share)}), which every number leaves out."
+        yield Finding(
+            None,
+            "unclear_answers",
+            f'The rows of truth whose "{column}" is {some(doubtful)} count as saying no. If they '
+            f"say {meaning}, set `truth.{line}`.",
         )
-        if rival := _rival_that_they_decide(config, sums, model):
-            words += f" They can decide whether it beats {rival}."
-            share = 1
-        words += " `tagscore audit --unverified` lists them for editors."
-        judged = totals.tallies.judged(inputs.calendar.judged_for(model))
-        if judged.total(model, "labelled_articles") < judged.total(model, "articles") / 2:
-            words += " If editors check only a sample of the articles, set `population: truth`."
-        yield Finding(model, "unverified_tags", words, share)
+        return
 
 
-def _rival_that_they_decide(config: Config, sums: Sums, model: str) -> str | None:
-    for rival in config.predictions:
-        if {model, rival} in config.model_pairs:
-            shared = sums.shared_by(model, rival).totals
-            if _Tags.of(shared, model).may_turn(_Tags.of(shared, rival)):
-                return rival
-    return None
+def _as_list(values: Iterable[str]) -> str:
+    return json.dumps(sorted(values), ensure_ascii=False)
 
 
-CHECKS = (_one_sided_truth, _several_raters, abstentions, _unverified_tags)
+CHECKS = (
+    _one_sided_truth,
+    _rejections_left_out,
+    _several_raters,
+    _raters_disagree,
+    unclear_answers,
+)

@@ -93,24 +93,30 @@ _DECLARED = [
     Kind(
         "ignored_truth_column",
         "Every row of truth counts as true, though a column such as `answer` looks like a verdict; "
-        "or a flag such as `was_cancelled` marks articles that nobody judged.",
+        "or a flag such as `was_cancelled` marks articles that nobody judged; or it is "
+        "a sheet for `audits`.",
         doubt=DoubtRule("every row is a true tag"),
     ),
     Kind(
         "several_raters",
         "A pair of truth is both accepted and rejected, or an unused column like `annotator` "
         "differs within articles.",
-        doubt=DoubtRule("anyone's yes is meant to be enough"),
+        doubt=DoubtRule("anyone's yes is enough, as when each added some tags"),
+    ),
+    Kind(
+        "raters_disagree",
+        "Under `rater`, the agreement is below 0.1, so that the majority drops most tags.",
+        doubt=DoubtRule("they really disagree that much"),
     ),
     Kind(
         "one_sided_truth",
-        "Truth has 50 or more pairs, some say no, 98% are a model's tags, and `unlisted` is not "
-        "set.",
+        "Truth has 50 or more pairs, some say no, and `unlisted` is not set. Either 98% are a "
+        "model's tags, or it rejects other pairs too without listing all.",
         doubt=DoubtRule(None),
     ),
     Kind(
-        "unsure_answers",
-        "Under `unlisted: unknown`, answers like `unsure` or `ignore` count as a no.",
+        "unclear_answers",
+        "Under `unlisted: unknown`, answers like `unsure`, or another word for yes, count as a no.",
         doubt=DoubtRule("they do mean no"),
     ),
     Kind(
@@ -126,6 +132,12 @@ _DECLARED = [
         "no weight. It is a doubt from a tenth of the weight on.",
         level="info",
         doubt=DoubtRule("they were left out at random", over=MOST_NOT_DONE),
+    ),
+    Kind(
+        "audit_weights",
+        "The sheets stand for a quarter more articles than there are; or without `dates`, for far "
+        "fewer, which is only a warning.",
+        doubt=DoubtRule("the other articles are not in the inputs"),
     ),
     Kind(
         "mistyped_topics",

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import polars as pl
 
 from tagscore.configs.errors import some
-from tagscore.configs.inputs import Conditions, Pairs
+from tagscore.configs.inputs import SHEET_DONE, SHEET_TOPICS, SHEET_WEIGHT, Conditions, Pairs
 from tagscore.configs.model import TRUTH, Config, config_key
 from tagscore.inputs import suspicions
 from tagscore.inputs.inputs import Inputs
@@ -85,13 +85,16 @@ class _MarkingColumn(NamedTuple):
         return f"`{config_key(source)}.where: {{{self.name}: [{values}]}}`"
 
 
-def _find_marking_column(source: Source) -> _MarkingColumn | None:
-    """The one that marks the most articles without topics. The user's own win a tie."""
+def _find_marking_column(source: Source, has_raters: bool = False) -> _MarkingColumn | None:
+    """The one that marks the most articles without topics. The user's own win a tie.
+
+    Where an article has several raters, its topics may be the others'.
+    """
     totals: dict[str, Marks] = defaultdict(Marks)
     for notes in source.notes.values():
         for name, marks in notes.marks.items():
             totals[name].with_topics += marks.with_topics
-            totals[name].without_topics += marks.without_topics
+            totals[name].without_topics += marks.without_topics + has_raters * marks.with_topics
             totals[name].other_values |= marks.other_values
     names = sorted(name for name, marks in totals.items() if marks.without_topics)
     if not names:
@@ -104,7 +107,15 @@ def _find_marking_column(source: Source) -> _MarkingColumn | None:
 @derived_from(Config, Inputs)
 def ignored_truth_column(config: Config, inputs: Inputs) -> Iterator[Finding]:
     """A source has one finding of a kind, so a verdict, which touches every row, comes first."""
-    if inputs.verdicts:
+    if config.truth and (sheet := _sheet_among(inputs.sources[TRUTH], config.truth)):
+        yield Finding(
+            None,
+            "ignored_truth_column",
+            f"{sheet} is a sheet of `tagscore audit`, but as truth its `weight` and `done` are "
+            "ignored, and the models' own tags count as true. Name it in `audits`, in place of "
+            "`truth`.",
+        )
+    elif inputs.verdicts:
         name, values = next(iter(inputs.verdicts.items()))
         wanted = ", ".join(suspicions.accepting_values(name, values)) or "the values that accept it"
         held = f" (it holds {some(values)})" if values else ""
@@ -114,15 +125,28 @@ def ignored_truth_column(config: Config, inputs: Inputs) -> Iterator[Finding]:
             f'Every row of truth counts as true, and "{name}" is ignored{held}. If some rows '
             f"reject their topic, set `truth.positive_if: {{{name}: [{wanted}]}}`.",
         )
-    elif config.truth and (column := _find_marking_column(inputs.sources[TRUTH])):
+    elif config.truth and (
+        column := _find_marking_column(inputs.sources[TRUTH], bool(config.rater))
+    ):
         articles = count(column.marks.without_topics, "article")
+        effect = (
+            "where that rater votes against every tag"
+            if config.rater
+            else "which count as having no topics"
+        )
         yield Finding(
             None,
             "ignored_truth_column",
-            f'"{column.name}" marks {articles} in truth, which count as having no topics. If '
+            f'"{column.name}" marks {articles} in truth, {effect}. If '
             f"nobody judged them, set {column.where(TRUTH)} and `population: truth`.",
             column.share,
         )
+
+
+def _sheet_among(truth: Source, spec: Pairs) -> str | None:
+    own = {SHEET_WEIGHT, SHEET_TOPICS, SHEET_DONE}
+    paths = (path for path, names in truth.columns.items() if own <= set(names))
+    return None if SHEET_DONE in spec.columns else next(paths, None)
 
 
 @derived_from(Config, Totals)
@@ -239,7 +263,7 @@ def _joined_topics(config: Config, totals: Totals, by_source: TagsBySource) -> I
     for source, tags in by_source.items():
         topics = tags.filter(~pl.col("is_listed"))["topic"]
         joined, remedy = _find_joined(config_key(source), topics, true, known)
-        if joined:
+        if joined and not (source == TRUTH and config.audits):  # those are `mistyped_topics`
             touched = tags.filter(pl.col("topic").is_in(joined))
             yield Finding(
                 model_of(config, source),

@@ -9,13 +9,16 @@ import polars as pl
 from tagscore.configs.gates import Gate
 from tagscore.configs.model import ALL, RECENT, Config
 from tagscore.inputs.days import Calendar, Days
+from tagscore.metrics.sets import VERIFIED_SHARE
 from tagscore.results.checks.finding import Assessed
+from tagscore.results.checks.unverified import UNVERIFIED_TAGS, unverified_places
 from tagscore.results.doubts import Doubts
 from tagscore.results.gates.bounds import Lack, Origin, Status, Verdict, judge
 from tagscore.results.gates.earlier import look_back
 from tagscore.results.gates.readings import Place, Reading, Readings, directions, read_metric
 from tagscore.results.history import History
 from tagscore.results.scoring import Scored
+from tagscore.results.words import percent
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class GateJudge:
         self._rival = config.rival(gate)
         self._higher_is_better = bool(directions(gate, config)[gate.metric])
         self._readings: dict[Scored, Readings] = {}
+        self._unverified: dict[Scored, dict[Place, float]] = {}
 
     def checks(self) -> list[Check]:
         """Where a model's period or its kind leaves nothing to judge, the gate passes it over.
@@ -73,11 +77,33 @@ class GateJudge:
             doubt = self._doubts.about(model)
         else:
             doubt = self._doubts.that_may_flatter(model)
+        doubt = doubt or self._unverified_here(check)
         if doubt is None or verdict.status == Status.NOT_JUDGED:
             return check
         if verdict.status != Status.FAILED:
             verdict = Verdict(Status.FAILED, verdict.bound, Lack.TRUST)
         return replace(check, verdict=verdict, doubt=doubt)
+
+    def _unverified_here(self, check: Check) -> Assessed | None:
+        """In the gate's own slice value and topic."""
+        gate, (model, slice_value) = self._gate, check.place
+        if not self._config.is_masked or gate.metric == VERIFIED_SHARE.name:
+            return None
+        scored = self._scored.shared_by(model, check.shared_with)
+        if scored not in self._unverified:
+            places = unverified_places(self._config, scored.sums, gate.topic).filter(
+                slice=gate.slice
+            )
+            self._unverified[scored] = {
+                Place(*row[:2]): row[2] for row in places.drop("slice").rows()
+            }
+        for name in (model, self._rival):
+            if share := self._unverified[scored].get(Place(name or "", slice_value)):
+                words = (
+                    f"truth says nothing of {percent(share)} of the tags that {name} gives there"
+                )
+                return Assessed(name, UNVERIFIED_TAGS, "warning", words, is_doubt=False)
+        return None
 
     def _is_helped_by_absence(self, check: Check) -> bool:
         """Whether predicting nothing would do better, as it may for a cost or for invented tags."""

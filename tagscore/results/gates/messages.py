@@ -56,7 +56,8 @@ class Messages:
             words = f"{self._subject(check)} {self._figures(check)}.{self._remark(check)}"
         if lack == Lack.TRUST and check.doubt:
             doubt = check.doubt
-            words += f" But it cannot pass while {whose(doubt)} is in doubt (`{doubt.code}`)."
+            why = f"{whose(doubt)} is in doubt" if doubt.is_doubt else doubt.message
+            words += f" But it cannot pass while {why} (`{doubt.code}`)."
         elif cause := self._cause(check):
             words += f" Likeliest cause: {cause}"
         return f"{model}: {words}"
@@ -69,6 +70,8 @@ class Messages:
         else:
             name = name.removeprefix("micro_")
             subject = f'{_TOPIC_TITLES.get(name, name)} of "{gate.topic}"'
+        if self.config.is_masked and "recall" in name:
+            subject += " among the tags that someone proposed"
         if gate.slice not in (ALL, RECENT):
             subject += f" for {gate.slice} {check.place.slice_value or ''}".rstrip()
         return subject

@@ -46,7 +46,7 @@ def _count(lineup: Lineup, settings: Settings, database: Database, file: Path) -
     others = unjudged.group_by(DAY).agg(
         without_truth=pl.col(WEIGHT).filter(has_weight).sum(),
         articles_without_truth=has_weight.sum().cast(pl.Int64),
-        unweighted_articles=pl.col(WEIGHT).null_count().cast(pl.Int64),
+        unweighted_articles=(~has_weight).sum().cast(pl.Int64),
     )
     pl.concat([by_day, others], how="diagonal").write_parquet(file)
 

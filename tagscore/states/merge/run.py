@@ -34,7 +34,7 @@ from tagscore.states.catalog import (
     VERIFIED,
     VOTES,
 )
-from tagscore.states.custom.texts import STRAY_IDS
+from tagscore.states.custom.sheet_checks import STRAY_IDS
 from tagscore.states.merge.sums import Added, Windows, add_up
 from tagscore.states.merge.totals import (
     Tallies,

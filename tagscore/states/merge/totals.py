@@ -170,6 +170,10 @@ def _why_no_articles(config: Config, calendar: Calendar, tallies: Tallies) -> st
             f"`unanswered: skip` leaves out all {skipped.articles:,}, of which {fewest} has rows "
             f"for {answers[fewest]:,}. Check its path and its ids"
         )
+    if config.audits and not any(
+        tallies.total(name, "labelled_articles") for name in config.sources if name != TRUTH
+    ):
+        return "no other input has the sheets' ids. A spreadsheet may have dropped their zeros"
     if config.population == TRUTH and config.articles and tallies.watched(calendar.judged).articles:
         return f"truth has no row for any that {config.articles.path} lists. Check ids and dates"
     has_other_days = tallies.within(calendar.judged).articles < tallies.articles

@@ -78,7 +78,7 @@ def test_since_and_until_narrow_the_days_and_the_run_is_left_alone(archive, tmp_
     [
         ({"dates": None, "predictions": pairs("1 a"), "since": "2026-03-01"}, "Name their column"),
         ({"since": "2026-03-03", "until": "2026-03-02"}, "no judged day from"),
-        ({"truth": None}, "both `truth` and `predictions`"),
+        ({"truth": None}, "needs `truth`"),
         ({"topics": ["a"]}, "that `topics` does not list"),
     ],
 )

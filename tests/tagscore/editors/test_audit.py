@@ -216,7 +216,8 @@ def test_an_editor_may_write_a_topics_name(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("weight", "done", "is_doubt"), [(11, "", True), (11, "FALSE", True), (10, "", False)]
+    ("weight", "done", "is_doubt"),
+    [(11, "", True), (11, "FALSE", True), (11, "not yet", True), (10, "", False)],
 )
 def test_open_rows_are_not_judged_and_are_a_doubt_over_a_tenth(tmp_path, weight, done, is_doubt):
     save({"sheet.csv": f"{HEADER}a1,90,x,x\na2,{weight},y,{done}\n"}, tmp_path)
@@ -245,6 +246,22 @@ def test_faulty_sheets_are_refused(tmp_path, files, settings, words):
     save({name: HEADER + rows for name, rows in files.items()}, tmp_path)
     with pytest.raises(InputError, match=words):
         evaluate_quickly(predictions=pairs("a1 x"), audits=tmp_path, **settings)
+
+
+@pytest.mark.parametrize(("weight", "found"), [(50, []), (46159, [True]), (2, [False])])
+def test_weights_that_cannot_stand_for_the_articles_are_noticed(tmp_path, weight, found):
+    save({"sheet.csv": f"{HEADER}a1,50,x,x\na2,{weight},x,x\n"}, tmp_path)
+    report = evaluate_quickly(predictions=pairs(*(f"a{i} x" for i in range(100))), audits=tmp_path)
+    assert report.findings.filter(code="audit_weights")["is_doubt"].to_list() == found
+
+
+def test_a_sheet_that_is_given_as_truth_is_a_doubt(tmp_path):
+    save({"sheet.csv": f"{HEADER}a1,50,x,\n"}, tmp_path)
+    report = evaluate_quickly(
+        truth={"path": tmp_path, "topic": "topics"}, predictions=pairs("a1 x")
+    )
+    assert doubts(report) == [(None, "ignored_truth_column")]
+    assert "Name it in `audits`" in told(report)
 
 
 def test_a_draw_of_days_that_have_a_sheet_says_so(tmp_path):

@@ -24,11 +24,13 @@ def listed(tmp_path, name="found.csv", **settings):
     return pl.read_csv(found.path), found
 
 
-@pytest.mark.parametrize("scale", ["probabilities", "logits"])
+@pytest.mark.parametrize("scale", ["probabilities", "logits", "one stray"])
 def test_planted_errors_come_first_with_their_kind_and_a_fair_chance(tmp_path, scale):
     tags, flipped = planted(400)
     if scale == "logits":
         tags.scores = np.log(tags.scores / (1 - tags.scores))
+    if scale == "one stray":
+        tags.scores[0, 0] = -999
     rows, found = listed(tmp_path, **tags.tables, examples={"columns": ["desk"]})
     assert rows.columns == ["article_id", "topic", "kind", "chance", "desk"]
     assert rows["chance"].is_sorted(descending=True)

@@ -252,7 +252,8 @@ def test_every_shape_reads_as_the_same_pairs(shape, tmp_path):
 @pytest.mark.parametrize("cell", ['{"x": 1, "y": 0}', '{"x": true, "y": false}', '[["x", 1.0]]'])
 def test_in_truth_a_topic_with_a_zero_is_not_true(cell, tmp_path):
     save({"a.jsonl": f'{{"article_id": 7, "topic": {cell}}}'}, tmp_path)
-    assert {row["topic"] for row in read_pairs(tmp_path, "truth")} - {None} == {"x"}
+    rows = read_pairs(tmp_path, "truth")
+    assert {row["topic"] for row in rows if not row["is_rejected"]} == {"x"}
     save({"a.jsonl": '{"article_id": 7, "topic": {"x": 0.4}}'}, tmp_path)
     with pytest.raises(InputError, match=r'"0\.4" for the article "7", but in truth'):
         read_pairs(tmp_path, "truth")

@@ -89,7 +89,7 @@ def draw_rows(seed, height, are_together):
     topic = draw.integers(TOPICS + 2, size=height, dtype=np.uint32)
     score = np.where(topic > TOPICS, np.nan, draw.choice([-np.inf, -1, 0, 0.5, np.inf], height))
     bits = draw.choice(np.array([16, 32, 64], np.uint8), height)
-    return Rows(article, topic, score, bits, attributes=None)
+    return Rows(article, topic, score, bits, attributes=None, votes=None)
 
 
 def plain_pairs(rows, is_judged):

@@ -133,9 +133,75 @@ def test_a_mask_over_truth_that_cannot_say_no_is_refused():
 def test_an_answer_that_is_neither_yes_nor_no_is_a_doubt_which_its_line_settles():
     truth = {"path": answers("a1 x accept", "a1 y ignore", "a2 x reject"), **MASKED}
     report = evaluate_quickly(truth=truth, predictions=pairs("a1 x", "a2 x"))
-    assert '`truth.where: {answer: ["accept", "reject"]}`' in codes(report)["unsure_answers"]
+    assert '`truth.where: {answer: ["accept", "reject"]}`' in codes(report)["unclear_answers"]
     truth |= {"where": {"answer": ["accept", "reject"]}}
     assert doubts(evaluate_quickly(truth=truth, predictions=pairs("a1 x", "a2 x"))) == []
+
+
+@pytest.mark.parametrize("word", ["yes", "Accept"])
+def test_another_word_for_yes_is_a_doubt(word):
+    truth = {"path": answers("a1 x accept", f"a2 x {word}", "a3 x no"), **MASKED}
+    report = evaluate_quickly(truth=truth, predictions=pairs("a1 x", "a2 x", "a3 x"))
+    assert doubts(report) == [(None, "unclear_answers")]
+    assert "If they say yes, set `truth.positive_if" in codes(report)["unclear_answers"]
+
+
+def test_a_gate_or_comparison_goes_by_the_verified_share_of_its_own_tags():
+    truth, models = confirmed(1000, 1000)
+    truth = pl.concat([truth, answers("a0 rare accept")])
+    tags = pl.concat([models["live"], pairs(*(f"a{i} rare" for i in range(10)))])
+    desks = truth.select("article_id", desk=pl.col("article_id").str.len_chars() == 2)
+    report = evaluate_quickly(
+        truth={"path": truth, **MASKED},
+        predictions={"live": tags, "same": tags},
+        articles=desks,
+        slices=["desk"],
+        gates=[
+            {"metric": "precision", "topic": "rare", "model": "live", "min": 0.9},
+            {"metric": "micro_precision", "slice": "desk", "model": "live", "min": 0.9},
+        ],
+    )
+    assert doubts(report) == []
+    assert report.gates["slice_value", "passed"].rows() == [
+        ("all", False),
+        ("false", True),
+        ("true", False),
+    ]
+    assert "truth says nothing of 90% of the tags that live gives" in report.gates["message"][0]
+    assert set(report.comparisons.drop_nulls("doubt")["slice_value"]) == {"true"}
+
+
+def test_truth_is_one_sided_also_if_editors_saw_other_proposals_or_where_hides_the_noes():
+    truth, models = confirmed()
+    shown = pl.concat([truth, answers(*(f"a{i} z reject" for i in range(10)))])
+    for spec in ({"path": shown, **ACCEPT}, {"path": truth, "where": {"answer": "accept"}}):
+        assert (None, "one_sided_truth") in doubts(evaluate_quickly(truth=spec, predictions=models))
+    every_cell = pl.concat([truth, truth.with_columns(topic=pl.lit("z"), answer=pl.lit("reject"))])
+    assert doubts(evaluate_quickly(truth={"path": every_cell, **ACCEPT}, predictions=models)) == []
+
+
+def test_a_row_that_says_no_may_hold_anything():
+    rows = pl.DataFrame(
+        {"article_id": "a1", "topic": ["x:1", "Paris", "['y']", "z:high"], "kind": list("tppp")}
+    )
+    truth = {"path": rows, "positive_if": {"kind": "t"}, "score_separator": ":"}
+    assert evaluate_quickly(truth=truth, predictions=pairs("a1 x")).value("micro_f1") == 1
+
+
+def test_a_rater_who_has_not_answered_is_no_vote_and_one_who_cancelled_is_a_doubt():
+    truth = {"path": answers("a1 x accept u1", "a1 x - u2"), "rater": "annotator", **ACCEPT}
+    assert evaluate_quickly(truth=truth, predictions=pairs("a1 x")).value("micro_f1") == 1
+    rows = pairs("a1 x", "a1").with_columns(
+        who=pl.Series([1, 2]), was_cancelled=pl.Series([False, True])
+    )
+    report = evaluate_quickly(truth={"path": rows, "rater": "who"}, predictions=pairs("a1 x"))
+    assert "that rater votes against every tag" in codes(report)["ignored_truth_column"]
+
+
+def test_a_majority_of_people_who_each_added_other_tags_is_a_doubt():
+    rows = pairs("a1 x", "a1 y", "a2 y", "a2 z").with_columns(editor=pl.Series(list("abab")))
+    report = evaluate_quickly(truth={"path": rows, "rater": "editor"}, predictions=pairs("a1 x"))
+    assert (None, "raters_disagree") in doubts(report)
 
 
 def nights(fault):
@@ -272,7 +338,8 @@ def test_a_tag_without_its_rater_and_one_raters_unknown_topic_are_refused():
 
 
 @pytest.mark.parametrize(
-    ("answered", "others", "found"), [(25, None, [True]), (28, None, [False]), (25, 100.0, [])]
+    ("answered", "others", "found"),
+    [(25, None, [True]), (25, 0.0, [True]), (28, None, [False]), (25, 100.0, [])],
 )
 def test_drawn_articles_without_truth_are_a_doubt_from_a_tenth_on(answered, others, found):
     ids = [f"a{number}" for number in range(100)]
