@@ -3,6 +3,7 @@
 import sys
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -12,7 +13,16 @@ import numpy as np
 import polars as pl
 
 from benchmarks.archive import Archive, partition
-from benchmarks.measure import DATA, apart, require_within_budget, tagscore
+from benchmarks.measure import (
+    COMMAND,
+    DATA,
+    Result,
+    apart,
+    measure,
+    require_within_budget,
+    tagscore,
+    write_config,
+)
 from benchmarks.newsroom import date_of
 
 SIDES = ("truth", "predictions")
@@ -97,6 +107,26 @@ def small_csv_files(folder: Path) -> None:
         archive.table(side, day).write_csv(partition(folder / side, day) / "0.csv")
 
 
+def three_raters(folder: Path) -> None:
+    archive, random = Archive(days=2), np.random.default_rng(0)
+    archive.write(folder, "predictions")
+    for day in range(archive.days):
+        shown = archive.table("predictions", day).join(
+            pl.DataFrame({"who": [1, 2, 3]}), how="cross"
+        )
+        answers = shown.with_columns(answer=random.random(shown.height) < 0.8)
+        answers.write_parquet(partition(folder / "truth", day) / "0.parquet", mkdir=True)
+
+
+def two_models(folder: Path) -> None:
+    Archive(days=10).write(folder, "predictions", "rival")
+
+
+def many_scores(folder: Path) -> None:
+    Archive(days=2).write(folder, "truth", "scored")
+
+
+VOTES = {"path": "truth", "positive_if": {"answer": True}, "rater": "who", "unlisted": "unknown"}
 SLICES = [f"column_{number}" for number in range(30)]
 EVERY_K = {"predictions": "scored", "ranking": {"k": list(range(1, 1001))}}
 WIDE = {side: {"path": f"{side}.csv", "layout": "wide"} for side in SIDES}
@@ -141,7 +171,25 @@ CASES: dict[str, tuple[Callable[[Path], None], int, dict[str, Any]]] = {  # with
     "one placeholder id on 5M rows": (partial(placeholder_id, 5_000_000), 800, {}),
     "one placeholder id on 20M rows": (partial(placeholder_id, 20_000_000), 1600, {}),
     "2,000 small CSV files": (small_csv_files, 800, {}),
+    "a mask by three raters, 9M answers": (three_raters, 800, {"truth": VOTES}),
+    "`audit` of 5M articles and two models": (
+        two_models,
+        650,
+        {"command": "audit", "truth": None, "predictions": {"a": "predictions", "b": "rival"}},
+    ),
+    "`suspects` among 24M scores": (
+        many_scores,
+        650,
+        {"command": "suspects", "predictions": "scored"},
+    ),
 }
+
+
+def run(folder: Path, budget: int, command: str = "evaluate", **settings: Any) -> Result:
+    if command == "evaluate":
+        return tagscore(folder, memory=f"{budget}MB", **settings)
+    config = write_config(folder, memory=f"{budget}MB", **settings)
+    return replace(measure(COMMAND, command, config, "--to", folder / "list.csv"), budget=budget)
 
 
 def main(words: str = "") -> None:
@@ -154,7 +202,7 @@ def main(words: str = "") -> None:
             continue
         with tempfile.TemporaryDirectory(dir=DATA) as name:
             apart(make, folder := Path(name))
-            result = results[case] = tagscore(folder, memory=f"{budget}MB", **settings)
+            result = results[case] = run(folder, budget, **settings)
         print(
             f"| {case} | {budget}MB | {result.seconds:.0f} | {result.megabytes:,.0f} |", flush=True
         )

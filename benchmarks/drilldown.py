@@ -8,7 +8,15 @@ import numpy as np
 import polars as pl
 
 from benchmarks.archive import Archive, partition
-from benchmarks.measure import DATA, Result, apart, measure, require_within_budget, tagscore
+from benchmarks.measure import (
+    COMMAND,
+    DATA,
+    Result,
+    apart,
+    measure,
+    require_within_budget,
+    tagscore,
+)
 
 SIZES = {"2 days": Archive(days=2), "20 days": Archive()}
 SMALL, LARGE = SIZES
@@ -44,10 +52,10 @@ def _describe(articles: pl.DataFrame, day: int) -> pl.DataFrame:
 def one_round(size: str) -> dict[str, Result]:
     folder = folder_of(size)
     run = tagscore(folder, articles="articles")
-    command, config = Path(sys.executable).with_name("tagscore"), folder / "benchmark.yaml"
+    config = folder / "benchmark.yaml"
     results = {
-        "details": measure(command, "details", config, "--to", folder / "details"),
-        "explain": measure(command, "explain", config),
+        "details": measure(COMMAND, "details", config, "--to", folder / "details"),
+        "explain": measure(COMMAND, "explain", config),
     }
     return {RUN: run} | {name: replace(each, budget=run.budget) for name, each in results.items()}
 

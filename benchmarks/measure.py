@@ -22,6 +22,8 @@ from tagscore.configs.model import name_models
 
 DATA = Path(__file__).parent / "data"
 COUNTS_ONLY = {"examples": False, "confusions": False, "report": False}
+COMMAND = Path(sys.executable).with_name("tagscore")
+_USUAL = {"truth": "truth", "predictions": "predictions", "memory": "1GB"}
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,12 @@ def peer(name: str, folder: Path) -> Result:
     return measure(sys.executable, Path(__file__).with_name("peers.py"), name, folder)
 
 
+def write_config(folder: Path, **settings: Any) -> Path:
+    config = folder / "benchmark.yaml"
+    config.write_text(yaml.safe_dump(_USUAL | settings, sort_keys=False))
+    return config
+
+
 def tagscore(
     folder: Path,
     *,
@@ -67,14 +75,12 @@ def tagscore(
     as_of: date | None = None,
     **settings: Any,
 ) -> Result:
-    config, output = folder / "benchmark.yaml", folder / "reports"
-    settings = {"truth": "truth", "predictions": "predictions", "memory": "1GB"} | settings
-    config.write_text(yaml.safe_dump(settings, sort_keys=False))
+    settings = _USUAL | settings
+    config, output = write_config(folder, **settings), folder / "reports"
     if fresh:
         shutil.rmtree(output, ignore_errors=True)
-    command = Path(sys.executable).with_name("tagscore")
     flags = [f"--as-of={as_of or date.today()}", *([] if prefect else ["--no-prefect"])]
-    result = measure(command, "evaluate", config, *flags)
+    result = measure(COMMAND, "evaluate", config, *flags)
     first_model = next(iter(name_models(settings["predictions"])))
     whole = {"slice": "all", "model": first_model}
     counts = pl.scan_parquet(output / "latest/topic_metrics.parquet").filter(**whole)
