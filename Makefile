@@ -13,7 +13,7 @@ test: .venv/.dev
 	$(COMPILE)
 	$(PYTEST) -m "not (service or long)"
 
-test-long: .venv/.dev
+test-long: .venv/.dev .venv/.azurite
 	$(COMPILE)
 	$(PYTEST) -m "service or long"
 
@@ -47,3 +47,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 .venv/.dev: pyproject.toml | $(BIN)/uv
 	$(INSTALL) '.[dev]'
 	touch $@
+
+# Microsoft's emulator of Azure's storage. Without npm, the tests that need it are skipped.
+.venv/.azurite: | .venv/.dev
+	if command -v npm; then npm install --silent --no-audit --prefix .venv azurite@3.35 && touch $@; fi

@@ -1,15 +1,17 @@
 """Where an input is, and what its columns are called."""
 
 from datetime import date
+from textwrap import shorten
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PositiveInt, field_validator, model_validator
 
-from tagscore.configs.section import Location, Name, Precision, Section
+from tagscore.configs.section import Location, Name, Precision, Section, VariableName
 
 # A sheet's own columns, and what stands between its topics.
 SHEET_WEIGHT, SHEET_TOPICS, SHEET_DONE, SHEET_SEPARATOR = "weight", "topics", "done", "|"
 UNDECIDED = "???"  # what `tagscore init` writes where it cannot tell
+ORIGINS = ({"path"}, {"catalog", "table"}, {"sql", "url_env"})  # the keys that go together
 
 
 def _as_texts(given: Any) -> Any:
@@ -39,8 +41,42 @@ def _as_character(given: Any) -> Any:
 Conditions = dict[Name, Annotated[list[str], BeforeValidator(_as_texts), Field(min_length=1)]]
 
 
-class Input(Section):
-    path: Location
+class Origin(Section):
+    """Where rows come from: files, a table of an Iceberg catalog, or a query of PostgreSQL."""
+
+    path: Location | None = None
+    catalog: Name | None = None
+    table: Name | None = None
+    sql: Name | None = None
+    url_env: VariableName | None = None
+
+    @model_validator(mode="after")
+    def _have_one_origin(self) -> Self:
+        if self.needs_an_origin and self.origin.keys() not in ORIGINS:
+            has = f"has {' and '.join(self.origin)}, but " if self.origin else ""
+            raise ValueError(
+                f"{has}needs either `path`, or `catalog` with `table`, or `sql` with `url_env`"
+            )
+        return self
+
+    @property
+    def needs_an_origin(self) -> bool:
+        return True
+
+    @property
+    def place(self) -> str:
+        """For messages."""
+        if self.sql:
+            return f'the query "{shorten(self.sql, 60, placeholder=" ...")}"'
+        return self.path or f"the table {self.table}"
+
+    @property
+    def origin(self) -> dict[str, str]:
+        """Those of the keys above that are set."""
+        return {key: value for key in Origin.model_fields if (value := getattr(self, key))}
+
+
+class Input(Origin):
     article: Name = "article_id"
     marker: Name | None = None
     where: Conditions = Field(default_factory=dict)
@@ -55,6 +91,13 @@ class Input(Section):
     @classmethod
     def _accept_a_bare_path(cls, given: Any) -> Any:
         return given if isinstance(given, dict | Input) else {"path": given}
+
+    @model_validator(mode="after")
+    def _have_files_if_needed(self) -> Self:
+        for key in ("marker", "numbered_rows"):
+            if getattr(self, key) and not self.path:
+                raise ValueError(f"{key} is for files, so it needs `path`. Remove it")
+        return self
 
     @field_validator("*", mode="before")
     @classmethod
@@ -200,11 +243,10 @@ class Predictions(Pairs):
         return self.threshold is not None or bool(self.thresholds or self.top_k)
 
 
-class Topics(Section):
+class Topics(Origin):
     """The vocabulary: a list in the config, or a table."""
 
     listed: Annotated[list[Name], Field(min_length=1)] | None = None
-    path: Location | None = None
     topic: Name = "topic"
     since: Name | None = None  # the columns with each topic's first and last day
     until: Name | None = None
@@ -218,12 +260,16 @@ class Topics(Section):
         return given if isinstance(given, dict | Topics) else {"path": given}
 
     @model_validator(mode="after")
-    def _have_one_origin(self) -> Self:
-        if (self.listed is None) == (self.path is None):
+    def _be_a_list_or_a_table(self) -> Self:
+        if self.listed and self.origin:
             raise ValueError("should be a list of topics or the path of a table")
-        if (self.has_lifespans or self.groups) and self.path is None:
+        if (self.has_lifespans or self.groups) and self.listed:
             raise ValueError("since, until and groups name columns, so they need a table's path")
         return self
+
+    @property
+    def needs_an_origin(self) -> bool:
+        return not self.listed
 
     @property
     def has_lifespans(self) -> bool:

@@ -10,9 +10,11 @@ import yaml
 from pydantic import TypeAdapter, ValidationError
 
 from tagscore.configs.errors import Faults, InputError
+from tagscore.configs.inputs import Origin
 from tagscore.configs.model import ONLY_MODEL, Config, name_models
 from tagscore.configs.section import Location
 from tagscore.configs.validation import Validated, validate
+from tagscore.object_stores import is_remote
 
 _PATH_KEYS = ("truth", "audits", "articles", "topics", "output")
 _DEEPEST = 20  # levels of nesting
@@ -111,5 +113,7 @@ def _moved(before: Any, new: Any) -> Any:
         return new | {"path": _moved(None, new["path"])}
     if not isinstance(new, str | os.PathLike):
         return new
-    path = new if "://" in str(new) else os.path.abspath(os.path.expanduser(new))
-    return before | {"path": path} if isinstance(before, dict) else path
+    path = new if is_remote(str(new)) else os.path.abspath(os.path.expanduser(new))
+    if not isinstance(before, dict):
+        return path
+    return {key: before[key] for key in before if key not in Origin.model_fields} | {"path": path}

@@ -21,16 +21,18 @@ from pydantic import (
 
 from tagscore.configs.gates import Gate
 from tagscore.configs.inputs import (
+    ORIGINS,
     SHEET_WEIGHT,
     Articles,
     Input,
+    Origin,
     Pairs,
     Predictions,
     Sheets,
     Topics,
     Truth,
 )
-from tagscore.configs.section import Location, Name, Precision, Section
+from tagscore.configs.section import Location, Name, Precision, Section, VariableName
 from tagscore.configs.slices import Slice, SliceColumn, slice_name
 
 TRUTH = "truth"
@@ -153,8 +155,8 @@ class Schedule(Section):
 
 
 class Notify(Section):
-    service: Literal["webhook", "slack"] = "webhook"
-    url_env: Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")] = "TAGSCORE_NOTIFY_URL"
+    service: Literal["webhook", "slack", "apprise"] = "webhook"
+    url_env: VariableName = "TAGSCORE_NOTIFY_URL"
     report_url: str | None = None
 
     @field_validator("report_url")
@@ -264,6 +266,14 @@ class Config(Section):
         """Every input whose rows belong to articles."""
         listed = {ARTICLES: self.articles} if self.articles else {}
         return {**self.tag_sources, **listed}
+
+    @property
+    def origins(self) -> dict[str, Origin]:
+        """Of all that may be a query, by their places in the config."""
+        origins: dict[str, Origin] = {config_key(name): spec for name, spec in self.sources.items()}
+        if self.ranking and self.ranking.propensity:
+            origins[PROPENSITY] = self.ranking.propensity.truth
+        return origins | ({"topics": self.topics} if self.topics else {})
 
     @property
     def weight(self) -> str | None:
@@ -394,8 +404,9 @@ def name_models(predictions: Any) -> dict[str, Any]:
     """The `predictions` key as a mapping of models: one bare input is the model "model"."""
     if predictions is None:
         return {}
-    named = isinstance(predictions, dict) and "path" not in predictions
-    return dict(predictions) if named else {ONLY_MODEL: predictions}
+    if isinstance(predictions, dict) and not any(keys <= predictions.keys() for keys in ORIGINS):
+        return dict(predictions)
+    return {ONLY_MODEL: predictions}
 
 
 def config_key(source: str) -> str:

@@ -1,13 +1,13 @@
 """The base of every part of the config, and the value types that they share."""
 
 import os
-import re
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 from pydantic_core import PydanticCustomError
 
-from tagscore.configs.errors import nearest, suggest
+from tagscore.configs.errors import InputError, nearest, suggest
+from tagscore.object_stores import checked_url, is_remote
 
 UNKNOWN_KEY = "unknown_key"  # a type of fault, which carries the `key` and the one `meant`
 
@@ -35,21 +35,27 @@ class Section(BaseModel):
 
 
 def _locate(given: Any, info: ValidationInfo) -> str:
-    """An absolute path or an s3:// URL. The validation context is the config file's folder."""
+    """An absolute path or a store's URL. The validation context is the config file's folder."""
     if not isinstance(given, str | os.PathLike) or not str(given):
         raise ValueError("should be a path")
-    path = str(given)
-    if "://" not in path:
-        return os.path.abspath(os.path.join(info.context or "", os.path.expanduser(path)))
-    if not re.fullmatch(r"s3://[\w.-]+(/.*)?", path):
-        raise ValueError(
-            "should be a local path or s3://bucket/key; credentials go in the AWS environment"
-        )
-    if "//" in path.removeprefix("s3://").rstrip("/"):
-        raise ValueError("has // in its key, which cannot be read. Use single slashes")
-    return path.rstrip("/")
+    return _absolute(str(given), info.context or "")
+
+
+def locate(argument: str, path: str) -> str:
+    """Like a `Location`, for the argument of a command that has that name."""
+    try:
+        return _absolute(path, "")
+    except ValueError as error:
+        raise InputError(f"{argument}: {error}.") from None
+
+
+def _absolute(path: str, folder: str | os.PathLike[str]) -> str:
+    if is_remote(path):
+        return checked_url(path)
+    return os.path.abspath(os.path.join(folder, os.path.expanduser(path)))
 
 
 Location = Annotated[str, BeforeValidator(_locate)]
 Name = Annotated[str, Field(min_length=1)]
 Precision = Annotated[float, Field(gt=0, le=1)]
+VariableName = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")]  # in the environment

@@ -18,7 +18,8 @@ from tagscore.configs.model import Schedule
 from tagscore.flows.checking import load_checked
 from tagscore.flows.pipeline import run_pipeline
 from tagscore.flows.tasks import TaskRunning, as_task, has_server, reach_server
-from tagscore.outputs.notify import notifying, tell_failure
+from tagscore.flows.waiting import when_ready
+from tagscore.outputs.notifications.notify import notifying, tell_failure
 from tagscore.outputs.outcome import Outcome, PublishedWithFaultsError
 from tagscore.outputs.summary.formats import as_markdown
 from tagscore.runtime.cache import digest
@@ -47,14 +48,20 @@ def _tell_of_its_end(flow: Any, flow_run: FlowRun, state: State[Any]) -> None:
     on_cancellation=[_tell_of_its_end],
 )
 def evaluate(
-    config: str | None = None, as_of: date | None = None, overrides: dict[str, Any] | None = None
+    config: str | None = None,
+    as_of: date | None = None,
+    overrides: dict[str, Any] | None = None,
+    wait: float = 0,
 ) -> Outcome:
-    """Evaluate the config at this path. `as_of` defaults to the date that the run was due."""
+    """Evaluate the config at this path. `as_of` defaults to the date that the run was due.
+
+    `wait` is how many minutes an attempt waits for late input.
+    """
     settings = load_checked(config, overrides or {})
     day = as_of or settings.date_at(flow_run.scheduled_start_time or datetime.now(UTC))
     schedule = settings.schedule or Schedule()
     attempt = as_task(
-        lambda: run_pipeline(settings, day, TaskRunning(settings.dask)),
+        lambda: when_ready(wait, lambda: run_pipeline(settings, day, TaskRunning(settings.dask))),
         "attempt",
         retries=schedule.retries if deployment.id else 0,  # nobody sits waiting for those
         retry_delay_seconds=schedule.retry_minutes * 60,

@@ -8,7 +8,7 @@ from tagscore.configs.model import Config
 from tagscore.inputs.example_columns import Examples, add_article_columns
 from tagscore.inputs.inputs import Inputs, find_inputs
 from tagscore.outputs.outcome import Outcome
-from tagscore.outputs.postgres.loading import check_postgres, load_postgres
+from tagscore.outputs.postgres.loading import check_postgres, find_loaded, load_postgres
 from tagscore.outputs.published import Published
 from tagscore.outputs.report.page import write_report
 from tagscore.outputs.retention import remove_old_runs
@@ -32,7 +32,7 @@ def run_pipeline(config: Config, as_of: date, runner: Runner) -> Outcome:
     check_gates(config)
     check_postgres(config)
     check_output(config.output)
-    step = runner.step
+    step, loaded = runner.step, find_loaded(config)
     with open_workspace(config, runner) as workspace:
         run = start_run(config.name, as_of)
         history = History(run, partial(list_runs, config.output))
@@ -49,7 +49,7 @@ def run_pipeline(config: Config, as_of: date, runner: Runner) -> Outcome:
             step(write_report, draft, summary, history, Path(draft.folder, REPORT))
         published = step(publish, draft, config.output)
         workspace.cache.sweep()
-        expiry = step(remove_old_runs, config, published, history, workspace.scratch)
+        expiry = step(remove_old_runs, config, published, history, workspace.scratch, loaded)
     load_failure = step(load_postgres, config, published, expiry) if config.postgres else None
     return Outcome(published, summary, load_failure)
 

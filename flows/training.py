@@ -14,6 +14,7 @@ from tagscore.configs.load import load_config
 from tagscore.configs.model import TRUTH
 from tagscore.flows.pipeline import run_pipeline
 from tagscore.inputs.discover.listing import find_files
+from tagscore.object_stores import is_remote
 from tagscore.outputs.summary.parts import Grid
 from tagscore.results.words import count, number
 from tagscore.runtime import storage
@@ -30,7 +31,7 @@ def run_baselines(request: Request, runner: Runner, estimator: Any = None) -> Tr
     step = runner.step
     folders = {method: f"{request.output}/{method}" for method in request.methods}
     files = find_files("--features", request.features).ready
-    beside = None if storage.is_remote(request.output) else request.output
+    beside = None if is_remote(request.output) else request.output
     if beside:
         os.makedirs(beside, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="_scratch-", dir=beside) as name:

@@ -17,6 +17,7 @@ import polars as pl
 import pyarrow as pa
 
 from tagscore.configs.errors import RunError
+from tagscore.object_stores import arrow_name, scheme_of, store_of
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -110,11 +111,13 @@ class Database:
     def add_view(self, name: str, sql: str) -> None:
         self._connection.execute(f"create view {name} as\n{sql}")
 
-    def add_s3(self, arrow_file_system: Any) -> None:
+    def add_store(self, url: str) -> None:
+        """Let queries read the files of that URL's store, through Arrow."""
         from fsspec.implementations.arrow import ArrowFSWrapper
 
-        wrapper = type("S3", (ArrowFSWrapper,), {"protocol": "s3"})
-        self._connection.register_filesystem(wrapper(arrow_file_system))
+        naming = {"protocol": scheme_of(url), "_strip_protocol": staticmethod(arrow_name)}
+        wrapper = type("Store", (ArrowFSWrapper,), naming)
+        self._connection.register_filesystem(wrapper(store_of(url).connect(url)))
 
     def ask(self, sql: str) -> Iterator[pl.DataFrame]:
         """A user's own query, with distinct column names and types that print as they should."""

@@ -52,6 +52,14 @@ def make_demo(folder: Path, today: date) -> Path:
             raise InputError(f"{folder} holds something else than a demo. Name another folder.")
         folder.mkdir(parents=True, exist_ok=True)
         config.write_bytes((Path(__file__).parent / "configs" / "newsroom.yaml").read_bytes())
+    write_archive(folder, today)
+    settings = load_config(config, report=False)
+    for age in range(_NIGHTS - 1, 0, -1):
+        run_pipeline(settings, today - timedelta(days=age), Runner(None))
+    return config
+
+
+def write_archive(folder: Path, today: date) -> None:
     log.info("Writing a synthetic archive")
     vocabulary = {"topic": [*DESKS, *_TOPICS], "parent": [None] * len(DESKS) + _DESK_OF.tolist()}
     pl.DataFrame(vocabulary).write_csv(folder / "topics.csv")
@@ -61,10 +69,6 @@ def make_demo(folder: Path, today: date) -> Path:
             file = folder / "archive" / name / f"date={day}" / "part-0.parquet"
             with telling_of_a_full_disk(file):
                 table.write_parquet(file, mkdir=True)
-    settings = load_config(config, report=False)
-    for age in range(_NIGHTS - 1, 0, -1):
-        run_pipeline(settings, today - timedelta(days=age), Runner(None))
-    return config
 
 
 def _make_day(day: date, age: int) -> dict[str, pl.DataFrame]:

@@ -19,7 +19,9 @@ from tests.support import QUICK, Tags, free_port, serving
 
 compiling.plain_items_left = -1  # tiny archives are counted by the same code as large ones
 
-SERVICES = {"postgres_server", "prefect_server", "cluster", "s3", "chromium"}  # fixtures
+SERVICES = {"postgres_server", "prefect_server", "cluster", "s3", "store", "chromium"}  # fixtures
+
+pytest_plugins = ["tests.emulators"]
 
 
 def pytest_addoption(parser):
@@ -103,6 +105,17 @@ class Database:
     def ask(self, sql):
         self.cursor.execute(sql)
         return self.cursor.fetchall() if sql.startswith("select") else None
+
+    def assert_deletes_replicate(self):
+        self.ask(f"create publication {self.schema} for tables in schema {self.schema}")
+        self.ask("delete from runs")
+        assert self.ask("select count(*) from findings") == [(0,)]
+
+    def store(self, name, rows):
+        """Puts them into a table. Returns the input that reads it."""
+        self.ask(f"create schema if not exists {self.schema}")
+        self.cursor.adbc_ingest(name, rows.to_arrow(), "replace", db_schema_name=self.schema)
+        return {"sql": f"select * from {self.schema}.{name}", "url_env": "TAGSCORE_POSTGRES_URL"}
 
 
 @pytest.fixture

@@ -25,6 +25,7 @@ from typer.testing import CliRunner
 from tagscore import evaluate
 from tagscore.cli import app
 from tagscore.configs.load import load_config
+from tagscore.inputs.discover.finder import Finder
 from tagscore.inputs.rows import read_rows
 from tagscore.inputs.sources import read_source
 from tagscore.results.catalog import TABLES
@@ -131,11 +132,12 @@ def evaluate_quickly(**settings):
 
 def read_pairs(path, role="predictions", **keys):
     """An input's rows as counting would get them, which is far quicker than a whole run."""
+    origin = path if isinstance(path, dict) else {"path": path}
     with tempfile.TemporaryDirectory() as output:
-        config = load_config(**{role: {"path": path, **keys}}, output=output)
+        config = load_config(**{role: origin | keys}, output=output)
         with open_workspace(config, Runner(None)) as workspace:
             [(name, spec)] = config.sources.items()
-            files = read_source(workspace, name, spec).filled_files
+            files = read_source(workspace, Finder.of(workspace, config), name, spec).filled_files
             return [row for file in files for rows in read_rows(file) for row in rows.to_pylist()]
 
 
@@ -229,3 +231,20 @@ def doubts(report):
 def told(report):
     """The summary, in one line."""
     return " ".join(str(report).split())
+
+
+WITH_VECTORS = {"delta.enableDeletionVectors": "true"}  # a Delta table's configuration
+
+
+def delete_first_row(table):
+    """Of a Delta table's newest file, by a deletion vector. The library writes none itself."""
+    logs = sorted(table.glob("_delta_log/*.json"))
+    actions = map(json.loads, logs[-1].read_text().splitlines())
+    file = next(action["add"] for action in actions if "add" in action)
+    vector = {"storageType": "i", "sizeInBytes": 34, "cardinality": 1}
+    vector["pathOrInlineDv"] = "^Bg9^0rr910000000000iXQKl0rr91000005c8Xg00000"
+    commit = [
+        {"remove": {"path": file["path"], "dataChange": True, "deletionTimestamp": 0}},
+        {"add": file | {"deletionVector": vector}},
+    ]
+    (table / f"_delta_log/{len(logs):020}.json").write_text("\n".join(map(json.dumps, commit)))

@@ -11,7 +11,7 @@ from tagscore.configs.gates import Gate
 from tagscore.configs.inputs import Articles, Predictions, Truth
 from tagscore.configs.model import Config, Ranking
 from tagscore.results.checks.kinds import KINDS
-from tests.support import BIN, Tags, evaluate_quickly
+from tests.support import BIN, EVERY_TABLE, Tags, evaluate_quickly, write_config
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -98,3 +98,13 @@ def test_the_counts_are_those_of_the_plain_query(tmp_path, daily_shards):
     database.register("predictions", tags.pairs(tags.scores >= 0.5).to_arrow())
     counts = report.topic_metrics.filter(slice="all").select("topic", "tp", "fp", "fn")
     assert counts.rows() == sorted(database.sql(query).fetchall())
+
+
+@pytest.mark.long
+def test_the_recipe_logs_a_run_to_mlflow(archive, tmp_path):
+    recipe = re.search(r"(?s)```python\n(.*?)```", (DOCS / "places.md").read_text())[1]
+    write_config(tmp_path, **archive | EVERY_TABLE).rename(tmp_path / "news.yaml")
+    then = 'assert mlflow.search_runs()["metrics.micro_f1"].item() == report.value("micro_f1")'
+    tracking = {"MLFLOW_TRACKING_URI": "sqlite:///runs.db", "MLFLOW_DISABLE_TELEMETRY": "true"}
+    line = [BIN / "python", "-c", recipe + then]
+    subprocess.run(line, cwd=tmp_path, env=os.environ | tracking, check=True)

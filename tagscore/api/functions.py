@@ -26,7 +26,7 @@ from tagscore.flows.pipeline import run_pipeline
 from tagscore.inputs.in_memory.arguments import refuse_misplaced
 from tagscore.inputs.in_memory.frames import frames_as_files, naming_arguments
 from tagscore.outputs.details import Details, read_details
-from tagscore.outputs.notify import notifying
+from tagscore.outputs.notifications.notify import notifying
 from tagscore.runtime.jobs import Runner
 
 PathLike = str | os.PathLike[str]

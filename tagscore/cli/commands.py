@@ -3,9 +3,9 @@
 import atexit
 import gc
 import io
-import os
 import sys
 from datetime import UTC, date, datetime
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -112,6 +112,9 @@ def evaluate(
         str | None, Option(metavar="SIZE", help="For the whole process, like 2GB.")
     ] = None,
     as_of: AsOf = None,
+    wait: Annotated[
+        float, Option(min=0, max=1440, metavar="MINUTES", help="How long to wait for late input.")
+    ] = 0,
     format: Annotated[Format, Option(help="How to print the summary.")] = "text",
     no_notify: Annotated[bool, Option("--no-notify", help="Send no notification.")] = False,
     no_prefect: NoPrefect = False,
@@ -121,7 +124,8 @@ def evaluate(
     inputs = _inputs(predictions, truth=truth, articles=articles, topics=topics)
     flags = inputs | {"output": output, "memory": memory, "notify": "false" if no_notify else None}
     overrides = {key: value for key, value in flags.items() if value is not None}
-    _evaluate(config, overrides, as_of.date() if as_of else None, format, no_prefect, verbose)
+    day = as_of.date() if as_of else None
+    _evaluate(config, overrides, day, format, no_prefect, verbose, wait)
 
 
 def _inputs(predictions: Paths, **others: Paths) -> dict[str, Any]:
@@ -139,19 +143,25 @@ def _evaluate(
     format: Format,
     no_prefect: bool,
     verbose: bool,
+    wait: float = 0,
 ) -> None:
     from tagscore.flows.checking import load_checked
     from tagscore.flows.pipeline import run_pipeline
-    from tagscore.outputs.notify import notifying, notifying_failure
+    from tagscore.flows.waiting import when_ready
+    from tagscore.outputs.notifications.notify import notifying, notifying_failure
     from tagscore.outputs.outcome import PublishedWithFaultsError
     from tagscore.outputs.terminal import say
     from tagscore.runtime.jobs import Runner
 
     with working(verbose):
         config = load_checked(file, overrides)
+        if wait and "missing_partitions" not in config.model_fields_set:
+            overrides = overrides | {"missing_partitions": "error"}  # or nothing would be late
+            config = load_checked(file, overrides)
         day = as_of or config.date_at(datetime.now(UTC))
         if no_prefect:
-            outcome = notifying(config, day, lambda: run_pipeline(config, day, Runner(config.dask)))
+            attempt = partial(run_pipeline, config, day, Runner(config.dask))
+            outcome = notifying(config, day, lambda: when_ready(wait, attempt))
         else:
             from tagscore.flows.evaluate import evaluate
             from tagscore.flows.tasks import reach_server
@@ -159,7 +169,7 @@ def _evaluate(
             with notifying_failure(config, day):
                 reach_server()
             try:
-                outcome = evaluate(str(file) if file else None, day, overrides)
+                outcome = evaluate(str(file) if file else None, day, overrides, wait)
             except PublishedWithFaultsError as error:
                 outcome = error.outcome
     _show(outcome, format)
@@ -197,16 +207,13 @@ def report(
     as_of: Annotated[datetime | None, date_option("The run's date; by default the latest.")] = None,
 ) -> None:
     """Draw the page of a published run from its tables. The run stays as it is."""
+    from tagscore.configs.section import locate
     from tagscore.outputs.report.page import redraw_report
     from tagscore.outputs.terminal import say
 
     with explaining():
-        title = redraw_report(_location(output), as_of.date() if as_of else None, to)
+        title = redraw_report(locate("OUTPUT", output), as_of.date() if as_of else None, to)
     say(f"Wrote {to}: {title}.")
-
-
-def _location(output: str) -> str:
-    return output.rstrip("/") if "://" in output else os.path.abspath(output)
 
 
 @app.command()
@@ -241,12 +248,13 @@ def query(
     format: Annotated[Literal["table", "csv", "json"], Option(help="How to print it.")] = "table",
 ) -> None:
     """Run SQL over the tables and views of all published runs, or over details."""
+    from tagscore.configs.section import locate
     from tagscore.outputs import terminal
     from tagscore.outputs.query import query_folder
 
     shows = {"table": terminal.show_table, "csv": terminal.show_csv, "json": terminal.show_json}
     with explaining():
-        shows[format](query_folder(_location(output), sql))
+        shows[format](query_folder(locate("OUTPUT", output), sql))
 
 
 @app.command()

@@ -78,9 +78,9 @@ def _candidates(config: Config, source: Source, wanted: Sequence[str]) -> list[s
         for name in [*source.columns[file.path], *file.partition]
     }
     offered = list(by_spelling.values())
-    names = [require_column(name, offered, config.articles.path, "--column") for name in wanted]
+    names = [require_column(name, offered, config.articles.place, "--column") for name in wanted]
     if not wanted:
-        specs = [spec for spec in config.sources.values() if spec.path == config.articles.path]
+        specs = [spec for spec in config.sources.values() if spec.origin == config.articles.origin]
         taken = [name for spec in specs for name in columns_in_use(spec)]
         own = {name.casefold() for name in [*taken, config.weight, config.cluster] if name}
         names = [name for name in offered if not (name.casefold() in own or UNNAMED.match(name))]

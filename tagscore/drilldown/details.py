@@ -12,12 +12,14 @@ import polars as pl
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.model import ARTICLES, Config, config_key
+from tagscore.configs.section import locate
 from tagscore.drilldown.article_texts import with_texts
 from tagscore.drilldown.one_pass import Exported, Inquiry, export_rows
 from tagscore.inputs.attributes import files_with_columns
 from tagscore.inputs.columns import distinct_names
 from tagscore.inputs.inputs import Inputs, find_inputs
 from tagscore.inputs.rows import ATTRIBUTE, DAY, WEIGHT
+from tagscore.object_stores import is_remote
 from tagscore.outputs.details import COMPARED, TABLES, put_in_place, require_own_folder
 from tagscore.runtime import scratch, storage
 from tagscore.runtime.log import log
@@ -34,7 +36,7 @@ class Written(NamedTuple):
 
 def write_details(inquiry: Inquiry, to: str) -> Written:
     inquiry.require_truth()
-    folder = to.rstrip("/") if "://" in to else os.path.realpath(os.path.expanduser(to))
+    folder = _without_links(locate("--to", to))
     _require_a_place_apart(folder, inquiry.config)
     require_own_folder(folder)
     with _room_beside(folder) as room, inquiry.workspace(room) as workspace:
@@ -45,23 +47,25 @@ def write_details(inquiry: Inquiry, to: str) -> Written:
     return Written(folder, exported.totals.articles)
 
 
+def _without_links(path: str) -> str:
+    return path if is_remote(path) else os.path.realpath(path)
+
+
 def _require_a_place_apart(folder: str, config: Config) -> None:
-    if "://" in folder and not storage.is_remote(folder):
-        raise InputError(f"--to: {folder} is neither a local folder nor on s3://.")
     if folder == os.getcwd():
         raise InputError("--to: the working directory cannot be replaced. Name a folder in it.")
-    places = {config_key(name): spec.path for name, spec in config.sources.items()}
+    places = {config_key(name): spec.path for name, spec in config.sources.items() if spec.path}
     places |= {f"output/{name}": f"{config.output}/{name}" for name in ("runs", "state", "latest")}
     for key, path in places.items():
         root = re.split(r"/[^/]*[*?[]", path)[0] if "**" in path else path
-        if f"{folder}/".startswith(f"{root if '://' in root else os.path.realpath(root)}/"):
+        if f"{folder}/".startswith(f"{_without_links(root)}/"):
             raise InputError(f"{folder} lies in {key}, and would be read with it. Name another.")
 
 
 @contextmanager
 def _room_beside(folder: str) -> Iterator[Path]:
     """On the same disk, so that one rename finishes it. The next run clears a killed one's."""
-    if storage.is_remote(folder):
+    if is_remote(folder):
         with scratch.temporary_scratch() as room:
             yield room
         return

@@ -11,6 +11,7 @@ import polars as pl
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.model import ARTICLES
+from tagscore.configs.section import locate
 from tagscore.drilldown.one_pass import Exported, Inquiry, export_rows
 from tagscore.inputs.attributes import files_with_columns
 from tagscore.inputs.columns import distinct_names
@@ -18,6 +19,7 @@ from tagscore.inputs.example_columns import with_article_columns
 from tagscore.inputs.formats.spreadsheet_cells import guarded, without_formulas
 from tagscore.inputs.inputs import find_inputs
 from tagscore.inputs.rows import ATTRIBUTE
+from tagscore.object_stores import is_remote
 from tagscore.runtime import scratch, storage
 from tagscore.runtime.workspace import Workspace
 from tagscore.states.count.exports import CellChoice
@@ -63,7 +65,7 @@ def write_worklist(
     inquiry: Inquiry, to: str, cells: CellChoice, choose: Callable[[Workspace, Exported], Chosen]
 ) -> Worklist:
     """`choose` gets the judged articles with those cells."""
-    path = to if "://" in to else os.path.abspath(os.path.expanduser(to))
+    path = locate("--to", to)
     _require_new_file(path)
 
     def write_draft() -> tuple[Path, Worklist]:
@@ -90,13 +92,11 @@ def require_size(size: int) -> None:
 
 
 def _require_new_file(path: str) -> None:
-    if "://" in path and not storage.is_remote(path):
-        raise InputError(f"--to: {path} is neither a local file nor on s3://.")
     if not path.lower().endswith(".csv"):
         raise InputError(f"--to: {path} will be a CSV. End its name with .csv.")
     if os.path.lexists(path) or storage.is_file(path):
         raise InputError(f"{path} exists, and is left as it is. Name a new file in --to.")
-    if not storage.is_remote(path) and any(map(os.path.isfile, Path(path).parents)):
+    if not is_remote(path) and any(map(os.path.isfile, Path(path).parents)):
         raise InputError(f"--to: {path} would lie within a file. Name another place.")
 
 
@@ -124,7 +124,7 @@ def _write_csv(batches: Iterator[pl.DataFrame], file: Path) -> None:
 
 def _put_in_place(draft: Path, path: str) -> None:
     _require_new_file(path)
-    if storage.is_remote(path):
+    if is_remote(path):
         storage.copy_file(str(draft), path)
         return
     Path(path).parent.mkdir(parents=True, exist_ok=True)

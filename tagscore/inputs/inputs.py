@@ -9,6 +9,7 @@ from tagscore.configs.errors import Faults, InputError
 from tagscore.configs.model import ARTICLES, RECENT, TRUTH, Config
 from tagscore.inputs.attributes import Slices, add_attributes, files_with_columns, partition_owners
 from tagscore.inputs.days import Calendar, LookBack
+from tagscore.inputs.discover.finder import Finder
 from tagscore.inputs.partitions import check_arrivals
 from tagscore.inputs.rejections import find_verdicts
 from tagscore.inputs.rows import ATTRIBUTE, VOTE_TYPES, SourceFile, read_rows
@@ -74,15 +75,14 @@ class Inputs:
 def find_inputs(
     workspace: Workspace, config: Config, as_of: date, look_back: LookBack | None = None
 ) -> Inputs:
-    """List and check every input. Only files that need converting, and small tables, are read.
+    """List and check every input. Only queries, small tables and files to convert are read.
 
     The error that it raises has all faults that can be told apart.
     """
-    faults, sources = Faults(), {}
-    reads_any_folder = "unread_table_log" in config.accept_findings
+    faults, sources, finder = Faults(), {}, Finder.of(workspace, config)
     for name, spec in config.sources.items():
         with faults.noting():
-            sources[name] = read_source(workspace, name, spec, reads_any_folder)
+            sources[name] = read_source(workspace, finder, name, spec)
     if not workspace.only_samples:
         with faults.noting():
             _require_equal_lengths(config, sources)
@@ -102,12 +102,10 @@ def find_inputs(
             thresholds[model] = read_thresholds(model, spec, config.aliases, workspace.scratch)
     if config.ranking and config.ranking.propensity:
         with faults.noting():
-            gains = read_gains(
-                workspace, config.ranking.propensity, config.aliases, reads_any_folder
-            )
+            gains = read_gains(workspace, finder, config.ranking.propensity, config.aliases)
     if config.topics:
         with faults.noting():
-            vocabulary = read_vocabulary(config.topics, config, workspace.scratch)
+            vocabulary = read_vocabulary(finder, config.topics, config, workspace.scratch)
     if config.audits and TRUTH in sources:
         with faults.noting():
             sheets = read_sheets(config.audits, workspace.scratch)

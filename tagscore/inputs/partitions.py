@@ -11,7 +11,7 @@ from tagscore.configs.errors import NotReadyError, some
 from tagscore.configs.model import ARTICLES, TRUTH, Config, Dates
 from tagscore.inputs.columns import find_column
 from tagscore.inputs.days import Calendar, Days
-from tagscore.inputs.discover.files import File, Partition, partition_name
+from tagscore.inputs.discover.files import File, Partition, hive_spelling, partition_name
 from tagscore.inputs.rows import SourceFile
 from tagscore.inputs.sources import Source
 from tagscore.inputs.values import read_dates
@@ -48,7 +48,7 @@ def name_by(keys: list[str], partition: Partition) -> str:
 @lru_cache(maxsize=100_000)
 def padded(name: str) -> str:
     """A partition's name, by which month=3 is month=03, and comes before month=10."""
-    return re.sub(r"\d+", lambda digits: digits[0].lstrip("0").zfill(20), name)
+    return re.sub(r"\d+", lambda digits: digits[0].lstrip("0").zfill(20), hive_spelling(name))
 
 
 def check_arrivals(

@@ -27,7 +27,7 @@ def find_verdicts(truth: Source, spec: Pairs, workspace: Workspace) -> dict[str,
     }
     verdicts = {}
     for name, file in files.items():
-        values = _first_values(File(file.path, {}), name, spec, workspace)
+        values = _first_values(truth.listed[file.path], name, spec, workspace)
         if is_a_verdict(name, values):
             verdicts[name] = values
     return verdicts

@@ -104,7 +104,7 @@ def _read_batches(file: SourceFile) -> Iterator[pa.RecordBatch]:
     with nullcontext() if file.is_converted else unchanged(file.path, file.stamp):
         wanted = {name for column in file.columns.values() for name in column.names}
         with open_parquet(file.parquet, file.path) as parquet:
-            stored = wanted.intersection(parquet.schema_arrow.names)  # the rest are partition keys
+            stored = wanted.intersection(parquet.schema_arrow.names)  # the rest are keys or null
             topic = file.columns.get("topic")
             coded = [topic.name] if topic and can_be_coded(parquet, topic.name) else None
         with open_parquet(file.parquet, file.path, read_dictionary=coded) as parquet:
@@ -160,7 +160,7 @@ def _read_column(
     given = [
         to_series(part, batch[part])
         if part in stored
-        else pl.Series(part, [file.partition[part]] * height, pl.String)
+        else pl.Series(part, [file.partition.get(part)] * height, pl.String)
         for part in column.names
     ]
     values = _convert(name, column, given, file.path, ids if stored else None)

@@ -16,17 +16,19 @@ from tagscore.inputs.columns import (
     require_columns,
 )
 from tagscore.inputs.discover.files import File, partition_name
-from tagscore.inputs.discover.listing import Listing, find_files
-from tagscore.inputs.discover.table_logs import TableLog, refuse_unread
+from tagscore.inputs.discover.finder import Finder
+from tagscore.inputs.discover.listing import Listing
+from tagscore.inputs.discover.table_logs import TableLog
 from tagscore.inputs.formats.arrow_columns import split_path
 from tagscore.inputs.formats.parquet_files import column_bytes, open_parquet
+from tagscore.inputs.formats.table_files import LoggedParquet
 from tagscore.inputs.reshape.conditions import may_have_rows, on_columns
 from tagscore.inputs.reshape.conversion import Conversion, Notes, convert_files
 from tagscore.inputs.reshape.marks import marking_columns
 from tagscore.inputs.reshape.raters import rater_column
 from tagscore.inputs.rows import IS_REJECTED, RATER, WEIGHT, Column, SourceFile
 from tagscore.runtime import storage
-from tagscore.runtime.cache import Footer
+from tagscore.runtime.cache import Footer, digest
 from tagscore.runtime.workspace import Workspace
 
 
@@ -36,7 +38,8 @@ class Source:
     files: list[SourceFile]
     waiting: list[File]  # for their marker
     columns: dict[str, list[str]]  # that each of the user's files has, by its path
-    stamps: dict[str, str]  # likewise
+    listed: dict[str, File]  # likewise
+    versions: dict[str, str]  # likewise
     notes: dict[str, Notes]  # likewise, of those that were converted
     pair_keys: set[str]  # partition keys that are its ids or topics, or that `where` selects by
     unread_logs: list[TableLog]
@@ -72,20 +75,13 @@ class Source:
         return find_column(name, offered, file.path)
 
 
-def read_source(
-    workspace: Workspace, name: str, spec: Input, reads_any_folder: bool = False
-) -> Source:
-    """List an input's files, and convert those that are not Parquet with a row per pair.
-
-    Unless it `reads_any_folder`, one whose live files only a log knows is refused.
-    """
+def read_source(workspace: Workspace, finder: Finder, name: str, spec: Input) -> Source:
+    """List an input's files, and convert those that are not Parquet with a row per pair."""
     key = AUDITS if isinstance(spec, Sheets) else config_key(name)
-    listed, waiting, unread_logs = list_files(key, spec)
-    if not reads_any_folder:
-        refuse_unread(key, unread_logs)
+    listed, waiting, unread_logs = _within_where(finder.find(key, spec, spec.marker), key, spec)
     if spec.numbered_rows and len(listed) > 1:
         raise InputError(
-            f"{key}.numbered_rows is for one file, and {spec.path} has {len(listed):,}. Name one, "
+            f"{key}.numbered_rows is for one file, and {spec.place} has {len(listed):,}. Name one, "
             "or give the articles ids."
         )
     known_footers = workspace.cache.manifest.footers
@@ -104,8 +100,17 @@ def read_source(
             columns[file.path] = footers[file.path].columns
 
     notes = {path: conversion.notes for path, conversion in conversions.items()}
-    pair_keys = _pair_keys(listed, spec)
-    source = Source(name, files, waiting, columns, stamps, notes, pair_keys, unread_logs)
+    source = Source(
+        name,
+        files,
+        waiting,
+        columns,
+        {file.path: file for file in listed},
+        {file.path: file.version(stamps[file.path]) for file in listed},
+        notes,
+        _pair_keys(listed, spec),
+        unread_logs,
+    )
     if isinstance(spec, Pairs):
         _check_ignored(source, spec)
     if isinstance(spec, Truth):
@@ -115,16 +120,15 @@ def read_source(
     return source
 
 
-def list_files(key: str, spec: Input) -> Listing:
+def _within_where(listing: Listing, key: str, spec: Input) -> Listing:
     """Without the files whose partition `where` rules out."""
-    listing = find_files(key, spec.path, spec.marker)
     ready, waiting = (
         [file for file in files if may_have_rows(spec.where, file)] for files in listing[:2]
     )
     if not ready:
         names = dict.fromkeys(partition_name(file.partition) for file in listing.ready)
         raise NotReadyError(
-            f"{key}.where: it rules out every partition of {spec.path} that is ready "
+            f"{key}.where: it rules out every partition of {spec.place} that is ready "
             f"({some(names, 3)}). Values are compared as text."
         )
     return Listing(ready, waiting, listing.unread_logs)
@@ -146,28 +150,32 @@ def _inspect_files(
 
 def _inspect(file: File, spec: Input, known: dict[str, Footer]) -> tuple[str, Footer | None]:
     try:
-        stamp = storage.stamp(file.path)
+        stamp = storage.stamp(file.location)
     except FileNotFoundError:
         raise InputError(f"{file.path} is listed but is not there. Is it a broken link?") from None
-    footer = known.get(file.path)
-    if footer and (footer.stamp, footer.article) == (stamp, spec.article):
+    footer, table = known.get(file.path), digest(file.table) if file.table else ""
+    if footer and (footer.stamp, footer.article, footer.table) == (stamp, spec.article, table):
         return stamp, footer
     if file.format != "parquet":
         return stamp, None
-    with open_parquet(file.path, file.path) as parquet:
-        schema, metadata = parquet.schema_arrow, parquet.metadata
+    with open_parquet(file.location, file.path) as parquet:
+        logged, metadata = LoggedParquet(parquet, file), parquet.metadata
     return stamp, Footer(
         stamp=stamp,
         rows=metadata.num_rows,
-        columns=schema.names,
-        nested=[field.name for field in schema if pa.types.is_nested(field.type)],
+        columns=logged.schema.names,
+        nested=[field.name for field in logged.schema if pa.types.is_nested(field.type)],
+        table=table,
+        is_renamed=logged.is_renamed,
         article=spec.article,
         id_bytes=column_bytes(metadata, spec.article),
     )
 
 
 def _needs_conversion(file: File, footer: Footer | None, spec: Input) -> bool:
-    if footer is None or on_columns(spec.where, file) or spec.numbered_rows:
+    if footer is None or footer.is_renamed or file.deleted or file.result:
+        return True
+    if on_columns(spec.where, file) or spec.numbered_rows:
         return True
     places = (split_path(name, footer.columns, file.path) for name in columns_in_use(spec))
     if any(place and place[0] in footer.nested for place in places):
@@ -249,7 +257,7 @@ def _check_ignored(source: Source, spec: Pairs) -> None:
     """A misspelt one may leave a column of flags to count as a topic."""
     offered = list(dict.fromkeys(name for names in source.columns.values() for name in names))
     for name in spec.ignore if offered else ():
-        require_column(name, offered, spec.path, f"{config_key(source.name)}.ignore")
+        require_column(name, offered, spec.place, f"{config_key(source.name)}.ignore")
 
 
 def _check_votes(source: Source, spec: Truth) -> None:
@@ -257,7 +265,7 @@ def _check_votes(source: Source, spec: Truth) -> None:
     if spec.unlisted == "unknown" and source.filled_files and not source.has(IS_REJECTED):
         raise InputError(
             f"truth.unlisted: with `unknown`, only listed pairs are judged, and no row of "
-            f"{spec.path} can say no. Name the column of answers, as in truth.positive_if: "
+            f"{spec.place} can say no. Name the column of answers, as in truth.positive_if: "
             "{answer: accept}"
         )
     names = list(filter(source.has, (IS_REJECTED, RATER)))

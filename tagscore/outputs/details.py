@@ -9,6 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from tagscore.configs.errors import InputError
+from tagscore.object_stores import is_remote
 from tagscore.runtime import storage
 from tagscore.sql.database import query_text
 
@@ -16,7 +17,7 @@ TABLES = ("articles", "cells")
 FLIPS = "drilldown/flips"
 # One row per compared model: model, compared_to. It comes last, and shows that the folder is whole.
 COMPARED = "_tagscore_details.parquet"
-_UNFINISHED = "_tagscore_unfinished"  # on S3, where files arrive one by one
+_UNFINISHED = "_tagscore_unfinished"  # in a store, where files arrive one by one
 _OWN_FILE = re.compile(rf"({'|'.join(TABLES)})/part-\d+\.parquet|_tagscore_\w+(\.parquet)?|_draft")
 
 
@@ -45,7 +46,7 @@ def read_details(folder: str) -> Details:
 
 
 def _scan(files: list[str]) -> pl.LazyFrame:
-    if not storage.is_remote(files[0]):
+    if not is_remote(files[0]):
         return pl.scan_parquet(files, glob=False, hive_partitioning=False)
     return pl.scan_pyarrow_dataset(storage.open_dataset(files))
 
@@ -87,7 +88,7 @@ def require_own_folder(folder: str) -> None:
 def put_in_place(draft: Path, folder: str) -> None:
     """The draft takes the place of any earlier details. On a disk, it lies on the same one."""
     require_own_folder(folder)
-    if storage.is_remote(folder):
+    if is_remote(folder):
         storage.write_bytes(f"{folder}/{_UNFINISHED}", b"")
         for name in (COMPARED, *TABLES):
             storage.remove(f"{folder}/{name}")

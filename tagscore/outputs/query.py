@@ -9,11 +9,11 @@ import duckdb
 import polars as pl
 
 from tagscore.configs.errors import InputError
+from tagscore.object_stores import is_remote
 from tagscore.outputs import details
 from tagscore.outputs.store import cut_among, published_files, reads_to_its_end
 from tagscore.results.catalog import TABLES
 from tagscore.results.views import VIEWS
-from tagscore.runtime import storage
 from tagscore.runtime.budget import Budget
 from tagscore.runtime.log import log
 from tagscore.sql.database import Database, connect, query_text
@@ -31,8 +31,8 @@ def query_folder(folder: str, sql: str) -> Iterator[pl.DataFrame]:
         tempfile.TemporaryDirectory() as scratch,
         connect(budget.database, budget.cores, Path(scratch)) as database,
     ):
-        if storage.is_remote(folder):
-            database.add_s3(storage.file_system(folder))
+        if is_remote(folder):
+            database.add_store(folder)
         yield from ask(database, folder, sql)
 
 

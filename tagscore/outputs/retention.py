@@ -35,12 +35,12 @@ class Expiry(NamedTuple):
 
 
 def remove_old_runs(
-    config: Config, published: StoredRun, history: History, scratch: Path
+    config: Config, published: StoredRun, history: History, scratch: Path, loaded: set[str] | None
 ) -> Expiry | None:
     """Returns the rule that it went by, or None if it is not this run's turn.
 
     Only a run for the name's latest date knows what its gates need. A date after today is not
-    that, and ages no other run.
+    that, and ages no other run. With `loaded`, any other run stays until PostgreSQL has it.
     """
     today = config.date_at(datetime.now(UTC))
     if config.keep_days is None or published.as_of > today:
@@ -56,7 +56,8 @@ def remove_old_runs(
         spared |= _last_sound_of_months(runs.values(), before, published)
         expiry = Expiry(config.name, before, spared)
         for run_id in expiry.expired(runs):
-            withdraw(runs[run_id], scratch)
+            if loaded is None or run_id in loaded:
+                withdraw(runs[run_id], scratch)
     except OSError as error:
         log.warning("Old runs could not be removed, so the next run tries again: %s", error)
         return None

@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 
 from tagscore.configs.errors import InputError, RunError
 from tagscore.configs.model import ALL
+from tagscore.object_stores import is_remote
 from tagscore.results.catalog import TABLES
 from tagscore.runtime import storage
 from tagscore.runtime.run import RUN_ID, Run, date_of, is_abandoned
@@ -51,7 +52,7 @@ class StoredRun:
         file = f"{self.folder}/{table}.parquet"
         if not storage.is_file(file):
             return pl.LazyFrame(schema=TABLES[table].schema)
-        rows = storage.scan_file(storage.read_bytes(file) if storage.is_remote(file) else file)
+        rows = storage.scan_file(storage.read_bytes(file) if is_remote(file) else file)
         try:
             return TABLES[table].conform_stored(rows)
         except pl.exceptions.PolarsError:
@@ -117,7 +118,7 @@ def reads_to_its_end(file: str) -> bool:
 
 
 def list_runs(output: str) -> list[StoredRun]:
-    """In the order in which they started. On S3, the last may still be arriving."""
+    """In the order in which they started. In a store, the last may still be arriving."""
     names = storage.children(f"{output}/runs")
     return [StoredRun(output, name) for name in names if RUN_ID.fullmatch(name)]
 
@@ -187,7 +188,7 @@ def publish(draft: StoredRun, output: str) -> StoredRun:
             os.fsync(stream.fileno())
     published = StoredRun(output, draft.id)
     storage.move_folder(Path(draft.folder), published.folder, last=_LAST)
-    if storage.is_remote(output):
+    if is_remote(output):
         _copy_latest(output)
         for run in list_runs(output):
             if is_abandoned(run.id) and not run.is_whole:
@@ -199,7 +200,7 @@ def publish(draft: StoredRun, output: str) -> StoredRun:
 
 def withdraw(run: StoredRun, scratch: Path) -> None:
     """The run stops being published in one step. What a kill leaves of it, a later run clears."""
-    if storage.is_remote(run.output):
+    if is_remote(run.output):
         storage.remove(f"{run.folder}/{_LAST}")
         storage.remove(run.folder)
     else:

@@ -24,7 +24,7 @@ def _describe_inputs(inputs: Inputs, history: History) -> pl.DataFrame:
     rows = []
     for name, partition in sorted(partitions.keys() | before.keys()):
         files = partitions[name, partition]
-        stamps = [(file.path, inputs.sources[name].stamps[file.path]) for file in files]
+        stamps = [(file.path, inputs.sources[name].versions[file.path]) for file in files]
         fingerprint = digest(stamps) if files else None
         change = _name_the_change(before.get((name, partition)), fingerprint)
         rows.append(

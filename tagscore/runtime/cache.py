@@ -69,12 +69,14 @@ class Folds(BaseModel):
 
 
 class Footer(BaseModel):
-    """What a Parquet file says of itself, as long as it has that stamp."""
+    """What a Parquet file and its table say of it, as long as it has that stamp."""
 
     stamp: str
     rows: int
     columns: list[str]
     nested: list[str]  # those of them that hold lists or objects
+    table: str = ""  # a digest of the columns that its table had, if it is in one
+    is_renamed: bool = False  # whether that table has other names than the file
     article: str  # the config's name for its column of ids
     id_bytes: int  # that this takes, encoded but not compressed
 

@@ -11,6 +11,7 @@ from functools import cached_property, lru_cache
 from operator import attrgetter
 from pathlib import Path
 
+from tagscore.object_stores import is_remote
 from tagscore.runtime import storage
 
 SEAL = "seal"  # an entry's name and checksums, stored last
@@ -37,10 +38,10 @@ class Entry:
         return content
 
     def fetch(self, file: str, scratch: Path) -> Path:
-        """The file on this machine. From S3, an entry's files are downloaded to one folder."""
+        """The file on this machine. From a store, an entry's files are downloaded to one folder."""
         if file not in self._fetched:
             place = local = f"{self.path}/{file}"
-            if storage.is_remote(place):
+            if is_remote(place):
                 local = str(scratch / "entries" / self.name / file)
                 with self._expecting_files():
                     storage.copy_file(place, local)

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Self, TypeVar
 from pydantic import Field
 
 from tagscore.configs.errors import InputError, RunError
+from tagscore.object_stores import is_remote
 from tagscore.runtime import storage
 from tagscore.runtime.budget import release_memory
 from tagscore.runtime.cache import Record, Stage, code_version
@@ -35,7 +36,7 @@ class Job(Record):
                 "A worker has another version of tagscore, Polars or DuckDB than this process. "
                 "Install the same versions on the whole cluster."
             )
-        parent = None if storage.is_remote(path) else Path(path).parent
+        parent = None if is_remote(path) else Path(path).parent
         with tempfile.TemporaryDirectory(dir=parent) as scratch:
             yield job, Path(scratch)
 

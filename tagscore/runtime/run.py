@@ -10,7 +10,7 @@ from tagscore.runtime.log import log
 RUN_ID = re.compile(r"\d{8}T\d{12}Z-for-\d{4}-\d\d-\d\d")
 TIME_FORMAT = "%Y%m%dT%H%M%S%fZ"
 _FIRST_YEAR = 1000
-_ABANDONED_DAYS = 2  # on S3, where nothing shows that an unfinished run is dead
+_ABANDONED_DAYS = 2  # in a store, where nothing shows that an unfinished run is dead
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ def temporary_scratch() -> Iterator[Path]:
 
 @contextmanager
 def remote_scratch(output: str) -> Iterator[str]:
-    """A folder in an output on S3, which a cluster's workers reach too."""
+    """A folder in a remote output, which a cluster's workers reach too."""
     folder = f"{output}/state/scratch/{datetime.now(UTC):{TIME_FORMAT}}-{uuid.uuid4().hex}"
     try:
         yield folder
@@ -60,7 +60,7 @@ def remote_scratch(output: str) -> Iterator[str]:
 
 
 def remove_abandoned_scratch(output: str) -> None:
-    """Remove what killed runs left in an output on S3."""
+    """Remove what killed runs left in a remote output."""
     for name in storage.children(f"{output}/state/scratch"):
         if is_abandoned(name):
             storage.remove(f"{output}/state/scratch/{name}")

@@ -1,4 +1,4 @@
-"""Local and s3:// paths behind the few operations that the pipeline needs."""
+"""Local paths and the URLs of object stores, behind the few operations that the pipeline needs."""
 
 import errno
 import mimetypes
@@ -9,7 +9,6 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,50 +17,24 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow import fs
 
+from tagscore.object_stores import arrow_name, is_denial, is_remote, store_of
+
 BATCH_ROWS = 131_072
-_S3 = "s3://"
 _REQUESTS_AT_ONCE = 16
 
 F = TypeVar("F")
 T = TypeVar("T")
 
 
-def is_remote(path: str) -> bool:
-    return path.startswith(_S3)
-
-
-@cache
-def _s3(endpoint: str | None, bucket: str) -> Any:
-    """In the environment's region, unless S3 answers that the bucket lies in another."""
-    connect = partial(fs.S3FileSystem, endpoint_override=endpoint, allow_delayed_open=True)
-    system = connect()
-    try:
-        system.get_file_info(bucket)
-    except OSError as error:
-        if region := re.search(r"the bucket is located in '([\w-]+)'", str(error)):
-            return connect(region=region[1])
-        if "NETWORK_CONNECTION" in str(error):  # so that it is asked again
-            raise
-    return system
-
-
-def s3_endpoint() -> str | None:
-    return os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
-
-
-def _resolve(path: str) -> tuple[Any, str]:
-    if not is_remote(path):
-        return fs.LocalFileSystem(), path
-    name = path.removeprefix(_S3)
-    return _s3(s3_endpoint(), name.partition("/")[0]), name
-
-
-def file_system(path: str) -> Any:
-    return _resolve(path)[0]
+def resolve(path: str) -> tuple[Any, str]:
+    """Arrow's file system for that path, and what the path is called there."""
+    if is_remote(path):
+        return store_of(path).connect(path), arrow_name(path)
+    return fs.LocalFileSystem(), path
 
 
 def _info(path: str) -> Any:
-    system, name = _resolve(path)
+    system, name = resolve(path)
     return system.get_file_info(name)
 
 
@@ -83,7 +56,9 @@ def is_folder(path: str) -> bool:
 
 def children(folder: str) -> list[str]:
     """The sorted names directly inside a folder, which need not exist."""
-    system, name = _resolve(folder)
+    system, name = resolve(folder)
+    if is_remote(folder) and not store_of(folder).lists_every_folder:
+        return sorted({path.partition("/")[0] for path in walk(folder)})
     entries = system.get_file_info(fs.FileSelector(name, allow_not_found=True))
     return sorted(entry.base_name for entry in entries)
 
@@ -91,7 +66,7 @@ def children(folder: str) -> list[str]:
 def walk(folder: str, enter: Callable[[str], bool] = lambda _: True) -> list[str]:
     """The files below a folder, relative to it, within the subfolders whose names pass `enter`."""
     if is_remote(folder):
-        system, name = _resolve(folder)
+        system, name = resolve(folder)
         entries = system.get_file_info(fs.FileSelector(name, recursive=True, allow_not_found=True))
         paths = (entry.path[len(name) + 1 :] for entry in entries if entry.is_file)
         return sorted(path for path in paths if all(map(enter, path.split("/")[:-1])))
@@ -111,13 +86,13 @@ def stamp(path: str) -> str:
     """A text that changes whenever the file does, even if its modification time is put back."""
     if is_remote(path):
         with open_file(path) as file:
-            return f"{file.size()}:{file.metadata()['ETag'].decode()}"
+            return f"{file.size()}:{file.metadata()[store_of(path).version_key].decode()}"
     status = os.stat(path)
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
 def open_file(path: str) -> pa.NativeFile:
-    system, name = _resolve(path)
+    system, name = resolve(path)
     return system.open_input_file(name)
 
 
@@ -130,8 +105,8 @@ def open_dataset(files: list[str]) -> Any:
     """Parquet files as one table of Arrow's, which reads only what is asked of it."""
     import pyarrow.dataset
 
-    names = [_resolve(file)[1] for file in files]
-    return pyarrow.dataset.dataset(names, filesystem=file_system(files[0]))
+    names = [resolve(file)[1] for file in files]
+    return pyarrow.dataset.dataset(names, filesystem=resolve(files[0])[0])
 
 
 def read_batches(file: Path, but: str | None = None) -> Iterator[pl.DataFrame]:
@@ -179,6 +154,16 @@ def telling_of_a_full_disk(place: Path) -> Iterator[None]:
         raise OSError(code, os.strerror(code), str(place)) from error
 
 
+@contextmanager
+def unless_denied() -> Iterator[None]:
+    """For a look beyond an input's own folder, which rights that end at a prefix do not allow."""
+    try:
+        yield
+    except OSError as error:
+        if not is_denial(error):
+            raise
+
+
 def read_bytes(path: str) -> bytes:
     with open_file(path) as file:
         content: bytes = file.read()
@@ -193,7 +178,7 @@ def read_end(path: str, length: int) -> bytes:
 
 
 def map_files(function: Callable[[F], T], files: list[F], path_of: Callable[[F], str]) -> list[T]:
-    """For a small read of each. On S3, where that is mostly waiting, several go at once."""
+    """For a small read of each. In a store, where that is mostly waiting, several go at once."""
     if not any(is_remote(path_of(file)) for file in files):
         return list(map(function, files))
     with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
@@ -201,9 +186,9 @@ def map_files(function: Callable[[F], T], files: list[F], path_of: Callable[[F],
 
 
 def write_bytes(path: str, content: bytes) -> None:
-    """Readers see the old content or the new, never half of it."""
+    """Readers see the old content or the new, never half of it. On Azure, they may see none."""
     if is_remote(path):
-        system, name = _resolve(path)
+        system, name = resolve(path)
         with system.open_output_stream(name, compression=None) as stream:
             stream.write(content)
         return
@@ -214,13 +199,13 @@ def write_bytes(path: str, content: bytes) -> None:
 
 
 def copy_file(source: str, target: str) -> None:
-    (source_system, source_name), (target_system, target_name) = _resolve(source), _resolve(target)
+    (source_system, source_name), (target_system, target_name) = resolve(source), resolve(target)
     if not is_remote(target):
         Path(target).parent.mkdir(parents=True, exist_ok=True)
     elif is_remote(source):  # whole or not at all, unlike an interrupted upload
         source_system.copy_file(source_name, target_name)
         return
-    kind, _ = mimetypes.guess_type(target)  # by which a browser shows a report on S3
+    kind, _ = mimetypes.guess_type(target)  # by which a browser shows a report in a store
     metadata = {"Content-Type": kind} if kind else None
     with (
         source_system.open_input_stream(source_name, compression=None) as reader,
@@ -230,13 +215,13 @@ def copy_file(source: str, target: str) -> None:
 
 
 def move_folder(folder: Path, target: str, last: str | None = None) -> None:
-    """One rename on a disk. S3 has none, so there the file `last` arrives last, and whole."""
+    """One rename on a disk. A store has none, so there the file `last` arrives last, and whole."""
     if is_remote(target):
         for name in walk(str(folder)):
             copy_file(str(folder / name), f"{target}/{'_draft' if name == last else name}")
         if last:
-            system, name = _resolve(target)
-            system.move(f"{name}/_draft", f"{name}/{last}")
+            copy_file(f"{target}/_draft", f"{target}/{last}")
+            remove(f"{target}/_draft")
     else:
         Path(target).parent.mkdir(parents=True, exist_ok=True)
         folder.rename(target)
@@ -244,6 +229,6 @@ def move_folder(folder: Path, target: str, last: str | None = None) -> None:
 
 def remove(path: str) -> None:
     """Delete a file or folder, if it is there."""
-    system, name = _resolve(path)
+    system, name = resolve(path)
     with suppress(FileNotFoundError):
         (system.delete_dir if is_folder(path) else system.delete_file)(name)

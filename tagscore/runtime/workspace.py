@@ -14,6 +14,7 @@ from typing import TypeVar
 import polars as pl
 
 from tagscore.configs.model import Config
+from tagscore.object_stores import is_denial, is_remote
 from tagscore.runtime import scratch, storage
 from tagscore.runtime.budget import Budget, release_memory
 from tagscore.runtime.cache import Cache, Stage, code_version, digest
@@ -25,7 +26,7 @@ from tagscore.sql.database import Database, connect
 T = TypeVar("T")
 J = TypeVar("J", bound=CachedJob)
 
-_LASTING_ERRORS = {errno.EACCES, errno.EPERM, errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG}
+_LASTING_ERRORS = {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG}
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ class Workspace:
             try:
                 return self._mending(attempt)
             except OSError as error:
-                if error.errno in _LASTING_ERRORS or "ACCESS_DENIED" in str(error):
+                if error.errno in _LASTING_ERRORS or is_denial(error):
                     raise
                 log.warning("%s. Trying again in %d s.", error.strerror or error, seconds)
                 time.sleep(seconds)
@@ -124,7 +125,7 @@ class Workspace:
     def require_space(self, needed: int, purpose: str) -> None:
         """Refuse work whose scratch files would not fit on a local disk."""
         free = shutil.disk_usage(self.scratch).free
-        if needed > free and not storage.is_remote(self.shared):
+        if needed > free and not is_remote(self.shared):
             raise OSError(
                 errno.ENOSPC,
                 f"{purpose} needs about {needed / 1e9:.1f} GB under {self.scratch.parent}, "
@@ -146,13 +147,13 @@ def open_workspace(config: Config, runner: Runner) -> Iterator[Workspace]:
     """Clear what dead runs left behind, and clean up after this one however it ends."""
     budget = Budget.of(config.memory, runner.memory)
     with ExitStack() as stack:
-        if storage.is_remote(config.output):
+        if is_remote(config.output):
             local = stack.enter_context(scratch.temporary_scratch())
             scratch.remove_abandoned_scratch(config.output)
         else:
             local = stack.enter_context(scratch.locked_scratch(Path(config.output)))
         shared = str(local)
-        if config.dask and storage.is_remote(config.output):
+        if config.dask and is_remote(config.output):
             shared = stack.enter_context(scratch.remote_scratch(config.output))
         cache = Cache(f"{config.output}/state", config.name)
         with storage.telling_of_a_full_disk(local):

@@ -11,7 +11,7 @@ from typing import Any
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Input
 from tagscore.inputs.discover.files import File
-from tagscore.inputs.discover.listing import find_files
+from tagscore.inputs.discover.finder import Finder
 from tagscore.inputs.formats.nested_texts import (
     DEEPEST,
     LABELS,
@@ -76,7 +76,7 @@ class Sample:
 
 
 def read_sample(key: str, spec: Input, scratch: Path) -> Sample:
-    files = find_files(key, spec.path).ready
+    files = Finder(reads_any_folder=True).find(key, spec).ready
     chosen = [files[place] for place in sorted({0, len(files) // 2, len(files) - 1})]
     rows = [row for file in chosen for row in _read_rows(file, key, spec, scratch)]
     if not rows:

@@ -6,6 +6,7 @@ import polars as pl
 
 from tagscore.configs.errors import InputError, some
 from tagscore.configs.model import TRUTH, Config
+from tagscore.inputs.discover.finder import Finder
 from tagscore.inputs.side_tables.vocabulary import Vocabulary, loosely, read_vocabulary
 from tagscore.starter.choices import Setting
 from tagscore.starter.topics import Topics
@@ -14,7 +15,7 @@ from tagscore.starter.topics import Topics
 def try_vocabulary(config: Config, scratch: Path) -> Vocabulary | None:
     """None also if it cannot be read. The check of the written config then says why."""
     try:
-        return read_vocabulary(config.topics, config, scratch) if config.topics else None
+        return read_vocabulary(Finder(), config.topics, config, scratch) if config.topics else None
     except InputError:
         return None
 

@@ -13,6 +13,7 @@ from tagscore.configs.inputs import UNDECIDED
 from tagscore.configs.load import load_config
 from tagscore.configs.model import ARTICLES, TRUTH, config_key
 from tagscore.flows.checking import check_config
+from tagscore.object_stores import is_remote
 from tagscore.results.words import count
 from tagscore.starter import row_choice
 from tagscore.starter.choices import Choice, Setting
@@ -46,14 +47,14 @@ def write_config(file: Path, inputs: dict[str, Any]) -> Written:
         raise InputError("Name the files to look at, with --truth and --predictions.")
     config = load_config(**inputs)
     with tempfile.TemporaryDirectory(prefix="tagscore-") as scratch:
-        paths = {config_key(name): spec.path for name, spec in config.sources.items()}
+        paths = {config_key(name): str(spec.path) for name, spec in config.sources.items()}
         samples = read_samples(paths, Path(scratch))
         vocabulary = try_vocabulary(config, Path(scratch))
     ids = choose_ids(samples)
     topics = _find_all_topics(samples, ids)
     settings = {}
     for key, sample in samples.items():
-        path = Setting("path", _relative(sample.spec.path, file), "")
+        path = Setting("path", _relative(paths[key], file), "")
         settings[key] = [path, *text_settings(sample), ids[key].setting]
         if key in topics:
             settings[key] += topics[key].settings + _row_settings(sample, ids[key], topics[key])
@@ -141,7 +142,7 @@ def _attributes(
 
 def _relative(path: str, config: Path) -> str:
     """From the config's folder, if the path lies in or near that."""
-    if "://" in path:
+    if is_remote(path):
         return path
     relative = os.path.relpath(path, os.path.abspath(config.parent))
     if relative.startswith("../../"):

@@ -100,3 +100,8 @@ def test_it_loads_into_postgres(has_the_released_schema, newsroom, database):
         rows = database.ask(f"select {columns} from {table} where as_of < '2026-03-04'")
         assert_holds(pl.DataFrame(rows, expected.schema, orient="row"), expected)
     assert database.ask("select count(*) from latest_metrics") == [(report.metrics.height,)]
+    database.ask(
+        "update examples set article_id = (select string_agg(md5(i::text), '') from "
+        "generate_series(1, 125) i)"
+    )
+    database.assert_deletes_replicate()

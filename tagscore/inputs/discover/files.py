@@ -1,12 +1,18 @@
 """A user's file: its format, and its Hive partition."""
 
 import re
+import zlib
+from base64 import b64decode, b64encode
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import quote, unquote
 
+import numpy as np
+import numpy.typing as npt
+
 from tagscore.configs.errors import InputError
+from tagscore.object_stores import checked_url, is_remote
 
 Format = Literal["parquet", "csv", "json"]
 Partition = dict[str, str | None]
@@ -28,14 +34,46 @@ _SUFFIXES: dict[Format, str] = {
 }
 SUFFIX = f"(?i:{'|'.join(_SUFFIXES.values())})$"  # of any file that can be read
 NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_TIMESTAMP = re.compile(
+    r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)(?:\.0+|(\.\d*[1-9])0*)?(?:Z|\+00(?::?00)?)?(?=/|$)"
+)
+
+
+@dataclass(frozen=True)
+class TableColumns:
+    """What a table's log says that its columns are now. Its older files may have others."""
+
+    names: list[str]  # but for its partition keys
+    # Iceberg knows a column or field by its id, and may give that another name.
+    names_by_id: dict[int, str] = field(default_factory=dict)
+    ids_by_name: dict[str, int] = field(default_factory=dict)  # for files that have no ids
+
+
+@dataclass(frozen=True)
+class Result:
+    """A query's rows, as a Parquet file in scratch space."""
+
+    location: str
+    checksum: str
 
 
 @dataclass(frozen=True)
 class File:
-    """One of the user's files, as a listing shows it."""
+    """One of the user's files, as a listing shows it. A query's result is one too."""
 
-    path: str
+    path: str  # of a query, its place in the config
     partition: Partition
+    table: TableColumns | None = None
+    deleted: str = ""  # the rows that its table's log takes back, from `pack_rows`
+    result: Result | None = None
+
+    @property
+    def location(self) -> str:
+        return self.result.location if self.result else self.path
+
+    def version(self, stamp: str) -> str:
+        """A text that changes whenever its rows do, from the stamp of what is at its location."""
+        return self.result.checksum if self.result else stamp + self.deleted
 
     @property
     def name(self) -> str:
@@ -52,7 +90,7 @@ class File:
 
     @property
     def format(self) -> Format:
-        if "." not in self.name:
+        if self.table or self.result or "." not in self.name:
             return "parquet"
         for name, suffix in _SUFFIXES.items():
             if re.search(f"(?i){suffix}$", self.name):
@@ -84,3 +122,32 @@ def partition_of(folders: Iterable[str]) -> Partition:
         unquote(key): None if value in ("", NULL_PARTITION) else unquote(value)
         for key, value in pairs
     }
+
+
+def hive_spelling(text: str) -> str:
+    """Writers spell a timestamp in UTC in many ways, and Hive like 2026-03-01 10:00:00."""
+    return _TIMESTAMP.sub(r"\1 \2\3", text)
+
+
+def pack_rows(numbers: npt.NDArray[np.integer]) -> str:
+    """Some rows of a file, by their numbers from 0, as a short text."""
+    if not len(numbers):
+        return ""
+    is_named = np.zeros(numbers.max() + 1, np.bool_)
+    is_named[numbers] = True
+    return b64encode(zlib.compress(np.packbits(is_named).tobytes())).decode()
+
+
+def unpack_rows(packed: str) -> npt.NDArray[np.bool_]:
+    """For each row, at least up to the last that was packed, whether it was."""
+    bits = zlib.decompress(b64decode(packed)) if packed else b""
+    return np.unpackbits(np.frombuffer(bits, np.uint8)).view(np.bool_)
+
+
+def logged_path(location: str) -> str:
+    """The path of a file that a table's log names in full."""
+    local = re.sub("^file:(//)?", "", location)
+    try:
+        return checked_url(local) if is_remote(local) else local
+    except ValueError as error:
+        raise InputError(f"A table's log names {location}, which {error}.") from None

@@ -9,8 +9,9 @@ from urllib.parse import unquote
 
 from tagscore.configs.errors import InputError, NotReadyError
 from tagscore.inputs.discover import table_logs
-from tagscore.inputs.discover.files import NULL_PARTITION, SUFFIX, File, partition_of
+from tagscore.inputs.discover.files import NULL_PARTITION, SUFFIX, File, hive_spelling, partition_of
 from tagscore.inputs.discover.table_logs import TableLog
+from tagscore.object_stores import arrow_name, bucket_of, is_remote
 from tagscore.runtime import storage
 
 _NOT_DATA = re.compile(
@@ -40,10 +41,9 @@ def find_files(place: str, path: str, marker: str | None = None) -> Listing:
     if waiting and not ready:
         raise NotReadyError(f"{place}: {why_none_is_ready(root, path, str(marker))}")
     if not ready and any(log.is_read for log in found.logs):
-        raise NotReadyError(
-            f"{place}: the newest version of the Delta table has no rows in {path}."
-        )
+        raise NotReadyError(f"{place}: the newest version of the table has no rows in {path}.")
     if not ready:
+        table_logs.refuse_unread(place, found.logs)  # a shallow clone has nothing but its log
         _require_bucket(place, path)
         raise NotReadyError(f"{place}: there are no files at {path}. Check the path.")
     return Listing(ready, waiting, [log for log in found.logs if not log.is_read])
@@ -51,7 +51,7 @@ def find_files(place: str, path: str, marker: str | None = None) -> Listing:
 
 class _Found(NamedTuple):
     files: list[File]
-    committed: list[File]  # by the log of a Delta table, so they need no marker
+    committed: list[File]  # by a table's log, so they need no marker
     logs: list[TableLog]
 
 
@@ -67,7 +67,7 @@ def _search(root: str, pattern: list[str]) -> _Found:
     logs = [
         log
         for log in table_logs.find_logs(root, below)
-        if log.is_read or any(map(log.covers, files))
+        if log.kind == table_logs.DELTA or log.is_read or any(map(log.covers, files))
     ]
     committed: list[File] = []
     for log in logs:
@@ -79,28 +79,22 @@ def _search(root: str, pattern: list[str]) -> _Found:
 
 def _is_meant(file: File, log: TableLog, root: str, pattern: list[str]) -> bool:
     """A table's file lies in the partition that its log says, whatever its folder is."""
-    keys = [f"{key}={value or NULL_PARTITION}" for key, value in file.partition.items()]
-    steps = [*log.table.split("/"), *map(_comparable, keys), file.name]
-    if not any("=" in step for step in [*root.split("/")[log.table.count("/") + 1 :], *pattern]):
-        steps = file.path.split("/")
     wanted = [*map(glob.escape, root.split("/")), *pattern]
     start = log.table.count("/") + 1
+    if log.covers(file) and not any("=" in step for step in wanted[start:]):
+        return _matches(file.path.split("/"), wanted)
     wanted[start:] = (
-        _comparable(unquote(step)) if "=" in step else step for step in wanted[start:]
+        hive_spelling(unquote(step)) if "=" in step else step for step in wanted[start:]
     )
-    return _matches(steps, wanted)
-
-
-def _comparable(step: str) -> str:
-    """A timestamp's empty fraction is written or not, as the writer likes."""
-    return re.sub(r"(:\d\d)\.0+$", r"\1", step)
+    keys = [f"{key}={value or NULL_PARTITION}" for key, value in file.partition.items()]
+    return _matches([*log.data_folder.split("/"), *map(hive_spelling, keys), file.name], wanted)
 
 
 def _require_readable_name(path: str) -> None:
     if re.search("[\ud800-\udfff]", path):  # how Python keeps bytes that are not UTF-8
         shown = os.fsencode(path).decode(errors="backslashreplace")
         raise InputError(f"The name of {shown} is not UTF-8, so it cannot be read. Rename it.")
-    if "//" in path.removeprefix("s3://"):
+    if "//" in arrow_name(path):
         raise InputError(
             f"{path} has // in its key, which cannot be read. Move it to a key with single slashes."
         )
@@ -115,17 +109,19 @@ def _is_one_file(path: str) -> bool:
 
 
 def _is_folder(path: str) -> bool:
-    """On S3, some tools mark a folder by an empty object with its very name."""
-    if storage.is_remote(path) and storage.is_file(path):
+    """In a store, some tools mark a folder by an empty object with its very name."""
+    if is_remote(path) and storage.is_file(path):
         return bool(storage.children(path))
     return storage.is_folder(path)
 
 
 def _require_bucket(place: str, path: str) -> None:
     """Files may be late, but nobody should wait for a bucket."""
-    bucket = "/".join(path.split("/")[:3])
-    if storage.is_remote(path) and not storage.is_folder(bucket):
-        raise InputError(f"{place}: there is no bucket {bucket}. Check its name and the endpoint.")
+    with storage.unless_denied():
+        if is_remote(path) and not storage.is_folder(bucket := bucket_of(path)):
+            raise InputError(
+                f"{place}: there is no bucket {bucket}. Check its name and the endpoint."
+            )
 
 
 def _split_glob(path: str) -> tuple[str, list[str]]:
@@ -135,7 +131,7 @@ def _split_glob(path: str) -> tuple[str, list[str]]:
     steps = path.split("/")
     for fixed in range(len(steps) - 1, 0, -1):
         root = "/".join(steps[:fixed])
-        has_bucket = not f"{root}/".endswith("://")
+        has_bucket = is_remote(root) or not is_remote(path)
         if glob.has_magic(steps[fixed]) and has_bucket and _is_folder(root):
             # Partition folders that the pattern spells out still give their keys.
             while "=" in steps[fixed - 1]:

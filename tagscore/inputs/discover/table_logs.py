@@ -3,16 +3,15 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
-from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote
-
-import polars as pl
 
 from tagscore.configs.errors import InputError
-from tagscore.inputs.discover.files import File, Partition
+from tagscore.inputs.discover import delta
+from tagscore.inputs.discover.files import File
+from tagscore.object_stores import is_remote
 from tagscore.runtime import storage
 
 DELTA, ICEBERG, _HUDI = "a Delta table", "an Iceberg table", "a Hudi table"
@@ -31,26 +30,44 @@ _HUDI_PARTITION = ".hoodie_partition_metadata"  # a file in each, whose folders 
 _ICEBERG_FILE = re.compile(r".*\.metadata\.json(\.gz)?")
 
 
+class _Reader(NamedTuple):
+    package: str
+    extra: str  # of tagscore, which installs that
+
+
+_READERS = {DELTA: _Reader("deltalake", "delta"), ICEBERG: _Reader("pyiceberg", "iceberg")}
+
+
 class TableLog(NamedTuple):
     kind: str
     table: str  # the path of its folder
 
     @property
     def is_read(self) -> bool:
-        return self.kind == DELTA and find_spec("deltalake") is not None
+        return self.kind in _READERS and find_spec(_READERS[self.kind].package) is not None
+
+    @property
+    def data_folder(self) -> str:
+        """In which its partitions' folders usually lie."""
+        return f"{self.table}/data" if self.kind == ICEBERG else self.table
 
     def covers(self, file: File) -> bool:
         return file.path.startswith(f"{self.table}/")
 
     def replaces(self, file: File) -> bool:
         """Whether the file is no data by the listing alone: the log decides, or it is the log."""
-        if self.kind == ICEBERG:
-            return file.path.startswith(f"{self.table}/metadata/")
-        return self.is_read and self.covers(file)
+        is_metadata = self.kind == ICEBERG and file.path.startswith(f"{self.table}/metadata/")
+        return is_metadata or (self.is_read and self.covers(file))
 
     def live_files(self) -> list[File]:
         """Empty, unless the log is read."""
-        return _read_delta_log(self.table) if self.is_read else []
+        if not self.is_read:
+            return []
+        if self.kind == DELTA:
+            return delta.live_files(self.table)
+        from tagscore.inputs.discover import iceberg
+
+        return iceberg.files_in_folder(self.table)
 
 
 def find_logs(root: str, below: list[str]) -> list[TableLog]:
@@ -72,7 +89,7 @@ def find_logs(root: str, below: list[str]) -> list[TableLog]:
 
 
 def follow_links(files: list[File]) -> tuple[list[File], list[TableLog]]:
-    """The files without links to those that a table has removed, and the logs behind links."""
+    """The files as the logs behind any links have them, if at all, and those logs."""
 
     @cache
     def resolve(path: str) -> str:
@@ -81,19 +98,23 @@ def follow_links(files: list[File]) -> tuple[list[File], list[TableLog]]:
         is_plain = parent and name not in ("", ".", "..") and not os.path.islink(path)
         return f"{resolve(parent)}/{name}" if is_plain else os.path.realpath(path)
 
-    local = (file.path for file in files if not storage.is_remote(file.path))
+    local = (file.path for file in files if not is_remote(file.path))
     targets = {path: resolve(path) for path in local if resolve(path) != path}
     folders = {os.path.dirname(target) for target in targets.values()}
     logs = {log for folder in folders for log in _logs_above(folder)}
     logs |= {TableLog(kind, folder) for folder in folders for kind in _kinds_at(folder)}
     for log in logs:
-        live = {file.path for file in log.live_files()}
-        removed = {
-            path
+        live = {resolve(file.path): file for file in log.live_files()}
+        logged = {
+            path: live.get(target)
             for path, target in targets.items()
-            if log.replaces(File(target, {})) and target not in live
+            if log.replaces(File(target, {}))
         }
-        files = [file for file in files if file.path not in removed]
+        files = [
+            replace(found, path=file.path, partition=file.partition)
+            for file in files
+            if (found := logged.get(file.path, file))
+        ]
     return files, sorted(logs)
 
 
@@ -102,8 +123,8 @@ def refuse_unread(place: str, logs: list[TableLog]) -> None:
         return
     kind, table = logs[0]
     remedy = "Export its current rows as plain Parquet"
-    if kind == DELTA:
-        remedy = "Install tagscore's extra `delta`"
+    if kind in _READERS:
+        remedy = f"Install tagscore's extra `{_READERS[kind].extra}`"
     raise InputError(
         f"{place}: {table} is {kind}. Only its log knows which files are live, and that is not "
         f"read. {remedy}. If no file in it is ever removed or left by a failed job, add "
@@ -115,7 +136,8 @@ def _logs_above(folder: str) -> Iterator[TableLog]:
     """Of the tables in whose partition, or folder of data, it lies."""
     table, _, step = folder.rpartition("/")
     while ("=" in step or step == "data") and table and not table.endswith(":/"):
-        yield from (TableLog(kind, table) for kind in _kinds_at(table))
+        with storage.unless_denied():
+            yield from (TableLog(kind, table) for kind in _kinds_at(table))
         table, _, step = table.rpartition("/")
 
 
@@ -127,42 +149,3 @@ def _kinds_at(table: str) -> list[str]:
     ):
         kinds.append(ICEBERG)
     return kinds
-
-
-def _read_delta_log(table: str) -> list[File]:
-    """The files of the table's newest version."""
-    from deltalake import DeltaTable
-    from deltalake.exceptions import DeltaError
-
-    options = {}
-    if storage.is_remote(table):
-        options["aws_region"] = storage.file_system(table).region
-    if storage.is_remote(table) and (endpoint := storage.s3_endpoint()):
-        options |= {
-            "endpoint_url": endpoint,
-            "allow_http": str(endpoint.startswith("http:")).lower(),
-        }
-    try:
-        delta = DeltaTable(
-            table if storage.is_remote(table) else Path(table).as_uri(), None, options
-        )
-        if delta.metadata().configuration.get("delta.columnMapping.mode", "none") != "none":
-            raise _refusal(table, "column mapping", "Export it as plain Parquet")
-        may_have_vectors = "deletionVectors" in (delta.protocol().reader_features or ())
-        if may_have_vectors and any(batch.num_rows for batch in delta.deletion_vectors()):
-            raise _refusal(table, "deletion vectors", "Run REORG TABLE ... APPLY (PURGE) on it")
-        actions = pl.DataFrame(delta.get_add_actions(flatten=False))
-    except DeltaError as error:
-        raise InputError(f"The log of the Delta table {table} cannot be read: {error}") from None
-
-    partitions: list[Partition] = [{}] * actions.height
-    if actions.height and delta.metadata().partition_columns:
-        partitions = actions["partition"].struct.unnest().cast(pl.String).to_dicts()
-    paths = [unquote(path) for path in actions["path"]] if actions.height else []
-    if any(os.path.isabs(path) or "://" in path for path in paths):
-        raise _refusal(table, "files outside its folder", "Make it a deep clone")
-    return [File(f"{table}/{path}", keys) for path, keys in zip(paths, partitions, strict=True)]
-
-
-def _refusal(table: str, feature: str, remedy: str) -> InputError:
-    return InputError(f"The Delta table {table} has {feature}, which cannot be read. {remedy}.")

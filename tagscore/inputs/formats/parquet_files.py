@@ -1,6 +1,5 @@
 """Opens a Parquet file, and learns from its footer how to read it."""
 
-import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tagscore.configs.errors import InputError
+from tagscore.object_stores import is_failure
 from tagscore.runtime import storage
 from tagscore.runtime.storage import BATCH_ROWS
 
@@ -30,10 +30,9 @@ def open_parquet(path: str, shown_as: str, **options: Any) -> Iterator[Any]:
                 **options,
             )
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:
-        code = getattr(error, "errno", None)
-        if code == errno.EACCES:
+        if isinstance(error, PermissionError):
             raise InputError(f"{shown_as} may not be read by this user. Allow it.") from None
-        if code or "AWS Error" in str(error):
+        if is_failure(error):
             raise
         raise InputError(
             f"{shown_as} cannot be read as Parquet: {error}\n"

@@ -21,9 +21,11 @@ from tagscore.inputs.discover.files import File
 from tagscore.inputs.formats import csv_files, json_files
 from tagscore.inputs.formats.arrow_columns import follow, list_paths, split_path, to_series
 from tagscore.inputs.formats.parquet_files import batch_rows, open_parquet
+from tagscore.inputs.formats.table_files import LoggedParquet
 from tagscore.inputs.reshape.marks import marking_columns
 from tagscore.inputs.reshape.nested_columns import Opener
 from tagscore.inputs.reshape.raters import rater_column
+from tagscore.object_stores import is_failure
 from tagscore.runtime import storage
 from tagscore.runtime.budget import Budget
 from tagscore.sql.database import connect_for_reading
@@ -49,7 +51,7 @@ def read_file(
 ) -> Iterator[pl.DataFrame]:
     """With the `spec` at that key of the config, a path that it names becomes a column."""
     if file.format == "parquet":
-        batches = _read_parquet(file.path, spec, only_a_sample)
+        batches = _read_parquet(file, spec, only_a_sample)
     else:
         memory = memory or Budget.of(None).per_worker
         batches = _read_text(file, scratch, spec, memory, only_a_sample)
@@ -122,7 +124,7 @@ def _copy_as_plain_text(
     except OSError as error:
         if error.errno == errno.EACCES:
             raise InputError(f"{file.path} may not be read by this user. Allow it.") from None
-        if error.errno or "AWS Error" in str(error):
+        if is_failure(error):
             raise
         raise InputError(f"{file.path} is damaged: {error}. Write it again.") from None
     return first_lines[:_FIRST_LINES]
@@ -139,10 +141,12 @@ def _first_records(lines: Iterable[str]) -> Iterator[str]:
             return
 
 
-def _read_parquet(path: str, spec: Input | None, only_a_sample: bool) -> Iterator[_Batch]:
+def _read_parquet(file: File, spec: Input | None, only_a_sample: bool) -> Iterator[_Batch]:
     """The first batch is empty. A column that `spec` has no use for is not read, and is null."""
-    with open_parquet(path, path) as parquet:
-        schema = parquet.schema_arrow
+    path = file.path
+    with open_parquet(file.location, path) as parquet:
+        logged = LoggedParquet(parquet, file)
+        schema = logged.schema
         empty = pa.record_batch({each.name: pa.nulls(0, each.type) for each in schema})
         in_use = columns_in_use(spec) if spec else {}
         places = {name: place for name in in_use if (place := split_path(name, schema.names, path))}
@@ -158,13 +162,17 @@ def _read_parquet(path: str, spec: Input | None, only_a_sample: bool) -> Iterato
             whole = [*plain, *as_json, *marking_columns(schema.names, spec), *raters]
         used = list(dict.fromkeys([*whole, *(column for column, _ in places.values())]))
 
-        rows = min(batch_rows(parquet, used), SAMPLE_ROWS if only_a_sample else storage.BATCH_ROWS)
-        batches = chain([empty], parquet.iter_batches(rows, columns=used, use_threads=False))
+        most_rows = SAMPLE_ROWS if only_a_sample else storage.BATCH_ROWS
+        rows = min(batch_rows(parquet, logged.stored(used)), most_rows)
+        batches = chain([empty], logged.read(rows, used))
         for batch in islice(batches, 2 if only_a_sample else None):
             columns = dict.fromkeys(schema.names, pl.repeat(None, len(batch), eager=True))
             columns |= {name: to_series(name, batch[name]) for name in whole}
             columns |= {name: _as_json(columns[name]) for name in as_json}
-            yield pl.DataFrame(columns | _follow_paths(batch, places)), as_json
+            yield (
+                logged.without_deleted(pl.DataFrame(columns | _follow_paths(batch, places))),
+                as_json,
+            )
 
 
 def _is_flat(values: Any) -> bool:

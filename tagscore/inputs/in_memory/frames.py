@@ -84,6 +84,8 @@ class _Files:
                 section |= {"path": self._save_with_blanks(key, given["path"]), "layout": "wide"}
             elif "path" in given:
                 section["path"] = self.place(key, given["path"])
+            elif "sql" in given or "catalog" in given:
+                self.place(key, given.get("sql") or given["catalog"])  # it has ids, as a file does
             if "thresholds" in given:
                 section["thresholds"] = self.place("thresholds", given["thresholds"])
             return section

@@ -22,6 +22,8 @@ def weigh_rows(given: Any, rows: dict[str, int], articles: Any, folder: Path) ->
     section = articles if isinstance(articles, dict) else {"path": articles}
     if section.get("weight"):
         raise InputError("Both sample_weight and articles.weight give weights. Keep one.")
+    if "sql" in section or "catalog" in section:
+        raise _cannot_be_added("a query or a catalog's table")
     if section.get("path") is None:
         file = folder / "0" / "articles.parquet"
         weights.to_frame().with_row_index("article_id").write_parquet(file, mkdir=True)
@@ -29,10 +31,7 @@ def weigh_rows(given: Any, rows: dict[str, int], articles: Any, folder: Path) ->
 
     file = Path(section["path"])
     if not file.is_relative_to(folder):
-        raise InputError(
-            f"sample_weight cannot be added to {file}. Pass `articles` as a table in memory, or "
-            "give it a column of weights and name that in articles.weight."
-        )
+        raise _cannot_be_added(str(file))
     table, name = pl.read_parquet(file), section.get("article", "article_id")
     column = require_column(name, table.columns, "articles", "articles.article")
     ids = UserColumn(table.get_column(column), "articles").as_name()
@@ -40,6 +39,13 @@ def weigh_rows(given: Any, rows: dict[str, int], articles: Any, folder: Path) ->
     of_ids = ids.replace_strict(row_numbers, weights, default=None, return_dtype=pl.Float64)
     table.with_columns(of_ids.alias(_COLUMN)).write_parquet(file)
     return section | {"weight": _COLUMN}
+
+
+def _cannot_be_added(place: str) -> InputError:
+    return InputError(
+        f"sample_weight cannot be added to {place}. Pass `articles` as a table in memory, or "
+        "give it a column of weights and name that in articles.weight."
+    )
 
 
 def _one_for_each_row(given: Any, rows: dict[str, int]) -> pl.Series:

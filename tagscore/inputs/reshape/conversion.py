@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel
 
 from tagscore.configs.errors import InputError
-from tagscore.configs.inputs import Articles, Input, Pairs, Predictions, Sheets, Truth
+from tagscore.configs.inputs import Articles, Input, Origin, Pairs, Predictions, Sheets, Truth
 from tagscore.inputs.columns import require_columns
 from tagscore.inputs.discover.files import File
 from tagscore.inputs.formats.parquet_files import column_bytes
@@ -43,7 +43,8 @@ _ROLES = {  # fields of the job
 
 # Keys of an input.
 _NOT_ABOUT_CONTENT = {
-    *("path", "marker", "since", "until", "match"),
+    *Origin.model_fields,
+    *("marker", "since", "until", "match"),
     *("threshold", "thresholds", "min_precision", "top_k"),
 }
 
@@ -126,7 +127,7 @@ def _convert(
     role: dict[str, Any] = {_ROLES[type(spec)]: spec}
     settings = spec.model_dump(exclude=_NOT_ABOUT_CONTENT), scored, workspace.only_samples
     jobs = {
-        digest(file, stamps[file.path], settings): ConvertJob(
+        _conversion_key(file, stamps[file.path], settings): ConvertJob(
             file=file,
             stamp=stamps[file.path],
             key=key,
@@ -144,10 +145,14 @@ def _convert(
     return conversions
 
 
+def _conversion_key(file: File, stamp: str, settings: Any) -> str:
+    return digest(file.path, file.partition, file.table, file.version(stamp), settings)
+
+
 def convert_file(path: str) -> None:
     """Run the job at that path."""
-    with ConvertJob.build(path) as (job, folder, scratch), unchanged(job.file.path, job.stamp):
-        notes, spec = Notes(has_bytes=storage.size(job.file.path) > 0), job.spec
+    with ConvertJob.build(path) as (job, folder, scratch), unchanged(job.file.location, job.stamp):
+        notes, spec = Notes(has_bytes=storage.size(job.file.location) > 0), job.spec
         if not isinstance(spec, Pairs):
             batches = _read(job, scratch, notes)
         elif job.sheets:

@@ -7,6 +7,7 @@ import polars as pl
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.model import PROPENSITY, Propensity
+from tagscore.inputs.discover.finder import Finder
 from tagscore.inputs.rows import SourceFile, read_rows
 from tagscore.inputs.sources import read_source
 from tagscore.runtime.cache import digest
@@ -33,13 +34,13 @@ class FrequencyJob(CachedJob):
 
 
 def read_gains(
-    workspace: Workspace, spec: Propensity, aliases: dict[str, str], reads_any_folder: bool
+    workspace: Workspace, finder: Finder, spec: Propensity, aliases: dict[str, str]
 ) -> Gains | None:
     """The inverse propensities of Jain, Prabhu and Varma. The input is counted once per change.
 
     None if the workspace is only for checking it.
     """
-    files = read_source(workspace, PROPENSITY, spec.truth, reads_any_folder).filled_files
+    files = read_source(workspace, finder, PROPENSITY, spec.truth).filled_files
     if workspace.only_samples:
         return None
     articles = 0
@@ -51,7 +52,7 @@ def read_gains(
         articles = counts.filter("is_whole")["articles"].item()
     if articles < _FEWEST_ARTICLES:
         raise InputError(
-            f"{PROPENSITY}: {spec.truth.path} has fewer than {_FEWEST_ARTICLES} articles. Name "
+            f"{PROPENSITY}: {spec.truth.place} has fewer than {_FEWEST_ARTICLES} articles. Name "
             "the true tags that the models were trained on."
         )
 

@@ -9,6 +9,7 @@ import polars as pl
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Predictions
 from tagscore.configs.model import config_key
+from tagscore.inputs.discover.listing import find_files
 from tagscore.inputs.side_tables.whole_table import Wanted, place_of, read_side_table
 from tagscore.inputs.values import UserColumn
 
@@ -60,7 +61,8 @@ def _read_table(model: str, spec: Predictions, path: str, scratch: Path) -> pl.D
             "safe_threshold", UserColumn.as_threshold, needed_by if spec.min_precision else None
         ),
     }
-    table = _of_the_model(read_side_table(needed_by, path, wanted, scratch), model, spec, path)
+    files = find_files(needed_by, path).ready
+    table = _of_the_model(read_side_table(files, wanted, scratch), model, spec, path)
     targets = table["target"].drop_nulls().unique().sort()
     offered = ", ".join(f"{target:.15g}" for target in targets) or "no precision"
     if spec.min_precision is None:

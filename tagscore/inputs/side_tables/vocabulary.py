@@ -10,6 +10,8 @@ import polars as pl
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Topics
 from tagscore.configs.model import Config
+from tagscore.inputs.discover.finder import Finder
+from tagscore.inputs.discover.listing import find_files
 from tagscore.inputs.rows import ATTRIBUTE
 from tagscore.inputs.side_tables.whole_table import Wanted, place_of, read_side_table
 from tagscore.inputs.values import UserColumn
@@ -45,7 +47,8 @@ def loosely(texts: pl.Series) -> pl.Series:
 def read_aliases(path: str) -> dict[str, str]:
     wanted = {name: Wanted(name, UserColumn.as_name, "aliases") for name in ("old", "new")}
     with tempfile.TemporaryDirectory(prefix="tagscore-") as scratch:
-        table = read_side_table("aliases", path, wanted, Path(scratch)).unique().sort("old")
+        files = find_files("aliases", path).ready
+        table = read_side_table(files, wanted, Path(scratch)).unique().sort("old")
     faulty = table.filter(pl.col("old").is_duplicated() | pl.any_horizontal(pl.all().is_null()))
     if faulty.height:
         old = faulty["old"][0] or ""
@@ -53,15 +56,16 @@ def read_aliases(path: str) -> dict[str, str]:
     return dict(table.rows())
 
 
-def read_vocabulary(spec: Topics, config: Config, scratch: Path) -> Vocabulary:
+def read_vocabulary(finder: Finder, spec: Topics, config: Config, scratch: Path) -> Vocabulary:
     """A topic may have several rows, each with another parent or group."""
     aliases = config.aliases
-    if spec.path is None:
+    if spec.listed:
         table = pl.DataFrame({"topic": spec.listed})
     else:
-        table = read_side_table("topics", spec.path, _wanted_columns(spec, config), scratch)
+        files = finder.find("topics", spec).ready
+        table = read_side_table(files, _wanted_columns(spec, config), scratch)
         if table.is_empty() or table["topic"].has_nulls():
-            raise InputError(f"{spec.path} is empty or has a row without a topic. Correct it.")
+            raise InputError(f"{spec.place} is empty or has a row without a topic. Correct it.")
     table = pl.concat([table, pl.DataFrame(schema=_OPTIONAL)], how="diagonal")
     if spec.has_lifespans:
         _check_lifespans(table, spec)
@@ -72,7 +76,7 @@ def read_vocabulary(spec: Topics, config: Config, scratch: Path) -> Vocabulary:
     topics = table.sort("topic", "name", nulls_last=True)
     topics = topics.filter(pl.col("topic").ne_missing(pl.col("topic").shift()))
     parents = _links(table, "parent")
-    _check_parents(parents, topics, place_of(str(spec.path), aliases))
+    _check_parents(parents, topics, place_of(spec.place, aliases))
     lifespans = topics.filter(since.is_not_null() | until.is_not_null())
     return Vocabulary(
         topics=topics.select("topic", topic_name="name"),
@@ -120,12 +124,12 @@ def _check_lifespans(table: pl.DataFrame, spec: Topics) -> None:
     if (backwards := lifespans.filter(since > until)).height:
         topic, first, last = backwards.row(0)
         raise InputError(
-            f'{spec.path}: the "{spec.since}" of the topic "{topic}", {first}, is after its '
+            f'{spec.place}: the "{spec.since}" of the topic "{topic}", {first}, is after its '
             f'"{spec.until}", {last}. Correct one.'
         )
     if (repeated := lifespans.filter(pl.col("topic").is_duplicated())).height:
         raise InputError(
-            f'{spec.path}: the topic "{repeated["topic"][0]}" has two lifespans. Keep one.'
+            f'{spec.place}: the topic "{repeated["topic"][0]}" has two lifespans. Keep one.'
         )
 
 

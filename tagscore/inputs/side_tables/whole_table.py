@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from tagscore.inputs.columns import find_column, require_column
-from tagscore.inputs.discover.listing import find_files
+from tagscore.inputs.discover.files import File
 from tagscore.inputs.formats.reading import read_file
 from tagscore.inputs.values import UserColumn
 
@@ -18,11 +18,11 @@ class Wanted(NamedTuple):
     needed_by: str | None = None  # a key of the config. Without one, the column may be absent
 
 
-def read_side_table(key: str, path: str, wanted: dict[str, Wanted], scratch: Path) -> pl.DataFrame:
+def read_side_table(files: list[File], wanted: dict[str, Wanted], scratch: Path) -> pl.DataFrame:
     """The wanted columns, under their names in `wanted`. An absent one is null."""
-    no_rows = UserColumn(pl.Series(dtype=pl.String), path)
+    no_rows = UserColumn(pl.Series(dtype=pl.String), files[0].path)
     batches = [pl.DataFrame({name: each.convert(no_rows) for name, each in wanted.items()})]
-    for file in find_files(key, path).ready:
+    for file in files:
         for batch in read_file(file, scratch):
             batches.append(_convert(batch, wanted, file.path))
     return pl.concat(batches, how="diagonal")

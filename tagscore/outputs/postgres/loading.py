@@ -1,31 +1,37 @@
 """Loads the runs that the database lacks, and removes those that have expired."""
 
 import os
-import re
-from contextlib import closing
-from importlib.util import find_spec
+from contextlib import closing, suppress
 
 import polars as pl
 
-from tagscore.configs.errors import InputError
 from tagscore.configs.model import Config
 from tagscore.outputs.postgres import schema
-from tagscore.outputs.postgres.session import RefusedError, Session, SilentError
+from tagscore.outputs.postgres.session import Session, quote_name
 from tagscore.outputs.retention import Expiry
 from tagscore.outputs.store import LONG_TEXT_ROWS, StoredRun, published_runs
 from tagscore.results.catalog import TABLES
 from tagscore.results.history import READING_ERRORS
 from tagscore.runtime.log import log
+from tagscore.runtime.postgres import Connection, RefusedError, SilentError, url_from
 
 URL = "TAGSCORE_POSTGRES_URL"
 _BATCH_ROWS = 100_000
 
 
 def check_postgres(config: Config) -> None:
-    if config.postgres and not find_spec("adbc_driver_postgresql"):
-        raise InputError("postgres: its driver is not installed. Add the extra `postgres`.")
-    if config.postgres and not re.match(r"postgres(ql)?://", os.environ.get(URL, "")):
-        raise InputError(f"postgres: set {URL} to a URL like postgresql://user@host/database")
+    if config.postgres:
+        url_from(URL, "postgres")
+
+
+def find_loaded(config: Config) -> set[str] | None:
+    """The ids of the runs that the database is known to have. None if nothing depends on them."""
+    if config.postgres is None or config.keep_days is None:
+        return None
+    sql = f"select run_id from {quote_name(config.postgres.namespace)}.runs"
+    with suppress(RefusedError, SilentError), closing(Connection(os.environ[URL])) as connection:
+        return {run_id for (run_id,) in connection.ask(sql)}
+    return set()
 
 
 def load_postgres(config: Config, published: StoredRun, expiry: Expiry | None) -> str | None:
@@ -86,7 +92,7 @@ def _load(session: Session, run: StoredRun) -> None:
         if users := table.users_columns(rows):
             rows = rows.rename(schema.add_users_columns(session, name, users))
         for batch in rows.collect_batches(chunk_size=LONG_TEXT_ROWS if users else _BATCH_ROWS):
-            session.append(name, batch)
+            session.append(session.namespace, name, batch)
     if not run.is_whole:  # it expired meanwhile, and some of its tables may have read as empty
         session.roll_back()
 

@@ -1,13 +1,14 @@
-"""Creates the tables and views, and adds the columns that they lack."""
+"""Creates the tables and views, and brings those of an earlier release up to date."""
 
 import re
 
-from tagscore.outputs.postgres.session import RefusedError, Session, quote_name
+from tagscore.outputs.postgres.session import Session, quote_name
 from tagscore.results.catalog import TABLES
 from tagscore.results.columns import DATE, FLAG, MOMENT, NUMBER, RUN, TEXT, WHOLE, Columns
 from tagscore.results.table import Table
 from tagscore.results.views import VIEWS
 from tagscore.runtime.cache import digest
+from tagscore.runtime.postgres import RefusedError
 
 _TYPES = {
     TEXT: "text",
@@ -19,6 +20,12 @@ _TYPES = {
 }
 _LONGEST_NAME = 63  # bytes
 _SYSTEM_COLUMNS = {"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"}
+_KEY_WITH_ARTICLE = """
+    select conname::text
+    from pg_constraint join pg_attribute on attrelid = conrelid and attnum = any(conkey)
+    where conrelid = 'examples'::regclass and contype = 'p' and attname = 'article_id'
+"""
+_HAS_NO_IDENTITY = "select 1 from pg_class where oid = to_regclass($1) and relreplident = 'd'"
 
 
 def prepare(session: Session) -> None:
@@ -31,6 +38,7 @@ def prepare(session: Session) -> None:
         else:
             _require_own_table(session, table)
             _add_columns(session, table.name, table.columns)
+    _mend_keys(session)
     for name in VIEWS:
         _prepare_view(session, name)
 
@@ -74,22 +82,40 @@ def _create_table(session: Session, table: Table) -> None:
     name = table.name
     session.run(f"create table {name} ()")
     _add_columns(session, name, table.columns)
-    key = ", ".join(
-        f"coalesce({quote_name(column)}, '')"
-        if column in table.nullable_keys
-        else quote_name(column)
-        for column in ["run_id", *table.key]
-    )
-    if table.nullable_keys:
-        session.run(f"create unique index {name}_key on {name} ({key})")
-    else:
-        session.run(f"alter table {name} add primary key ({key})")
+    _add_key(session, table)
     filtered_by = [column for column in ("name", "metric", "topic") if column in table.columns]
     session.run(f"create index on {name} ({', '.join(filtered_by)}, as_of)")
     if name != "runs":
         session.run(
             f"alter table {name} add foreign key (run_id) references runs on delete cascade"
         )
+
+
+def _add_key(session: Session, table: Table) -> None:
+    name, columns = table.name, ["run_id", *table.key]
+    if name == "examples":  # an article's id may be too long to index
+        columns[columns.index("article_id")] = "position"
+    key = ", ".join(
+        f"coalesce({quote_name(column)}, '')"
+        if column in table.nullable_keys
+        else quote_name(column)
+        for column in columns
+    )
+    if table.nullable_keys:
+        session.run(f"create unique index {name}_key on {name} ({key})")
+    else:
+        session.run(f"alter table {name} add primary key ({key})")
+
+
+def _mend_keys(session: Session) -> None:
+    """In a database that an earlier release made, the key of `examples` has the article's id."""
+    for (constraint,) in session.ask(_KEY_WITH_ARTICLE):
+        session.run(f"alter table examples drop constraint {quote_name(constraint)}")
+        _add_key(session, TABLES["examples"])
+    for name, table in TABLES.items():
+        # Without a primary key, logical replication needs whole rows to know what was deleted.
+        if table.nullable_keys and session.ask(_HAS_NO_IDENTITY, name):
+            session.run(f"alter table {name} replica identity full")
 
 
 def _prepare_view(session: Session, name: str) -> None:

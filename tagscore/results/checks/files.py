@@ -100,7 +100,7 @@ def _no_rows(config: Config, inputs: Inputs) -> Iterator[Finding]:
         source = inputs.sources[name]
         if not (source.filled_files or source.empty_files):
             which = " that meet `where`" if spec.where else ""
-            words = f"{spec.path} has no rows{which}, so {name} has no tags. Check its export."
+            words = f"{spec.place} has no rows{which}, so {name} has no tags. Check its export."
             yield Finding(model_of(config, name), "no_rows", words)
 
 

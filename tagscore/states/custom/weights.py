@@ -82,7 +82,7 @@ def _merge(stored: StoredState, totals: Totals) -> Weights:
 
 
 def _names(config: Config) -> Settings:
-    return {"path": config.sources[config.weighted_source].path, "column": config.weight}
+    return {"path": config.sources[config.weighted_source].place, "column": config.weight}
 
 
 WEIGHTS = CustomState(

@@ -175,7 +175,7 @@ def _why_no_articles(config: Config, calendar: Calendar, tallies: Tallies) -> st
     ):
         return "no other input has the sheets' ids. A spreadsheet may have dropped their zeros"
     if config.population == TRUTH and config.articles and tallies.watched(calendar.judged).articles:
-        return f"truth has no row for any that {config.articles.path} lists. Check ids and dates"
+        return f"truth has no row for any that {config.articles.place} lists. Check ids and dates"
     has_other_days = tallies.within(calendar.judged).articles < tallies.articles
     if config.dates and (has_other_days or tallies.with_status(UNDATED).articles):
         lag = ", with its truth_lag_days," if config.dates.truth_lag_days else ""
@@ -184,7 +184,7 @@ def _why_no_articles(config: Config, calendar: Calendar, tallies: Tallies) -> st
             f"{calendar.judged.last}. Check `dates`{lag} and --as-of"
         )
     spec = config.articles or next(iter(config.tag_sources.values()))
-    return f"{spec.path} has no rows. Check the path"
+    return f"{spec.place} has no rows. Check the path"
 
 
 def _vocabulary(

@@ -1,14 +1,24 @@
 """Delta tables as their own library writes them."""
 
-import json
-from datetime import timedelta
+import sys
+from datetime import UTC, datetime, timedelta
 
 import polars as pl
 import pytest
 from deltalake import DeltaTable, write_deltalake
 
 from tagscore import InputError
-from tests.support import FIRST_DAY, Tags, assert_same_numbers, evaluate_quickly, pairs, read_pairs
+from tests.support import (
+    FIRST_DAY,
+    WITH_VECTORS,
+    Tags,
+    assert_same_numbers,
+    delete_first_row,
+    evaluate_quickly,
+    pairs,
+    read_pairs,
+    save,
+)
 
 TAGS = Tags.random(0)
 LAST_DAY = FIRST_DAY + timedelta(days=2)
@@ -59,24 +69,73 @@ def test_column_mapping_is_refused_by_name(tmp_path):
         read_pairs(tmp_path)
 
 
-def test_deletion_vectors_are_refused_by_name(tmp_path):
-    """The library writes none, so this adds one to its log: the first row is deleted."""
-    write_deltalake(
-        tmp_path, pairs("1 a", "2 a"), configuration={"delta.enableDeletionVectors": "true"}
-    )
-    assert len(read_pairs(tmp_path)) == 2
+def test_a_deletion_vector_takes_its_row_and_recounts_its_shard(tmp_path, daily_shards):
+    table, rows = tmp_path / "the table", TAGS.tables["truth"]
+    settings = TAGS.write(tmp_path) | {"truth": table, "output": tmp_path / "out"}
+    early, late = rows.remove(date=LAST_DAY), rows.filter(date=LAST_DAY)
+    write_deltalake(table, early, partition_by="date", configuration=WITH_VECTORS)
+    write_deltalake(table, late, mode="append")
+    evaluate_quickly(**settings)
+    delete_first_row(table)
+    report = evaluate_quickly(**settings)
+    assert_same_numbers(report, evaluate_quickly(**TAGS.tables | {"truth": early.vstack(late[1:])}))
+    assert report.runs["shards_reused"].item() == 2
 
-    log = next(tmp_path.glob("_delta_log/*.json"))
-    actions = [json.loads(line) for line in log.read_text().splitlines()]
-    vector = {"storageType": "i", "sizeInBytes": 34, "cardinality": 1}
-    for action in actions:
-        if "add" in action:
-            action["add"]["deletionVector"] = vector | {
-                "pathOrInlineDv": "^Bg9^0rr910000000000iXQKl0rr91000005c8Xg00000"
-            }
-    log.write_text("\n".join(map(json.dumps, actions)))
-    with pytest.raises(InputError, match="has deletion vectors"):
-        read_pairs(tmp_path)
+
+def test_a_deletion_vector_holds_through_links_and_in_a_side_table(tmp_path):
+    write_deltalake(tmp_path / "table", pairs("1 a", "2 b"), configuration=WITH_VECTORS)
+    delete_first_row(tmp_path / "table")
+    (tmp_path / "whole").symlink_to(tmp_path / "table")
+    (tmp_path / "files").mkdir()
+    (tmp_path / "files/0.parquet").symlink_to(next(tmp_path.glob("table/*.parquet")))
+    for path in ("whole", "files"):
+        assert read_pairs(tmp_path / path) == [{"article_id": "2", "topic": "b"}]
+    report = evaluate_quickly(
+        truth=pairs("1 b"), predictions=pairs("1 b"), topics=tmp_path / "table"
+    )
+    assert report.topic_metrics["topic"].to_list() == ["b"]
+
+
+@pytest.mark.parametrize("keys", [{}, {"where": {"kind": "news"}}])  # in place, and converted
+def test_a_column_that_an_older_file_lacks_is_null(keys, tmp_path):
+    old = pl.DataFrame({"article_id": ["1"], "kind": "news"})
+    new = pl.DataFrame({"article_id": ["2"], "kind": "news", "desk": "sport"})
+    write_deltalake(tmp_path, old)
+    write_deltalake(tmp_path, new, mode="append", schema_mode="merge")
+    tags = {"truth": pairs("1 a", "2 a"), "predictions": pairs("1 a", "2 b"), "slices": ["desk"]}
+    assert_same_numbers(
+        evaluate_quickly(**tags, articles={"path": tmp_path, **keys}),
+        evaluate_quickly(**tags, articles=pl.concat([old, new], how="diagonal")),
+    )
+
+
+@pytest.mark.parametrize("zone", [None, UTC])
+@pytest.mark.parametrize("spelt", ["2026-03-01 10%3A00%3A00", "2026-03-01 10%3A00%3A00.000000Z"])
+def test_a_timestamp_partition_meets_hives(zone, spelt, tmp_path):
+    rows = pairs("1 a").with_columns(at=datetime(2026, 3, 1, 10, tzinfo=zone))
+    write_deltalake(tmp_path / "truth", rows, partition_by="at")
+    save({f"model/at={spelt}/0.csv": "article_id,topic\n1,a\n"}, tmp_path)
+    report = evaluate_quickly(
+        truth={"path": tmp_path / "truth", "where": {"at": "2026-03-01 10:00:00"}},
+        predictions=tmp_path / "model",
+    )
+    assert report.value("micro_f1") == 1
+    evaluate_quickly(
+        truth=tmp_path / "truth", predictions=tmp_path / "model", missing_partitions="error"
+    )
+
+
+@pytest.mark.parametrize("scheme", ["", "file:", "file://"])
+def test_a_shallow_clone_is_read_and_never_waited_for(scheme, tmp_path, monkeypatch):
+    write_deltalake(tmp_path / "table", pairs("1 a", "2 b"), configuration=WITH_VECTORS)
+    log = next(tmp_path.glob("table/_delta_log/*.json"))
+    in_full = log.read_text().replace('"path":"', f'"path":"{scheme}{tmp_path}/table/')
+    save({f"clone/_delta_log/{log.name}": in_full}, tmp_path)
+    delete_first_row(tmp_path / "clone")
+    assert read_pairs(tmp_path / "clone") == [{"article_id": "2", "topic": "b"}]
+    monkeypatch.setitem(sys.modules, "deltalake", None)
+    with pytest.raises(InputError, match="extra `delta`"):
+        read_pairs(tmp_path / "clone")
 
 
 def test_a_link_leads_to_live_rows_only(tmp_path):

@@ -1,6 +1,7 @@
 """Which files of a folder are data."""
 
 import os
+import sys
 
 import pytest
 
@@ -47,7 +48,8 @@ def test_a_marker_at_the_root_serves_only_partitions_without_newer_files(tmp_pat
         ("_spark_metadata/0", "Spark"),
     ],
 )
-def test_a_log_that_is_not_read_is_noticed_from_any_depth(log, kind, path, tmp_path):
+def test_a_log_that_is_not_read_is_noticed_from_any_depth(log, kind, path, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyiceberg", None)  # as without its extra
     save({"t/data/d=1/0.csv": "x", f"t/{log}": "x"}, tmp_path)
     listing = find_files("truth", str(tmp_path / path))
     assert [file.name for file in listing.ready] == ["0.csv"]

@@ -7,7 +7,7 @@ import pytest
 
 from tagscore import InputError, evaluate
 from tagscore.configs.model import Notify
-from tagscore.outputs.webhook import post
+from tagscore.outputs.notifications.webhook import post
 from tests.support import command, pairs, write_config
 
 

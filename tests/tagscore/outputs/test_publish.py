@@ -161,7 +161,7 @@ def test_a_server_that_stalls_after_login_is_given_up(database, load, monkeypatc
         return run(self)
 
     stalled = [None]
-    monkeypatch.setattr(session, "ANSWER_SECONDS", 1)
+    monkeypatch.setattr("tagscore.runtime.postgres.ANSWER_SECONDS", 1)
     monkeypatch.setattr(session.Session, "transaction", stall)
     try:
         assert "did not answer for 1 seconds" in load()
@@ -194,3 +194,15 @@ def test_text_arrives_whole_in_a_database_of_another_encoding(
     with dbapi.connect(url) as connection, connection.cursor() as cursor:
         cursor.execute("select length(topic) from tagscore.topic_metrics")
         assert cursor.fetchall() == [(4,)]
+
+
+def test_a_long_article_id_loads(database, tmp_path):
+    article = secrets.token_hex(2000)
+    settings = {"postgres": {"schema": database.schema}, "output": tmp_path, "examples": True}
+    evaluate_quickly(truth=pairs(f"{article} a"), predictions=pairs(f"{article} b"), **settings)
+    assert database.ask("select article_id from examples") == [(article,)] * 2
+
+
+def test_runs_can_be_deleted_under_logical_replication(database, load):
+    assert load() is None
+    database.assert_deletes_replicate()

@@ -141,3 +141,14 @@ def test_the_runs_of_another_config_with_the_same_stem_stay(archive, tmp_path):
 def test_false_is_not_zero_days(output):
     with pytest.raises(InputError, match=r"keep_days.*number of days"):
         night(output, keep_days=False)
+
+
+def test_a_run_stays_until_postgres_has_it(output, database, monkeypatch):
+    postgres, before = {"schema": database.schema}, set(dates_in(output))
+    with monkeypatch.context() as patch, pytest.raises(RunError, match="did not take it"):
+        patch.setenv(URL, f"postgresql://tester@127.0.0.1:{free_port()}/postgres")
+        night(output, postgres=postgres)
+    assert before <= set(dates_in(output))
+    for _ in range(2):  # the first loads them
+        night(output, postgres=postgres)
+    assert "01-30" in before - set(dates_in(output))

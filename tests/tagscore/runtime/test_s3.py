@@ -1,60 +1,33 @@
-"""Inputs, state and output on an S3 mock."""
+"""What is particular to S3, on a mock."""
 
 import io
 import json
-import shutil
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler
 from unittest.mock import Mock
+from urllib.parse import unquote
 
-import boto3
 import polars as pl
 import pytest
+import requests
 from deltalake import write_deltalake
 
-from tagscore import InputError, details, evaluate
+from tagscore import InputError, evaluate
 from tagscore.configs.errors import NotReadyError
 from tagscore.inputs.discover.listing import find_files
 from tagscore.outputs import store
 from tagscore.runtime import storage
 from tests.support import (
-    BIN,
     Tags,
     assert_same_numbers,
     command,
     evaluate_quickly,
-    free_port,
-    is_listening,
     pairs,
     query,
     read_pairs,
-    running,
     serving,
-    wait_until,
+    write_config,
 )
-
-
-@pytest.fixture(scope="module")
-def s3():
-    port = free_port()
-    with (
-        running(BIN / "moto_server", "-H", "127.0.0.1", "-p", port),
-        pytest.MonkeyPatch.context() as patch,
-    ):
-        patch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{port}")
-        patch.setenv("AWS_ACCESS_KEY_ID", "testing")
-        patch.setenv("AWS_SECRET_ACCESS_KEY", "hunter2")
-        patch.setenv("AWS_DEFAULT_REGION", "us-east-1")
-        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-        wait_until(lambda: is_listening(port))
-        yield boto3.client("s3")
-
-
-@pytest.fixture
-def bucket(s3):
-    s3.create_bucket(Bucket=(name := uuid.uuid4().hex))
-    return name
 
 
 def test_a_run_on_s3_equals_a_local_one_and_is_incremental(s3, bucket, tmp_path, daily_shards):
@@ -122,23 +95,6 @@ def test_old_runs_go_with_their_mark_first_and_the_report_opens(s3, bucket, tmp_
     assert [name[-5:] for name in storage.children(f"{output}/runs")] == ["03-09"]
 
 
-def test_details_on_s3_are_whole_or_refused(bucket, monkeypatch):
-    def dying(*_):
-        raise KeyboardInterrupt
-
-    folder = f"s3://{bucket}/details"
-    models = {"live": pairs("1 a"), "new": pairs("1 b")}
-    details(truth=pairs("1 a"), predictions=models, to=folder)
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(storage, "copy_file", dying)
-        details(truth=pairs("1 b"), predictions=models, to=folder)
-    assert "is not whole" in command("query", folder, "from cells").stderr
-
-    found = details(truth=pairs("1 b"), predictions=models, to=folder)
-    assert found.flips.collect()["change"].to_list() == ["fixed", "fixed"]
-    assert query(folder, "select change from flips") == [("fixed",), ("fixed",)]
-
-
 def test_each_bucket_is_asked_in_its_own_region(s3, monkeypatch):
     class Regions(BaseHTTPRequestHandler):
         """Each bucket is named after its region, and S3's answer to any other is a redirect."""
@@ -162,17 +118,6 @@ def test_a_listing_goes_past_1000_objects(s3, bucket):
     assert len(find_files("truth", f"s3://{bucket}/truth").ready) == 1005
 
 
-def test_an_absent_prefix_is_an_input_error(bucket):
-    with pytest.raises(InputError, match="there are no files"):
-        evaluate(truth=f"s3://{bucket}/no", predictions=f"s3://{bucket}/no")
-
-
-def test_a_missing_bucket_is_nothing_to_wait_for(s3):
-    with pytest.raises(InputError, match="there is no bucket s3://absent") as refusal:
-        evaluate(truth="s3://absent/truth")
-    assert not isinstance(refusal.value, NotReadyError)
-
-
 def test_objects_that_mark_folders_are_no_data_and_a_double_slash_is_named(s3, bucket):
     for key in ("t", "t/d=1", "t/d=2/"):
         s3.put_object(Bucket=bucket, Key=key)
@@ -183,20 +128,37 @@ def test_objects_that_mark_folders_are_no_data_and_a_double_slash_is_named(s3, b
         read_pairs(f"s3://{bucket}/t")
 
 
-def test_a_delta_table_is_read_by_its_log(bucket):
-    for topic in ("old", "new"):
-        rows, options = pairs(f"1 {topic}").with_columns(d=1), {"allow_http": "true"}
-        table = f"s3://{bucket}/t"
-        write_deltalake(table, rows, partition_by="d", mode="overwrite", storage_options=options)
-    assert read_pairs(table) == [{"article_id": "1", "topic": "new"}]
+def test_rights_that_end_at_a_prefix_are_enough_to_wait_and_to_read(s3, bucket, monkeypatch):
+    class OnlyThePrefix(BaseHTTPRequestHandler):
+        def do_GET(self):
+            path = unquote(self.path)
+            status, headers, body = 403, {"Content-Length": "0"}, b""
+            if path.startswith(f"/{bucket}/data") or "prefix=data" in path:
+                asked = {key: self.headers[key] for key in ("Authorization", "Range")}
+                answer = requests.request(self.command, moto + self.path, headers=asked)
+                status, headers, body = answer.status_code, answer.headers, answer.content
+            self.send_response(status)
+            for header in headers.items():
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(body)
+
+        do_HEAD = do_GET  # noqa: N815
+
+    moto = s3.meta.endpoint_url
+    with serving(OnlyThePrefix) as url:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", url)
+        with pytest.raises(NotReadyError):
+            read_pairs(f"s3://{bucket}/data")
+        s3.put_object(Bucket=bucket, Key="data/0.csv", Body=b"article_id,topic\n1,a\n")
+        assert read_pairs(f"s3://{bucket}/data") == [{"article_id": "1", "topic": "a"}]
 
 
-def test_an_interrupted_upload_does_not_make_a_run_look_whole(bucket, tmp_path, monkeypatch):
-    def interrupted(*_):
-        raise KeyboardInterrupt
-
-    (tmp_path / "runs.parquet").write_bytes(b"PAR1")
-    monkeypatch.setattr(shutil, "copyfileobj", interrupted)
-    with pytest.raises(KeyboardInterrupt):
-        storage.move_folder(tmp_path, f"s3://{bucket}/run", last="runs.parquet")
-    assert not storage.is_file(f"s3://{bucket}/run/runs.parquet")
+def test_a_delta_table_at_an_endpoint_is_read_with_a_profile(bucket, tmp_path, monkeypatch):
+    write_deltalake(f"s3://{bucket}/t", pairs("1 a"), storage_options={"allow_http": "true"})
+    (tmp_path / "keys").write_text("[desk]\naws_access_key_id=a\naws_secret_access_key=b\n")
+    monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", str(tmp_path / "keys"))
+    monkeypatch.setenv("AWS_PROFILE", "desk")
+    monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+    monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
+    assert command("check", write_config(tmp_path, truth=f"s3://{bucket}/t")).exit_code == 0

@@ -8,8 +8,8 @@ from datetime import date
 from threading import Event, Lock
 
 from tagscore.configs.model import Config, Notify
-from tagscore.outputs import webhook
-from tagscore.outputs.alerts import OpenAlert
+from tagscore.outputs.notifications import services, webhook
+from tagscore.outputs.notifications.alerts import OpenAlert
 from tagscore.outputs.outcome import Outcome
 from tagscore.outputs.published import Published
 from tagscore.outputs.summary.checks import other_checks
@@ -40,14 +40,14 @@ def _tell_outcome(config: Config, notify: Notify, as_of: date, outcome: Outcome)
         lines = outcome.faults[:_MOST_LINES]
         if untold := len(outcome.faults) - len(lines):
             lines.append(f"And {untold:,} more.")
-        webhook.post(notify, "\n".join([f"{subject}: needs a look", *lines, link]))
+        _post(notify, "\n".join([f"{subject}: needs a look", *lines, link]))
     elif (failed_on := alert.failed_on()) and alert.is_ended_by(as_of):
         run = Published(outcome.stored)
         if run.about["open_incidents"]:
             return
         state = "no gate failed, but the numbers are in doubt" if run.doubts.height else "all clear"
         lines = [f"{subject}: {state}", *_all_clear(outcome, run, failed_on), link]
-        if webhook.post(notify, "\n".join(lines)):
+        if _post(notify, "\n".join(lines)):
             alert.close()
 
 
@@ -67,7 +67,8 @@ def notifying_failure(config: Config, as_of: date, attempt_id: str = "") -> Iter
     if config.notify is None:
         yield
         return
-    webhook.check_url(config.notify)
+    check = services.check_url if config.notify.service == "apprise" else webhook.check_url
+    check(config.notify)
     attempt_id = attempt_id or uuid.uuid4().hex
     in_turn, told = Lock(), Event()
 
@@ -98,7 +99,12 @@ def tell_failure(config: Config, as_of: date, cause: str, attempt_id: str) -> No
     alert = OpenAlert(config)
     if config.notify and alert.told_of() != attempt_id:
         text = f"{_subject(config, as_of)}: the run failed\n{cause}"
-        alert.open(as_of, attempt_id if webhook.post(config.notify, text) else "")
+        alert.open(as_of, attempt_id if _post(config.notify, text) else "")
+
+
+def _post(notify: Notify, text: str) -> bool:
+    post = services.post if notify.service == "apprise" else webhook.post
+    return post(notify, text)
 
 
 def _subject(config: Config, as_of: date) -> str:

@@ -1,5 +1,6 @@
 """Posts a message. The webhook's URL is a secret, so no library's error text may pass through."""
 
+import html
 import logging
 import os
 import re
@@ -61,9 +62,15 @@ def post(notify: Notify, text: str) -> bool:
 
 
 def _message(notify: Notify, text: str) -> dict[str, str | bool]:
-    """Any webhook may lead to a chat. A zero-width space keeps users' text from mentioning."""
-    text = re.sub(r"(?<!\w)@(?=\w)", "@\u200b", text)
     if notify.service == "slack":
-        escaped = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-        return {"text": escaped, "mrkdwn": False}
-    return {"text": re.sub(r"<(?=\S)", "<\u200b", text)}
+        return {"text": html.escape(_without_mentions(text), quote=False), "mrkdwn": False}
+    return {"text": without_markup(text)}
+
+
+def without_markup(text: str) -> str:
+    """Any URL may lead to a chat. Zero-width spaces keep users' text from being a tag or a link."""
+    return re.sub(r"(<(?=\S)|\](?=\())", "\\1\u200b", _without_mentions(text))
+
+
+def _without_mentions(text: str) -> str:
+    return re.sub(r"(?<!\w)@(?=\w)", "@\u200b", text)

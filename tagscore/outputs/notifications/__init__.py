@@ -1,0 +1,1 @@
+"""Tells people of faults, and of their end."""

@@ -1,0 +1,134 @@
+"""`sql` inputs, from a real PostgreSQL."""
+
+import polars as pl
+import pytest
+
+from tagscore import InputError, RunError
+from tagscore.configs.errors import NotReadyError
+from tagscore.inputs.discover import queries
+from tests.support import (
+    Tags,
+    assert_same_numbers,
+    command,
+    evaluate_quickly,
+    free_port,
+    pairs,
+    read_pairs,
+    write_config,
+)
+
+TAGS = Tags.random(0)
+URL = "TAGSCORE_POSTGRES_URL"
+
+
+def asking(sql):
+    return {"sql": sql, "url_env": URL}
+
+
+def test_every_kind_of_change_equals_a_run_from_scratch(database, tmp_path, daily_shards):
+    rows, settings = TAGS.tables["truth"].drop("date"), TAGS.write(tmp_path)
+
+    def check(expected):
+        truth = database.store("truth", expected)
+        report = evaluate_quickly(**settings | {"truth": truth}, output=tmp_path / "out")
+        assert_same_numbers(report, evaluate_quickly(**TAGS.tables | {"truth": expected}))
+        return report.runs.select("shards", "shards_reused").row(0)
+
+    check(rows[1:])
+    assert check(rows) == (3, 2)
+    assert check(rows.reverse()) == (3, 3)
+    check(rows.filter(pl.col("topic") != "t00"))
+
+
+def test_the_same_rows_are_no_change(database, tmp_path):
+    inputs = {name: database.store(name, rows) for name, rows in TAGS.tables.items()}
+    first, second = (evaluate_quickly(**inputs, output=tmp_path) for _ in range(2))
+    assert second.runs.select("shards", "shards_reused").row(0) == (1, 1)
+    assert_same_numbers(first, second)
+    assert not [
+        file for file in tmp_path.rglob("*") if file.is_file() and b"hunter2" in file.read_bytes()
+    ]
+    assert "hunter2" not in second.runs["config"].item()
+
+
+def test_all_queries_see_one_moment(database, monkeypatch):
+    def export_and_change(*arguments, export=queries._export):
+        file = export(*arguments)
+        database.ask("update tags set topic = topic || '!'")
+        return file
+
+    tags = database.store("tags", pairs("1 a"))
+    monkeypatch.setattr(queries, "_export", export_and_change)
+    assert evaluate_quickly(truth=tags, predictions=tags, topics=tags).value("micro_f1") == 1
+
+
+def test_its_own_types_are_read(database):
+    one = "00000000-0000-0000-0000-000000000001"
+    sql = f"select '{one}'::uuid id, array['a', 'b'] topic, array[0.70, 0.2] score -- numeric\n;"
+    found = read_pairs(asking(sql), article="id")
+    assert [(row["article_id"], row["topic"], row["score"]) for row in found] == [
+        (one, "a", 0.7),
+        (one, "b", 0.2),
+    ]
+
+
+def test_a_check_lists_the_fault_of_each_query(database, tmp_path):
+    table = database.store("tags", pairs("1 a"))["sql"].split()[-1]
+    models = {
+        "writes": f"delete from {table} returning *",
+        "twice": "select 1 as a, 2 as a",
+        "other": "select 1 as article_id, 'a' as tag",
+    }
+    predictions = {name: asking(sql) for name, sql in models.items()}
+    shown = command("check", write_config(tmp_path, truth=asking("selec"), predictions=predictions))
+    assert shown.exit_code == 2, shown.output
+    for key in ("truth", *(f"predictions.{name}" for name in models)):
+        assert f"{key}.sql" in shown.stderr
+    with pytest.raises(InputError, match="read-only"):
+        read_pairs(predictions["writes"])
+    assert database.ask("select count(*) from tags") == [(1,)]
+
+
+@pytest.mark.parametrize(
+    "midway", ["(1 / (i - 300000))", "pg_terminate_backend(pg_backend_pid())", "pg_sleep(5)"]
+)
+def test_a_query_that_fails_or_stalls_midway_publishes_nothing(
+    midway, database, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(queries, "SILENCE_SECONDS", 2)
+    topic = f"case when i = 300000 then {midway}::text else repeat('a', 100) end"
+    sql = f"select i as article_id, {topic} as topic from generate_series(1, 300001) as i"
+    with pytest.raises(RunError, match="nothing is published"):
+        evaluate_quickly(truth=asking(sql), output=tmp_path)
+    assert not (tmp_path / "runs").exists()
+
+
+def test_no_rows_are_waited_for(database):
+    with pytest.raises(NotReadyError, match="gives no rows"):
+        read_pairs(asking("select 1 as article_id, 'a' as topic where false"))
+
+
+@pytest.mark.parametrize("password", ["hunter2", "hun/ter2", "hunter2%zz"])
+def test_a_password_is_not_shown(password, tmp_path, monkeypatch):
+    url = f"postgresql://tester:{password}@127.0.0.1:{free_port()}/cms"
+    monkeypatch.setenv(URL, url.replace("tester:hun/", "127.0.0.1:hun/"))
+    for truth in (asking("select 1"), {"sql": "select 1", "url_env": url}, url):
+        shown = command(
+            "evaluate", write_config(tmp_path, truth=truth), "--no-prefect", "--verbose"
+        )
+        assert shown.exit_code in (1, 2)
+        assert "truth" in shown.stderr and "ter2" not in shown.output
+
+
+@pytest.mark.parametrize(
+    "truth", [{"sql": "select 1"}, {"path": "a", "table": "b"}, {"article": "id"}]
+)
+def test_an_input_has_one_origin(truth):
+    with pytest.raises(InputError, match="needs either `path`"):
+        evaluate_quickly(truth=truth)
+
+
+def test_a_path_overrides_a_query(tmp_path):
+    config = write_config(tmp_path, truth=asking("select 1"), predictions=asking("select 1"))
+    report = evaluate_quickly(config=config, truth=pairs("1 a"), predictions=pairs("1 a"))
+    assert report.value("micro_f1") == 1
