@@ -43,7 +43,7 @@ def test_a_fault_names_its_place(text, message, tmp_path):
 
 
 def test_credentials_in_a_url_are_refused_and_not_repeated(tmp_path):
-    with pytest.raises(InputError, match="AWS environment") as refusal:
+    with pytest.raises(InputError, match="go in the environment") as refusal:
         load(tmp_path, "output: s3://key:hunter2@bucket/out")
     assert "hunter2" not in str(refusal.value)
 
