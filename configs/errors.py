@@ -52,6 +52,11 @@ def suggest(given: str, allowed: Iterable[str]) -> str:
 
 def some(names: Iterable[str], limit: int = 5) -> str:
     """The first few names, and how many more there are."""
-    listed = list(names)
+    listed = list(map(as_name, names))
     rest = f" and {len(listed) - limit:,} more" if len(listed) > limit else ""
     return ", ".join(listed[:limit]) + rest
+
+
+def as_name(text: str) -> str:
+    """In quotes, if a comma would else make two names of it in a list."""
+    return f'"{text}"' if "," in text and '"' not in text else text

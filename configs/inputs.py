@@ -45,7 +45,7 @@ class Origin(Section):
     """Where rows come from: files, a table of an Iceberg catalog, or a query of PostgreSQL."""
 
     path: Location | None = None
-    catalog: Name | None = None
+    catalog: Annotated[str, Field(pattern=r"^[\w .-]+$")] | None = None
     table: Name | None = None
     sql: Name | None = None
     url_env: VariableName | None = None

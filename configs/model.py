@@ -404,9 +404,15 @@ def name_models(predictions: Any) -> dict[str, Any]:
     """The `predictions` key as a mapping of models: one bare input is the model "model"."""
     if predictions is None:
         return {}
-    if isinstance(predictions, dict) and not any(keys <= predictions.keys() for keys in ORIGINS):
+    if isinstance(predictions, dict) and not _is_one_input(predictions):
         return dict(predictions)
     return {ONLY_MODEL: predictions}
+
+
+def _is_one_input(given: dict[str, Any]) -> bool:
+    """A model may be called "sql" or "table", so one such key alone does not tell."""
+    is_a_query = re.match(r"(?i)\s*(select|with)\s", str(given.get("sql")))
+    return bool(is_a_query) or any(keys <= given.keys() for keys in ORIGINS)
 
 
 def config_key(source: str) -> str:

@@ -1,5 +1,6 @@
 """Faults of a config that lie between its keys: one names or needs what another does not have."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 
@@ -95,6 +96,14 @@ def _check_gate(place: str, gate: Gate, config: Config) -> Iterator[str]:
     if gate.slice == RECENT and config.dates:
         windows = list(config.dates.windows(date.today()))
         yield from _require(f"{place}.slice_value", gate.slice_value, windows)
+    if config.dates and gate.slice_value and (columns := config.crosses.get(gate.slice)):
+        windows = list(config.dates.windows(date.today()))
+        for column, value in zip(
+            columns, re.findall(r"(?:\\.|[^/])+", gate.slice_value), strict=False
+        ):
+            # Another value may be of a user's column that is named like the windows.
+            if column.name == RECENT and re.fullmatch(r"last_\d+d", value):
+                yield from _require(f"{place}.slice_value", value, windows)
 
 
 def _check_history(place: str, gate: Gate, config: Config) -> Iterator[str]:

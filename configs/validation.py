@@ -3,6 +3,7 @@
 Each fault is noted and then put out of the way, until what is left is valid.
 """
 
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -94,7 +95,7 @@ def explain(fault: Any) -> str:
     if (
         fault["type"] != "value_error"
         and isinstance(given, str | int | float)
-        and "://" not in str(given)
+        and not re.search("://|password", str(given))  # a secret, in the wrong key
     ):
         message += f', not "{given}"'
     return f"{place}: {message}" if place else message

@@ -135,14 +135,14 @@ METRICS = [
     Metric(
         "hamming_invented",
         "Hamming loss, invented",
-        "The part of Hamming loss that comes from invented tags.",
+        "The part of Hamming loss that comes from false positives (invented tags).",
         False,
         _share_of_cells(fp),
     ),
     Metric(
         "hamming_missed",
         "Hamming loss, missed",
-        "The part of Hamming loss that comes from missed tags.",
+        "The part of Hamming loss that comes from false negatives (missed tags).",
         False,
         _share_of_cells(fn),
     ),
@@ -157,14 +157,14 @@ METRICS = [
     Metric(
         "false_positive_rate",
         "False-positive rate",
-        "Invented tags as a share of all that could have been invented.",
+        "False positives (invented tags) as a share of all that there could have been.",
         False,
         pooled(fp, LISTED - tp - fn),
     ),
     Metric(
         "false_negative_rate",
         "False-negative rate",
-        "Share of true tags that are missed.",
+        "Share of true tags that are false negatives (missed).",
         False,
         pooled(fn, tp + fn),
     ),

@@ -10,6 +10,8 @@ import polars as pl
 from tagscore.configs.errors import InputError
 from tagscore.configs.load import load_config
 from tagscore.flows.pipeline import run_pipeline
+from tagscore.outputs.store import REPORT, published_runs
+from tagscore.runtime import storage
 from tagscore.runtime.jobs import Runner
 from tagscore.runtime.log import log
 from tagscore.runtime.storage import telling_of_a_full_disk
@@ -53,7 +55,7 @@ def make_demo(folder: Path, today: date) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         config.write_bytes((Path(__file__).parent / "configs" / "newsroom.yaml").read_bytes())
     write_archive(folder, today)
-    settings = load_config(config, report=False)
+    settings = load_config(config)
     for age in range(_NIGHTS - 1, 0, -1):
         run_pipeline(settings, today - timedelta(days=age), Runner(None))
     return config
@@ -111,3 +113,10 @@ def _pairs(ids: pl.Series, scores: Matrix) -> pl.DataFrame:
     rows, columns = np.nonzero(scores >= 0.02)
     kept = scores[rows, columns].astype(np.float32)
     return pl.DataFrame({"article_id": ids.gather(rows), "topic": _TOPICS[columns], "score": kept})
+
+
+def bad_nights_report(config: Path, today: date) -> str | None:
+    """The page of the day on which the candidate failed, unless an edited config kept none."""
+    day = today - timedelta(days=_BAD_NIGHT)
+    runs = (run for run in reversed(published_runs(load_config(config).output)) if run.as_of == day)
+    return next(filter(storage.is_file, (f"{run.folder}/{REPORT}" for run in runs)), None)

@@ -21,7 +21,7 @@ compiling.plain_items_left = -1  # tiny archives are counted by the same code as
 
 SERVICES = {"postgres_server", "prefect_server", "cluster", "s3", "store", "chromium"}  # fixtures
 
-pytest_plugins = ["tests.emulators"]
+pytest_plugins = ["tests.browser", "tests.emulators"]
 
 
 def pytest_addoption(parser):

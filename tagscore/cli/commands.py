@@ -35,7 +35,10 @@ if TYPE_CHECKING:
     from tagscore.outputs.outcome import Outcome
 
 app = typer.Typer(
-    help="Evaluate multilabel taggers on archives of any size.",
+    help="Evaluate multilabel classifiers (taggers) against ground truth, on archives of any size: "
+    "precision, recall and F1, with confidence intervals and significance tests. An article is any "
+    "item, such as a product or an image, and a topic is any label.",
+    rich_markup_mode=None,  # whose panels would give every flag the type <bool>
     epilog="Exit codes: 0 done, 1 the run failed, 2 bad config or input, 3 a gate failed.",
     no_args_is_help=True,
     add_completion=False,
@@ -72,7 +75,7 @@ def init(
     articles: Articles = None,
     topics: Topics = None,
 ) -> None:
-    """Look at the start of your files, and write a config that reads them."""
+    """Write a config that reads your files. It looks at their start."""
     from tagscore.outputs.terminal import say
     from tagscore.starter.writing import write_config
 
@@ -120,7 +123,10 @@ def evaluate(
     no_prefect: NoPrefect = False,
     verbose: Verbose = False,
 ) -> None:
-    """Run one evaluation and publish its tables."""
+    """Score predictions against ground truth, and publish the results.
+
+    It counts true positives (right tags), false positives (invented) and false negatives (missed).
+    """
     inputs = _inputs(predictions, truth=truth, articles=articles, topics=topics)
     flags = inputs | {"output": output, "memory": memory, "notify": "false" if no_notify else None}
     overrides = {key: value for key, value in flags.items() if value is not None}
@@ -222,13 +228,15 @@ def demo(
     no_prefect: NoPrefect = False,
     verbose: Verbose = False,
 ) -> None:
-    """Make a small synthetic news archive, and evaluate two taggers on it night by night."""
-    from tagscore.demo import make_demo
+    """Evaluate two taggers on a synthetic archive, night by night."""
+    from tagscore.demo import bad_nights_report, make_demo
     from tagscore.outputs.terminal import say
 
     with working(verbose):
         config = make_demo(folder, date.today())
     _evaluate(config, {}, date.today(), "text", no_prefect, verbose)
+    if page := bad_nights_report(config, date.today()):
+        say(f"The report of the candidate's bad night is {page.removeprefix(f'{Path.cwd()}/')}")
     say(f"\nThis archive is synthetic. Edit {config}, then run: tagscore evaluate {config}")
 
 
@@ -247,7 +255,7 @@ def query(
     sql: Annotated[str, Argument(help='Such as "select * from latest_topics".')],
     format: Annotated[Literal["table", "csv", "json"], Option(help="How to print it.")] = "table",
 ) -> None:
-    """Run SQL over the tables and views of all published runs, or over details."""
+    """Run SQL over all published runs, or over details."""
     from tagscore.configs.section import locate
     from tagscore.outputs import terminal
     from tagscore.outputs.query import query_folder
@@ -279,7 +287,7 @@ def baselines(
     no_prefect: NoPrefect = False,
     verbose: Verbose = False,
 ) -> None:
-    """Train the textbook taggers, and write their predictions for `evaluate` to score."""
+    """Train the textbook taggers. `evaluate` can score their predictions."""
     from tagscore.outputs.terminal import say, show_grid
     from tagscore.runtime.jobs import Runner
 

@@ -26,7 +26,7 @@ def details(
     until: Until = None,
     verbose: Verbose = False,
 ) -> None:
-    """Write every judged article and cell behind a run's numbers, for `query` to read."""
+    """Write every article and cell behind the numbers. `query` reads them."""
     from tagscore.drilldown.details import write_details
     from tagscore.outputs.terminal import say
     from tagscore.results.words import count
@@ -48,7 +48,7 @@ def explain(
     format: Annotated[Format, Option(help="How to print what it finds.")] = "text",
     verbose: Verbose = False,
 ) -> None:
-    """Find the kinds of article on which a model is weak, or loses to another."""
+    """Find the kinds of article on which a model is weak, or loses."""
     from tagscore.drilldown.explain import explain_models
     from tagscore.drilldown.explanation import summary_of
     from tagscore.outputs.summary.formats import as_markdown
@@ -85,7 +85,7 @@ def audit(
     until: Until = None,
     verbose: Verbose = False,
 ) -> None:
-    """Draw the articles that editors should check, by default from the last seven days."""
+    """Draw a sample for editors to label. By default it is of the last seven days."""
     from tagscore.editors.audit import Draw, write_audit
     from tagscore.flows.checking import load_checked
 
@@ -107,7 +107,7 @@ def suspects(
     until: Until = None,
     verbose: Verbose = False,
 ) -> None:
-    """List the likeliest errors in the ground truth: tags that it lacks, or has by mistake."""
+    """List the likeliest errors in the ground truth. It lacks those tags, or has them wrongly."""
     from tagscore.editors.suspects import write_suspects
 
     with working(verbose):

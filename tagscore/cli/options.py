@@ -26,10 +26,12 @@ Until = Annotated[datetime | None, date_option("The last day of articles to take
 
 # A list notices when a flag is repeated.
 Paths = list[str] | None
-Truth = Annotated[Paths, path_option("True (article_id, topic) pairs: a file, folder or glob.")]
+Truth = Annotated[
+    Paths, path_option("Ground truth, as (article_id, topic) pairs: a file, folder or glob.")
+]
 Predictions = Annotated[
     Paths,
     path_option("A model's pairs, with or without a score. Repeat it for more.", "[NAME=]PATH"),
 ]
-Topics = Annotated[Paths, path_option("The vocabulary.")]
+Topics = Annotated[Paths, path_option("The vocabulary: every label.")]
 Articles = Annotated[Paths, path_option("The articles, and columns to slice by.")]

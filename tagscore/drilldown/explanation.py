@@ -16,7 +16,7 @@ from tagscore.inputs.days import Days
 from tagscore.metrics.intervals import FEWEST_ARTICLES
 from tagscore.outputs.summary.formats import as_markdown, as_text
 from tagscore.outputs.summary.parts import Note, Section, Summary
-from tagscore.results.words import count, listed, number
+from tagscore.results.words import count, listed, listed_names, number
 
 Row = dict[str, Any]
 
@@ -114,7 +114,7 @@ def _scope(config: Config, days: Days, choice: Choice, articles: int) -> list[st
     names = list(dict.fromkeys(each.column.column for each in choice.searched))
     lines = [
         f"Searched {count(articles, 'judged article')}{span}, "
-        f"{'weighted' if config.weight else 'unweighted'}, by {listed(names)}"
+        f"{'weighted' if config.weight else 'unweighted'}, by {listed_names(names)}"
         f"{', alone and in pairs' if len(names) > 1 else ''}.",
         f"A group is named if it has {FEWEST_ARTICLES} articles or more, and falls short by at "
         f"least {SMALLEST_LOSS} in F1, beyond noise.",

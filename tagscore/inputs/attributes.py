@@ -94,9 +94,12 @@ def _find_owner(config: Config, sources: dict[str, Source], name: str, key: str)
         if not _has_column(source, name):
             continue
         if lacking := _files_without(source, name):
+            remedy = "Add it there"
+            if source.listed[lacking[0].path].table:
+                remedy = "Name the table as `articles` too, so that the column is read"
             raise InputError(
                 f'{key}: {lacking[0].path} has no "{name}", which other files of '
-                f"{source.name} have. Add it there."
+                f"{source.name} have. {remedy}."
             )
         return source
     if ARTICLES in sources and not sources[ARTICLES].filled_files:

@@ -25,9 +25,10 @@ def require_column(name: str, columns: Collection[str], file: str, key: str) -> 
     found = find_column(name, columns, file)
     if found is None:
         remedy = f"{did_you_mean(name, columns)}Name the right one in the config, as {key}."
-        if key.endswith(".article"):
+        is_a_query = file == f"{key.rpartition('.')[0]}.sql"
+        if key.endswith(".article") and not is_a_query:
             remedy += " If it has no ids, set numbered_rows: true."
-        if len(columns) == 1 or "Unnamed: 1" in columns:
+        if (len(columns) == 1 or "Unnamed: 1" in columns) and not is_a_query:
             remedy += " If that is a title, remove it, to have the header on the first line."
         raise InputError(f'{file} has no column "{name}" (it has {some(columns, 12)}). {remedy}')
     return found

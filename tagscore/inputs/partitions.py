@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import compress, permutations
 
@@ -63,8 +64,9 @@ def check_arrivals(
         if config.missing_partitions == "error":
             lacking[name] |= set(empty_partitions(source, config.dates, due[name]))
 
-    truth = [sources[TRUTH]] if config.truth else []
-    for source, other in permutations(sources.values(), 2):
+    laid_out = {name: _in_todays_layout(source) for name, source in sources.items()}
+    truth = [laid_out[TRUTH]] if config.truth else []
+    for source, other in permutations(laid_out.values(), 2):
         if source.name == TRUTH and config.is_sampled:  # nobody need have audited that partition
             continue
         # A key that only models have, like the date of scoring, says nothing of their articles.
@@ -75,7 +77,11 @@ def check_arrivals(
             days = due[source.name] & due[other.name]
             arrived = _names(_partitions_within(source.files, config.dates, days), keys)
             expected = _names(_partitions_within(other.files, config.dates, days), keys)
-            lacking[source.name] |= {expected[name] for name in expected.keys() - arrived}
+            absent = expected.keys() - arrived
+            if source is not sources[source.name]:  # its older files may hold any but later dates
+                first = min(arrived, default="")
+                absent = {name for name in absent if name > first and re.search(r"=\d", name)}
+            lacking[source.name] |= {expected[name] for name in absent}
 
     missing = {name: sorted(names, reverse=True) for name, names in lacking.items() if names}
     if missing and config.missing_partitions == "error":
@@ -84,6 +90,12 @@ def check_arrivals(
             + ".\nWait for the data, or set missing_partitions: warn to evaluate without it."
         )
     return missing
+
+
+def _in_todays_layout(source: Source) -> Source:
+    """Without the files that its table wrote under other partition keys, if it has others too."""
+    files = [file for file in source.files if not source.listed[file.path].is_of_an_older_layout]
+    return replace(source, files=files) if 0 < len(files) < len(source.files) else source
 
 
 def empty_partitions(source: Source, dates: Dates | None, days: Days) -> list[str]:

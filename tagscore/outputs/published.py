@@ -92,8 +92,9 @@ class Published:
 
     @cached_property
     def incidents(self) -> pl.DataFrame:
-        """Those that the summary tells of."""
+        """Those that the summary tells of, the open ones first. Each has its `number` in that."""
         rows = self.scan("incidents").collect()
+        rows = rows.sort(pl.col("status") != "open", maintain_order=True).with_row_index("number")
         return rows.clear() if "shift" in self.config.accept_findings else rows
 
     @property

@@ -27,9 +27,9 @@ TOPIC: Columns = {"topic": (TEXT, "The topic, after aliases.")}
 TOPIC_NAME: Columns = {"topic_name": (TEXT, "The topic's name in `topics`, if it has one.")}
 DIRECTION: Columns = {"higher_is_better": (FLAG, "Null if neither direction is better.")}
 COUNTS: Columns = {
-    "tp": (WHOLE, "Tags that are true and predicted."),
-    "fp": (WHOLE, "Invented tags: predicted but not true."),
-    "fn": (WHOLE, "Missed tags: true but not predicted."),
+    "tp": (WHOLE, "True positives: right tags, both true and predicted."),
+    "fp": (WHOLE, "False positives: invented tags, predicted but not true."),
+    "fn": (WHOLE, "False negatives: missed tags, true but not predicted."),
 }
 ESTIMATES: Columns = {
     f"estimated_{name}": (
@@ -42,6 +42,9 @@ ESTIMATES: Columns = {
 
 def interval(prefix: str = "") -> Columns:
     return {
-        f"{prefix}{end}": (NUMBER, f"The {end} end of a 95% interval; null if none is sound.")
+        f"{prefix}{end}": (
+            NUMBER,
+            f"The {end} end of a 95% confidence interval; null if none is sound.",
+        )
         for end in ("lower", "upper")
     }

@@ -6,7 +6,7 @@ from tagscore.configs.model import Config
 from tagscore.inputs.inputs import Inputs
 from tagscore.matching.articles import NO_VALUE
 from tagscore.metrics import groups
-from tagscore.metrics.metric import fn, tp, weighted
+from tagscore.metrics.metric import fn, fp, tp, weighted
 from tagscore.metrics.scorecard import Scoring
 from tagscore.results import columns
 from tagscore.results.columns import NUMBER, TEXT, WHOLE
@@ -22,12 +22,15 @@ def _score_groups(config: Config, inputs: Inputs, totals: Totals) -> pl.LazyFram
     for model, counts in sorted(totals.topic_counts.items()):
         if not totals.weight_of(model):
             continue
-        counts = counts.with_columns(support=tp + fn)
+        counts = counts.with_columns(support=tp + fn, predicted=tp + fp)
         for name, grouping in ({"frequency": groups.by_frequency(counts)} | listed).items():
             rows = counts.lazy().join(grouping.lazy(), on="topic")
             rows = scoring.prepare(rows.with_columns(weighted("tp", "fp", "fn")))
             scores = rows.group_by("topic_group").agg(
-                pl.sum("support").cast(WHOLE), topics=pl.len(), **groups.GROUP_METRICS
+                pl.sum("support", "predicted").cast(WHOLE),
+                topics=pl.len(),
+                unused_topics=(pl.col("support") + pl.col("predicted") == 0).sum(),
+                **groups.GROUP_METRICS,
             )
             scores = totals.with_names(scores.sort("topic_group"), "topic_group")
             is_a_topic = name == "branch" and not (config.topics and name in config.topics.groups)
@@ -64,6 +67,8 @@ GROUP_METRICS = Table(
         "micro_f1": (NUMBER, "Likewise."),
         "macro_f1": (NUMBER, "Averaged over the group's topics."),
         "group_name": (TEXT, "For a branch, the name of its top topic, if that has one."),
+        "predicted": (WHOLE, "The topics' predicted tags."),
+        "unused_topics": (WHOLE, "Those of `topics` that are neither true nor predicted."),
     },
     reads=(Config, Inputs, Totals),
     derive=_score_groups,

@@ -101,8 +101,8 @@ COMPARISONS = Table(
         ),
         "beyond_noise": (
             FLAG,
-            "Whether the difference is real, allowing for the number of values in the slice. "
-            "False if there is a `doubt` or no interval.",
+            "Whether it is statistically significant, allowing for the number of values in the "
+            "slice. False if there is a `doubt` or no interval.",
         ),
         "draws": (
             TEXT,
@@ -136,7 +136,7 @@ TOPIC_METRICS = Table(
     values={
         **columns.TOPIC_NAME,
         **columns.COUNTS,
-        "tn": (WHOLE, "Articles where the topic is neither true nor predicted."),
+        "tn": (WHOLE, "True negatives: articles where the topic is neither true nor predicted."),
         "support": (WHOLE, "Articles where the topic is true."),
         "precision": (NUMBER, "Null if the topic is never predicted."),
         "recall": (NUMBER, "Null if the topic is never true."),

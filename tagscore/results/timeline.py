@@ -1,7 +1,5 @@
 """The table `timeline`: a few metrics by the articles' own dates, for each day, week and month."""
 
-from datetime import date, timedelta
-
 import polars as pl
 
 from tagscore.configs.model import ALL, Config
@@ -24,12 +22,8 @@ _METRICS = (
     *("micro_precision", "micro_recall", "micro_f1", "subset_accuracy", "hamming_loss"),
     *("true_cardinality", "tagged_share", "predicted_cardinality"),
 )
-# Each period as Polars writes it, and how long before the last one the first may start.
-_PERIODS = {
-    "day": ("1d", timedelta(days=89)),
-    "week": ("1w", timedelta(weeks=103)),
-    "month": ("1mo", None),
-}
+# Each period as Polars writes it, and how many of them the table has.
+_PERIODS = {"day": ("1d", 90), "week": ("1w", 104), "month": ("1mo", None)}
 
 
 def _draw_timeline(
@@ -40,10 +34,11 @@ def _draw_timeline(
         return None
     calendar = inputs.calendar
     first_day = totals.tallies.watched(calendar.watched).articles_by_day[DAY][0]
-    periods = _list_periods(Days(first_day, calendar.watched.last))
     metrics = [metric for metric in catalog(config) if metric.name in _METRICS]
 
     judged = daily.filter(pl.col(DAY) <= calendar.judged.last, status=JUDGED)
+    filled = (judged if config.truth else daily).select(pl.col(DAY).unique()).collect()[DAY]
+    periods = _list_periods(Days(first_day, calendar.watched.last), filled)
     # These need no listed cells, and one keeps them from being null under a mask.
     watched = daily.with_columns(
         **dict.fromkeys(DAILY_SHAPES.weighted_sums, "articles"),
@@ -66,16 +61,21 @@ def _draw_timeline(
     return rows.with_columns(pl.col("articles").fill_null(0))
 
 
-def _list_periods(days: Days) -> pl.DataFrame:
-    """One row per day and period that the table has it in: day, period, first_day."""
+def _list_periods(days: Days, filled: pl.Series) -> pl.DataFrame:
+    """One row per day and period that the table has it in: day, period, first_day.
+
+    It has the last periods, and the last that have a `filled` day, which may lie further back.
+    """
     every_day = pl.date_range(days.first, days.last, eager=True).to_frame(DAY)
     tables = []
-    for period, (length, reach) in _PERIODS.items():
+    for period, (length, most) in _PERIODS.items():
         rows = every_day.with_columns(
             period=pl.lit(period), first_day=pl.col(DAY).dt.truncate(length)
         )
-        earliest = rows["first_day"][-1] - reach if reach else date.min
-        tables.append(rows.filter(pl.col("first_day") >= earliest))
+        if most:
+            starts = (each.dt.truncate(length).unique().top_k(most) for each in (rows[DAY], filled))
+            rows = rows.filter(pl.col("first_day").is_in(pl.concat(starts).implode()))
+        tables.append(rows)
     return pl.concat(tables)
 
 
@@ -110,7 +110,11 @@ TIMELINE = Table(
     name="timeline",
     key={
         **columns.MODEL,
-        "period": (TEXT, "`day` (the last 90), `week` (the last 104) or `month` (all)."),
+        "period": (
+            TEXT,
+            "`day` (the last 90, and the last 90 with judged articles), `week` (104 likewise) or "
+            "`month` (all).",
+        ),
         "first_day": (DATE, "Of the period. A week starts on Monday."),
         **columns.METRIC,
     },

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from datetime import date
 
+from tagscore.configs.errors import as_name
+
 
 def number(value: float | None) -> str:
     """Three digits that matter: 0.835, 0.00371, 12.4, 1,204."""
@@ -46,6 +48,11 @@ def in_a_sentence(title: str) -> str:
 def listed(names: Sequence[str]) -> str:
     """As in "a, b and c"."""
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def listed_names(names: Sequence[str]) -> str:
+    """Like `listed`, for users' names."""
+    return listed([as_name(name) for name in names])
 
 
 def count(amount: int, noun: str) -> str:

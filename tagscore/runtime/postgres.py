@@ -94,13 +94,14 @@ class Connection:
         answer: Future[T] = Future()
         self._answer: Future[Any] = answer
 
-        def wait_for_it() -> None:
+        def wait_for_it(_: Connection) -> None:
+            """It holds on to the connection, which would crash if it were freed while in use."""
             try:
                 answer.set_result(call())
             except Exception as error:
                 answer.set_exception(error)
 
-        Thread(target=wait_for_it, daemon=True).start()
+        Thread(target=wait_for_it, args=[self], daemon=True).start()
         try:
             return answer.result(seconds)
         except TimeoutError:
@@ -119,3 +120,7 @@ def _redacted(message: str, url: str) -> str:
     for piece in sorted(pieces - {""}, key=len, reverse=True):
         message = message.replace(piece, "***")
     return " ".join(message.split())
+
+
+def quote_name(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'

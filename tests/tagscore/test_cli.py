@@ -2,6 +2,7 @@ import csv
 import io
 import subprocess
 import sys
+from datetime import date, timedelta
 from pathlib import Path
 
 import polars as pl
@@ -25,6 +26,8 @@ def test_the_demo_shows_two_models_two_incidents_and_a_hidden_weak_group(tmp_pat
     assert query(tmp_path / "reports", incidents) == [
         *(("candidate", "all", None, "recovered"), ("live", "German", "football", "open"))
     ]
+    bad_night = next(tmp_path.glob(f"reports/runs/*-for-{date.today() - timedelta(1)}/report.html"))
+    assert str(bad_night) in shown.stdout
     assert '"football" is no longer found' in " ".join(shown.stdout.split())
 
     assert "`tagscore explain` looks for" in " ".join(shown.stdout.split())
@@ -77,3 +80,9 @@ def test_a_wrong_query_lists_what_there_is(archive):
     shown = command("query", archive["output"], "select * from nothing")
     assert shown.exit_code == 2
     assert "latest_topics" in shown.stderr
+
+
+def test_help_has_the_fields_terms_and_gives_a_flag_no_type():
+    shown = " ".join((command("--help").stdout + command("evaluate", "--help").stdout).split())
+    assert "ground truth" in shown and "false positives" in shown
+    assert "<bool>" not in shown and "... " not in shown.partition("Commands:")[2]

@@ -1,4 +1,4 @@
-slice_name: Micro F1 and articles on the last day of each run
+slice_name: Micro F1 and articles on the last day of each run, on all articles
 viz_type: mixed_timeseries
 params:
   x_axis: as_of

@@ -3,7 +3,7 @@ viz_type: table
 params:
   query_mode: raw
   all_columns: [as_of, label, model, topics, support, micro_f1, macro_f1]
-  order_by_cols: ['["micro_f1", true]', '["label", true]']
+  order_by_cols: ['["as_of", false]', '["micro_f1", true]', '["label", true]']
   row_limit: 100
   allow_render_html: false
   show_cell_bars: false

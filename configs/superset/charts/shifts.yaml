@@ -1,9 +1,11 @@
 slice_name: What broke, likeliest cause first
 viz_type: table
 params:
-  query_mode: raw
-  all_columns: [as_of, model, message]
-  order_by_cols: ['["position", true]', '["model", true]']
+  # A row is in the dataset once for each choice of the filters that shows it, and here once in all.
+  query_mode: aggregate
+  groupby: [as_of, model, message]
+  timeseries_limit_metric: first_place
+  order_desc: false
   row_limit: 1000
   allow_render_html: false
   show_cell_bars: false

@@ -1,4 +1,4 @@
-slice_name: Micro F1 by the articles' day, up to the chosen date (95% band)
+slice_name: Micro F1 on all articles, by their day, up to the chosen date (95% band)
 viz_type: mixed_timeseries
 params:
   # A mixed chart, because the plain line chart drops a band once its axis leaves out zero.

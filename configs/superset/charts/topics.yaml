@@ -2,8 +2,8 @@ slice_name: Costliest topics, in the chosen slice
 viz_type: table
 params:
   query_mode: raw
-  all_columns: [as_of, topic, model, cost, support, fn, fp, f1]
-  order_by_cols: ['["cost", false]', '["topic", true]']
+  all_columns: [as_of, part, topic, model, cost, support, fn, fp, f1]
+  order_by_cols: ['["as_of", false]', '["cost", false]', '["topic", true]']
   row_limit: 100
   allow_render_html: false
   show_cell_bars: false

@@ -8,13 +8,14 @@ metadata:
   filter_bar_orientation: HORIZONTAL
   native_filter_configuration:
     # A filter acts on each chart whose dataset has its column.
-    # Several configs can share a schema, so exactly one name is always chosen.
+    # None is required, since "Clear all" would then blank every chart. Without a choice, tables
+    # start with the latest date, and lines are of the latest run and of all articles.
     - id: NATIVE_FILTER-name
       type: NATIVE_FILTER
       name: Config name
       filterType: filter_select
       targets: [{column: {name: name}, datasetUuid: ba590ebf-cbd8-5e57-a045-5c44f4206e2f}]
-      controlValues: {defaultToFirstItem: true, sortAscending: true, enableEmptyFilter: true, multiSelect: false, creatable: false}
+      controlValues: {defaultToFirstItem: true, sortAscending: true, multiSelect: false, creatable: false}
       requiredFirst: true
       defaultDataMask: {extraFormData: {}, filterState: {}}
       cascadeParentIds: []
@@ -24,7 +25,7 @@ metadata:
       name: Date
       filterType: filter_select
       targets: [{column: {name: night}, datasetUuid: ba590ebf-cbd8-5e57-a045-5c44f4206e2f}]
-      controlValues: {sortAscending: false, enableEmptyFilter: true, multiSelect: false, creatable: false}
+      controlValues: {sortAscending: false, multiSelect: false, creatable: false}
       defaultDataMask:
         extraFormData: {filters: [{col: night, op: IN, val: [latest]}]}
         filterState: {value: [latest], label: latest}
@@ -44,7 +45,7 @@ metadata:
       name: Slice
       filterType: filter_select
       targets: [{column: {name: part}, datasetUuid: 8997d40f-ca37-585a-b3e0-e00898b02888}]
-      controlValues: {searchAllOptions: true, sortAscending: true, enableEmptyFilter: true, multiSelect: false, creatable: false}
+      controlValues: {sortAscending: true, multiSelect: false, creatable: false}
       defaultDataMask:
         extraFormData: {filters: [{col: part, op: IN, val: [all articles]}]}
         filterState: {value: [all articles], label: all articles}
@@ -53,7 +54,25 @@ metadata:
 position:
   DASHBOARD_VERSION_KEY: v2
   ROOT_ID: {id: ROOT_ID, type: ROOT, children: [GRID_ID]}
-  GRID_ID: {id: GRID_ID, type: GRID, children: [ROW-days, ROW-verdict, ROW-weak, ROW-more, ROW-runs]}
+  GRID_ID: {id: GRID_ID, type: GRID, children: [ROW-faults, ROW-days, ROW-verdict, ROW-models, ROW-weak, ROW-more, ROW-runs]}
+
+  ROW-faults:
+    id: ROW-faults
+    type: ROW
+    children: [CHART-doubts, CHART-incidents]
+    meta: {background: BACKGROUND_TRANSPARENT}
+  CHART-doubts:
+    id: CHART-doubts
+    type: CHART
+    children: []
+    parents: [ROOT_ID, GRID_ID, ROW-faults]
+    meta: {chartId: 11, width: 5, height: 32, uuid: 86ebe1af-2172-58f4-87b0-70d4c5cbf2af}
+  CHART-incidents:
+    id: CHART-incidents
+    type: CHART
+    children: []
+    parents: [ROOT_ID, GRID_ID, ROW-faults]
+    meta: {chartId: 12, width: 7, height: 32, uuid: e8ee6f08-3213-57f4-afbf-38a33c849079}
 
   ROW-days:
     id: ROW-days
@@ -90,6 +109,18 @@ position:
     children: []
     parents: [ROOT_ID, GRID_ID, ROW-verdict]
     meta: {chartId: 4, width: 5, height: 42, uuid: 8346df9c-68aa-5ea8-8613-018a3707eebc}
+
+  ROW-models:
+    id: ROW-models
+    type: ROW
+    children: [CHART-comparisons]
+    meta: {background: BACKGROUND_TRANSPARENT}
+  CHART-comparisons:
+    id: CHART-comparisons
+    type: CHART
+    children: []
+    parents: [ROOT_ID, GRID_ID, ROW-models]
+    meta: {chartId: 13, width: 12, height: 40, uuid: 832820b6-497f-5721-9f4e-fdfe603faf66}
 
   ROW-weak:
     id: ROW-weak

@@ -23,8 +23,9 @@ columns:
   - {column_name: shape, type: TEXT}
   - {column_name: value, type: DOUBLE PRECISION}
 metrics:
-  # Blank, rather than a blend, wherever a point would cover several names, slices or models.
-  - {metric_name: F1, expression: case when count(*) = 1 then max(value) end}
+  # Of the chosen slice value, or else of all articles. Blank, rather than a blend, for several names.
+  - metric_name: F1
+    expression: case when count(distinct name) = 1 then (array_agg(value order by slice != 'all'))[1] end
 uuid: 11924505-04fb-5cd1-a398-db0c01179a42
 database_uuid: 135d7737-30d7-59ee-8e6f-55d14fabecba
 version: 1.0.0

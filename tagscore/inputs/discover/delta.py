@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import numpy as np
 import polars as pl
@@ -27,7 +27,8 @@ def live_files(folder: str) -> list[File]:
 
     try:
         if is_remote(folder):
-            table = DeltaTable(folder, storage_options=store_of(folder).delta_options(folder))
+            url = quote(folder, safe="/:@=")
+            table = DeltaTable(url, storage_options=store_of(folder).delta_options(folder))
         else:
             table = DeltaTable(Path(folder).as_uri())
         return _list_files(table, folder)

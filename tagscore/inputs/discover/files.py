@@ -44,9 +44,11 @@ class TableColumns:
     """What a table's log says that its columns are now. Its older files may have others."""
 
     names: list[str]  # but for its partition keys
-    # Iceberg knows a column or field by its id, and may give that another name.
+    # Iceberg may change its partition keys. It knows a field by its id, and may rename it.
+    keys: list[str] = field(default_factory=list)
     names_by_id: dict[int, str] = field(default_factory=dict)
-    ids_by_name: dict[str, int] = field(default_factory=dict)  # for files that have no ids
+    # For files that have no ids: by "PARENT.NAME", with the id of the parent, or else 0.
+    ids_by_name: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,11 @@ class File:
     @property
     def location(self) -> str:
         return self.result.location if self.result else self.path
+
+    @property
+    def is_of_an_older_layout(self) -> bool:
+        """Whether it was written before its table had the partition keys that it has now."""
+        return bool(self.table and not self.partition.keys() >= set(self.table.keys))
 
     def version(self, stamp: str) -> str:
         """A text that changes whenever its rows do, from the stamp of what is at its location."""

@@ -5,7 +5,7 @@ Only the extra `iceberg` brings that, so this module is imported when a table is
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -15,9 +15,11 @@ from pyiceberg.catalog import load_catalog
 from pyiceberg.exceptions import NoSuchNamespaceError, NoSuchTableError, ValidationError
 from pyiceberg.io.pyarrow import PyArrowFile, PyArrowFileIO
 from pyiceberg.manifest import DataFile, FileFormat
+from pyiceberg.partitioning import PartitionField
 from pyiceberg.schema import index_by_id
 from pyiceberg.table import FileScanTask, StaticTable, Table
 from pyiceberg.table.deletion_vector import deletion_vectors_from_puffin_file
+from pyiceberg.table.name_mapping import MappedField
 from pyiceberg.table.puffin import PuffinFile
 from pyiceberg.types import TimestampType, TimestamptzType
 
@@ -56,7 +58,7 @@ def files_in_catalog(key: str, catalog: str, name: str) -> list[File]:
     except Exception as error:  # each kind of catalog has its own
         cause = re.sub(r"\S+://\S+", "***", str(error)).partition("\n")[0]  # URLs hold passwords
         kind = InputError if isinstance(error, ValueError | ImportError) else RunError
-        raise kind(f'{key}.catalog: "{catalog}" cannot be opened. {cause}') from None
+        raise kind(f'{key}: {name} in the catalog "{catalog}" cannot be opened. {cause}') from None
     with _reading(name):
         return _list_files(table, name)
 
@@ -112,12 +114,8 @@ def _list_files(table: Table, name: str) -> list[File]:
     columns = TableColumns(
         names=[each.name for each in table.schema().fields],
         names_by_id={number: each.name for number, each in fields.items()},
-        ids_by_name={
-            old: each.field_id
-            for each in table.name_mapping() or ()
-            for old in each.names
-            if each.field_id is not None
-        },
+        keys=list(_partition_fields(table, table.spec().spec_id)),
+        ids_by_name=dict(_mapped_ids(table.name_mapping() or (), parent=0)),
     )
     tasks = list(table.scan().plan_files())
     for file in (file for task in tasks for file in (task.file, *task.delete_files)):
@@ -130,21 +128,35 @@ def _list_files(table: Table, name: str) -> list[File]:
     ]
 
 
+def _mapped_ids(fields: Iterable[MappedField], parent: int) -> Iterator[tuple[str, int]]:
+    for field in fields:
+        if field.field_id is not None:
+            yield from ((f"{parent}.{name}", field.field_id) for name in field.names)
+            yield from _mapped_ids(field.fields, field.field_id)
+
+
+def _partition_fields(table: Table, spec_id: int) -> dict[str, tuple[int, PartitionField]]:
+    """By key, with their positions. A column's own value goes by the column's name.
+
+    Buckets say nothing of their rows, and are left out.
+    """
+    fields = {}
+    for position, field in enumerate(table.specs()[spec_id].fields):
+        column = table.schema().find_column_name(field.source_id)  # none, if it was dropped
+        if column and isinstance(field.transform, transforms.IdentityTransform):
+            fields[column] = position, field
+        elif column and isinstance(field.transform, transforms.TimeTransform):
+            fields[field.name] = position, field
+    return fields
+
+
 def _partition(table: Table, file: DataFile) -> Partition:
-    """A column's own value goes by the column's name. Buckets say nothing, and are left out."""
     partition: Partition = {}
-    for position, field in enumerate(table.specs()[file.spec_id].fields):
-        is_plain = isinstance(field.transform, transforms.IdentityTransform)
-        is_by_time = isinstance(field.transform, transforms.TimeTransform)
-        name = table.schema().find_column_name(field.source_id)  # none, if it was dropped
-        if name and (is_plain or is_by_time):
-            column, value = table.schema().find_field(field.source_id), file.partition[position]
-            text = (
-                None if value is None else field.transform.to_human_string(column.field_type, value)
-            )
-            if text and isinstance(column.field_type, TimestampType | TimestamptzType):
-                text = hive_spelling(text)
-            partition[name if is_plain else field.name] = text
+    for key, (position, field) in _partition_fields(table, file.spec_id).items():
+        kind, value = table.schema().find_type(field.source_id), file.partition[position]
+        text = None if value is None else field.transform.to_human_string(kind, value)
+        is_a_moment = isinstance(kind, TimestampType | TimestamptzType)
+        partition[key] = hive_spelling(text) if text and is_a_moment else text
     return partition
 
 

@@ -3,13 +3,13 @@
 import glob
 import os
 import re
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from tagscore.configs.errors import InputError, NotReadyError
 from tagscore.inputs.discover import table_logs
-from tagscore.inputs.discover.files import NULL_PARTITION, SUFFIX, File, hive_spelling, partition_of
+from tagscore.inputs.discover.files import SUFFIX, File, partition_of
 from tagscore.inputs.discover.table_logs import TableLog
 from tagscore.object_stores import arrow_name, bucket_of, is_remote
 from tagscore.runtime import storage
@@ -72,22 +72,28 @@ def _search(root: str, pattern: list[str]) -> _Found:
     committed: list[File] = []
     for log in logs:
         files = [file for file in files if not log.replaces(file)]
-        committed += (file for file in log.live_files() if _is_meant(file, log, root, pattern))
+        committed += _files_meant(log, root, pattern)
     files, linked_logs = table_logs.follow_links(files)
     return _Found(files, committed, [*logs, *linked_logs])
 
 
-def _is_meant(file: File, log: TableLog, root: str, pattern: list[str]) -> bool:
+def _files_meant(log: TableLog, root: str, pattern: list[str]) -> list[File]:
     """A table's file lies in the partition that its log says, whatever its folder is."""
+    depth = log.table.count("/") + 1
     wanted = [*map(glob.escape, root.split("/")), *pattern]
-    start = log.table.count("/") + 1
-    if log.covers(file) and not any("=" in step for step in wanted[start:]):
-        return _matches(file.path.split("/"), wanted)
-    wanted[start:] = (
-        hive_spelling(unquote(step)) if "=" in step else step for step in wanted[start:]
-    )
-    keys = [f"{key}={value or NULL_PARTITION}" for key, value in file.partition.items()]
-    return _matches([*log.data_folder.split("/"), *map(hive_spelling, keys), file.name], wanted)
+    named = [step for step in [*root.split("/"), *pattern][depth:] if "=" in step]
+    files = [file for file in log.live_files() if all(log.is_in(file, step) for step in named)]
+    if named:
+        last = "*" if "=" in wanted[-1] else wanted[-1]
+        files = [
+            file
+            for file in files
+            if _matches([*log.table.split("/"), file.name], [*wanted[:depth], last])
+        ]
+    else:
+        files = [file for file in files if _matches(log.steps_to(file), wanted)]
+    above = partition_of(log.table.split("/")[root.count("/") + 1 :])
+    return [replace(file, partition=above | file.partition) for file in files]
 
 
 def _require_readable_name(path: str) -> None:

@@ -1,16 +1,18 @@
 """Tables that keep removed files in their folder. Only their log says which ones are live."""
 
+import glob
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from functools import cache
 from importlib.util import find_spec
 from typing import NamedTuple
 
 from tagscore.configs.errors import InputError
 from tagscore.inputs.discover import delta
-from tagscore.inputs.discover.files import File
+from tagscore.inputs.discover.files import File, hive_spelling, partition_of
 from tagscore.object_stores import is_remote
 from tagscore.runtime import storage
 
@@ -46,10 +48,22 @@ class TableLog(NamedTuple):
     def is_read(self) -> bool:
         return self.kind in _READERS and find_spec(_READERS[self.kind].package) is not None
 
-    @property
-    def data_folder(self) -> str:
-        """In which its partitions' folders usually lie."""
-        return f"{self.table}/data" if self.kind == ICEBERG else self.table
+    def steps_to(self, file: File) -> list[str]:
+        """Of a live file's path. One that lies elsewhere counts as if it lay in the table."""
+        folder = f"{self.table}/data" if self.kind == ICEBERG else self.table
+        return (file.path if self.covers(file) else f"{folder}/{file.name}").split("/")
+
+    def is_in(self, file: File, folder: str) -> bool:
+        """Whether a live file is in the partition of a folder like desk=sport, or of a pattern."""
+        spelt = folder.replace("+", " ") if self.kind == ICEBERG else folder
+        [(key, wanted)] = partition_of([spelt]).items()
+        if key not in file.partition:
+            raise InputError(
+                f'Not every file of {self.table} is partitioned by "{key}", so the folder {folder} '
+                "may lack some of its rows. Name the whole table, and choose rows with `where`."
+            )
+        value, wanted = (hive_spelling(text or "") for text in (file.partition[key], wanted))
+        return value == wanted or (glob.has_magic(folder) and fnmatchcase(value, wanted))
 
     def covers(self, file: File) -> bool:
         return file.path.startswith(f"{self.table}/")

@@ -61,20 +61,17 @@ def _absent_columns(file: File, columns: list[str]) -> list[str]:
     return [name for name in names if name.casefold() not in present]
 
 
-def _renamed(column: pa.Field, table: TableColumns) -> pa.Field:
-    """With the names that its ids have now, at any depth."""
-    if _FIELD_ID not in (column.metadata or {}) and column.name in table.ids_by_name:
-        column = column.with_metadata({_FIELD_ID: str(table.ids_by_name[column.name])})
-    return _by_id(column, table.names_by_id) if table.names_by_id else column
-
-
-def _by_id(field: pa.Field, names: dict[int, str]) -> pa.Field:
-    if pa.types.is_struct(field.type):
-        field = field.with_type(pa.struct(_by_id(each, names) for each in field.type))
-    elif pa.types.is_list(field.type):
-        field = field.with_type(pa.list_(_by_id(field.type.value_field, names)))
-    elif pa.types.is_large_list(field.type):
-        field = field.with_type(pa.large_list(_by_id(field.type.value_field, names)))
-    if number := (field.metadata or {}).get(_FIELD_ID):
-        return field.with_name(names.get(int(number), _DROPPED + field.name))
-    return field
+def _renamed(field: pa.Field, table: TableColumns, parent: int = 0, name: str = "") -> pa.Field:
+    """With the names that its ids have now, at any depth. `name` is Iceberg's for a list's item."""
+    stored = (field.metadata or {}).get(_FIELD_ID)
+    number = int(stored) if stored else table.ids_by_name.get(f"{parent}.{name or field.name}")
+    if number is None or not table.names_by_id:
+        return field
+    kind = field.type
+    if pa.types.is_struct(kind):
+        kind = pa.struct(_renamed(each, table, number) for each in kind)
+    elif pa.types.is_list(kind):
+        kind = pa.list_(_renamed(kind.value_field, table, number, "element"))
+    elif pa.types.is_large_list(kind):
+        kind = pa.large_list(_renamed(kind.value_field, table, number, "element"))
+    return field.with_type(kind).with_name(table.names_by_id.get(number, _DROPPED + field.name))

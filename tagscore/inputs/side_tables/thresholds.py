@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from tagscore.configs.errors import InputError
+from tagscore.configs.errors import InputError, some
 from tagscore.configs.inputs import Predictions
 from tagscore.configs.model import config_key
 from tagscore.inputs.discover.listing import find_files
@@ -94,7 +94,7 @@ def _of_the_model(table: pl.DataFrame, model: str, spec: Predictions, path: str)
         return table
     if model not in models:
         raise InputError(
-            f'{path} has thresholds for {", ".join(models)}, but none for "{model}". '
+            f'{path} has thresholds for {some(models, 20)}, but none for "{model}". '
             "Give the model one of these names, or make thresholds for it."
         )
     return table.filter(model=model)

@@ -9,6 +9,7 @@ import polars as pl
 from tagscore.inputs.columns import find_column, require_column
 from tagscore.inputs.discover.files import File
 from tagscore.inputs.formats.reading import read_file
+from tagscore.inputs.reshape.long_tables import with_partition
 from tagscore.inputs.values import UserColumn
 
 
@@ -24,7 +25,7 @@ def read_side_table(files: list[File], wanted: dict[str, Wanted], scratch: Path)
     batches = [pl.DataFrame({name: each.convert(no_rows) for name, each in wanted.items()})]
     for file in files:
         for batch in read_file(file, scratch):
-            batches.append(_convert(batch, wanted, file.path))
+            batches.append(_convert(with_partition(batch, file.partition), wanted, file.path))
     return pl.concat(batches, how="diagonal")
 
 

@@ -12,7 +12,7 @@ from tagscore.outputs.notifications import services, webhook
 from tagscore.outputs.notifications.alerts import OpenAlert
 from tagscore.outputs.outcome import Outcome
 from tagscore.outputs.published import Published
-from tagscore.outputs.summary.checks import other_checks
+from tagscore.outputs.summary.gates import other_gates
 from tagscore.outputs.summary.incidents import describe_incidents
 from tagscore.runtime import stopping
 
@@ -56,7 +56,7 @@ def _all_clear(outcome: Outcome, run: Published, failed_on: date) -> Iterator[st
     yield f"This run is published, and no gate failed. The last alert was for {failed_on}."
     yield from (note.text for note in describe_incidents(run))
     yield from (f"In doubt: {message}" for message in run.doubts["message"])
-    yield from (note.text for note in other_checks(run) if note.level != "passed")
+    yield from (note.text for note in other_gates(run) if note.level != "passed")
     if run.gates.height:
         yield outcome.summary.headline.text
 

@@ -18,21 +18,20 @@ def check_url(notify: Notify) -> None:
 
 
 def post(notify: Notify, text: str) -> bool:
-    """Returns whether every service took it. Its first line is its title."""
+    """Its first line is its title. It counts as delivered if any service takes it."""
     from apprise import Apprise, NotifyFormat
 
     title, _, body = without_markup(text).partition("\n")
-    failed = [
-        str(service.service_name)
-        for service in _services(notify)
-        if not Apprise(service).notify(
+    is_delivered = False
+    for number, service in enumerate(_services(notify), 1):
+        if Apprise(service).notify(
             _cut(body, title, service), title, body_format=NotifyFormat.TEXT
-        )
-    ]
-    if failed:
-        names = ", ".join(failed)
-        log.warning("The notification was not delivered (%s). Check %s.", names, notify.url_env)
-    return not failed
+        ):
+            is_delivered = True
+        else:
+            words = "The notification was not delivered (%s). Check URL %d in %s."
+            log.warning(words, service.service_name, number, notify.url_env)
+    return is_delivered
 
 
 def _services(notify: Notify) -> list[Any]:

@@ -7,13 +7,13 @@ import polars as pl
 
 from tagscore.configs.model import Config
 from tagscore.outputs.postgres import schema
-from tagscore.outputs.postgres.session import Session, quote_name
+from tagscore.outputs.postgres.session import Session
 from tagscore.outputs.retention import Expiry
 from tagscore.outputs.store import LONG_TEXT_ROWS, StoredRun, published_runs
 from tagscore.results.catalog import TABLES
 from tagscore.results.history import READING_ERRORS
 from tagscore.runtime.log import log
-from tagscore.runtime.postgres import Connection, RefusedError, SilentError, url_from
+from tagscore.runtime.postgres import Connection, RefusedError, SilentError, quote_name, url_from
 
 URL = "TAGSCORE_POSTGRES_URL"
 _BATCH_ROWS = 100_000

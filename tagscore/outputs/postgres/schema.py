@@ -2,13 +2,13 @@
 
 import re
 
-from tagscore.outputs.postgres.session import Session, quote_name
+from tagscore.outputs.postgres.session import Session
 from tagscore.results.catalog import TABLES
 from tagscore.results.columns import DATE, FLAG, MOMENT, NUMBER, RUN, TEXT, WHOLE, Columns
 from tagscore.results.table import Table
 from tagscore.results.views import VIEWS
 from tagscore.runtime.cache import digest
-from tagscore.runtime.postgres import RefusedError
+from tagscore.runtime.postgres import RefusedError, quote_name
 
 _TYPES = {
     TEXT: "text",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tagscore.runtime.postgres import Connection
+from tagscore.runtime.postgres import Connection, quote_name
 
 
 class Session(Connection):
@@ -19,7 +19,3 @@ class Session(Connection):
         self.run("set local lock_timeout = '2s'")
         yield
         self.commit()
-
-
-def quote_name(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"'

@@ -1,4 +1,4 @@
-"""The data that the page carries: the part of each table that matters most, in 3.7 MB at most."""
+"""The data that the page carries: the part of each table that matters most, in 3.8 MB at most."""
 
 from itertools import islice
 from typing import Any, NamedTuple
@@ -9,9 +9,13 @@ from tagscore.configs.model import ALL
 from tagscore.outputs.published import Published
 from tagscore.outputs.report import threshold_data, topic_data
 from tagscore.outputs.report.excerpts import Excerpt, as_script_data, excerpt
+from tagscore.outputs.report.scorecard import how_unused_topics_count
+from tagscore.outputs.summary.incidents import MOST_DRAWN
 from tagscore.results.history import History, PastRun
+from tagscore.results.incidents.tables import INCIDENTS
 from tagscore.results.words import count
 
+_MOST_BYTES = 3_800_000
 _DATES = 60  # of earlier runs
 _SLICE_VALUES = 1000  # of all slices together
 _BAND = ["value", "lower", "upper", "articles"]
@@ -34,12 +38,24 @@ def page_data(run: Published, history: History) -> PageData:
         "timeline": _timeline(run),
         "nights": _nights(run, history),
         "shifts": _shifts(run),
+        **_incidents(run),
         "slices": excerpt(slices, 200_000),
         **topic_data.describe(run, topics, slices),
         **threshold_data.describe(run, topics),
     }
+    # What a topic opens to takes all the room that the other tables leave.
+    room = _MOST_BYTES - len(as_script_data(tables))
+    tables["curves"] = threshold_data.curves(run, topics, room // 2)
+    tables["examples"] = topic_data.examples(
+        run, topics, room - len(as_script_data(tables["curves"]))
+    )
     settings: dict[str, Any] = {
         "models": run.models,
+        "inDoubt": [run.is_in_doubt(model) for model in run.models],
+        "confusionsLeftOut": topic_data.confusions_left_out(run, tables["confusions"]),
+        "firstDay": str(run.about["first_day"] or ""),
+        "isMasked": run.config.is_masked,
+        "unusedTopics": how_unused_topics_count(run),
         "covers": [_covers(run, model) for model in run.models],
         "days": [_days(run, model) for model in run.models],
         "lastDay": str(run.last_judged_day),
@@ -99,8 +115,28 @@ def _nights(run: Published, history: History) -> Excerpt:
 
 def _shifts(run: Published) -> Excerpt:
     causes = run.scan("shifts").filter(is_echo=False).sort("position", "model")
-    rows = causes.select("model", "slice", "slice_value", "topic", "message", "articles").collect()
+    rows = causes.select(
+        "model", "day", "slice", "slice_value", "topic", "message", "articles"
+    ).collect()
     return excerpt(topic_data.numbered(run, rows), 30_000)
+
+
+def _incidents(run: Published) -> dict[str, Excerpt]:
+    """Their days name them by their `number`."""
+    told = run.incidents.head(MOST_DRAWN)
+    days = run.scan("incident_days").collect()
+    days = told.select("number", *INCIDENTS.key).join(
+        days, on=list(INCIDENTS.key), nulls_equal=True
+    )
+    shown = told.select(
+        *INCIDENTS.key, "topic_name", "status", "last_day", "usual", "value", "message"
+    )
+    return {
+        "incidents": excerpt(shown, 30_000, of=run.incidents.height),
+        "incidentDays": excerpt(
+            days.select("number", "day", "value", "articles").sort("number", "day"), 100_000
+        ),
+    }
 
 
 def _weakest_slice_values(run: Published) -> tuple[pl.DataFrame, dict[str, int]]:

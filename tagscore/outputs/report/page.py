@@ -15,20 +15,22 @@ from tagscore.outputs.summary import grids
 from tagscore.outputs.summary.parts import Summary
 from tagscore.outputs.summary.summary import summarise
 from tagscore.results.history import History
-from tagscore.results.words import number, signed
+from tagscore.results.words import listed_names, number, signed
 from tagscore.runtime.log import log
 from tagscore.runtime.run import Run
 
 _HERE = Path(__file__).parent
 _LINKS = {  # to each section, from a note of the summary
+    "incidents": "See its days",
     "time": "See the trend",
+    "slices": "See the slice",
     "scorecard": "See all metrics",
     "topics": "See the topics",
     "thresholds": "See the curve",
 }
 _SCRIPTS = [
-    *("view", "elements", "charts"),
-    *("time", "slices", "topics", "groups", "thresholds"),
+    *("view", "places", "elements", "tables", "charts"),
+    *("incidents", "time", "slices", "topics", "groups", "advice", "thresholds"),
     "main",
 ]
 
@@ -46,9 +48,15 @@ def write_report(stored: StoredRun, summary: Summary, history: History, file: Pa
         lstrip_blocks=True,
     )
     templates.filters["as_link"] = urlencode
-    templates.globals |= {"number": number, "signed": signed, "links": _LINKS}
+    templates.globals |= {
+        "number": number,
+        "signed": signed,
+        "names": listed_names,
+        "links": _LINKS,
+    }
     data, traits = page_data(run, history), grids.describe_tags(run)
     sections = {
+        "incidents": "incidents" in data.has and "Incidents",
         "time": data.has_time and "Over time",
         "scorecard": run.titles and "Scorecard",
         "slices": "slices" in data.has and "Weakest slices",
@@ -64,6 +72,7 @@ def write_report(stored: StoredRun, summary: Summary, history: History, file: Pa
         traits=traits,
         sections={name: title for name, title in sections.items() if title},
         data=data,
+        doubted=[model for model in run.models if run.is_in_doubt(model)],
         vega=_chart_library,
         script="\n".join((_HERE / f"script/{name}.js").read_text("utf-8") for name in _SCRIPTS),
     )

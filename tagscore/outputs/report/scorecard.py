@@ -43,13 +43,17 @@ def describe(run: Published) -> Scorecard:
     return Scorecard(headlines, list(lines.values()), models, _on_unused_topics(run))
 
 
+def how_unused_topics_count(run: Published) -> str:
+    rule = run.config.zero_division
+    return "are left out of macro F1" if rule == "skip" else f"count as {rule} in macro F1"
+
+
 def _on_unused_topics(run: Published) -> str:
-    unused, rule = grids.unused_topics(run), run.config.zero_division
+    unused = grids.unused_topics(run)
     if not unused:
         return ""
-    effect = "are left out of" if rule == "skip" else f"count as {rule} in"
     return (
         f"Of the {count(run.about['topics'], 'topic')}, {unused:,} are neither true nor predicted "
-        f"anywhere, as parent topics often are. They {effect} macro F1. Seen-topic macro F1 is "
-        "without them."
+        f"anywhere, as parent topics often are. They {how_unused_topics_count(run)}. Seen-topic "
+        "macro F1 is without them."
     )

@@ -53,7 +53,6 @@ def describe(run: Published, topics: pl.DataFrame, slices: pl.DataFrame) -> dict
         ),
         "topics": excerpt(by_number(run, whole, topics), 300_000),
         "slicedTopics": _costliest_in_slices(run, slices),
-        "examples": _examples(run, topics),
         "confusions": _confusions(run),
         "groups": _groups(run),
     }
@@ -81,19 +80,19 @@ def _costliest_in_slices(run: Published, slices: pl.DataFrame) -> Excerpt:
     return excerpt(kept.select("place", "topic", "topic_name", *_COUNTS), 900_000, of=total)
 
 
-def _examples(run: Published, topics: pl.DataFrame) -> Excerpt:
+def examples(run: Published, topics: pl.DataFrame, most_bytes: int) -> Excerpt:
     """A column of the user's may hold whole articles, so this is the one text that is cut."""
-    examples = run.scan("examples").filter(pl.col("position") <= _EXAMPLES)
-    shown = ["article_id", *EXAMPLES.users_columns(examples)]
-    names = examples.collect_schema().names()
+    worst = run.scan("examples").filter(pl.col("position") <= _EXAMPLES)
+    shown = ["article_id", *EXAMPLES.users_columns(worst)]
+    names = worst.collect_schema().names()
     texts = pl.selectors.by_index([names.index(name) for name in shown]).str.head(
         _LONGEST_EXAMPLE + 1
     )
     about = pl.concat_str(texts, separator=" · ", ignore_nulls=True)
     is_long = about.str.len_chars() > _LONGEST_EXAMPLE
     about = pl.when(is_long).then(about.str.head(_LONGEST_EXAMPLE) + "…").otherwise(about)
-    rows = examples.select("model", "topic", "kind", "score", about=about)
-    return excerpt(by_number(run, rows, topics), 500_000)
+    rows = worst.select("model", "topic", "kind", "score", about=about)
+    return excerpt(by_number(run, rows, topics), most_bytes)
 
 
 def _confusions(run: Published) -> Excerpt:
@@ -106,6 +105,20 @@ def _confusions(run: Published) -> Excerpt:
     return excerpt(
         numbered(run, rows.collect()), 150_000, of=pairs.select(pl.len()).collect().item()
     )
+
+
+def confusions_left_out(run: Published, held: Excerpt) -> list[int]:
+    """For each model, the most articles that a pair which is not in the page may have."""
+    in_page = pl.DataFrame(
+        held["columns"], schema_overrides={"model": pl.Int32, "articles": pl.Int64}
+    )
+    published = dict(run.scan("confusions").group_by("model").len().collect().rows())
+    bounds = []
+    for number, model in enumerate(run.models):
+        articles = in_page.filter(model=number)["articles"].to_list()
+        has_all = len(articles) == published.get(model, 0)
+        bounds.append(0 if has_all else min(articles, default=run.articles_of(model)))
+    return bounds
 
 
 def _groups(run: Published) -> Excerpt:

@@ -3,26 +3,31 @@
 import polars as pl
 
 from tagscore.outputs.published import Published
-from tagscore.outputs.summary.checks import FAILED
+from tagscore.outputs.summary.commands import explaining
+from tagscore.outputs.summary.gates import FAILED
 from tagscore.outputs.summary.parts import Note
 from tagscore.results.incidents.incident import Status
-from tagscore.results.words import day_in_words, listed
+from tagscore.results.words import day_in_words, listed_names
 
+MOST_DRAWN = 10  # in the report
 _MOST_TOLD = 5
 _IS_OPEN = pl.col("status") == Status.OPEN
-_VIEW = {"at": "time"}
 
 
 def describe_incidents(run: Published) -> list[Note]:
     """The open ones first, unless a failed gate has just told them in full."""
     if run.about["open_incidents"] is None:  # an older release told shifts only as findings
         found = run.open_findings.filter(code="shift")["message"]
-        return [Note("warning", message, _VIEW) for message in found]
+        return [Note("warning", message, {"at": "time"}) for message in found]
     told = " ".join(run.gates.filter(FAILED)["message"])
-    rows = run.incidents.sort(~_IS_OPEN, maintain_order=True)["model", "status", "message"].rows()
+    rows = run.incidents["number", "model", "status", "message"].rows()
     notes = [
-        Note("warning" if status == Status.OPEN else "info", f"{model or 'Input'}: {words}", _VIEW)
-        for model, status, words in rows
+        Note(
+            "warning" if status == Status.OPEN else "info",
+            f"{model or 'Input'}: {words}",
+            _view(number),
+        )
+        for number, model, status, words in rows
         if words not in told
     ]
     if untold := len(notes[_MOST_TOLD:]):
@@ -43,7 +48,7 @@ def open_troubles(run: Published) -> list[str]:
         troubles.append(
             f"{models[0]} has had a fault since {since}"
             if len(models) == 1
-            else f"{listed(models)} have faults, the oldest since {since}"
+            else f"{listed_names(models)} have faults, the oldest since {since}"
         )
     return troubles
 
@@ -60,4 +65,11 @@ def mending_step(run: Published) -> Note | None:
         words = f"Find out what has held up the {first['measure']} since {day}."
     accepting = f"`accept_incidents_until: {rows.select(pl.max('last_day')).item()}`"
     which = "it is" if rows.height == 1 else "all open incidents are"
-    return Note("info", f"{words} If {which} meant to stay, set {accepting}.", _VIEW)
+    words += f" If {which} meant to stay, set {accepting}."
+    if first["topic"] is None and first["measure"] in ("precision", "recall"):
+        words += explaining(run, f"{model} fails", since=first["first_day"])
+    return Note("info", words, _view(first["number"]))
+
+
+def _view(number: int) -> dict[str, str]:
+    return {"at": "incidents", "incident": str(number)} if number < MOST_DRAWN else {}

@@ -3,7 +3,7 @@
 import polars as pl
 
 from tagscore.outputs.published import Published
-from tagscore.outputs.summary import checks, grids
+from tagscore.outputs.summary import gates, grids
 from tagscore.outputs.summary.incidents import describe_incidents, open_troubles
 from tagscore.outputs.summary.last_day import LastDay, describe_last_day
 from tagscore.outputs.summary.models import describe_models
@@ -11,8 +11,9 @@ from tagscore.outputs.summary.next_step import next_step
 from tagscore.outputs.summary.parts import Note, Section, Summary
 from tagscore.outputs.summary.scope import describe_scope
 from tagscore.outputs.summary.verdicts import compare_models
+from tagscore.outputs.summary.weak_slices import describe_weak_slices
 from tagscore.results.checks.kinds import LARGE_SHARE, About, codes_about
-from tagscore.results.words import day_in_words, listed, percent
+from tagscore.results.words import day_in_words, listed_names, percent
 
 _IS_WARNING = pl.col("level") == "warning"
 _IS_DOUBT = pl.col("is_doubt")
@@ -31,15 +32,16 @@ def summarise(run: Published) -> Summary:
     models = [*describe_models(run), *(note for verdict in verdicts for note in verdict.notes)]
     sections = [
         Section("In doubt", doubts),
-        Section("What failed", checks.failed_checks(run)),
+        Section("What failed", gates.failed_gates(run)),
         Section("These numbers may mislead", misleading),
         Section("Other runs in the output", about_output),
         Section("Incidents", describe_incidents(run)),
         Section("The last day", last_day.notes),
         Section(_title_for_models(run), models),
+        Section("Who is served worst", describe_weak_slices(run)),
         Section("Next step", next_step(run, bool(misleading), last_day, verdicts)),
         Section(
-            "Other checks" if any(~run.gates["passed"]) else "Checks", checks.other_checks(run)
+            "What did not fail" if any(~run.gates["passed"]) else "Gates", gates.other_gates(run)
         ),
     ]
     tables = [grids.scorecard(run), grids.worst_topics(run)]
@@ -52,7 +54,7 @@ def summarise(run: Published) -> Summary:
         sections=[section for section in sections if section.notes],
         grids=[grid for grid in tables if grid.rows],
         remarks=Section("Findings", _notes(remarks)),
-        failures=checks.list_failures(run),
+        failures=gates.list_failures(run),
     )
 
 
@@ -67,29 +69,29 @@ def _title_for_models(run: Published) -> str:
 
 
 def _headline(run: Published, last_day: LastDay) -> Note:
-    """Passed checks never stand alone beside something that is wrong.
+    """Passed gates never stand alone beside something that is wrong.
 
-    If the inputs are what is wrong, the checks have not passed: they have only not failed.
+    If the inputs are what is wrong, the gates have not passed: they have only not failed.
     """
     of_inputs = _troubles_of_inputs(run)
     troubles = [*of_inputs, *open_troubles(run)]
     if last_day.troubled:
         day = day_in_words(max(last_day.troubled.values()))
-        troubles.append(f"{listed(list(last_day.troubled))} did worse than usual on {day}")
+        troubles.append(f"{listed_names(list(last_day.troubled))} did worse than usual on {day}")
     if run.open_findings.filter(_IS_ABOUT_OUTPUT).height:
         troubles.append("the output needs a look")
     trouble = ", and ".join(troubles)
 
     if run.gates.is_empty():
         if trouble:
-            return Note("warning", f"No checks are set, but {trouble}.")
-        return Note("info", "No checks are set, and there are no warnings about the inputs.")
-    outcome = checks.count_checks(run)
-    if run.gates.filter(checks.FAILED).height:
+            return Note("warning", f"No gates are set, but {trouble}.")
+        return Note("info", "No gates are set, and there are no warnings about the inputs.")
+    outcome = gates.count_gates(run)
+    if run.gates.filter(gates.FAILED).height:
         return Note("failed", f"{outcome}, and {trouble}." if trouble else f"{outcome}.")
-    have_all_passed = run.gates.select(checks.PASSED.all()).item()
+    have_all_passed = run.gates.select(gates.PASSED.all()).item()
     if of_inputs and have_all_passed:
-        outcome = "No check failed"
+        outcome = "No gate failed"
     if trouble:
         return Note("warning", f"{outcome}, but {trouble}.")
     return Note("passed" if have_all_passed else "info", f"{outcome}.")
@@ -98,7 +100,7 @@ def _headline(run: Published, last_day: LastDay) -> Note:
 def _troubles_of_inputs(run: Published) -> list[str]:
     troubles = []
     if doubted := [model for model in run.models if run.is_in_doubt(model)]:
-        troubles.append(f"{listed(doubted)} {'is' if len(doubted) == 1 else 'are'} in doubt")
+        troubles.append(f"{listed_names(doubted)} {'is' if len(doubted) == 1 else 'are'} in doubt")
     elif run.open_findings.filter(_IS_DOUBT | _MAY_MISLEAD).height:
         troubles.append("the inputs need a look")
     if run.skipped_share > LARGE_SHARE and "unanswered_articles" in run.open_findings["code"]:

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from tagscore.configs.errors import as_name
 from tagscore.configs.model import ALL, RECENT
 from tagscore.metrics.clusters import Draws
 from tagscore.outputs.published import TOPIC_LABEL, Published
@@ -26,6 +27,7 @@ class Verdict(NamedTuple):
     loser: str | None = None
     lead: float = 0
     weak_spot: Row | None = None  # of `comparisons`: where the winner is most behind
+    is_open: bool = False  # whether only noise or too few articles keep it from naming one
 
 
 def compare_models(run: Published) -> list[Verdict]:
@@ -66,7 +68,8 @@ class _Comparison:
         words = f"{scope}, {self._difference(row)}{self._trade()}{self._with_advised_thresholds()}"
         notes = [Note("info", words, {"at": "scorecard"})]
         if not row["beyond_noise"]:
-            return Verdict(notes + (self._gains_and_losses(self._model) if are_alike else []))
+            notes += self._gains_and_losses(self._model) if are_alike else []
+            return Verdict(notes, is_open=True)
 
         is_better = (row["difference"] > 0) != bool(self._run.config.costs)
         winner, loser = self._pair if is_better else self._pair[::-1]
@@ -148,7 +151,8 @@ class _Comparison:
         for row in rows.head(_MOST_NAMED).iter_rows(named=True):
             size = f" on {count(row['articles'], 'article')}" if row["articles"] else ""
             spots.append(
-                f"{row['slice']} {row['slice_value']} ({number(-abs(row['difference']))}{size})"
+                f"{row['slice']} {as_name(row['slice_value'])} "
+                f"({number(-abs(row['difference']))}{size})"
             )
         if rows.height > _MOST_NAMED:
             spots.append(f"{rows.height - _MOST_NAMED:,} more")
@@ -160,10 +164,12 @@ class _Comparison:
         other = self._reference if model == self._model else self._model
         topics = self._run.topics.filter(slice=ALL)
         both = topics.filter(model=model).join(topics.filter(model=other), on="topic")
-        gains = both.select(label=TOPIC_LABEL, gain=pl.col("cost_right") - pl.col("cost")).collect()
+        gains = both.select("tp", label=TOPIC_LABEL, gain=pl.col("cost_right") - pl.col("cost"))
+        # Fewer errors are no gain on a topic that it never finds.
+        gains = gains.remove(pl.col("gain") > 0, tp=0)
         moves = []
         for verb, gain in (("gains", pl.col("gain")), ("loses", -pl.col("gain"))):
-            most = gains.filter(gain > 0).sort(-gain, "label").head(_MOST_NAMED)
+            most = gains.filter(gain > 0).sort(-gain, "label").head(_MOST_NAMED).collect()
             if most.height:
                 names = [f'"{label}"' for label in most["label"]]
                 moves.append(f"{verb} most on {listed(names)}")

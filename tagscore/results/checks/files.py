@@ -12,6 +12,7 @@ from tagscore.inputs.sources import Source
 from tagscore.matching.articles import SKIPPED
 from tagscore.results.checks.finding import Finding, model_of
 from tagscore.results.table import derived_from
+from tagscore.runtime import budget
 from tagscore.states.merge.totals import Totals
 from tagscore.states.store.counted import CountedShards
 
@@ -106,7 +107,8 @@ def _no_rows(config: Config, inputs: Inputs) -> Iterator[Finding]:
 
 @derived_from(CountedShards)
 def _regrouping(counted: CountedShards) -> Iterator[Finding]:
-    if counted.were_mostly_dealt:
+    is_large = sum(each.shard.dealt_rows for each in counted.shards) >= budget.SIZES.group_rows
+    if counted.were_mostly_dealt and is_large:  # fewer rows take no time to speak of
         yield Finding(
             None,
             "regrouped",

@@ -290,7 +290,7 @@ _DECLARED = [
     Kind(
         "regrouped",
         "Most rows that the run counted lay apart from their articles' other rows, and had to be "
-        "gathered first. That costs time only.",
+        "gathered first, and they are 1.5M or more. That costs time only.",
         level="info",
     ),
 ]

@@ -15,7 +15,7 @@ from tagscore.inputs.inputs import Inputs
 from tagscore.inputs.rows import DAY
 from tagscore.metrics.shifts import FEWEST_DAYS
 from tagscore.results.table import derived_from
-from tagscore.results.words import listed
+from tagscore.results.words import listed_names
 from tagscore.states.merge.totals import Totals
 
 _PAUSES_LOOKED_OVER = 20
@@ -72,7 +72,7 @@ def shift_readiness(config: Config, inputs: Inputs, totals: Totals) -> Readiness
 
     sentences = []
     for (which, reason), models in waiting.items():
-        whose = "" if models == list(config.predictions) else f" for {listed(models)}"
+        whose = "" if models == list(config.predictions) else f" for {listed_names(models)}"
         sentences.append(f"Shifts{which}{whose} {reason}.")
     return Readiness(sights, " ".join(sentences) or None)
 

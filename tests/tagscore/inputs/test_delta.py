@@ -157,3 +157,16 @@ def test_a_named_partition_has_the_files_that_the_log_puts_there(tmp_path):
     log.write_text(log.read_text().replace('"desk=c/', '"x7/'))
     for path in ("desk=c", "desk=[c]/*.parquet"):
         assert read_pairs(tmp_path / path) == [{"article_id": "1", "topic": "a"}]
+
+
+def test_keys_above_a_table_and_those_of_a_side_table_are_columns(tmp_path):
+    for version in (7, 8):
+        write_deltalake(tmp_path / f"models/version={version}", pairs(f"1 v{version}"))
+    assert read_pairs(tmp_path / "models", where={"version": 8}) == [
+        {"article_id": "1", "topic": "v8"}
+    ]
+
+    thresholds = pl.DataFrame({"model": ["x", "y"], "topic": ["a", "b"], "threshold": [0.9, 0.1]})
+    write_deltalake(tmp_path / "thresholds", thresholds, partition_by="model")
+    model = {"path": pairs("1 a 0.95", "1 b 0.2"), "thresholds": tmp_path / "thresholds"}
+    assert evaluate_quickly(truth=pairs("1 a"), predictions={"x": model}).value("micro_f1") == 1

@@ -92,12 +92,17 @@ def test_a_column_goes_by_its_id_whatever_its_file_calls_it(catalog):
     assert read(where={"desk": "x"}) == []
 
 
-def test_so_does_a_nested_field(catalog):
-    table = create(catalog, pl.DataFrame({"article_id": "1", "tags": [[{"a": "x", "b": "y"}]]}))
-    for old, new in (("a", "c"), ("b", "a")):
+@pytest.mark.parametrize("is_imported", [False, True])  # and so without ids
+def test_so_does_a_nested_field(is_imported, catalog, tmp_path):
+    rows = pl.DataFrame({"article_id": "1", "tags": [[{"a": "x", "b": "y"}]]})
+    table = create(catalog, rows.clear() if is_imported else rows)
+    if is_imported:
+        rows.write_parquet(tmp_path / "imported.parquet")
+        table.add_files([str(tmp_path / "imported.parquet")])
+    for old, new in (("a", "c"), ("b", "d")):
         with table.update_schema() as schema:
             schema.rename_column(f"tags.element.{old}", new)
-    assert read(topic="tags.a") == ["1 y"]
+    assert read(topic="tags.d") == ["1 y"]
 
 
 def test_an_imported_file_goes_by_the_names_that_it_came_with(catalog, tmp_path):
@@ -193,3 +198,25 @@ def test_a_catalogs_password_is_not_shown(catalog, monkeypatch):
     with pytest.raises(InputError, match="cannot be opened") as refusal:
         read()
     assert "hunter2" not in str(refusal.value)
+
+
+def test_a_partition_is_named_as_its_folder_is(catalog):
+    desks = pl.Series(["a b", "a+b", "*"])
+    rows = pairs("1 a", "2 a", "3 a").with_columns(desk=desks)
+    folder = folder_of(create(catalog, rows, ("desk", "identity")))
+    found = [read(f"{folder}/data/desk={name}") for name in ("a+b", "a%2Bb", "%2A")]
+    assert found == [["1 a"], ["2 a"], ["3 a"]]
+
+
+def test_files_from_before_a_partition_key_are_not_lost_and_hide_no_late_day(catalog, tmp_path):
+    rows, settings = TAGS.tables["predictions"], TAGS.write(tmp_path)
+    table = create(catalog, rows.filter(date=FIRST_DAY))
+    table.update_spec().add_identity("date").commit()
+    table.append(rows.filter(date=FIRST_DAY + timedelta(days=1)).to_arrow())
+    with pytest.raises(InputError, match="choose rows with `where`"):
+        read(f"{folder_of(table)}/data/date=*")
+    settings |= {"predictions": NAMED, "missing_partitions": "error"}
+    with pytest.raises(InputError, match=r"model lacks date=2026-03-03\."):
+        evaluate_quickly(**settings)
+    table.append(rows.filter(date=LAST_DAY).to_arrow())
+    assert_same_numbers(evaluate_quickly(**settings), evaluate_quickly(**TAGS.tables))

@@ -1,5 +1,8 @@
 """`sql` inputs, from a real PostgreSQL."""
 
+import gc
+import threading
+
 import polars as pl
 import pytest
 
@@ -14,6 +17,7 @@ from tests.support import (
     free_port,
     pairs,
     read_pairs,
+    wait_until,
     write_config,
 )
 
@@ -41,8 +45,15 @@ def test_every_kind_of_change_equals_a_run_from_scratch(database, tmp_path, dail
 
 
 def test_the_same_rows_are_no_change(database, tmp_path):
-    inputs = {name: database.store(name, rows) for name, rows in TAGS.tables.items()}
-    first, second = (evaluate_quickly(**inputs, output=tmp_path) for _ in range(2))
+    def night(seed):
+        shuffled = {
+            name: rows.sample(fraction=1, shuffle=True, seed=seed)
+            for name, rows in TAGS.tables.items()
+        }
+        inputs = {name: database.store(name, rows) for name, rows in shuffled.items()}
+        return evaluate_quickly(**inputs, output=tmp_path)
+
+    first, second = night(1), night(2)
     assert second.runs.select("shards", "shards_reused").row(0) == (1, 1)
     assert_same_numbers(first, second)
     assert not [
@@ -72,10 +83,23 @@ def test_its_own_types_are_read(database):
     ]
 
 
+def test_other_types_read_as_they_print(database):
+    columns = {
+        "12::numeric(10, 2)": "12",
+        "'a'::char(5)": "a",
+        "5::money": "5",
+        "'1.2.3.4'::inet": "1.2.3.4/32",
+        "interval '1 day'": "1 day",
+        "'infinity'::date": None,
+    }
+    for value, text in columns.items():
+        assert read_pairs(asking(f"select 1 as article_id, {value} as topic"))[0]["topic"] == text
+
+
 def test_a_check_lists_the_fault_of_each_query(database, tmp_path):
     table = database.store("tags", pairs("1 a"))["sql"].split()[-1]
     models = {
-        "writes": f"delete from {table} returning *",
+        "writes": f"select * from {table} for update",
         "twice": "select 1 as a, 2 as a",
         "other": "select 1 as article_id, 'a' as tag",
     }
@@ -101,6 +125,8 @@ def test_a_query_that_fails_or_stalls_midway_publishes_nothing(
     with pytest.raises(RunError, match="nothing is published"):
         evaluate_quickly(truth=asking(sql), output=tmp_path)
     assert not (tmp_path / "runs").exists()
+    gc.collect()  # which must not free a connection that still waits
+    wait_until(lambda: not any("wait_for_it" in each.name for each in threading.enumerate()))
 
 
 def test_no_rows_are_waited_for(database):
@@ -112,7 +138,12 @@ def test_no_rows_are_waited_for(database):
 def test_a_password_is_not_shown(password, tmp_path, monkeypatch):
     url = f"postgresql://tester:{password}@127.0.0.1:{free_port()}/cms"
     monkeypatch.setenv(URL, url.replace("tester:hun/", "127.0.0.1:hun/"))
-    for truth in (asking("select 1"), {"sql": "select 1", "url_env": url}, url):
+    for truth in (
+        asking("select 1"),
+        {"sql": "select 1", "url_env": url},
+        {"catalog": url, "table": "a.b"},
+        url,
+    ):
         shown = command(
             "evaluate", write_config(tmp_path, truth=truth), "--no-prefect", "--verbose"
         )

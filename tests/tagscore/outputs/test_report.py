@@ -1,61 +1,37 @@
 """report.html in headless Chromium."""
 
 import re
-import shutil
 from pathlib import Path
 
 import polars as pl
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tagscore import evaluate
 from tagscore.results.words import number
+from tests.browser import PHONE, rows_of
 from tests.support import HOSTILE, LONG_NAME, QUICK, command, pairs
 
 RELEASED = Path(__file__).parents[2] / "promises/format-1/reports"
 SHOWN_NAME = " ".join(LONG_NAME.split()) + " (t01)"
-PHONE = {"width": 390, "height": 800}
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    if (program := shutil.which("chromium")) is None:
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def browse(chromium):
-    """Opens a report. A page must log no error, open no dialog and request nothing else."""
-    faults, page = [], chromium.new_page()
-    for event in ("console", "pageerror", "dialog"):
-        page.on(event, lambda fault: faults.append(fault))
-    page.on("request", lambda sent: "/report.html" in sent.url or faults.append(sent))
-
-    def open_report(folder, view=""):
-        page.goto(Path(folder, "report.html").as_uri() + view)
-        return page
-
-    yield open_report
-    page.close()
-    assert not faults
-
-
-def rows_of(page, part):
-    lines = page.locator(f"#{part} tbody tr:not(.examples)").all_inner_texts()
-    return [[cell.strip() for cell in line.split("\t")] for line in lines]
 
 
 def test_the_first_screen_says_what_went_wrong_and_what_to_do(browse, bad_night):
     page = browse(bad_night.path)
     assert page.inner_text("#summary h2") == (
-        "1 of 2 checks failed, and new did worse than usual on 10 March."
+        "The one gate failed, and new did worse than usual on 10 March."
     )
     assert "new left 50% of the 300 articles of 10 March untagged" in page.inner_text("#summary")
     assert page.locator("#summary h3").all_inner_texts() == [
-        *("What failed", "The last day", "Which model is better", "Next step", "Other checks")
+        *(
+            "What failed",
+            "The last day",
+            "Which model is better",
+            "Who is served worst",
+            "Next step",
+            "What did not fail",
+        )
     ]
     assert page.locator("img").count() == 0
 
@@ -106,12 +82,12 @@ def test_a_search_finds_a_name_as_it_is_shown_and_survives_back(browse, bad_nigh
 
 
 def test_show_more_keeps_open_examples_and_the_keyboards_place(browse, bad_night):
-    page = browse(bad_night.path, "#at=topics&sort=-support")
+    page = browse(bad_night.path, "#at=topics&rows-sort=-support")
     page.click("#topic-rows tbody button >> nth=0")
     page.locator("#topic-rows .more").press("Enter")
     supports = [int(row[2].replace(",", "")) for row in rows_of(page, "topic-rows")]
     assert supports == sorted(bad_night.topic_metrics.filter(slice="all")["support"], reverse=True)
-    assert page.locator("#topic-rows .examples").count() == 2
+    assert page.locator("#topic-rows .examples").count() == 1
     expect(page.locator("#topic-rows tbody button").nth(15)).to_be_focused()
 
 
@@ -123,7 +99,7 @@ def test_confusions_have_a_column_for_each_model(browse, bad_night):
 
 
 def test_on_a_phone_every_value_is_whole_and_in_sight(browse, bad_night):
-    page = browse(bad_night.path, "#open=t01")
+    page = browse(bad_night.path, "#open=1:t01")
     page.set_viewport_size(PHONE)
     page.wait_for_function(f"() => document.documentElement.scrollWidth <= {PHONE['width']}")
     is_cut = "cell => cell.scrollWidth > cell.clientWidth + 1"
@@ -131,7 +107,7 @@ def test_on_a_phone_every_value_is_whole_and_in_sight(browse, bad_night):
 
 
 def test_it_passes_an_accessibility_check(browse, bad_night):
-    results = Axe().run(browse(bad_night.path, "#open=t01"))
+    results = Axe().run(browse(bad_night.path, "#open=1:t01"))
     assert results.violations_count == 0, results.generate_report()
 
 

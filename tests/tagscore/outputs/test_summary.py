@@ -2,17 +2,18 @@
 
 import json
 
+import polars as pl
 import pytest
 from markdown_it import MarkdownIt
 
 from tagscore import InputError, evaluate
-from tests.support import HOSTILE, command, evaluate_quickly, pairs, told, write_config
+from tests.support import HOSTILE, Tags, command, evaluate_quickly, pairs, told, write_config
 
 
 def test_what_failed_comes_first_and_the_next_step_follows_from_it(bad_night):
     text = told(bad_night)
     in_order = [
-        "1 of 2 checks failed",
+        "The one gate failed",
         "Gate 1: new: micro F1 fell",
         "new left 50% of the 300 articles of 10 March untagged",
         "new has a higher micro F1 than old",
@@ -87,3 +88,70 @@ def test_a_difference_that_logits_leave_undefined_is_drawn(tmp_path):
     report = evaluate(truth=pairs("1 a"), predictions=models, output=tmp_path, traits=False)
     assert report.comparisons.filter(metric="brier_score")["difference"].item() is None
     assert "Brier" in (tmp_path / "latest/report.html").read_text()
+
+
+def test_who_is_served_worst_is_far_and_surely_behind():
+    """Per desk: its articles, and in how many of each ten the model finds the topic."""
+    desks = {
+        "city": (2000, 9),
+        "near": (2000, 8),
+        "tiny": (10, 1),
+        "far, west": (200, 4),
+        "lost": (50, 0),
+    }
+    rows = [
+        (desk, number % 10 < found)
+        for desk, (size, found) in desks.items()
+        for number in range(size)
+    ]
+    articles = pl.DataFrame(rows, ["desk", "is_found"], orient="row").with_row_index("article_id")
+    truth = articles.select("article_id", topic=pl.lit("a"))
+    predictions = truth.filter(articles["is_found"])
+    text = told(
+        evaluate_quickly(truth=truth, predictions=predictions, articles=articles, slices=["desk"])
+    )
+    assert 'for desk lost (0 on 50 articles) and desk "far, west" (0.571 on 200 articles).' in text
+
+
+def test_a_topic_that_a_model_never_finds_is_no_gain():
+    truth = pairs("0 never", *(f"{article} a" for article in range(9)))
+    wild = truth[:-1].vstack(pairs(*(f"{article} never" for article in range(1, 8))))
+    text = told(
+        evaluate_quickly(
+            truth=truth, predictions={"old": wild, "new": truth[1:]}, unanswered="no_tags"
+        )
+    )
+    assert 'new gains most on "a".' in text
+
+
+def test_audits_and_suspects_are_named_where_they_are_the_next_step():
+    truth = pairs(*(f"{article} a" for article in range(40)))
+    assert "`tagscore audit` draws" in told(evaluate_quickly(predictions=truth))
+    sampled = {"articles": truth.select("article_id"), "population": "truth"}
+    alike = evaluate_quickly(truth=truth[:20], predictions={"a": truth, "b": truth}, **sampled)
+    assert "A larger sample may tell the models apart" in told(alike)
+    scores = truth.vstack(pairs("0 b", "1 b")).with_columns(score=0.9)
+    assert "`tagscore suspects`" in told(
+        evaluate_quickly(truth=truth.vstack(pairs("0 b")), predictions=scores, ranking=True)
+    )
+
+
+def test_names_with_commas_are_quoted_in_a_list():
+    with pytest.raises(InputError, match='"crime, law", sport'):
+        evaluate_quickly(truth=[{"crime, law", "sport"}], topics=["a"])
+
+
+def test_a_gate_on_a_window_that_is_not_set_is_refused():
+    gate = {"metric": "micro_f1", "min": 0, "slice": "desk/recent", "slice_value": "a\\/b/last_14d"}
+    with pytest.raises(InputError, match='slice_value.*"last_14d"'):
+        evaluate_quickly(
+            truth="-", predictions="-", dates={}, slices=[["desk", "recent"]], gates=[gate]
+        )
+
+
+def test_a_small_run_is_not_told_to_partition(tmp_path):
+    inputs = Tags.random(0, articles=3000).write(tmp_path)
+    inputs["predictions"] = pl.read_parquet(inputs["predictions"], hive_partitioning=False)
+    inputs["articles"] = pl.read_parquet(inputs["articles"], hive_partitioning=False)
+    report = evaluate_quickly(**inputs)
+    assert report.runs["plan"].item() == "hashed" and "regrouped" not in report.findings["code"]

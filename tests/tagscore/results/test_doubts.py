@@ -32,7 +32,7 @@ def outcomes(report):
 
 def assert_no_verdict(report):
     assert not report.comparisons["beyond_noise"].any()
-    for claim in (", beyond noise", "Consider replacing", "checks passed", "no warnings"):
+    for claim in (", beyond noise", "Consider replacing", "gates passed", "no warnings"):
         assert claim not in told(report)
     assert "No verdict between candidate and live" in told(report)
 
@@ -138,7 +138,7 @@ def test_an_accepted_finding_stays_in_the_table_and_leaves_the_summary(tmp_path)
     report = evaluate_quickly(**settings)
     found = report.findings.filter(code="ignored_score_column").select("level", "is_doubt")
     assert found.rows() == [("info", False)]
-    assert "The one check passed." in told(report) and "confidence" not in told(report)
+    assert "The one gate passed." in told(report) and "confidence" not in told(report)
 
 
 def test_a_mistyped_code_cannot_be_accepted():
@@ -150,7 +150,7 @@ def test_truth_that_drops_out_of_the_articles_is_in_the_first_lines(stories):
     tags = stories.tagger(0.8)
     report = stories.compare(tags, tags, articles=stories.articles[:1500], gates=[FLOOR])
     assert str(report).splitlines()[1:4] == [
-        "No check failed, but the inputs need a look.",
+        "No gate failed, but the inputs need a look.",
         "Judged 1,500 of 2,000 articles, unweighted. The run has 10 topics.",
         "Left out: 500 articles with truth that `articles` lacks.",
     ]

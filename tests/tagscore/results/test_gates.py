@@ -162,7 +162,7 @@ def test_a_models_name_is_not_taken_for_a_status(tmp_path):
     gates = [{"metric": "micro_f1", "min": 1}]
     config = write_config(tmp_path, **settings, gates=gates, report=False)
     shown = command("evaluate", config, "--no-prefect").stdout
-    assert "The one check passed." in shown
+    assert "The one gate passed." in shown
     assert "could not be judged" not in shown
 
 

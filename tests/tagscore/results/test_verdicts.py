@@ -68,7 +68,7 @@ def test_a_small_samples_precision_and_recall_have_their_intervals():
 def test_a_check_that_judged_nothing_has_not_passed():
     gates = [{"metric": "micro_f1", "min": 0}, {"metric": "micro_f1", "max_drop": 0}]
     report = evaluate_quickly(truth=pairs("1 a"), predictions=pairs("1 a"), gates=gates)
-    assert "1 of 2 checks passed, and 1 could not be judged in full." in told(report)
+    assert "1 of 2 gates passed, and 1 could not be judged in full." in told(report)
 
 
 def test_made_up_topics_lower_only_their_own_models_macro_average():

@@ -1,6 +1,8 @@
 // Line charts, drawn by Vega-Lite. Series go by number, so that no user's text enters a spec.
 
 const COLOURS = ["#2b6cb0", "#dd6b20", "#2f855a", "#805ad5", "#b83280", "#4a5568", "#0987a0", "#975a16"];
+const DAY = 86_400_000;
+const DASHED = { type: "rule", strokeDash: [4, 3] };
 const TEXT = { labelFontSize: 12, titleFontSize: 12, titleFontWeight: "normal" };
 const THEME = {
   font: "sans-serif",
@@ -23,47 +25,95 @@ function legend(names) {
 }
 
 /**
- * `points` have x, y, series, and perhaps lower and upper. A null y breaks its line. `tips` are in
- * the order of their x, and have a text, which shows wherever that x is the nearest.
- * `marks` have x and a label.
+ * `points` have x, y, series, and perhaps lower and upper. Those of one series and `stretch` are
+ * joined by a line, which a null y breaks. One that `isAlone` gets a bar for its interval.
+ * `tips` are in the order of their x, and have a text, which shows wherever that x is the nearest.
+ * `marks` have x and a label, and `level` is a y to draw across. `reach` is the first and last x.
  */
-function lineChart({ label, points, tips, marks = [], x, y }) {
+function lineChart({ label, points, tips, marks = [], level = null, reach, x, y }) {
+  x = { ...x, scale: { ...x.scale, nice: false } };  // the tips' bands span the reach
   const across = { field: "x", ...x };
   const height = field => ({ field, type: "quantitative", ...y });
   const color = { field: "colour", type: "nominal", scale: null };
-  const values = points.map(point => ({ ...point, colour: colourOf(point.series) }));
-  const series = { x: across, color, detail: { field: "series" } };
+  const series = { x: across, color, detail: [{ field: "series" }, { field: "stretch" }] };
+  const [value, band] = [{ ...series, y: height("y") }, { ...series, y: height("lower"), y2: { field: "upper" } }];
+  const coloured = points.map(point => ({ ...point, colour: colourOf(point.series) }));
+  const [alone, joined] = [true, false].map(isAlone => coloured.filter(point => Boolean(point.isAlone) === isAlone));
+  const drawn = (name, values, mark, encoding) =>
+    values.some(point => Number.isFinite(point[encoding.y.field])) ? [{ name, data: { values }, mark, encoding }] : [];
+  const xOffset = { expr: "4 * datum.series" };  // so that the bars of one day do not hide each other
   const layer = [
-    { mark: { type: "area", opacity: 0.15 }, encoding: { ...series, y: height("lower"), y2: { field: "upper" } } },
-    { mark: { type: "line", point: tips.length <= 60 && { size: 18 } }, encoding: { ...series, y: height("y") } },
+    ...drawn("bands", joined, { type: "area", opacity: 0.15 }, band),
+    ...drawn("lines", joined, { type: "line", point: tips.length <= 60 && { size: 18 } }, value),
+    ...drawn("bars", alone, { type: "rule", strokeWidth: 2, opacity: 0.5, xOffset }, band),
+    ...drawn("dots", alone, { type: "circle", size: 40, opacity: 1, xOffset }, value),
+    ...(level === null ? [] : [{ data: { values: [{ y: level }] }, mark: DASHED, encoding: { y: height("y") } }]),
     ...marks.flatMap(markLayers(across)),
-    tipLayer(tips, x),
+    tipLayer(tips, reach, x),
   ];
-  const spec = { width: "container", height: 240, data: { values }, layer, config: { ...THEME, aria: false } };
+  const size = { width: "container", height: 260, autosize: "fit" };
+  const spec = { ...size, layer, config: { ...THEME, aria: false } };
   const chart = element("div", { className: "chart", ariaHidden: "true" });
+  const reading = element("p", { className: "reading", ariaLive: "polite" });
   // It needs its width, so it waits until it is in the page. `ast` spares the page `eval`.
-  queueMicrotask(() => vegaEmbed(chart, spec, { actions: false, renderer: "svg", ast: true }));
-  return element("div", { role: "img", ariaLabel: label }, chart);
+  queueMicrotask(async () => {
+    const { view } = await vegaEmbed(chart, spec, { actions: false, renderer: "svg", ast: true });
+    // A finger cannot hover, so a tap or a click writes the tip under the chart.
+    view.addEventListener("click", (_, item) => (reading.textContent = item?.datum?.text ?? ""));
+  });
+  return element("div", {}, element("div", { role: "img", ariaLabel: label }, chart), reading);
+}
+
+/**
+ * A line chart over days. `rows` have a day, a value and a series, and `tipOf` gives a day's lines.
+ * Days that lie more than `step` days apart are not joined.
+ */
+function dayChart({ rows, step, tipOf, ...rest }) {
+  const days = [...new Set(rows.map(row => row.day))].sort();
+  const [first, last] = [days[0], days.at(-1)].map(Date.parse);
+  const margin = Math.max(DAY / 2, (last - first) / 60);
+  const format = days[0].slice(0, 4) === days.at(-1).slice(0, 4) ? "%d %b" : "%d %b %Y";
+  const axis = { format, grid: false, tickCount: Math.min(6, (last - first) / DAY) || 1 };
+  return lineChart({
+    points: [...Map.groupBy(rows, row => row.series).values()].flatMap(own => inStretches(own, step)),
+    tips: days.map(day => ({ x: Date.parse(day), text: [day, ...tipOf(day)].join("\n") })),
+    reach: [first - margin, last + margin],
+    x: { type: "temporal", title: null, scale: { type: "utc" }, axis },
+    ...rest,
+  });
+}
+
+/** One series' points. Those that follow each other share their `stretch`. */
+function inStretches(rows, step) {
+  const points = rows.filter(row => row.value !== null).map(row => ({ ...row, x: Date.parse(row.day), y: row.value }));
+  points.sort((a, b) => a.x - b.x);
+  const areJoined = (a, b) => Boolean(a && b) && b.x - a.x <= step * DAY;
+  let stretch = 0;
+  return points.map((point, place) => {
+    const goesOn = areJoined(points[place - 1], point);
+    if (!goesOn) stretch += 1;
+    return { ...point, stretch, isAlone: !goesOn && !areJoined(point, points[place + 1]) };
+  });
 }
 
 function markLayers(across) {
   return (mark, row) => [
-    { data: { values: [mark] }, mark: { type: "rule", strokeDash: [4, 3] }, encoding: { x: across } },
+    { data: { values: [mark] }, mark: DASHED, encoding: { x: across } },
     {
       data: { values: [mark] },
       mark: { type: "text", align: mark.isLate ? "right" : "left", dx: mark.isLate ? -4 : 4, fontSize: 12 },
-      encoding: { x: across, y: { value: 228 - 16 * row }, text: { field: "label" } },
+      encoding: { x: across, y: { value: 190 - 16 * row }, text: { field: "label" } },
     },
   ];
 }
 
 /** For each tip, a band that reaches halfway to its neighbours, and is tinted under the pointer. */
-function tipLayer(tips, x) {
-  const halfway = (tip, neighbour = tip) => (tip.x + neighbour.x) / 2;
+function tipLayer(tips, [start, end], x) {
+  const halfway = (tip, neighbour) => neighbour && (tip.x + neighbour.x) / 2;
   const bands = tips.map((tip, place) => ({
     text: tip.text,
-    from: halfway(tip, tips[place - 1]),
-    to: halfway(tip, tips[place + 1]),
+    from: halfway(tip, tips[place - 1]) ?? start,
+    to: halfway(tip, tips[place + 1]) ?? end,
   }));
   return {
     data: { values: bands },

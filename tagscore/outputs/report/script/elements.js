@@ -1,7 +1,4 @@
-// Tables, controls and numbers. Users' text only ever goes into text nodes.
-
-const FIRST_ROWS = 15;
-const MORE_ROWS = 50;
+// Elements, controls and numbers. Users' text only ever goes into text nodes.
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -53,61 +50,4 @@ function offer(id, options, chosen, changesFor) {
   select.parentNode.hidden = options.length < 2;
   select.onchange = () => changeView(changesFor(select.value), select);
   return select.value;
-}
-
-/**
- * A column has a `title` and the `cell` of a row, and may be text. With a `key`, it can be sorted
- * by. `after` may give a row's details, which go beneath it.
- */
-function table(columns, rows, { header = column => column.title, after = () => null } = {}) {
-  const className = column => (column.isText ? "text" : "");
-  const heading = column => {
-    const cell = element("th", { className: className(column) }, header(column));
-    if (column.order) cell.ariaSort = column.order;
-    return cell;
-  };
-  const cell = (column, row) => {
-    const made = element("td", { className: className(column) }, ...[column.cell(row)].flat());
-    made.dataset.label = column.title;
-    column.decorate?.(made, row);
-    return made;
-  };
-  const lines = rows.flatMap(row => {
-    const line = element("tr", {}, ...columns.map(column => cell(column, row)));
-    const details = after(row);
-    if (!details) return [line];
-    const wide = element("td", { className: "text", colSpan: columns.length }, ...details);
-    return [line, element("tr", { className: "examples" }, wide)];
-  });
-  const head = element("thead", {}, element("tr", {}, ...columns.map(heading)));
-  const whole = element("table", {}, head, element("tbody", {}, ...lines));
-  return element("div", { className: "scrolls" }, whole);
-}
-
-/** The first rows, and a button for more. How many are shown is that key of the view. */
-function pagedTable(key, view, columns, rows, options) {
-  const shown = Math.min(rows.length, Number(view.get(key)) || FIRST_ROWS);
-  const drawn = table(columns, rows.slice(0, shown), options);
-  drawn.id = `${key}-table`;
-  const more = element("button", { className: "more" }, "Show more");
-  more.onclick = () => {
-    changeView({ [key]: shown + MORE_ROWS }, more);
-    const next = document.querySelectorAll(`#${key}-table tbody tr:not(.examples)`)[shown];
-    const target = next.querySelector("button, a") ?? Object.assign(next, { tabIndex: -1 });
-    target.focus();
-  };
-  const told = rows.length > FIRST_ROWS && `Showing ${count(shown)} of ${count(rows.length)}. `;
-  return [drawn, element("p", { className: "quiet" }, told, shown < rows.length && more)];
-}
-
-function modelColumns(model) {
-  const column = { title: "Model", isText: true, cell: row => data.models[row.model] };
-  return model === null && data.models.length > 1 ? [column] : [];
-}
-
-/** A chart's values, for those who cannot hover. It is drawn when it is first opened. */
-function asTable(columns, rows) {
-  const details = element("details", {}, element("summary", {}, "Show these values as a table"));
-  details.addEventListener("toggle", () => details.append(table(columns, rows)), { once: true });
-  return details;
 }

@@ -4,23 +4,36 @@ function drawGroups(view) {
   const model = chosenModel(view);
   const groupings = [...new Set(tables.groups.map(row => row.grouped_by))].sort().map(name => [name, name]);
   const grouping = offer("topics-groups", groupings, view.get("groups"), groups => ({ groups }));
-  const rows = ofModel(tables.groups, model).filter(row => row.grouped_by === grouping);
+  const rows = ofModel(tables.groups, model).filter(row => row.grouped_by === grouping).map(withoutUndefined);
+  const label = row => topicLabel(row.topic_group, row.group_name);
+  const hasUnused = rows.some(row => row.unused_topics);
   const metrics = ["micro_precision", "micro_recall", "micro_f1", "macro_f1"];
   const columns = [
-    { title: grouping, isText: true, cell: row => topicLabel(row.topic_group, row.group_name) },
+    { key: "name", title: grouping, isText: true, value: label, cell: label },
     ...modelColumns(model),
-    { title: "Topics", cell: row => count(row.topics) },
-    { title: "True tags", cell: row => count(row.support) },
-    ...metrics.map(metric => ({ title: data.titles[metric], cell: row => number(row[metric]) })),
+    numberColumn("topics", "Topics", count),
+    ...(hasUnused ? [numberColumn("unused_topics", "Unused", count)] : []),
+    numberColumn("support", "True tags", count),
+    ...metrics.map(metric => numberColumn(metric, data.titles[metric], number)),
   ];
   return [
     caption(
       covers(model),
       grouping === "frequency" && "Head, torso and tail are thirds of the true topics, from the commonest.",
+      ["level", "branch"].includes(grouping) && "A tag counts for its own topic, and not for that one's parents.",
+      hasUnused && `Unused topics are neither true nor predicted, as parents often are. They ${data.unusedTopics}.`,
       leftOut("groups", "rows", "group_metrics"),
     ),
     ...pagedTable("grouped", view, columns, rows),
   ];
+}
+
+/** The table has 0 for 0/0, as an average does. An older run does not say what was predicted. */
+function withoutUndefined(row) {
+  const changes = row.support ? {} : { micro_recall: null };
+  if (row.predicted === 0) changes.micro_precision = null;
+  if (!row.support && !row.predicted) Object.assign(changes, { micro_precision: null, micro_f1: null, macro_f1: null });
+  return { ...row, ...changes };
 }
 
 /** A row for each pair of topics, and a column for each model. */
@@ -29,19 +42,20 @@ function drawConfusions(view) {
   const label = row => `${topicLabel(row.missed, row.missed_name)} → ${topicLabel(row.invented, row.invented_name)}`;
   const rows = ofModel(tables.confusions, model).filter(row => matches(label(row)));
   const pairs = [...Map.groupBy(rows.toSorted((a, b) => b.articles - a.articles), label)];
-  const articlesColumn = each => ({
-    title: data.models.length > 1 ? data.models[each] : "Articles",
-    cell: ([, rows]) => ofModel(rows, each).map(row => count(row.articles)).join() || "–",
-  });
+  const articlesColumn = each => {
+    const most = data.confusionsLeftOut[each];
+    const value = ([, rows]) => ofModel(rows, each)[0]?.articles ?? (most ? null : 0);
+    const title = data.models.length > 1 ? data.models[each] : "Articles";
+    return { key: `model${each}`, title, value, cell: pair => (value(pair) === null ? `at most ${count(most)}` : count(value(pair))) };
+  };
   const columns = [
-    { title: "Missed → invented instead", isText: true, cell: ([pair]) => pair },
+    { key: "pair", title: "Missed → invented instead", isText: true, value: ([pair]) => pair, cell: ([pair]) => pair },
     ...(model === null ? [...data.models.keys()] : [model]).map(articlesColumn),
   ];
   return [
     caption(
       "In how many articles a model took one topic for another.",
       covers(model),
-      columns.length > 2 && "A dash means that the pair is not among that model's commonest.",
       "The search applies here too, and the slice does not.",
       leftOut("confusions", "pairs, the commonest", "confusions"),
     ),

@@ -11,17 +11,17 @@ function drawSlices(view) {
   const slice = offer("slices-slice", slices, view.get("by"), by => ({ by, values: null }));
   const values = [...valuesOf(slice)];
   const name = ([value]) => {
-    const changes = { at: "topics", slice, value, search: null, open: null, rows: null };
+    const changes = { at: "topics", model: null, slice, value, search: null, open: null, rows: null };
     return tables.topics.length ? viewLink(value, changes) : value;
   };
   const columns = [
-    { title: slice, isText: true, cell: name },
-    { title: "Articles", cell: ([, rows]) => articlesOf(rows) },
+    { key: "name", title: slice, isText: true, value: ([value]) => value, cell: name },
+    { key: "articles", title: "Articles", value: ([, rows]) => rows[0].articles, cell: ([, rows]) => articlesOf(rows) },
     ...data.models.map(barColumn),
   ];
   return [
     caption(
-      `${data.titles[data.mainMetric]} and its 95% interval, which few articles do not give.`,
+      `${data.titles[data.mainMetric]} and its 95% confidence interval, which few articles do not give.`,
       data.windows.includes(slice) ? `A window such as last_7d ends on ${data.lastDay}.` : covers(null),
       tables.topics.length && "Choose a value to see its topics.",
       fewerThanAll(values.length, sliceSizes.get(slice), "values, the weakest", "metrics"),
@@ -39,7 +39,9 @@ function articlesOf(rows) {
 function barColumn(title, model) {
   const rowOf = ([, rows]) => ofModel(rows, model)[0] ?? { value: null, lower: null };
   return {
+    key: `model${model}`,
     title,
+    value: value => rowOf(value).value,
     cell: value => [element("b", {}, number(rowOf(value).value)), element("small", {}, interval(rowOf(value)))],
     decorate: (cell, value) => {
       cell.classList.add("bar");

@@ -2,21 +2,16 @@
 
 const CURVE_LINES = { precision: "Precision", recall: "Recall", f1: "F1" };
 
-/** The view's model if it has scores, else the first that has; and its topic's number or null. */
+/** The view's model, or else the first with scores; and its topic's number or null. */
 function chosenCurve(view) {
-  const models = [...new Set(tables.curves.map(row => row.model))];
-  const model = models.includes(chosenModel(view)) ? chosenModel(view) : models[0];
+  const model = chosenModel(view) ?? tables.curves[0]?.model ?? 0;
   const topic = topicNumbers.get(view.get("curve")) ?? null;
-  return { models, model, topic, isIts: row => row.model === model && row.topic === topic };
+  const hasScores = ofModel(tables.advice, model).length > 0;
+  return { model, topic, hasScores, isIts: row => row.model === model && row.topic === topic };
 }
 
-function adviceInWords({ present, advised }) {
-  const now = present === null ? "This run knows no present threshold" : `The present threshold is ${present}`;
-  return `${now}, and the advised one is ${advised}.`;
-}
-
-function offerCurves({ models, model, topic }) {
-  offer("curve-model", models.map(each => [data.models[each], data.models[each]]), data.models[model], model => ({ model }));
+function offerCurves({ model, topic }) {
+  offer("curve-model", data.models.map(name => [name, name]), data.models[model], model => ({ model }));
   const numbers = new Set([...ofModel(tables.curves, model).map(row => row.topic), topic]);
   numbers.delete(null);
   const topics = [...numbers].map(number => tables.names[number]);
@@ -28,11 +23,20 @@ function offerCurves({ models, model, topic }) {
 function drawCurve(view) {
   const chosen = chosenCurve(view);
   offerCurves(chosen);
-  const [curve, advice] = [tables.curves.find(chosen.isIts), tables.advice.find(chosen.isIts)];
+  document.querySelector("#thresholds .columns").hidden = !chosen.hasScores;
+  if (!chosen.hasScores) {
+    const name = data.models[chosen.model];
+    return [element("p", {}, `${name} has no scores on these articles, and so no threshold to choose. Export its scores to get a curve and advice.`)];
+  }
+  const [curve, advice] = [tables.curves.find(chosen.isIts), adviceFor(chosen.model, chosen.topic)];
   const named = tables.names[chosen.topic];
   const subject = named ? topicLabel(named.topic, named.topic_name) : "all topics at once, pooled";
-  const about = element("p", {}, element("b", {}, `${data.models[chosen.model]}, ${subject}. `), advice ? adviceInWords(advice) : null);
-  const scope = caption(covers(chosen.model), leftOut("curves", "curves, of the costliest topics", "threshold_curve"));
+  const about = element("p", {}, element("b", {}, `${data.models[chosen.model]}, ${subject}. `), adviceInWords(chosen.model, chosen.topic));
+  const scope = caption(
+    covers(chosen.model),
+    data.isMasked && "The curve leaves unverified tags out, which flatters low thresholds. The advice takes them to be wrong.",
+    leftOut("curves", "curves, of the costliest topics", "threshold_curve"),
+  );
   if (!curve) return [about, element("p", {}, "The page has no curve of it."), scope];
 
   const points = curve.threshold.map((threshold, place) => {
@@ -48,7 +52,9 @@ function drawCurve(view) {
 
 function curveChart(points, advice) {
   const lines = Object.entries(CURVE_LINES);
-  const middle = (points[0].threshold + points.at(-1).threshold) / 2;
+  const thresholds = [...points.map(point => point.threshold), advice?.present ?? points[0].threshold];
+  const reach = [Math.min(0, ...thresholds), Math.max(1, ...thresholds)];
+  const middle = (reach[0] + reach[1]) / 2;
   const marks = ["present", "advised"]
     .filter(key => advice && advice[key] !== null)
     .map(key => ({ x: advice[key], label: `${key} ${advice[key]}`, isLate: advice[key] > middle }));
@@ -58,6 +64,7 @@ function curveChart(points, advice) {
     points: lines.flatMap(([key], series) => points.map(point => ({ x: point.threshold, y: point[key], series }))),
     tips: points.map(point => ({ x: point.threshold, text: tip(point).join("\n") })),
     marks,
+    reach,
     x: { type: "quantitative", title: "Threshold" },
     y: { title: null, scale: { domain: [0, 1] } },
   });
@@ -65,15 +72,18 @@ function curveChart(points, advice) {
 
 function drawPoints(view) {
   const rows = tables.points.filter(chosenCurve(view).isIts);
-  const withRecall = (threshold, recall) => row =>
-    row[threshold] === null ? "none" : [String(row[threshold]), element("small", {}, `recall ${number(row[recall])}`)];
+  const whyNone = row => (row.threshold === null ? "no threshold reaches it" : "too few tags to be sure");
+  const withRecall = (threshold, recall) => row => [
+    String(row[threshold] ?? "none"),
+    element("small", {}, row[threshold] === null ? whyNone(row) : `recall ${number(row[recall])}`),
+  ];
   const columns = [
     { title: "Target", isText: true, cell: row => `Precision ${row.min_precision}` },
     { title: "Safe threshold", cell: withRecall("safe_threshold", "safe_recall") },
     { title: "Lowest that shows it", cell: withRecall("threshold", "recall") },
   ];
   if (!rows.length) return [caption("This topic's are not in the page. Any are in operating_points.parquet.")];
-  return [table(columns, rows), caption("For the curve above. Only the safe one is likely to hold on new articles.")];
+  return [table(columns, rows), caption("For the curve above. Only the safe one is likely to hold on new articles: its 95% lower bound reaches the target.")];
 }
 
 function drawCalibration(view) {

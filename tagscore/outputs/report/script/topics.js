@@ -3,14 +3,26 @@
 const topicNumbers = new Map(tables.names.map((row, number) => [row.topic, number]));
 
 const TOPIC_COLUMNS = [
-  { key: "support", title: "True", format: count },
-  { key: "fn", title: "Missed", format: count },
-  { key: "fp", title: "Invented", format: count },
-  { key: "precision", title: "Precision", format: number },
-  { key: "recall", title: "Recall", format: number },
-  { key: "f1", title: "F1", format: number },
-  { key: "cost", title: data.hasCosts ? "Cost" : "Errors", format: count },
+  numberColumn("support", "True", count),
+  numberColumn("fn", "Missed", count),
+  numberColumn("fp", "Invented", count),
+  numberColumn("precision", "Precision", number),
+  numberColumn("recall", "Recall", number),
+  numberColumn("f1", "F1", number),
+  numberColumn("cost", data.hasCosts ? "Cost" : "Errors", count),
 ];
+
+/** How the view's `open` names a model's row of a topic. */
+function rowKey(model, topic) {
+  return `${model}:${topic}`;
+}
+
+function byRowKey(rows) {
+  return Map.groupBy(rows.filter(row => row.topic !== null), row => rowKey(row.model, tables.names[row.topic].topic));
+}
+
+const [examplesOf, curvesOf] = [tables.examples, tables.curves].map(byRowKey);
+const modelsWithScores = new Set(tables.examples.filter(row => row.score !== null).map(row => row.model));
 
 function withRatios(row) {
   const { tp, fp, fn } = row;
@@ -67,72 +79,60 @@ function coversValue(rows, value) {
   return rows.map(row => `${data.models[row.model]} is on ${scope(row)}.`).join(" ");
 }
 
-/** Rows without a value come last, either way. */
-function byColumn(key, sign) {
-  return (first, second) => {
-    const [a, b] = [first[key], second[key]];
-    if (a === b) return 0;
-    if (a === null || b === null) return a === null ? 1 : -1;
-    return a > b ? sign : -sign;
-  };
-}
-
 function drawTopics(view) {
   const [model, matches] = [chosenModel(view), searchFor(view)];
   const { rows, about } = topicsIn(offerPlaces(view), model);
   const found = ofModel(rows, model).map(withRatios).filter(row => matches(row.label));
-  const order = view.get("sort") ?? "-cost";
-  const [key, sign] = order.startsWith("-") ? [order.slice(1), -1] : [order, 1];
-  found.sort(byColumn(key, sign));
-
-  const isOpen = row => view.getAll("open").includes(row.topic);
+  const keyOf = row => rowKey(row.model, row.topic);
+  const opens = row => examplesOf.has(keyOf(row)) || curvesOf.has(keyOf(row));
+  const isOpen = row => opens(row) && view.getAll("open").includes(keyOf(row));
+  const name = row => (opens(row) ? openingButton(row, isOpen(row)) : element("span", { className: "leaf" }, row.label));
   const columns = [
-    { key: "label", title: "Topic", isText: true, cell: row => openingButton(row, isOpen(row)) },
+    { key: "label", title: "Topic", isText: true, value: row => row.label, cell: name },
     ...modelColumns(model),
-    ...TOPIC_COLUMNS.map(column => ({ ...column, cell: row => column.format(row[column.key]) })),
-  ].map(column => ({ ...column, order: column.key === key && (sign > 0 ? "ascending" : "descending") }));
-  const options = { header: sortingButton, after: row => isOpen(row) && topicDetails(row) };
+    ...TOPIC_COLUMNS,
+  ];
+  const after = row => isOpen(row) && topicDetails(row);
   return [
-    caption(...about, data.isWeighted && "Counts are estimates, by the articles' weights."),
-    ...pagedTable("rows", view, columns, found, options),
+    caption(
+      ...about,
+      data.isWeighted && "Counts are estimates, by the articles' weights.",
+      "Missed tags are false negatives, and invented ones false positives.",
+      leftOut("examples", "examples, of the costliest topics", "examples"),
+    ),
+    ...pagedTable("rows", view, columns, found, { usualOrder: "-cost", after }),
     !found.length && element("p", {}, "No topic in the page fits."),
   ];
 }
 
-function sortingButton(column) {
-  if (!column.key) return column.title;
-  const button = element("button", { id: `sort-${column.key}` }, column.title);
-  const ascends = column.order ? column.order === "descending" : column.isText;
-  button.onclick = () => changeView({ sort: `${ascends ? "" : "-"}${column.key}` }, button);
-  return button;
-}
-
 function openingButton(row, isOpen) {
-  const id = `topic-${row.model}-${encodeURIComponent(row.topic)}`;
-  const button = element("button", { id, ariaExpanded: String(isOpen) }, row.label);
+  const key = rowKey(row.model, row.topic);
+  const button = element("button", { id: `topic-${encodeURIComponent(key)}`, ariaExpanded: String(isOpen) }, row.label);
   button.onclick = () => {
-    const others = currentView().getAll("open").filter(topic => topic !== row.topic);
-    changeView({ open: isOpen ? others : [...others, row.topic] }, button);
+    const others = currentView().getAll("open").filter(each => each !== key);
+    changeView({ open: isOpen ? others : [...others, key] }, button);
   };
   return button;
 }
 
 function topicDetails({ model, topic }) {
-  const isIts = row => row.model === model && row.topic === topicNumbers.get(topic);
-  const details = [];
+  const [key, details] = [rowKey(model, topic), []];
+  const examples = Map.groupBy(examplesOf.get(key) ?? [], row => row.kind);
   for (const [kind, title] of [["missed", "Worst misses"], ["invented", "Surest inventions"]]) {
-    const examples = tables.examples.filter(row => isIts(row) && row.kind === kind);
-    const inWords = row => `${row.about} (${row.score === null ? "no score" : `score ${number(row.score)}`})`;
-    const items = examples.map(row => element("li", {}, inWords(row)));
-    if (items.length) details.push(element("b", {}, `${title}, among all articles`), element("ul", {}, ...items));
+    const items = examples.get(kind)?.map(row => element("li", {}, exampleInWords(row)));
+    if (items) details.push(element("b", {}, `${title}, among all articles`), element("ul", {}, ...items));
   }
-  if (!details.length) {
-    details.push(element("p", {}, "The page has no examples of it. Any are in examples.parquet."));
+  if (examples.has("invented") && curvesOf.has(key) && !data.isMasked) {
+    details.push(element("p", {}, "If these look right, tagscore suspects lists the tags that truth most likely lacks."));
   }
-  const advice = tables.advice.find(isIts);
-  if (advice) {
+  if (curvesOf.has(key)) {
     const link = viewLink("See its curve", { at: "thresholds", model: data.models[model], curve: topic });
-    details.push(element("p", {}, `${adviceInWords(advice)} `, link));
+    details.push(element("p", {}, `${adviceInWords(model, topicNumbers.get(topic))} `, link));
   }
   return details;
+}
+
+function exampleInWords({ model, about, score }) {
+  if (score !== null) return `${about} (score ${number(score)})`;
+  return modelsWithScores.has(model) ? `${about} (the model has no row for it)` : about;
 }

@@ -13,6 +13,7 @@ for (const [name, { columns }] of Object.entries(data.tables)) {
 }
 
 const parts = [];
+let drawnAddress = null;
 
 function currentView() {
   return new URLSearchParams(location.hash.slice(1));
@@ -27,6 +28,7 @@ function addPart(id, keys, draw) {
 function drawParts() {
   const view = currentView();
   const focused = document.activeElement?.id;
+  drawnAddress = location.hash;
   for (const part of parts) {
     const wanted = JSON.stringify(part.keys.map(key => view.getAll(key)));
     if (wanted === part.drawnFor) continue;
@@ -55,16 +57,8 @@ function viewLink(text, changes) {
 
 /** For a control. Back then leaves the page, or the last link, rather than undoing each letter. */
 function changeView(changes, control) {
-  history.replaceState(null, "", linkTo({ ...changes, at: control.closest("section").id }));
+  history.replaceState(history.state, "", linkTo({ ...changes, at: control.closest("section").id }));
   drawParts();
-}
-
-function goToSection() {
-  const heading = document.getElementById(currentView().get("at"))?.querySelector("h2");
-  if (!heading) return;
-  heading.tabIndex = -1;
-  heading.parentNode.scrollIntoView();
-  heading.focus({ preventScroll: true });
 }
 
 /** The number of the model in the view, or null for all of them. */

@@ -5,7 +5,6 @@ import polars as pl
 from tagscore.outputs.published import Published
 from tagscore.outputs.summary.parts import Level, Note
 from tagscore.results.gates.bounds import Status
-from tagscore.results.words import count
 
 _MOST_TOLD = 6
 
@@ -14,11 +13,11 @@ PASSED = pl.col("status") == Status.PASSED
 _UNDECIDED = ~FAILED & ~PASSED
 
 
-def failed_checks(run: Published) -> list[Note]:
+def failed_gates(run: Published) -> list[Note]:
     return _tell(run.gates.filter(FAILED), "failed", "failed")
 
 
-def other_checks(run: Published) -> list[Note]:
+def other_gates(run: Published) -> list[Note]:
     undecided = _tell(run.gates.filter(_UNDECIDED), "info", "could not be judged in full")
     return undecided + _tell(run.gates.filter(PASSED), "passed", "passed")
 
@@ -33,18 +32,20 @@ def list_failures(run: Published) -> list[str]:
     ]
 
 
-def count_checks(run: Published) -> str:
-    """As a sentence without its full stop."""
-    total, failed, passed = (
-        run.gates.filter(rows).height for rows in (pl.lit(True), FAILED, PASSED)
-    )
+def count_gates(run: Published) -> str:
+    """As a sentence without its full stop. A gate has a row for each model and slice value."""
+    gates = run.gates.group_by("gate").agg(failed=FAILED.any(), passed=PASSED.all())
+    total, failed, passed = gates.height, int(gates["failed"].sum()), int(gates["passed"].sum())
+    if total == 1:
+        outcome = "failed" if failed else "passed" if passed else "could not be judged in full"
+        return f"The one gate {outcome}"
     if failed:
-        return f"{failed:,} of {count(total, 'check')} failed"
+        return f"{failed:,} of {total:,} gates failed"
     if passed == total:
-        few = {1: "The one check", 2: "Both checks"}
-        return f"{few.get(total, f'All {total:,} checks')} passed"
-    undecided = f"{total - passed:,} could not be judged in full"
-    return f"{passed:,} of {count(total, 'check')} passed, and {undecided}"
+        return "Both gates passed" if total == 2 else f"All {total:,} gates passed"
+    return (
+        f"{passed:,} of {total:,} gates passed, and {total - passed:,} could not be judged in full"
+    )
 
 
 def _tell(gates: pl.DataFrame, level: Level, outcome: str) -> list[Note]:

@@ -1,0 +1,34 @@
+table_name: tagscore_incidents
+description: The faults that are open on each date, and those that have just ended.
+schema: tagscore
+sql: |
+  select
+      daily_runs.name,
+      daily_runs.as_of,
+      case when daily_runs.age = 1 then 'latest' else daily_runs.as_of::text end as night,
+      models.model,
+      part,
+      coalesce(incidents.model, '(input)') as whose,
+      status,
+      message,
+      10 * age + (status != 'open')::int as place
+  from incidents
+  inner join daily_runs using (run_id)
+  inner join (select distinct run_id, model from metrics where slice = 'all') as models
+      on models.run_id = incidents.run_id and models.model = coalesce(incidents.model, models.model)
+  cross join lateral (values ('all articles'), (case when slice = 'all' then 'all articles' else slice || ': ' || slice_value end)) as parts (part)
+columns:
+  - {column_name: name, type: TEXT, verbose_name: Config}
+  - {column_name: night, type: TEXT}
+  - {column_name: as_of, type: DATE, is_dttm: true, verbose_name: Date}
+  - {column_name: model, type: TEXT}
+  - {column_name: part, type: TEXT}
+  - {column_name: whose, type: TEXT, verbose_name: Model}
+  - {column_name: status, type: TEXT, verbose_name: Status}
+  - {column_name: message, type: TEXT, verbose_name: Fault}
+  - {column_name: place, type: DOUBLE PRECISION}
+metrics:
+  - {metric_name: first_place, expression: min(place)}
+uuid: 25a05c06-3700-5783-be69-2c7ee1346f81
+database_uuid: 135d7737-30d7-59ee-8e6f-55d14fabecba
+version: 1.0.0
