@@ -1,5 +1,5 @@
 table_name: tagscore_incidents
-description: The faults that are open on each date, and those that have just ended.
+description: The faults that are open on each date, and those that have just ended. One on all articles shows in every slice value, and all show in a window.
 schema: tagscore
 sql: |
   select
@@ -7,7 +7,7 @@ sql: |
       daily_runs.as_of,
       case when daily_runs.age = 1 then 'latest' else daily_runs.as_of::text end as night,
       models.model,
-      part,
+      case when its_slice = 'all' then 'all articles' else its_slice || ': ' || its_value end as part,
       coalesce(incidents.model, '(input)') as whose,
       status,
       message,
@@ -16,7 +16,14 @@ sql: |
   inner join daily_runs using (run_id)
   inner join (select distinct run_id, model from metrics where slice = 'all') as models
       on models.run_id = incidents.run_id and models.model = coalesce(incidents.model, models.model)
-  cross join lateral (values ('all articles'), (case when slice = 'all' then 'all articles' else slice || ': ' || slice_value end)) as parts (part)
+  inner join (
+      select run_id, slice as its_slice, slice_value as its_value
+      from metrics
+      where metric = 'tagged_share'
+      group by 1, 2, 3
+  ) as parts
+      on parts.run_id = incidents.run_id
+      and (slice = 'all' or its_slice in ('all', 'recent') or (its_slice = slice and its_value = slice_value))
 columns:
   - {column_name: name, type: TEXT, verbose_name: Config}
   - {column_name: night, type: TEXT}

@@ -1,5 +1,5 @@
 table_name: tagscore_shifts
-description: What broke on each date's last days, without the echoes of one cause.
+description: What broke on each date's last days, without the echoes of one cause. One on all articles shows in every slice value, and all show in a window.
 schema: tagscore
 sql: |
   select
@@ -7,12 +7,19 @@ sql: |
       daily_runs.as_of,
       case when daily_runs.age = 1 then 'latest' else daily_runs.as_of::text end as night,
       model,
-      part,
+      case when its_slice = 'all' then 'all articles' else its_slice || ': ' || its_value end as part,
       message,
       1e6 * age + position as place
   from shifts
   inner join daily_runs using (run_id)
-  cross join lateral (values ('all articles'), (case when slice = 'all' then 'all articles' else slice || ': ' || slice_value end)) as parts (part)
+  inner join (
+      select run_id, slice as its_slice, slice_value as its_value
+      from metrics
+      where metric = 'tagged_share'
+      group by 1, 2, 3
+  ) as parts
+      on parts.run_id = shifts.run_id
+      and (slice = 'all' or its_slice in ('all', 'recent') or (its_slice = slice and its_value = slice_value))
   where not is_echo
 columns:
   - {column_name: name, type: TEXT, verbose_name: Config}

@@ -143,7 +143,7 @@ def test_names_with_commas_are_quoted_in_a_list():
 
 def test_a_gate_on_a_window_that_is_not_set_is_refused():
     gate = {"metric": "micro_f1", "min": 0, "slice": "desk/recent", "slice_value": "a\\/b/last_14d"}
-    with pytest.raises(InputError, match='slice_value.*"last_14d"'):
+    with pytest.raises(InputError, match=r'slice_value.*"last_14d"'):
         evaluate_quickly(
             truth="-", predictions="-", dates={}, slices=[["desk", "recent"]], gates=[gate]
         )
