@@ -1,4 +1,4 @@
-"""What a published table is. docs/architecture.md shows how to add one."""
+"""What a published table is. docs/extending.md shows how to add one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What a state is. docs/architecture.md shows how to add one."""
+"""What a state is. docs/extending.md shows how to add one."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

@@ -30,7 +30,7 @@ def test_the_demo_shows_two_models_two_incidents_and_a_hidden_weak_group(tmp_pat
     assert str(bad_night) in shown.stdout
     assert '"football" is no longer found' in " ".join(shown.stdout.split())
 
-    assert "`tagscore explain` looks for" in " ".join(shown.stdout.split())
+    assert "`tagscore explain newsroom.yaml` looks for" in " ".join(shown.stdout.split())
     explained = " ".join(command("explain", tmp_path / "newsroom.yaml").stdout.split())
     assert "candidate loses on articles with source wire and words of 1,500 or more" in explained
 

@@ -54,6 +54,7 @@ def page_data(run: Published, history: History) -> PageData:
         "inDoubt": [run.is_in_doubt(model) for model in run.models],
         "confusionsLeftOut": topic_data.confusions_left_out(run, tables["confusions"]),
         "firstDay": str(run.about["first_day"] or ""),
+        "keptPrecisions": [spec.min_precision for spec in run.config.predictions.values()],
         "isMasked": run.config.is_masked,
         "unusedTopics": how_unused_topics_count(run),
         "covers": [_covers(run, model) for model in run.models],

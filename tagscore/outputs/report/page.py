@@ -59,7 +59,7 @@ def write_report(stored: StoredRun, summary: Summary, history: History, file: Pa
         "incidents": "incidents" in data.has and "Incidents",
         "time": data.has_time and "Over time",
         "scorecard": run.titles and "Scorecard",
-        "slices": "slices" in data.has and "Weakest slices",
+        "slices": "slices" in data.has and ("Weakest slices" if run.judges else "Slices"),
         "topics": "topics" in data.has and "Topics",
         "thresholds": "curves" in data.has and "Thresholds",
         "findings": summary.remarks.notes and "Other findings",

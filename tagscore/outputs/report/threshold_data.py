@@ -38,7 +38,7 @@ def _overall_advice(run: Published) -> pl.DataFrame:
         *("model", "present", "advised", "objective", "isByTopic"),
         before="held_out_present",
         after=pl.when("isByTopic").then("held_out_tuned").otherwise("held_out_global"),
-        isSure=pl.col("model").is_in(with_a_gain),
+        isAdvised=pl.col("model").is_in(with_a_gain),
     )
     return numbered(run, rows.collect())
 
@@ -49,8 +49,7 @@ def _topic_advice(run: Published) -> pl.LazyFrame:
         "model", "topic", advised="threshold", **SHOWN_COUNTS
     )
     rows = _thresholds(run).join(counts, on=["model", "topic", "advised"])
-    is_tuned = pl.col("tuned_threshold").is_not_null()
-    return rows.select("model", "topic", "present", "advised", *SHOWN_COUNTS, isTuned=is_tuned)
+    return rows.select("model", "topic", "present", "advised", *SHOWN_COUNTS)
 
 
 def _thresholds(run: Published) -> pl.LazyFrame:

@@ -1,17 +1,25 @@
 """Sentences to add to a next step, which name the command that takes it, if that can run."""
 
+import shlex
 from datetime import date
+from pathlib import Path
 
 from tagscore.outputs.published import Published
 
 EXPLAIN = "tagscore explain"
 
 
+def as_typed(run: Published, command: str, flags: str = "") -> str:
+    """As it would be run in the config's folder."""
+    config = shlex.quote(Path(file).name) if (file := run.about["config_file"]) else "CONFIG"
+    return f"`{command} {config}{flags}`"
+
+
 def explaining(run: Published, clause: str, since: date | None = None) -> str:
     if not run.config.articles:
         return ""
     flags = f" --since {since}" if since else ""
-    return f" `{EXPLAIN}{flags}` looks for the kinds of article on which {clause}."
+    return f" {as_typed(run, EXPLAIN, flags)} looks for the kinds of article on which {clause}."
 
 
 def suspecting(run: Published, model: str) -> str:
@@ -19,7 +27,5 @@ def suspecting(run: Published, model: str) -> str:
     has_scores = not run.scan("thresholds").filter(model=model).head(1).collect().is_empty()
     if run.config.is_masked or not has_scores:
         return ""
-    return (
-        " Most are invented tags. If those look right, `tagscore suspects` lists the tags that "
-        "truth most likely lacks."
-    )
+    command = as_typed(run, "tagscore suspects", " --to suspects.csv")
+    return f" Most are invented tags. If those look right, {command} lists what truth may lack."

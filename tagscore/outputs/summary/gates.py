@@ -7,6 +7,7 @@ from tagscore.outputs.summary.parts import Level, Note
 from tagscore.results.gates.bounds import Status
 
 _MOST_TOLD = 6
+_INCIDENTS = {"at": "incidents"}  # the view of a gate that they have failed
 
 FAILED = pl.col("status") == Status.FAILED
 PASSED = pl.col("status") == Status.PASSED
@@ -52,7 +53,14 @@ def _tell(gates: pl.DataFrame, level: Level, outcome: str) -> list[Note]:
     """Each gate is heard once, before any is heard again."""
     in_turn = gates.sort(pl.int_range(pl.len()).over("gate"), maintain_order=True)
     told = in_turn.head(_MOST_TOLD).sort("gate", maintain_order=True)
-    notes = [Note(level, f"Gate {gate}: {words}") for gate, words in told["gate", "message"].rows()]
+    notes = [
+        Note(
+            level,
+            f"Gate {gate}: {words}",
+            _INCIDENTS if code == "shift" and level == "failed" else {},
+        )
+        for gate, words, code in told["gate", "message", "finding"].rows()
+    ]
     if untold := gates.height - told.height:
         notes.append(Note(level, f"{untold:,} more {outcome}. The table `gates` lists them all."))
     return notes

@@ -6,7 +6,7 @@ import polars as pl
 
 from tagscore.configs.model import ALL
 from tagscore.outputs.published import TOPIC_LABEL, Published
-from tagscore.outputs.summary.commands import EXPLAIN, explaining, suspecting
+from tagscore.outputs.summary.commands import EXPLAIN, as_typed, explaining, suspecting
 from tagscore.outputs.summary.gates import FAILED
 from tagscore.outputs.summary.incidents import mending_step
 from tagscore.outputs.summary.last_day import LastDay
@@ -27,9 +27,10 @@ def next_step(
     )
     if step is None:
         return []
-    is_behind = any(each.weak_spot or each.loser in run.config.compared_models for each in verdicts)
-    if is_behind and not may_mislead and EXPLAIN not in step.text:
-        step = replace(step, text=step.text + explaining(run, "a model loses"))
+    behind = [each.winner for each in verdicts if each.weak_spot]
+    behind += [each.loser for each in verdicts if each.loser in run.config.compared_models]
+    if behind and not may_mislead and EXPLAIN not in step.text:
+        step = replace(step, text=step.text + explaining(run, f"{behind[0]} loses"))
     return [step]
 
 
@@ -95,15 +96,12 @@ def _choose(run: Published, verdicts: list[Verdict]) -> Note | None:
 
 def _audit(run: Published, verdicts: list[Verdict]) -> Note | None:
     """Where more truth is what is lacking."""
+    audit = as_typed(run, "tagscore audit", " --to sheet.csv")
     if run.models and not run.config.truth:
-        words = "To judge the tags, have editors check a sample that `tagscore audit` draws."
-        return Note("info", words)
+        return Note("info", f"To judge the tags, have editors check the sample that {audit} draws.")
     if run.config.is_sampled and any(verdict.is_open for verdict in verdicts):
-        words = (
-            "A larger sample may tell the models apart. `tagscore audit` favours the articles on "
-            "which they differ, and says what a size will buy."
-        )
-        return Note("info", words)
+        how = f"{audit} favours the articles on which they differ"
+        return Note("info", f"A larger sample may tell the models apart. {how}.")
     return None
 
 

@@ -164,7 +164,19 @@ def test_a_shared_threshold_says_so_and_what_it_does_to_a_topic(browse, tmp_path
     assert "is not this topic's own: all topics share it" in told and "finds none" in told
     assert "none\ntoo few tags to be sure" in page.inner_text("#points")
     page.select_option("#curve-topic", "b")
-    assert "none\nno threshold reaches it" in page.inner_text("#points")
+    assert "none\nnone that was tried reaches it" in page.inner_text("#points")
+
+
+def test_a_threshold_that_does_worse_is_not_advised(browse, tmp_path):
+    truth = pairs(*(f"{article} a" for article in range(200)))
+    scores = pairs(*(f"{n} {row}" for n in range(200) for row in ("a 0.999", "b 0.992")))
+    report = evaluate(
+        truth=truth, predictions={"path": scores, "threshold": 0.995}, output=tmp_path
+    )
+    page = browse(report.path, "#curve=a")
+    assert "No other is advised" in page.inner_text("#curve")
+    expect(page.locator("#curve svg")).to_contain_text("present 0.995")
+    assert "advised" not in page.text_content("#curve svg")
 
 
 def test_a_doubt_stands_above_every_section_and_holds_advice_back(browse, tmp_path):
@@ -173,6 +185,7 @@ def test_a_doubt_stands_above_every_section_and_holds_advice_back(browse, tmp_pa
     assert page.locator("#summary h3").first.inner_text() == "In doubt"
     assert page.locator("h2 + .doubt").count() == 3
     assert "No threshold is advised" in page.inner_text("#curve")
+    assert "Nothing can be promised" in page.inner_text("#points")
     assert "University of Washington" in page.text_content("footer")
 
 

@@ -126,12 +126,14 @@ def test_a_topic_that_a_model_never_finds_is_no_gain():
 
 def test_audits_and_suspects_are_named_where_they_are_the_next_step():
     truth = pairs(*(f"{article} a" for article in range(40)))
-    assert "`tagscore audit` draws" in told(evaluate_quickly(predictions=truth))
+    assert "`tagscore audit CONFIG --to sheet.csv` draws" in told(
+        evaluate_quickly(predictions=truth)
+    )
     sampled = {"articles": truth.select("article_id"), "population": "truth"}
     alike = evaluate_quickly(truth=truth[:20], predictions={"a": truth, "b": truth}, **sampled)
     assert "A larger sample may tell the models apart" in told(alike)
     scores = truth.vstack(pairs("0 b", "1 b")).with_columns(score=0.9)
-    assert "`tagscore suspects`" in told(
+    assert "`tagscore suspects CONFIG" in told(
         evaluate_quickly(truth=truth.vstack(pairs("0 b")), predictions=scores, ranking=True)
     )
 

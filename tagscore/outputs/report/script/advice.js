@@ -1,16 +1,17 @@
 // The advised threshold in words: whose it is, and what it would change.
 
-/** Of a topic by its number, or for null of all topics at once. Nothing, if it is held back. */
+/** Of a topic by its number, or for null of all topics at once. Its `advised` is null if none is. */
 function adviceFor(model, topic) {
-  const rows = topic === null ? tables.advice : tables.topicAdvice.filter(row => row.topic === topic);
-  return data.inDoubt[model] ? undefined : ofModel(rows, model)[0];
+  const [overall] = ofModel(tables.advice, model);
+  const own = topic === null ? overall : ofModel(tables.topicAdvice, model).find(row => row.topic === topic);
+  return own && (overall.isAdvised && !data.inDoubt[model] ? own : { ...own, advised: null });
 }
 
 function adviceInWords(model, topic) {
-  if (data.inDoubt[model]) return "No threshold is advised while the model is in doubt.";
-  const [overall, own] = [adviceFor(model, null), adviceFor(model, topic)];
-  if (!(overall && own)) return "Its advised threshold is in thresholds.parquet.";
+  const [[overall], own] = [ofModel(tables.advice, model), adviceFor(model, topic)];
+  if (!own) return "Its thresholds are in thresholds.parquet.";
   const now = own.present === null ? "" : `The present threshold is ${own.present}. `;
+  if (own.advised === null) return now + whyNoAdvice(model, overall);
   return now + (topic === null ? overallAdvice(overall) : `${whoseThreshold(overall, own)} ${effectOnTopic(own)}`);
 }
 
@@ -18,25 +19,37 @@ function objectiveOf({ objective }) {
   return data.titles[objective].replace(/^./, letter => letter.toLowerCase());
 }
 
+function heldOutChange(advice) {
+  const change = `from ${number(advice.before)} to ${number(advice.after)}`;
+  return `the ${objectiveOf(advice)} of all topics ${change}, on articles that took no part in the choice.`;
+}
+
+function whyNoAdvice(model, overall) {
+  if (data.inDoubt[model]) return "No threshold is advised while the model is in doubt.";
+  const kept = data.keptPrecisions[model];
+  if (kept) return `The model is set to keep a precision of ${kept}, so no other is advised.`;
+  if (overall.before === overall.after) return "No other is advised.";
+  return `No other is advised. The best of those tried would take ${heldOutChange(overall)}`;
+}
+
 function overallAdvice(advice) {
   const which = advice.isByTopic
     ? `The common topics are advised thresholds of their own, and the others ${advice.advised}.`
     : `The advised one is ${advice.advised}, for all topics.`;
-  if (advice.before === advice.after) return which;
-  const change = `That takes ${objectiveOf(advice)} from ${number(advice.before)} to ${number(advice.after)}`;
-  return `${which} ${change}, on articles that took no part in the choice${advice.isSure ? "" : ", which is no sure gain"}.`;
+  return `${which} That takes ${heldOutChange(advice)}`;
 }
 
-function whoseThreshold(overall, { advised, isTuned }) {
+function whoseThreshold(overall, { advised }) {
   const aim = `for the ${objectiveOf(overall)} of all topics together`;
-  if (overall.isByTopic && isTuned) return `The advised ${advised} is this topic's own, chosen ${aim}.`;
-  const others = overall.isByTopic ? "it has too few true tags for one, and shares that of the rare topics" : "all topics share it";
+  if (advised !== overall.advised) return `The advised ${advised} is this topic's own, chosen ${aim}.`;
+  const others = overall.isByTopic ? "the rare topics share it" : "all topics share it";
   return `The advised ${advised} is not this topic's own: ${others}. It is chosen ${aim}.`;
 }
 
 function effectOnTopic(counts) {
   const { tp, fp, support, precision, recall } = withRatios(counts);
-  if (!support) return `This topic is never true, and would be invented ${count(fp)} times.`;
-  if (!tp) return `There, the model finds none of this topic's true tags.`;
-  return `There, this topic has a precision of ${number(precision)} and a recall of ${number(recall)}.`;
+  const start = "With it, among all articles,";
+  if (!support) return `${start} this topic, which is never true, is invented ${count(fp)} times.`;
+  if (!tp) return `${start} the model finds none of this topic's true tags.`;
+  return `${start} this topic has a precision of ${number(precision)} and a recall of ${number(recall)}.`;
 }

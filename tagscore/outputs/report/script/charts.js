@@ -75,7 +75,7 @@ function dayChart({ rows, step, tipOf, ...rest }) {
   const format = days[0].slice(0, 4) === days.at(-1).slice(0, 4) ? "%d %b" : "%d %b %Y";
   const axis = { format, grid: false, tickCount: Math.min(6, (last - first) / DAY) || 1 };
   return lineChart({
-    points: [...Map.groupBy(rows, row => row.series).values()].flatMap(own => inStretches(own, step)),
+    points: [...Map.groupBy(rows, row => row.series).values()].flatMap(own => inStretches(own, step, (last - first) / 30)),
     tips: days.map(day => ({ x: Date.parse(day), text: [day, ...tipOf(day)].join("\n") })),
     reach: [first - margin, last + margin],
     x: { type: "temporal", title: null, scale: { type: "utc" }, axis },
@@ -83,17 +83,19 @@ function dayChart({ rows, step, tipOf, ...rest }) {
   });
 }
 
-/** One series' points. Those that follow each other share their `stretch`. */
-function inStretches(rows, step) {
+/** One series' points. Those that follow each other share their `stretch`, unless a band would be a sliver. */
+function inStretches(rows, step, shortest) {
   const points = rows.filter(row => row.value !== null).map(row => ({ ...row, x: Date.parse(row.day), y: row.value }));
   points.sort((a, b) => a.x - b.x);
-  const areJoined = (a, b) => Boolean(a && b) && b.x - a.x <= step * DAY;
+  const areJoined = (a, b) => a && b.x - a.x <= step * DAY;
   let stretch = 0;
-  return points.map((point, place) => {
-    const goesOn = areJoined(points[place - 1], point);
-    if (!goesOn) stretch += 1;
-    return { ...point, stretch, isAlone: !goesOn && !areJoined(point, points[place + 1]) };
-  });
+  for (const [place, point] of points.entries()) {
+    if (!areJoined(points[place - 1], point)) stretch += 1;
+    point.stretch = stretch;
+  }
+  const stretches = Map.groupBy(points, point => point.stretch);
+  const isShort = own => own.at(-1).x - own[0].x <= shortest;
+  return points.map(point => ({ ...point, isAlone: isShort(stretches.get(point.stretch)) }));
 }
 
 function markLayers(across) {

@@ -19,6 +19,7 @@ function drawGroups(view) {
   return [
     caption(
       covers(model),
+      data.isWeighted && "True tags are counted as they are here, and the ratios go by the articles' weights.",
       grouping === "frequency" && "Head, torso and tail are thirds of the true topics, from the commonest.",
       ["level", "branch"].includes(grouping) && "A tag counts for its own topic, and not for that one's parents.",
       hasUnused && `Unused topics are neither true nor predicted, as parents often are. They ${data.unusedTopics}.`,

@@ -19,7 +19,7 @@ function incidentPart(incident, position) {
   const days = tables.incidentDays.filter(row => row.number === position);
   const heading = `${incident.model ?? "Input"}, ${incident.status}: ${scopeOf(incident)}`;
   const about = caption(
-    `${title} by day. The dashed level is the usual ${format(incident.usual)}.`,
+    `${title} by day. The dashed level is what was usual when the incident opened: ${format(incident.usual)}.`,
     `Over the fault's last days, up to ${incident.last_day}, it was ${format(incident.value)}.`,
   );
   const columns = [

@@ -21,7 +21,7 @@ function drawSlices(view) {
   ];
   return [
     caption(
-      `${data.titles[data.mainMetric]} and its 95% confidence interval, which few articles do not give.`,
+      `${data.titles[data.mainMetric]}, with a 95% confidence interval where there are enough articles.`,
       data.windows.includes(slice) ? `A window such as last_7d ends on ${data.lastDay}.` : covers(null),
       tables.topics.length && "Choose a value to see its topics.",
       fewerThanAll(values.length, sliceSizes.get(slice), "values, the weakest", "metrics"),

@@ -34,7 +34,7 @@ function drawCurve(view) {
   const about = element("p", {}, element("b", {}, `${data.models[chosen.model]}, ${subject}. `), adviceInWords(chosen.model, chosen.topic));
   const scope = caption(
     covers(chosen.model),
-    data.isMasked && "The curve leaves unverified tags out, which flatters low thresholds. The advice takes them to be wrong.",
+    data.isMasked && "The curve leaves unverified tags out, which flatters low thresholds. The advice takes those that a lower one would add to be wrong.",
     leftOut("curves", "curves, of the costliest topics", "threshold_curve"),
   );
   if (!curve) return [about, element("p", {}, "The page has no curve of it."), scope];
@@ -71,8 +71,10 @@ function curveChart(points, advice) {
 }
 
 function drawPoints(view) {
-  const rows = tables.points.filter(chosenCurve(view).isIts);
-  const whyNone = row => (row.threshold === null ? "no threshold reaches it" : "too few tags to be sure");
+  const { model, isIts } = chosenCurve(view);
+  if (data.inDoubt[model]) return [caption("Nothing can be promised while the model is in doubt.")];
+  const rows = tables.points.filter(isIts);
+  const whyNone = row => (row.threshold === null ? "none that was tried reaches it" : "too few tags to be sure");
   const withRecall = (threshold, recall) => row => [
     String(row[threshold] ?? "none"),
     element("small", {}, row[threshold] === null ? whyNone(row) : `recall ${number(row[recall])}`),
@@ -83,7 +85,7 @@ function drawPoints(view) {
     { title: "Lowest that shows it", cell: withRecall("threshold", "recall") },
   ];
   if (!rows.length) return [caption("This topic's are not in the page. Any are in operating_points.parquet.")];
-  return [table(columns, rows), caption("For the curve above. Only the safe one is likely to hold on new articles: its 95% lower bound reaches the target.")];
+  return [table(columns, rows), caption("For the curve above. Only the safe one is likely to hold on new articles: its 95% lower bound reaches the target.", "The thresholds that are tried are those of ranking.grid.")];
 }
 
 function drawCalibration(view) {

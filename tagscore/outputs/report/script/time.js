@@ -40,7 +40,7 @@ function drawTimeline(view) {
   return [
     ...trend(rows, data.titles[metric], PERIODS[period]),
     caption(
-      `Each point is of the articles of that ${period}. Bands and bars are 95% confidence intervals, which few articles do not give.`,
+      `Each point is of the articles of that ${period}. Bands and bars are 95% confidence intervals. A point with too few articles has none.`,
       rows.some(row => row.value === null) && "A gap has no articles, or none with truth yet.",
       filled.at(-1) < days.at(-1) && `So has every ${period} after the last point, up to ${days.at(-1)}.`,
       earlier,

@@ -118,12 +118,13 @@ function openingButton(row, isOpen) {
 function topicDetails({ model, topic }) {
   const [key, details] = [rowKey(model, topic), []];
   const examples = Map.groupBy(examplesOf.get(key) ?? [], row => row.kind);
-  for (const [kind, title] of [["missed", "Worst misses"], ["invented", "Surest inventions"]]) {
+  const [worst, surest] = modelsWithScores.has(model) ? ["Worst", "Surest"] : ["Some", "Some"];
+  for (const [kind, title] of [["missed", `${worst} misses`], ["invented", `${surest} inventions`]]) {
     const items = examples.get(kind)?.map(row => element("li", {}, exampleInWords(row)));
     if (items) details.push(element("b", {}, `${title}, among all articles`), element("ul", {}, ...items));
   }
-  if (examples.has("invented") && curvesOf.has(key) && !data.isMasked) {
-    details.push(element("p", {}, "If these look right, tagscore suspects lists the tags that truth most likely lacks."));
+  if (examples.has("invented") && curvesOf.has(key) && !data.isMasked && !data.inDoubt[model]) {
+    details.push(element("p", {}, "If these look right, ", element("code", {}, "tagscore suspects"), " lists the tags that truth most likely lacks."));
   }
   if (curvesOf.has(key)) {
     const link = viewLink("See its curve", { at: "thresholds", model: data.models[model], curve: topic });
