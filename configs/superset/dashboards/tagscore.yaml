@@ -8,7 +8,7 @@ metadata:
   filter_bar_orientation: HORIZONTAL
   native_filter_configuration:
     # A filter acts on each chart whose dataset has its column.
-    # None is required, since "Clear all" would then blank every chart. Without a choice, tables
+    # None is required, since "Clear All" would then blank every chart. If one is left empty, tables
     # start with the latest date, and lines are of the latest run and of all articles.
     - id: NATIVE_FILTER-name
       type: NATIVE_FILTER

@@ -171,7 +171,7 @@ def test_the_command_prints_json_and_the_summary_names_it(stories, tmp_path):
     [group] = json.loads(command("explain", config, "--format", "json").stdout)
     assert group["conditions"] == [{"column": "desk", "value": None}] and group["articles"] == 500
     assert list(group) == ["model", "compared_to", "conditions", "articles", "value", "rest"]
-    assert "`tagscore explain` looks for" in told(evaluate(config))
+    assert "`tagscore explain news.yaml` looks for" in told(evaluate(config))
 
 
 def test_too_many_columns_are_refused_with_a_way_to_choose(stories):
