@@ -82,14 +82,11 @@ def _files_meant(log: TableLog, root: str, pattern: list[str]) -> list[File]:
     depth = log.table.count("/") + 1
     wanted = [*map(glob.escape, root.split("/")), *pattern]
     named = [step for step in [*root.split("/"), *pattern][depth:] if "=" in step]
-    files = [file for file in log.live_files() if all(log.is_in(file, step) for step in named)]
+    files = log.live_files()
     if named:
-        last = "*" if "=" in wanted[-1] else wanted[-1]
-        files = [
-            file
-            for file in files
-            if _matches([*log.table.split("/"), file.name], [*wanted[:depth], last])
-        ]
+        by_name = [*wanted[:depth], "*" if "=" in wanted[-1] else wanted[-1]]
+        files = [file for file in files if _matches([*log.table.split("/"), file.name], by_name)]
+        files = [file for file in files if all(log.is_in(file, step) for step in named)]
     else:
         files = [file for file in files if _matches(log.steps_to(file), wanted)]
     above = partition_of(log.table.split("/")[root.count("/") + 1 :])

@@ -61,9 +61,9 @@ def _export(snapshot: Connection, key: str, sql: str, workspace: Workspace) -> F
     place, file = f"{key}.sql", workspace.scratch / uuid.uuid4().hex
     try:
         sql = _in_readable_types(snapshot, place, sql)
-        checksum = _write_rows(
-            snapshot, sql + f" limit {SAMPLE_ROWS}" * workspace.only_samples, file
-        )
+        if workspace.only_samples:
+            sql += f" limit {SAMPLE_ROWS}"
+        checksum = _write_rows(snapshot, sql, file)
     except RefusedError as error:
         if not error.blames_the_statement:
             raise

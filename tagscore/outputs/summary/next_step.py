@@ -44,10 +44,8 @@ def _repair(run: Published, may_mislead: bool, last_day: LastDay) -> Note | None
     if step := mending_step(run):
         return step
     if last_day.troubled:
-        models, day = (
-            listed_names(list(last_day.troubled)),
-            day_in_words(max(last_day.troubled.values())),
-        )
+        models = listed_names(list(last_day.troubled))
+        day = day_in_words(max(last_day.troubled.values()))
         words = f"See what changed for {models} by {day}: the model, or the articles that it gets."
         words += explaining(run, "it fails", since=min(last_day.troubled.values()))
         return Note("info", words, {"at": "time"})
