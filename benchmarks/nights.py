@@ -1,6 +1,7 @@
 """What a night costs in the synthetic newsroom: as it ages, and when its files are less tidy."""
 
 import shutil
+import sys
 from pathlib import Path
 from statistics import median
 
@@ -48,23 +49,25 @@ def size_of(*folders: Path) -> int:
     return sum(file.stat().st_size for folder in folders for file in folder.rglob("*.*"))
 
 
-def main() -> None:
+def main(names: list[str]) -> None:
+    """All cases, or those that are named, which must include what they are held against."""
+    cases = {name: CASES[name] for name in names or CASES}
     shutil.rmtree(DATA / "nights", ignore_errors=True)
-    for case, (days, _) in CASES.items():
+    for case, (days, _) in cases.items():
         apart(write_days, case, range(days))
         run_night(case, days - 1)
-    results: dict[str, list[Result]] = {case: [] for case in CASES}
+    results: dict[str, list[Result]] = {case: [] for case in cases}
     for night in range(NIGHTS):
-        for case, (days, _) in CASES.items():
+        for case, (days, _) in cases.items():
             apart(write_days, case, range(days + night, days + night + 1))
             if case == CORRECTED:
                 apart(write_correction, case, days + night, night)
             results[case].append(run_night(case, days + night))
 
-    seconds = {case: sorted(result.seconds for result in results[case]) for case in CASES}
+    seconds = {case: sorted(result.seconds for result in results[case]) for case in cases}
     print("| one day added to | seconds | range | peak MB | ratio |")
     print("| --- | ---: | ---: | ---: | --- |")
-    for case, (_, against) in CASES.items():
+    for case, (_, against) in cases.items():
         times, peak = seconds[case], max(result.megabytes for result in results[case])
         ratio = f"{median(times) / median(seconds[against]):.2f} x {against}" if against else ""
         spread = f"{times[0]:.1f} to {times[-1]:.1f}"
@@ -76,4 +79,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -12,12 +12,15 @@ from tagscore.runtime.run import Run
 from tagscore.states.merge.run import Sums
 from tagscore.states.state import CustomState, State
 
+_ROWS_AT_A_TIME = 20_000  # Polars holds several such chunks of a wide table at once
+
 
 def derive_tables(run: Run, sums: Sums, *given: object) -> dict[str, pl.LazyFrame]:
     """Every table by name. A derivation asks for any of the arguments by its class."""
     log.info("Deriving the numbers")
     deriver = _Deriver(run, sums, given)
-    tables = {name: deriver.get(table) for name, table in TABLES.items() if table is not RUNS}
+    with pl.Config(streaming_chunk_size=_ROWS_AT_A_TIME):
+        tables = {name: deriver.get(table) for name, table in TABLES.items() if table is not RUNS}
     return tables | {RUNS.name: deriver.get(RUNS)}  # last, since it says when they were ready
 
 

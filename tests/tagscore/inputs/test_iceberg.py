@@ -25,7 +25,7 @@ from tagscore import InputError
 from tagscore.configs.errors import NotReadyError
 from tests.support import FIRST_DAY, Tags, assert_same_numbers, evaluate_quickly, pairs, read_pairs
 
-pytestmark = pytest.mark.filterwarnings("ignore:Delete operation did not match")
+pytestmark = [pytest.mark.long, pytest.mark.filterwarnings("ignore:Delete operation did not match")]
 
 TAGS = Tags.random(0)
 LAST_DAY = FIRST_DAY + timedelta(days=2)
