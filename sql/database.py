@@ -17,7 +17,6 @@ import polars as pl
 import pyarrow as pa
 
 from tagscore.configs.errors import RunError
-from tagscore.object_stores import arrow_name, scheme_of, store_of
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -113,11 +112,9 @@ class Database:
 
     def add_store(self, url: str) -> None:
         """Let queries read the files of that URL's store, through Arrow."""
-        from fsspec.implementations.arrow import ArrowFSWrapper
+        from tagscore.sql.store_files import file_system_for  # fsspec is slow to load
 
-        naming = {"protocol": scheme_of(url), "_strip_protocol": staticmethod(arrow_name)}
-        wrapper = type("Store", (ArrowFSWrapper,), naming)
-        self._connection.register_filesystem(wrapper(store_of(url).connect(url)))
+        self._connection.register_filesystem(file_system_for(url))
 
     def ask(self, sql: str) -> Iterator[pl.DataFrame]:
         """A user's own query, with distinct column names and types that print as they should."""

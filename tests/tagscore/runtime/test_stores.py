@@ -1,6 +1,7 @@
 """What holds in every object store, on their emulators."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 import pytest
@@ -10,6 +11,7 @@ from tagscore import InputError, details
 from tagscore.configs.errors import NotReadyError
 from tagscore.configs.section import locate
 from tagscore.runtime import storage
+from tagscore.sql.store_files import file_system_for
 from tests.emulators import upload
 from tests.support import (
     WITH_VECTORS,
@@ -122,3 +124,12 @@ def test_another_url_is_refused_and_not_shown(url, tmp_path):
         shown = command(*line)
         assert shown.exit_code == 2
         assert "gs://bucket/key" in shown.stderr and "hunter2" not in shown.output
+
+
+def test_a_thread_reads_where_it_sought_whatever_others_do(store):
+    storage.write_bytes(path := locate("", f"{store}/a"), b"0123456789")
+    file = file_system_for(path).open(path)
+    file.seek(2)
+    with ThreadPoolExecutor(1) as other:
+        assert other.submit(lambda: (file.seek(7), file.read(9))).result() == (7, b"789")
+    assert (file.read(2), file.read(2)) == (b"23", b"45")
