@@ -18,7 +18,7 @@ from tagscore.configs.model import Schedule
 from tagscore.flows.checking import load_checked
 from tagscore.flows.pipeline import run_pipeline
 from tagscore.flows.tasks import TaskRunning, as_task, has_server, reach_server
-from tagscore.flows.waiting import when_ready
+from tagscore.flows.waiting import for_waiting, when_ready
 from tagscore.outputs.notifications.notify import notifying, tell_failure
 from tagscore.outputs.outcome import Outcome, PublishedWithFaultsError
 from tagscore.outputs.summary.formats import as_markdown
@@ -57,7 +57,7 @@ def evaluate(
 
     `wait` is how many minutes an attempt waits for late input.
     """
-    settings = load_checked(config, overrides or {})
+    settings = for_waiting(load_checked(config, overrides or {}), wait)
     day = as_of or settings.date_at(flow_run.scheduled_start_time or datetime.now(UTC))
     schedule = settings.schedule or Schedule()
     attempt = as_task(

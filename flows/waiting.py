@@ -4,10 +4,18 @@ import time
 from collections.abc import Callable
 
 from tagscore.configs.errors import NotReadyError
+from tagscore.configs.model import Config
 from tagscore.outputs.outcome import Outcome
 from tagscore.runtime.log import log
 
 FIRST_PAUSE, LONGEST_PAUSE = 10.0, 300.0  # seconds. Each try lists the files and runs the queries
+
+
+def for_waiting(config: Config, minutes: float) -> Config:
+    """A run that waits takes a missing partition for late, unless its config says otherwise."""
+    if minutes and "missing_partitions" not in config.model_fields_set:
+        return config.model_copy(update={"missing_partitions": "error"})
+    return config
 
 
 def when_ready(minutes: float, attempt: Callable[[], Outcome]) -> Outcome:

@@ -4,16 +4,16 @@ import atexit
 import gc
 import io
 import sys
-from datetime import UTC, date, datetime
-from functools import partial
+from datetime import date, datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
 
 from tagscore.cli import on_demand
+from tagscore.cli.evaluation import evaluate_and_show
 from tagscore.cli.options import (
     Articles,
     AsOf,
@@ -28,11 +28,8 @@ from tagscore.cli.options import (
     date_option,
     path_option,
 )
-from tagscore.cli.working import FAILED, GATE_FAILED, explaining, working
+from tagscore.cli.working import explaining, working
 from tagscore.runtime.allocators import reuse_freed_memory
-
-if TYPE_CHECKING:
-    from tagscore.outputs.outcome import Outcome
 
 app = typer.Typer(
     help="Evaluate multilabel classifiers (taggers) against ground truth, on archives of any size: "
@@ -131,7 +128,7 @@ def evaluate(
     flags = inputs | {"output": output, "memory": memory, "notify": "false" if no_notify else None}
     overrides = {key: value for key, value in flags.items() if value is not None}
     day = as_of.date() if as_of else None
-    _evaluate(config, overrides, day, format, no_prefect, verbose, wait)
+    evaluate_and_show(config, overrides, day, format, no_prefect, verbose, wait)
 
 
 def _inputs(predictions: Paths, **others: Paths) -> dict[str, Any]:
@@ -140,66 +137,6 @@ def _inputs(predictions: Paths, **others: Paths) -> dict[str, Any]:
     with explaining():
         paths = {key: only_path(f"--{key}", given) for key, given in others.items()}
         return paths | {"predictions": models_of(predictions)}
-
-
-def _evaluate(
-    file: Path | None,
-    overrides: dict[str, Any],
-    as_of: date | None,
-    format: Format,
-    no_prefect: bool,
-    verbose: bool,
-    wait: float = 0,
-) -> None:
-    from tagscore.flows.checking import load_checked
-    from tagscore.flows.pipeline import run_pipeline
-    from tagscore.flows.waiting import when_ready
-    from tagscore.outputs.notifications.notify import notifying, notifying_failure
-    from tagscore.outputs.outcome import PublishedWithFaultsError
-    from tagscore.outputs.terminal import say
-    from tagscore.runtime.jobs import Runner
-
-    with working(verbose):
-        config = load_checked(file, overrides)
-        if wait and "missing_partitions" not in config.model_fields_set:
-            overrides = overrides | {"missing_partitions": "error"}  # or nothing would be late
-            config = load_checked(file, overrides)
-        day = as_of or config.date_at(datetime.now(UTC))
-        if no_prefect:
-            attempt = partial(run_pipeline, config, day, Runner(config.dask))
-            outcome = notifying(config, day, lambda: when_ready(wait, attempt))
-        else:
-            from tagscore.flows.evaluate import evaluate
-            from tagscore.flows.tasks import reach_server
-
-            with notifying_failure(config, day):
-                reach_server()
-            try:
-                outcome = evaluate(str(file) if file else None, day, overrides, wait)
-            except PublishedWithFaultsError as error:
-                outcome = error.outcome
-    _show(outcome, format)
-    here, aside = f"{Path.cwd()}/", format != "text"
-    say(f"\nTables  {outcome.stored.folder.removeprefix(here)}", aside=aside)
-    if config.report:
-        say(f"Report  {outcome.report(config).removeprefix(here)}", aside=aside)
-    for fault in outcome.faults[:10]:
-        say(fault, "red", aside=True)
-    if outcome.faults:
-        raise typer.Exit(FAILED if outcome.load_failure else GATE_FAILED)
-
-
-def _show(outcome: "Outcome", format: Format) -> None:
-    from tagscore.outputs.published import Published
-    from tagscore.outputs.summary.formats import as_json, as_markdown
-    from tagscore.outputs.terminal import Terminal, say, show_summary
-
-    if format == "text":
-        show_summary(outcome.summary, Terminal())
-    elif format == "markdown":
-        say(as_markdown(outcome.summary))
-    else:
-        say(as_json(Published(outcome.stored)))
 
 
 for _command in (on_demand.explain, on_demand.details, on_demand.audit, on_demand.suspects):
@@ -234,7 +171,7 @@ def demo(
 
     with working(verbose):
         config = make_demo(folder, date.today())
-    _evaluate(config, {}, date.today(), "text", no_prefect, verbose)
+    evaluate_and_show(config, {}, date.today(), "text", no_prefect, verbose)
     if page := bad_nights_report(config, date.today()):
         say(f"The report of the candidate's bad night is {page.removeprefix(f'{Path.cwd()}/')}")
     say(f"\nThis archive is synthetic. Edit {config}, then run: tagscore evaluate {config}")
