@@ -40,7 +40,7 @@ def describe_weak_slices(run: Published) -> list[Note]:
 
 
 def _far_below(overall: float, values: pl.DataFrame) -> pl.DataFrame:
-    """The weakest first. Chance names one in under 5% of runs, however many there are."""
+    """The weakest first. Among more values a gap must be surer, by Bonferroni's rule at 5%."""
     value, gap = pl.col("value"), overall - pl.col("value")
     error = (pl.col("upper") - value) / _NORMAL.inv_cdf(0.975)
     is_sure = gap > error * _NORMAL.inv_cdf(1 - 0.05 / max(2, values.height))
