@@ -28,7 +28,7 @@ from tagscore.inputs.reshape.marks import marking_columns
 from tagscore.inputs.reshape.raters import rater_column
 from tagscore.inputs.rows import IS_REJECTED, RATER, WEIGHT, Column, SourceFile
 from tagscore.runtime import storage
-from tagscore.runtime.cache import Footer, digest
+from tagscore.runtime.cache import Footer
 from tagscore.runtime.workspace import Workspace
 
 
@@ -139,7 +139,7 @@ def _inspect_files(
 ) -> tuple[dict[str, str], dict[str, Footer]]:
     """By path: the stamp of every file, and the footer of every Parquet file."""
     inspect = partial(_inspect, spec=spec, known=known)
-    inspected = storage.map_files(inspect, files, lambda file: file.path)
+    inspected = storage.map_files(inspect, files, lambda file: file.location)
     stamps, footers = {}, {}
     for file, (stamp, footer) in zip(files, inspected, strict=True):
         stamps[file.path] = stamp
@@ -153,7 +153,7 @@ def _inspect(file: File, spec: Input, known: dict[str, Footer]) -> tuple[str, Fo
         stamp = storage.stamp(file.location)
     except FileNotFoundError:
         raise InputError(f"{file.path} is listed but is not there. Is it a broken link?") from None
-    footer, table = known.get(file.path), digest(file.table) if file.table else ""
+    footer, table = known.get(file.path), file.table.digest if file.table else ""
     if footer and (footer.stamp, footer.article, footer.table) == (stamp, spec.article, table):
         return stamp, footer
     if file.format != "parquet":

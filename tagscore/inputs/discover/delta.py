@@ -14,6 +14,7 @@ from tagscore.inputs.discover.files import (
     File,
     Partition,
     TableColumns,
+    fields_of,
     hive_spelling,
     logged_path,
     pack_rows,
@@ -46,7 +47,8 @@ def _list_files(table: Any, folder: str) -> list[File]:
     if actions.is_empty():
         return []
     keys = table.metadata().partition_columns
-    columns = TableColumns([each.name for each in table.schema().fields if each.name not in keys])
+    schema = pa.schema(table.schema().to_arrow())
+    columns = TableColumns(fields_of(pa.struct(each for each in schema if each.name not in keys)))
     paths = [_path_of(location, folder) for location in actions["path"]]
     partitions = _partitions(actions["partition"]) if keys else [{} for _ in paths]
     deleted = _deleted_rows(table, paths)

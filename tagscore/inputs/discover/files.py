@@ -5,17 +5,21 @@ import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal
 from urllib.parse import quote, unquote
 
 import numpy as np
 import numpy.typing as npt
+import pyarrow as pa
 
 from tagscore.configs.errors import InputError
 from tagscore.object_stores import checked_url, is_remote
+from tagscore.runtime.cache import digest
 
 Format = Literal["parquet", "csv", "json"]
 Partition = dict[str, str | None]
+Fields = dict[str, Any]  # by name: the `Fields` within that one
 
 _COMPRESSIONS = {
     "gz": "gzip",
@@ -43,17 +47,28 @@ _TIMESTAMP = re.compile(
 class TableColumns:
     """What a table's log says that its columns are now. Its older files may have others."""
 
-    names: list[str]  # but for its partition keys
+    fields: Fields
     # Iceberg may change its partition keys. It knows a field by its id, and may rename it.
     keys: list[str] = field(default_factory=list)
     names_by_id: dict[int, str] = field(default_factory=dict)
     # For files that have no ids: by "PARENT.NAME", with the id of the parent, or else 0.
     ids_by_name: dict[str, int] = field(default_factory=dict)
 
+    @cached_property
+    def digest(self) -> str:
+        return digest(self)
+
+
+def fields_of(kind: pa.DataType) -> Fields:
+    """Those of an object, or of a list's objects, at any depth."""
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        return fields_of(kind.value_type)
+    return {each.name: fields_of(each.type) for each in kind} if pa.types.is_struct(kind) else {}
+
 
 @dataclass(frozen=True)
 class Result:
-    """A query's rows, as a Parquet file in scratch space."""
+    """A query's rows, or those of one day, as a Parquet file in scratch space."""
 
     location: str
     checksum: str
@@ -63,7 +78,7 @@ class Result:
 class File:
     """One of the user's files, as a listing shows it. A query's result is one too."""
 
-    path: str  # of a query, its place in the config
+    path: str  # of a query, its place in the config and its day
     partition: Partition
     table: TableColumns | None = None
     deleted: str = ""  # the rows that its table's log takes back, from `pack_rows`

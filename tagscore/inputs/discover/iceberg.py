@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import numpy.typing as npt
+import pyarrow as pa
 from pyiceberg import transforms
 from pyiceberg.catalog import load_catalog
 from pyiceberg.exceptions import NoSuchNamespaceError, NoSuchTableError, ValidationError
@@ -28,6 +29,7 @@ from tagscore.inputs.discover.files import (
     File,
     Partition,
     TableColumns,
+    fields_of,
     hive_spelling,
     logged_path,
     pack_rows,
@@ -112,7 +114,7 @@ def _list_files(table: Table, name: str) -> list[File]:
     if defaults := [each.name for each in fields.values() if each.initial_default is not None]:
         raise _refusal(name, f"default values for {some(defaults)}", "Export it as plain Parquet")
     columns = TableColumns(
-        names=[each.name for each in table.schema().fields],
+        fields=fields_of(pa.struct(table.schema().as_arrow())),
         names_by_id={number: each.name for number, each in fields.items()},
         keys=list(_partition_fields(table, table.spec().spec_id)),
         ids_by_name=dict(_mapped_ids(table.name_mapping() or (), parent=0)),

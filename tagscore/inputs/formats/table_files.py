@@ -1,13 +1,13 @@
 """A Parquet file as its table's log has it: with today's columns, and without deleted rows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from tagscore.inputs.discover.files import File, TableColumns, unpack_rows
+from tagscore.inputs.discover.files import Fields, File, TableColumns, unpack_rows
 
 _FIELD_ID = b"PARQUET:field_id"
 _DROPPED = "(dropped) "  # goes before a name that the table no longer has for that field
@@ -23,9 +23,9 @@ class LoggedParquet:
         fields = [_renamed(each, file.table) for each in stored] if file.table else list(stored)
         self.is_renamed = fields != list(stored)
         self._stored_names = {new.name: old.name for new, old in zip(fields, stored, strict=True)}
-        fields += [
-            pa.field(name, pa.null()) for name in _absent_columns(file, list(self._stored_names))
-        ]
+        self._renamed_types = {each.name: each.type for each in fields}
+        logged = file.table.fields if file.table else {}
+        fields = _with_absent(fields, logged, elsewhere=file.partition)
         self.schema = pa.schema(each for each in fields if not each.name.startswith(_DROPPED))
 
     def stored(self, columns: list[str]) -> list[str]:
@@ -47,18 +47,43 @@ class LoggedParquet:
         return rows.filter(~np.pad(is_deleted, (0, rows.height - len(is_deleted))))
 
     def _column(self, batch: pa.RecordBatch, name: str) -> pa.Array:
-        if name not in self._stored_names:
-            return pa.nulls(len(batch))
-        values = batch[self._stored_names[name]]
         kind = self.schema.field(name).type
-        return values if values.type == kind else values.view(kind)
+        if name not in self._stored_names:
+            return pa.nulls(len(batch), kind)
+        values, renamed = batch[self._stored_names[name]], self._renamed_types[name]
+        values = values if values.type == renamed else values.view(renamed)
+        return values if kind == renamed else values.cast(kind)
 
 
-def _absent_columns(file: File, columns: list[str]) -> list[str]:
-    """Those that its table has gained since it was written with these. They are null."""
-    present = {name.casefold() for name in [*columns, *file.partition]}
-    names = file.table.names if file.table else []
-    return [name for name in names if name.casefold() not in present]
+def _with_absent(
+    stored: Iterable[pa.Field], logged: Fields, elsewhere: Iterable[str] = ()
+) -> list[pa.Field]:
+    """With those that the table has gained since these were written, at any depth. They are null.
+
+    `elsewhere` names what the file has in another way.
+    """
+    inner = {name.casefold(): fields for name, fields in logged.items()}
+    fields = [
+        each.with_type(_widened(each.type, inner.get(each.name.casefold(), {}))) for each in stored
+    ]
+    present = {name.casefold() for name in [*(each.name for each in fields), *elsewhere]}
+    absent = (name for name in logged if name.casefold() not in present)
+    return fields + [pa.field(name, _widened(pa.null(), logged[name])) for name in absent]
+
+
+def _widened(kind: pa.DataType, logged: Fields) -> pa.DataType:
+    if not logged:
+        return kind
+    if pa.types.is_struct(kind) or pa.types.is_null(kind):
+        return pa.struct(_with_absent(kind if kind.num_fields else (), logged))
+    return _for_items(kind, lambda item: item.with_type(_widened(item.type, logged)))
+
+
+def _for_items(kind: pa.DataType, change: Callable[[pa.Field], pa.Field]) -> pa.DataType:
+    """A list's type, with its items changed. Any other type stays as it is."""
+    if pa.types.is_list(kind):
+        return pa.list_(change(kind.value_field))
+    return pa.large_list(change(kind.value_field)) if pa.types.is_large_list(kind) else kind
 
 
 def _renamed(field: pa.Field, table: TableColumns, parent: int = 0, name: str = "") -> pa.Field:
@@ -67,11 +92,8 @@ def _renamed(field: pa.Field, table: TableColumns, parent: int = 0, name: str = 
     number = int(stored) if stored else table.ids_by_name.get(f"{parent}.{name or field.name}")
     if number is None or not table.names_by_id:
         return field
-    kind = field.type
-    if pa.types.is_struct(kind):
-        kind = pa.struct(_renamed(each, table, number) for each in kind)
-    elif pa.types.is_list(kind):
-        kind = pa.list_(_renamed(kind.value_field, table, number, "element"))
-    elif pa.types.is_large_list(kind):
-        kind = pa.large_list(_renamed(kind.value_field, table, number, "element"))
+    if pa.types.is_struct(field.type):
+        kind = pa.struct(_renamed(each, table, number) for each in field.type)
+    else:
+        kind = _for_items(field.type, lambda item: _renamed(item, table, number, "element"))
     return field.with_type(kind).with_name(table.names_by_id.get(number, _DROPPED + field.name))

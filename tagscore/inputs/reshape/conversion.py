@@ -146,7 +146,8 @@ def _convert(
 
 
 def _conversion_key(file: File, stamp: str, settings: Any) -> str:
-    return digest(file.path, file.partition, file.table, file.version(stamp), settings)
+    table = file.table.digest if file.table else None
+    return digest(file.path, file.partition, table, file.version(stamp), settings)
 
 
 def convert_file(path: str) -> None:

@@ -109,6 +109,33 @@ def test_a_column_that_an_older_file_lacks_is_null(keys, tmp_path):
     )
 
 
+@pytest.mark.parametrize(
+    "old, new, path",
+    [
+        ({"meta": {"a": 1}}, {"meta": {"a": 1, "by": "editor"}}, "meta.by"),
+        ({"meta": {"a": 1}}, {"meta": {"a": 1, "last": {"by": "editor"}}}, "meta.last.by"),
+        ({"meta": [{"a": 1}]}, {"meta": [{"a": 1, "by": "editor"}]}, "meta.by"),
+        ({}, {"meta": {"by": "editor"}}, "meta.by"),
+        ({}, {"meta": [{"by": "editor"}]}, "meta.by"),
+    ],
+)
+def test_so_is_a_nested_field(old, new, path, tmp_path):
+    write_deltalake(tmp_path, pl.DataFrame([{"article_id": "1", "topic": "a", **old}]))
+    added = pl.DataFrame([{"article_id": "2", "topic": "b", **new}])
+    write_deltalake(tmp_path, added, mode="append", schema_mode="merge")
+
+    def read(**keys):
+        rows = read_pairs(tmp_path, **keys)
+        return sorted((row["article_id"], row["topic"]) for row in rows)
+
+    assert read(where={path: "editor"}) == [("2", "b")]
+    assert read(where={path: None}) == [("1", "a")]
+    if not isinstance(old.get("meta"), list):  # an item without a topic is refused in any file
+        assert read(topic=path) == [("1", None), ("2", "editor")]
+    with pytest.raises(InputError, match="has no column"):
+        read(topic=f"{path}e")
+
+
 @pytest.mark.parametrize("zone", [None, UTC])
 @pytest.mark.parametrize("spelt", ["2026-03-01 10%3A00%3A00", "2026-03-01 10%3A00%3A00.000000Z"])
 def test_a_timestamp_partition_meets_hives(zone, spelt, tmp_path):

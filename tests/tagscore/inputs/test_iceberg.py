@@ -102,7 +102,9 @@ def test_so_does_a_nested_field(is_imported, catalog, tmp_path):
     for old, new in (("a", "c"), ("b", "d")):
         with table.update_schema() as schema:
             schema.rename_column(f"tags.element.{old}", new)
-    assert read(topic="tags.d") == ["1 y"]
+    with table.update_schema() as schema:
+        schema.add_column(("tags", "element", "e"), StringType())
+    assert read(topic="tags.d") == read(topic="tags.d", where={"tags.e": None}) == ["1 y"]
 
 
 def test_an_imported_file_goes_by_the_names_that_it_came_with(catalog, tmp_path):
