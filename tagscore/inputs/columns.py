@@ -25,7 +25,7 @@ def require_column(name: str, columns: Collection[str], file: str, key: str) -> 
     found = find_column(name, columns, file)
     if found is None:
         remedy = f"{did_you_mean(name, columns)}Name the right one in the config, as {key}."
-        is_a_query = file == f"{key.rpartition('.')[0]}.sql"
+        is_a_query = file.startswith(f"{key.rpartition('.')[0]}.sql")
         if key.endswith(".article") and not is_a_query:
             remedy += " If it has no ids, set numbered_rows: true."
         if (len(columns) == 1 or "Unnamed: 1" in columns) and not is_a_query:

@@ -7,10 +7,10 @@ import polars as pl
 
 from tagscore.configs.errors import Faults, InputError
 from tagscore.configs.model import ARTICLES, RECENT, TRUTH, Config
+from tagscore.inputs.arrivals import check_arrivals
 from tagscore.inputs.attributes import Slices, add_attributes, files_with_columns, partition_owners
 from tagscore.inputs.days import Calendar, LookBack
 from tagscore.inputs.discover.finder import Finder
-from tagscore.inputs.partitions import check_arrivals
 from tagscore.inputs.rejections import find_verdicts
 from tagscore.inputs.rows import ATTRIBUTE, VOTE_TYPES, SourceFile, read_rows
 from tagscore.inputs.sheets import check_sheets, read_sheets
@@ -113,7 +113,8 @@ def find_inputs(
     faults.raise_any()
 
     calendar = Calendar.of(config, as_of, look_back)
-    missing = check_arrivals(config, calendar, sources)
+    queries = [name for name, spec in config.sources.items() if spec.sql]
+    missing = check_arrivals(config, calendar, sources, queries if workspace.only_samples else [])
     verdicts = {}
     if config.truth:
         verdicts = find_verdicts(sources[TRUTH], config.truth, workspace)

@@ -8,21 +8,20 @@ from tagscore.configs.inputs import Origin
 from tagscore.configs.model import Config
 from tagscore.inputs.discover.files import File
 from tagscore.inputs.discover.listing import Listing, find_files
-from tagscore.inputs.discover.queries import run_queries
+from tagscore.inputs.discover.queries import Results, run_queries
 from tagscore.inputs.discover.table_logs import refuse_unread
 from tagscore.runtime.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class Finder:
-    results: dict[str, File | InputError] = field(default_factory=dict)  # of the queries, by key
+    results: Results = field(default_factory=dict)  # of the queries
     reads_any_folder: bool = False  # even one whose live files only an unread log knows
 
     @classmethod
     def of(cls, workspace: Workspace, config: Config) -> "Finder":
         """This runs all of the config's queries, so that they see the same moment."""
-        queries = {key: origin for key, origin in config.origins.items() if origin.sql}
-        return cls(run_queries(workspace, queries), "unread_table_log" in config.accept_findings)
+        return cls(run_queries(workspace, config), "unread_table_log" in config.accept_findings)
 
     def find(self, key: str, origin: Origin, marker: str | None = None) -> Listing:
         """`key` is the origin's place in the config."""
@@ -36,7 +35,7 @@ class Finder:
         result = self.results[key]
         if isinstance(result, InputError):
             raise result
-        return Listing([result], [], [])
+        return Listing(result, [], [])
 
 
 def _files_in_catalog(key: str, catalog: str, table: str) -> list[File]:

@@ -1,33 +1,31 @@
 """Streams the results of `sql` inputs from PostgreSQL into scratch space."""
 
-import uuid
+import re
 from contextlib import ExitStack, closing
-from pathlib import Path
 
-import numpy as np
-import polars as pl
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from tagscore.configs.errors import InputError, NotReadyError, RunError
-from tagscore.configs.inputs import Origin
-from tagscore.inputs.discover.files import File, Result
-from tagscore.inputs.formats.arrow_columns import to_series
+from tagscore.configs.model import Config
+from tagscore.inputs.discover.files import File
+from tagscore.inputs.discover.query_results import write_result
 from tagscore.inputs.formats.reading import SAMPLE_ROWS
-from tagscore.object_stores import is_remote
-from tagscore.runtime import storage
-from tagscore.runtime.cache import digest
 from tagscore.runtime.log import log
 from tagscore.runtime.postgres import Connection, RefusedError, SilentError, quote_name, url_from
 from tagscore.runtime.workspace import Workspace
 
+Results = dict[str, list[File] | InputError]  # each query's files or its fault, by its key
+
 SILENCE_SECONDS = 600  # before a query's first rows, and between any two batches
+_LAST_SEMICOLON = re.compile(r""";[\s;]*(--[^\n'"]*+\s*+)*$""")  # with the comments after it
 _READ_AS_THEY_ARE = {"bool", "int2", "int4", "int8", "float4", "float8", "text", "varchar", "uuid"}
 
 
-def run_queries(workspace: Workspace, queries: dict[str, Origin]) -> dict[str, File | InputError]:
-    """Each one's result or its fault, by its key. Those of one database share a snapshot."""
-    results: dict[str, File | InputError] = {}
+def run_queries(workspace: Workspace, config: Config) -> Results:
+    """Those of one database share a snapshot."""
+    queries = {key: origin for key, origin in config.origins.items() if origin.sql}
+    date_column = config.dates.columns[0] if config.dates else None
+    results: Results = {}
     snapshots: dict[str, Connection] = {}
     with ExitStack() as stack:
         for key, origin in queries.items():
@@ -37,7 +35,7 @@ def run_queries(workspace: Workspace, queries: dict[str, Origin]) -> dict[str, F
                 if url not in snapshots:
                     snapshots[url] = stack.enter_context(closing(Connection(url)))
                     _start_snapshot(snapshots[url])
-                results[key] = _export(snapshots[url], key, str(origin.sql), workspace)
+                results[key] = _export(snapshots[url], key, str(origin.sql), date_column, workspace)
             except InputError as error:
                 results[key] = error
                 snapshots.clear()  # the run is over, and the rest are only tried for their faults
@@ -57,27 +55,27 @@ def _start_snapshot(connection: Connection) -> None:
     )
 
 
-def _export(snapshot: Connection, key: str, sql: str, workspace: Workspace) -> File:
-    place, file = f"{key}.sql", workspace.scratch / uuid.uuid4().hex
+def _export(
+    snapshot: Connection, key: str, sql: str, date_column: str | None, workspace: Workspace
+) -> list[File]:
+    place = f"{key}.sql"
     try:
         sql = _in_readable_types(snapshot, place, sql)
         if workspace.only_samples:
             sql += f" limit {SAMPLE_ROWS}"
-        checksum = _write_rows(snapshot, sql, file)
+        schema, batches = snapshot.columns_of(sql), snapshot.stream(sql, SILENCE_SECONDS)
+        files = write_result(workspace, place, schema, batches, date_column)
     except RefusedError as error:
         if not error.blames_the_statement:
             raise
         raise InputError(f"{place}: PostgreSQL refuses it: {error}") from None
-    if checksum is None:
+    if not files:
         raise NotReadyError(f"{place}: the query gives no rows.")
-    location = str(file)
-    if is_remote(workspace.shared):
-        storage.copy_file(str(file), location := workspace.new_shared_path())
-    return File(place, {}, result=Result(location, checksum))
+    return files
 
 
 def _in_readable_types(snapshot: Connection, place: str, sql: str) -> str:
-    sql = sql.strip().rstrip(";") + "\n"  # which ends a comment
+    sql = _LAST_SEMICOLON.sub("", sql) + "\n"  # which ends a comment
     columns = snapshot.columns_of(sql)
     if repeated := [name for name in columns.names if columns.names.count(name) > 1]:
         raise InputError(f'{place}: the query has two columns "{repeated[0]}". Name each apart.')
@@ -95,15 +93,3 @@ def _readable(column: pa.Field) -> str:
     if kind in ("numeric", "money"):
         return f"trim_scale({name}::numeric)::text"
     return f"{name}::text[]" if kind.startswith("_") else f"{name}::text"
-
-
-def _write_rows(snapshot: Connection, sql: str, file: Path) -> str | None:
-    """Returns a checksum that is the same for any order of the rows, or None without rows."""
-    schema, rows, sums = snapshot.columns_of(sql), 0, np.zeros(2, np.uint64)
-    with pq.ParquetWriter(file, schema) as writer:
-        for batch in snapshot.stream(sql, SILENCE_SECONDS):
-            writer.write_batch(batch, storage.BATCH_ROWS)
-            frame = pl.DataFrame([to_series(name, batch[name]) for name in schema.names])
-            sums += np.array([frame.hash_rows(seed).to_numpy().sum() for seed in (1, 2)])
-            rows += len(batch)
-    return digest(str(schema), rows, sums.tolist()) if rows else None

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from tagscore.configs.errors import some
 from tagscore.configs.model import ARTICLES, Config
+from tagscore.inputs.arrivals import empty_partitions
 from tagscore.inputs.days import Days
 from tagscore.inputs.discover.files import partition_name
 from tagscore.inputs.inputs import Inputs
-from tagscore.inputs.partitions import empty_partitions
 from tagscore.inputs.sources import Source
 from tagscore.matching.articles import SKIPPED
 from tagscore.results.checks.finding import Finding, model_of

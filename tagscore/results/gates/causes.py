@@ -10,9 +10,9 @@ import polars as pl
 
 from tagscore.configs.errors import some
 from tagscore.configs.model import ARTICLES, RECENT, TRUTH, Config
+from tagscore.inputs.arrivals import empty_partitions
 from tagscore.inputs.days import Days
 from tagscore.inputs.inputs import Inputs
-from tagscore.inputs.partitions import empty_partitions
 from tagscore.inputs.rows import DAY
 from tagscore.matching.articles import UNLISTED
 from tagscore.results.checks.finding import Assessed

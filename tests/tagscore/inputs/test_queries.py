@@ -2,6 +2,7 @@
 
 import gc
 import threading
+from datetime import timedelta
 
 import polars as pl
 import pytest
@@ -9,7 +10,9 @@ import pytest
 from tagscore import InputError, RunError
 from tagscore.configs.errors import NotReadyError
 from tagscore.inputs.discover import queries
+from tagscore.inputs.discover.files import NULL_PARTITION
 from tests.support import (
+    FIRST_DAY,
     Tags,
     assert_same_numbers,
     command,
@@ -19,9 +22,11 @@ from tests.support import (
     read_pairs,
     wait_until,
     write_config,
+    write_days,
 )
 
 TAGS = Tags.random(0)
+LAST_DAY = FIRST_DAY + timedelta(days=2)
 URL = "TAGSCORE_POSTGRES_URL"
 
 
@@ -42,6 +47,52 @@ def test_every_kind_of_change_equals_a_run_from_scratch(database, tmp_path, dail
     assert check(rows) == (3, 2)
     assert check(rows.reverse()) == (3, 3)
     check(rows.filter(pl.col("topic") != "t00"))
+
+
+@pytest.mark.parametrize("kind", [pl.Date, pl.Datetime(time_zone="UTC")])
+def test_with_dates_an_append_recounts_its_own_day(kind, database, tmp_path, daily_shards):
+    def night(tables):
+        inputs = {name: database.store(name, rows) for name, rows in tables.items()}
+        report = evaluate_quickly(**inputs, dates={}, output=tmp_path)
+        assert_same_numbers(report, evaluate_quickly(**tables, dates={}))
+        return report.runs.select("shards", "shards_reused").row(0)
+
+    tables = {name: rows.cast({"date": kind}) for name, rows in TAGS.tables.items()}
+    is_old = pl.col("date").dt.date() < LAST_DAY
+    night({name: rows.filter(is_old) for name, rows in tables.items()})
+    assert night(tables) == (3, 2)
+
+
+def test_a_result_gives_its_days_as_partitions_do(database, tmp_path):
+    undated = pl.DataFrame({"article_id": "draft", "date": None, "topic": "t00"})
+    truth = pl.concat([TAGS.tables["truth"], undated], how="vertical_relaxed")
+    write_days(truth, tmp_path / "truth")
+    (tmp_path / "truth/date=None").rename(tmp_path / f"truth/date={NULL_PARTITION}")
+    settings = {"predictions": TAGS.write(tmp_path / "others")["predictions"], "dates": {}}
+    assert_same_numbers(
+        evaluate_quickly(**settings, truth=database.store("truth", truth)),
+        evaluate_quickly(**settings, truth=tmp_path / "truth"),
+    )
+
+
+@pytest.mark.parametrize("spelling", ["%F", "%Y%m%d", "%F 10:00:00"])
+def test_a_late_day_of_a_result_is_seen(spelling, database, tmp_path):
+    truth, predictions = TAGS.tables["truth"], TAGS.tables["predictions"]
+    write_days(
+        predictions.with_columns(pl.col("date").cast(pl.Datetime).dt.strftime(spelling)), tmp_path
+    )
+    settings = {"predictions": tmp_path, "dates": {}, "missing_partitions": "error"}
+    late = database.store("truth", truth.filter(pl.col("date") < LAST_DAY))
+    with pytest.raises(InputError, match=rf"^truth lacks date={LAST_DAY}\."):
+        evaluate_quickly(**settings, truth=late)
+    evaluate_quickly(**settings, truth=database.store("truth", truth))
+
+
+def test_a_check_takes_no_day_for_late_that_its_sample_lacks(database, tmp_path, monkeypatch):
+    monkeypatch.setattr(queries, "SAMPLE_ROWS", 1)
+    settings = TAGS.write(tmp_path) | {"truth": database.store("truth", TAGS.tables["truth"])}
+    config = write_config(tmp_path, **settings, dates={}, missing_partitions="error")
+    assert command("check", config).exit_code == 0
 
 
 def test_the_same_rows_are_no_change(database, tmp_path):
@@ -75,8 +126,8 @@ def test_all_queries_see_one_moment(database, monkeypatch):
 
 def test_its_own_types_are_read(database):
     one = "00000000-0000-0000-0000-000000000001"
-    sql = f"select '{one}'::uuid id, array['a', 'b'] topic, array[0.70, 0.2] score -- numeric\n;"
-    found = read_pairs(asking(sql), article="id")
+    sql = f"select '{one}'::uuid id, array['a', 'b'] topic, array[0.70, 0.2] score -- numeric"
+    found = read_pairs(asking(f"{sql}\n; -- the end\n"), article="id")
     assert [(row["article_id"], row["topic"], row["score"]) for row in found] == [
         (one, "a", 0.7),
         (one, "b", 0.2),
