@@ -23,7 +23,7 @@ def run(sql: str) -> None:
 
 def make(folder: Path) -> None:
     Archive(25, articles=70_000).write(folder, "truth", "predictions")
-    rows = pl.read_parquet(folder / "truth", columns=["article_id", "topic"])
+    rows = pl.read_parquet(folder / "truth", hive_partitioning=True)
     print(f"{rows.height:,} rows of truth")
     with dbapi.connect(os.environ[URL], autocommit=True) as database, database.cursor() as cursor:
         cursor.adbc_ingest(TABLE, rows.to_arrow())

@@ -61,6 +61,7 @@ def check_config(file: File) -> list[str]:
     by_check = [
         files.missing_partitions.derive(config, inputs),
         files.empty_files.derive(config, inputs),
+        files.added_columns.derive(config, inputs),
         readings.ignored_scores.derive(config, inputs),
         readings.ignored_truth_column.derive(config, inputs),
         readings.failed_rows.derive(config, inputs),

@@ -137,7 +137,9 @@ def read_pairs(path, role="predictions", **keys):
         config = load_config(**{role: origin | keys}, output=output)
         with open_workspace(config, Runner(None)) as workspace:
             [(name, spec)] = config.sources.items()
-            files = read_source(workspace, Finder.of(workspace, config), name, spec).filled_files
+            files = read_source(
+                workspace, Finder.of(workspace, config, FIRST_DAY), name, spec
+            ).filled_files
             return [row for file in files for rows in read_rows(file) for row in rows.to_pylist()]
 
 

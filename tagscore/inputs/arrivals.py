@@ -1,7 +1,7 @@
 """Which partitions a source lacks: those that another has, or that wait for their marker."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress, permutations
 
@@ -19,12 +19,9 @@ from tagscore.inputs.values import read_dates
 
 
 def check_arrivals(
-    config: Config, calendar: Calendar, sources: dict[str, Source], seen_in_part: Collection[str]
+    config: Config, calendar: Calendar, sources: dict[str, Source]
 ) -> dict[str, list[str]]:
-    """The partitions that each source lacks, newest first, within the days that it is due for.
-
-    Of the sources that were `seen_in_part`, there is no telling which partitions they have.
-    """
+    """The partitions that each source lacks, newest first, within the days that it is due for."""
     due = {name: calendar.watched_for(name) for name in sources} | {TRUTH: calendar.judged}
     lacking = {}
     for name, source in sources.items():
@@ -34,13 +31,13 @@ def check_arrivals(
             lacking[name] |= set(empty_partitions(source, config.dates, due[name]))
 
     laid_out = {name: _in_todays_layout(source) for name, source in sources.items()}
-    compared = [source for name, source in laid_out.items() if name not in seen_in_part]
-    for source, other in permutations(compared, 2):
+    for source, other in permutations(laid_out.values(), 2):
         if source.name == TRUTH and config.is_sampled:  # nobody need have audited that partition
             continue
         if keys := _keys_to_compare(source, other, laid_out.get(TRUTH)):
             days = due[source.name] & due[other.name]
-            arrived, expected = _names_of_both(source, other, keys, config.dates, days)
+            arrived = _names(_partitions_within(source.files, config.dates, days), keys)
+            expected = _names(_partitions_within(other.files, config.dates, days), keys)
             absent = expected.keys() - arrived
             if _has_changed_its_keys(sources[source.name]):
                 absent = _dates_after(min(arrived, default=""), absent)
@@ -76,7 +73,10 @@ def _in_todays_layout(source: Source) -> Source:
 
 
 def _dates_after(first: str, names: set[str]) -> set[str]:
-    """Files from before the first partition may hold the rows of any other but a later date."""
+    """The names that start with a digit, as dates do, and come after the first partition's.
+
+    The rows of any other may lie in the files that were written before the table had its keys.
+    """
     return {name for name in names if name > first and re.search(r"=\d", name)}
 
 
@@ -88,27 +88,8 @@ def _keys_to_compare(source: Source, other: Source, truth: Source | None) -> lis
     return keys if has_keys(source, keys) and has_keys(other, keys) else []
 
 
-def _names_of_both(
-    source: Source, other: Source, keys: list[str], dates: Dates | None, days: Days
-) -> list[dict[str, str]]:
-    """Of each one's partitions: its name as it is written, by the form in which it is matched up.
-
-    Two that write no date alike, as with 20260301 and 2026-03-01, are matched by their days.
-    """
-    both = [_partitions_within(each.files, dates, days) for each in (source, other)]
-    if dates and isinstance(dates.column, str) and (key := find_column(dates.column, keys, "")):
-        ours, theirs = ({padded(text) for each in side if (text := each.get(key))} for side in both)
-        if ours and ours.isdisjoint(theirs):
-            both = [_with_plain_days(side, key, dates) for side in both]
-    return [_names(side, keys) for side in both]
-
-
-def _with_plain_days(partitions: list[Partition], key: str, dates: Dates) -> list[Partition]:
-    days = _days_of(partitions, dates).cast(pl.String)
-    return [each | {key: day} for each, day in zip(partitions, days, strict=True) if key in each]
-
-
 def _names(partitions: list[Partition], keys: list[str]) -> dict[str, str]:
+    """As they are written, by the form in which they are matched up."""
     names = (name_by(keys, partition) for partition in partitions if partition.keys() >= set(keys))
     return {padded(name): name for name in names}
 
@@ -120,15 +101,12 @@ def _partitions_within(
     partitions = [file.partition for file in files]
     if dates is None:
         return partitions
-    return list(compress(partitions, days.include(_days_of(partitions, dates))))
-
-
-def _days_of(partitions: list[Partition], dates: Dates) -> pl.Series:
     columns = [
         pl.Series(name, [_value_of(name, partition) for partition in partitions], pl.String)
         for name in dates.columns
     ]
-    return read_dates(columns, dates.format, "A partition folder")
+    found = read_dates(columns, dates.format, "A partition folder")
+    return list(compress(partitions, days.include(found)))
 
 
 def _value_of(name: str, partition: Partition) -> str | None:

@@ -79,7 +79,7 @@ def find_inputs(
 
     The error that it raises has all faults that can be told apart.
     """
-    faults, sources, finder = Faults(), {}, Finder.of(workspace, config)
+    faults, sources, finder = Faults(), {}, Finder.of(workspace, config, as_of)
     for name, spec in config.sources.items():
         with faults.noting():
             sources[name] = read_source(workspace, finder, name, spec)
@@ -113,8 +113,7 @@ def find_inputs(
     faults.raise_any()
 
     calendar = Calendar.of(config, as_of, look_back)
-    queries = [name for name, spec in config.sources.items() if spec.sql]
-    missing = check_arrivals(config, calendar, sources, queries if workspace.only_samples else [])
+    missing = check_arrivals(config, calendar, sources)
     verdicts = {}
     if config.truth:
         verdicts = find_verdicts(sources[TRUTH], config.truth, workspace)

@@ -41,6 +41,7 @@ class Source:
     listed: dict[str, File]  # likewise
     versions: dict[str, str]  # likewise
     notes: dict[str, Notes]  # likewise, of those that were converted
+    absent: dict[str, list[str]]  # likewise, the columns that its table gained after it was written
     pair_keys: set[str]  # partition keys that are its ids or topics, or that `where` selects by
     unread_logs: list[TableLog]
 
@@ -108,6 +109,7 @@ def read_source(workspace: Workspace, finder: Finder, name: str, spec: Input) ->
         {file.path: file for file in listed},
         {file.path: file.version(stamps[file.path]) for file in listed},
         notes,
+        {path: footer.absent for path, footer in footers.items() if footer.absent},
         _pair_keys(listed, spec),
         unread_logs,
     )
@@ -167,6 +169,7 @@ def _inspect(file: File, spec: Input, known: dict[str, Footer]) -> tuple[str, Fo
         nested=[field.name for field in logged.schema if pa.types.is_nested(field.type)],
         table=table,
         is_renamed=logged.is_renamed,
+        absent=logged.absent,
         article=spec.article,
         id_bytes=column_bytes(metadata, spec.article),
     )

@@ -77,6 +77,7 @@ class Footer(BaseModel):
     nested: list[str]  # those of them that hold lists or objects
     table: str = ""  # a digest of the columns that its table had, if it is in one
     is_renamed: bool = False  # whether that table has other names than the file
+    absent: list[str] = []  # the columns and nested fields that this table has, and the file lacks
     article: str  # the config's name for its column of ids
     id_bytes: int  # that this takes, encoded but not compressed
 

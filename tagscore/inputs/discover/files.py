@@ -68,7 +68,7 @@ def fields_of(kind: pa.DataType) -> Fields:
 
 @dataclass(frozen=True)
 class Result:
-    """A query's rows, or those of one day, as a Parquet file in scratch space."""
+    """A query's rows, or those of one period, as a Parquet file in scratch space."""
 
     location: str
     checksum: str
@@ -78,7 +78,7 @@ class Result:
 class File:
     """One of the user's files, as a listing shows it. A query's result is one too."""
 
-    path: str  # of a query, its place in the config and its day
+    path: str  # of a query, its place in the config, and any period
     partition: Partition
     table: TableColumns | None = None
     deleted: str = ""  # the rows that its table's log takes back, from `pack_rows`

@@ -1,6 +1,7 @@
 """Any origin as a listing of files. Past this, nothing tells a folder from a table or a query."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from importlib.util import find_spec
 
 from tagscore.configs.errors import InputError, NotReadyError
@@ -8,20 +9,22 @@ from tagscore.configs.inputs import Origin
 from tagscore.configs.model import Config
 from tagscore.inputs.discover.files import File
 from tagscore.inputs.discover.listing import Listing, find_files
-from tagscore.inputs.discover.queries import Results, run_queries
+from tagscore.inputs.discover.queries import Outcomes, run_queries
 from tagscore.inputs.discover.table_logs import refuse_unread
 from tagscore.runtime.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class Finder:
-    results: Results = field(default_factory=dict)  # of the queries
+    results: Outcomes = field(default_factory=dict)  # of the queries
     reads_any_folder: bool = False  # even one whose live files only an unread log knows
 
     @classmethod
-    def of(cls, workspace: Workspace, config: Config) -> "Finder":
+    def of(cls, workspace: Workspace, config: Config, as_of: date) -> "Finder":
         """This runs all of the config's queries, so that they see the same moment."""
-        return cls(run_queries(workspace, config), "unread_table_log" in config.accept_findings)
+        return cls(
+            run_queries(workspace, config, as_of), "unread_table_log" in config.accept_findings
+        )
 
     def find(self, key: str, origin: Origin, marker: str | None = None) -> Listing:
         """`key` is the origin's place in the config."""

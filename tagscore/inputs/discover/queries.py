@@ -2,30 +2,31 @@
 
 import re
 from contextlib import ExitStack, closing
+from datetime import date
 
 import pyarrow as pa
 
 from tagscore.configs.errors import InputError, NotReadyError, RunError
-from tagscore.configs.model import Config
+from tagscore.configs.model import Config, config_key
 from tagscore.inputs.discover.files import File
-from tagscore.inputs.discover.query_results import write_result
+from tagscore.inputs.discover.query_files import write_files
 from tagscore.inputs.formats.reading import SAMPLE_ROWS
 from tagscore.runtime.log import log
 from tagscore.runtime.postgres import Connection, RefusedError, SilentError, quote_name, url_from
 from tagscore.runtime.workspace import Workspace
 
-Results = dict[str, list[File] | InputError]  # each query's files or its fault, by its key
+Outcomes = dict[str, list[File] | InputError]  # each query's files or its fault, by its key
 
 SILENCE_SECONDS = 600  # before a query's first rows, and between any two batches
 _LAST_SEMICOLON = re.compile(r""";[\s;]*(--[^\n'"]*+\s*+)*$""")  # with the comments after it
 _READ_AS_THEY_ARE = {"bool", "int2", "int4", "int8", "float4", "float8", "text", "varchar", "uuid"}
 
 
-def run_queries(workspace: Workspace, config: Config) -> Results:
+def run_queries(workspace: Workspace, config: Config, as_of: date) -> Outcomes:
     """Those of one database share a snapshot."""
     queries = {key: origin for key, origin in config.origins.items() if origin.sql}
-    date_column = config.dates.columns[0] if config.dates else None
-    results: Results = {}
+    may_be_cut = [] if workspace.only_samples else list(map(config_key, config.sources))
+    results: Outcomes = {}
     snapshots: dict[str, Connection] = {}
     with ExitStack() as stack:
         for key, origin in queries.items():
@@ -35,7 +36,8 @@ def run_queries(workspace: Workspace, config: Config) -> Results:
                 if url not in snapshots:
                     snapshots[url] = stack.enter_context(closing(Connection(url)))
                     _start_snapshot(snapshots[url])
-                results[key] = _export(snapshots[url], key, str(origin.sql), date_column, workspace)
+                day = as_of if key in may_be_cut else None
+                results[key] = _export(snapshots[url], key, str(origin.sql), day, workspace)
             except InputError as error:
                 results[key] = error
                 snapshots.clear()  # the run is over, and the rest are only tried for their faults
@@ -56,15 +58,14 @@ def _start_snapshot(connection: Connection) -> None:
 
 
 def _export(
-    snapshot: Connection, key: str, sql: str, date_column: str | None, workspace: Workspace
+    snapshot: Connection, key: str, sql: str, as_of: date | None, workspace: Workspace
 ) -> list[File]:
     place = f"{key}.sql"
     try:
         sql = _in_readable_types(snapshot, place, sql)
         if workspace.only_samples:
             sql += f" limit {SAMPLE_ROWS}"
-        schema, batches = snapshot.columns_of(sql), snapshot.stream(sql, SILENCE_SECONDS)
-        files = write_result(workspace, place, schema, batches, date_column)
+        files = write_files(workspace, place, snapshot.stream(sql, SILENCE_SECONDS), as_of)
     except RefusedError as error:
         if not error.blames_the_statement:
             raise

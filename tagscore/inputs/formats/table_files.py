@@ -8,6 +8,7 @@ import polars as pl
 import pyarrow as pa
 
 from tagscore.inputs.discover.files import Fields, File, TableColumns, unpack_rows
+from tagscore.inputs.formats.arrow_columns import list_paths
 
 _FIELD_ID = b"PARQUET:field_id"
 _DROPPED = "(dropped) "  # goes before a name that the table no longer has for that field
@@ -25,8 +26,8 @@ class LoggedParquet:
         self._stored_names = {new.name: old.name for new, old in zip(fields, stored, strict=True)}
         self._renamed_types = {each.name: each.type for each in fields}
         logged = file.table.fields if file.table else {}
-        fields = _with_absent(fields, logged, elsewhere=file.partition)
-        self.schema = pa.schema(each for each in fields if not each.name.startswith(_DROPPED))
+        self.schema = pa.schema(_as_logged(fields, logged, elsewhere=file.partition))
+        self.absent = sorted(_paths(self.schema) - _paths(fields))  # and so null
 
     def stored(self, columns: list[str]) -> list[str]:
         """What the file itself calls those of these columns that it has."""
@@ -55,28 +56,36 @@ class LoggedParquet:
         return values if kind == renamed else values.cast(kind)
 
 
-def _with_absent(
+def _as_logged(
     stored: Iterable[pa.Field], logged: Fields, elsewhere: Iterable[str] = ()
 ) -> list[pa.Field]:
-    """With those that the table has gained since these were written, at any depth. They are null.
+    """Without those that the table has dropped since, and with those that it has gained, as null.
 
-    `elsewhere` names what the file has in another way.
+    That holds at any depth. `elsewhere` names what the file has in another way.
     """
     inner = {name.casefold(): fields for name, fields in logged.items()}
     fields = [
-        each.with_type(_widened(each.type, inner.get(each.name.casefold(), {}))) for each in stored
+        each.with_type(_logged_type(each.type, inner.get(each.name.casefold(), {})))
+        for each in stored
+        if not each.name.startswith(_DROPPED)
     ]
     present = {name.casefold() for name in [*(each.name for each in fields), *elsewhere]}
     absent = (name for name in logged if name.casefold() not in present)
-    return fields + [pa.field(name, _widened(pa.null(), logged[name])) for name in absent]
+    return fields + [pa.field(name, _logged_type(pa.null(), logged[name])) for name in absent]
 
 
-def _widened(kind: pa.DataType, logged: Fields) -> pa.DataType:
+def _logged_type(kind: pa.DataType, logged: Fields) -> pa.DataType:
     if not logged:
         return kind
-    if pa.types.is_struct(kind) or pa.types.is_null(kind):
-        return pa.struct(_with_absent(kind if kind.num_fields else (), logged))
-    return _for_items(kind, lambda item: item.with_type(_widened(item.type, logged)))
+    if pa.types.is_null(kind):  # an object that the file lacks altogether
+        return pa.struct(_as_logged([], logged))
+    if pa.types.is_struct(kind):
+        return pa.struct(_as_logged(kind, logged))
+    return _for_items(kind, lambda item: item.with_type(_logged_type(item.type, logged)))
+
+
+def _paths(fields: Iterable[pa.Field]) -> set[str]:
+    return {path for each in fields for path in (each.name, *list_paths(each.name, each.type))}
 
 
 def _for_items(kind: pa.DataType, change: Callable[[pa.Field], pa.Field]) -> pa.DataType:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tagscore.configs.errors import some
 from tagscore.configs.model import ARTICLES, Config
 from tagscore.inputs.arrivals import empty_partitions
+from tagscore.inputs.columns import find_column
 from tagscore.inputs.days import Days
 from tagscore.inputs.discover.files import partition_name
 from tagscore.inputs.inputs import Inputs
@@ -12,6 +13,7 @@ from tagscore.inputs.sources import Source
 from tagscore.matching.articles import SKIPPED
 from tagscore.results.checks.finding import Finding, model_of
 from tagscore.results.table import derived_from
+from tagscore.results.words import count
 from tagscore.runtime import budget
 from tagscore.states.merge.totals import Totals
 from tagscore.states.store.counted import CountedShards
@@ -96,6 +98,28 @@ def _share_left_untagged(config: Config, inputs: Inputs, source: Source) -> floa
 
 
 @derived_from(Config, Inputs)
+def added_columns(config: Config, inputs: Inputs) -> Iterator[Finding]:
+    for name, spec in config.tag_sources.items():
+        source = inputs.sources[name]
+        needed = [column for column, values in spec.positive_if.items() if "" not in values]
+        for column in needed if spec.layout == "wide" else [spec.topic, *needed]:
+            older = [
+                file
+                for file in source.filled_files
+                if find_column(column, source.absent.get(file.path, ()), file.path)
+            ]
+            if rows := sum(file.rows for file in older):
+                yield Finding(
+                    model_of(config, name),
+                    "added_column",
+                    f'{name} has {count(rows, "row")} from before its table had "{column}", as in '
+                    f"{older[0].path}. It is null there, so they give no tags. Fill it in.",
+                    share=rows / sum(file.rows for file in source.files),
+                )
+                break
+
+
+@derived_from(Config, Inputs)
 def _no_rows(config: Config, inputs: Inputs) -> Iterator[Finding]:
     for name, spec in config.tag_sources.items():
         source = inputs.sources[name]
@@ -118,4 +142,12 @@ def _regrouping(counted: CountedShards) -> Iterator[Finding]:
         )
 
 
-CHECKS = (missing_partitions, _empty_windows, unread_logs, empty_files, _no_rows, _regrouping)
+CHECKS = (
+    missing_partitions,
+    _empty_windows,
+    unread_logs,
+    empty_files,
+    added_columns,
+    _no_rows,
+    _regrouping,
+)

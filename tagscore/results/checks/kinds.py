@@ -48,6 +48,12 @@ _DECLARED = [
     ),
     Kind("no_rows", "Truth or a model has only files without rows."),
     Kind(
+        "added_column",
+        "A table's older files lack the column of topics or of `positive_if`, so they give no "
+        "tags.",
+        doubt=DoubtRule("those rows really give no tags", only_understates=True),
+    ),
+    Kind(
         "unread_table_log",
         "An input lies in a folder whose live files only a log knows. That is refused, unless this "
         "finding is accepted.",

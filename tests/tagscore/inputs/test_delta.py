@@ -136,6 +136,17 @@ def test_so_is_a_nested_field(old, new, path, tmp_path):
         read(topic=f"{path}e")
 
 
+@pytest.mark.parametrize("keys", [{"topic": "tag.new"}, {"positive_if": {"tag.new": "a"}}])
+def test_tags_that_rest_on_such_a_null_are_in_doubt(keys, tmp_path):
+    old = pl.DataFrame([{"article_id": "1", "topic": "a", "tag": {"old": "a"}}])
+    new = pl.DataFrame([{"article_id": "2", "topic": "a", "tag": {"old": "a", "new": "a"}}])
+    write_deltalake(tmp_path, old)
+    write_deltalake(tmp_path, new, mode="append", schema_mode="merge")
+    report = evaluate_quickly(truth={"path": tmp_path, **keys}, predictions=pairs("1 a", "2 a"))
+    [message] = report.findings.filter("is_doubt", code="added_column")["message"]
+    assert 'truth has 1 row from before its table had "tag.new"' in message
+
+
 @pytest.mark.parametrize("zone", [None, UTC])
 @pytest.mark.parametrize("spelt", ["2026-03-01 10%3A00%3A00", "2026-03-01 10%3A00%3A00.000000Z"])
 def test_a_timestamp_partition_meets_hives(zone, spelt, tmp_path):

@@ -107,6 +107,12 @@ def test_so_does_a_nested_field(is_imported, catalog, tmp_path):
     assert read(topic="tags.d") == read(topic="tags.d", where={"tags.e": None}) == ["1 y"]
 
 
+def test_a_dropped_field_is_no_topic(catalog):
+    table = create(catalog, pl.DataFrame({"article_id": "1", "topic": [{"a": 0.9, "b": 0.8}]}))
+    table.update_schema().delete_column("topic.b").commit()
+    assert read() == ["1 a"]
+
+
 def test_an_imported_file_goes_by_the_names_that_it_came_with(catalog, tmp_path):
     rows = pairs("1 a").rename({"topic": "tag"})
     rows.write_parquet(tmp_path / "imported.parquet")

@@ -10,7 +10,6 @@ import pytest
 from tagscore import InputError, RunError
 from tagscore.configs.errors import NotReadyError
 from tagscore.inputs.discover import queries
-from tagscore.inputs.discover.files import NULL_PARTITION
 from tests.support import (
     FIRST_DAY,
     Tags,
@@ -22,7 +21,6 @@ from tests.support import (
     read_pairs,
     wait_until,
     write_config,
-    write_days,
 )
 
 TAGS = Tags.random(0)
@@ -50,49 +48,29 @@ def test_every_kind_of_change_equals_a_run_from_scratch(database, tmp_path, dail
 
 
 @pytest.mark.parametrize("kind", [pl.Date, pl.Datetime(time_zone="UTC")])
-def test_with_dates_an_append_recounts_its_own_day(kind, database, tmp_path, daily_shards):
+def test_rows_with_a_new_date_recount_nothing_else(kind, database, tmp_path, daily_shards):
     def night(tables):
         inputs = {name: database.store(name, rows) for name, rows in tables.items()}
-        report = evaluate_quickly(**inputs, dates={}, output=tmp_path)
-        assert_same_numbers(report, evaluate_quickly(**tables, dates={}))
+        report = evaluate_quickly(**inputs, as_of=LAST_DAY, output=tmp_path)
+        assert_same_numbers(report, evaluate_quickly(**tables, as_of=LAST_DAY))
         return report.runs.select("shards", "shards_reused").row(0)
 
     tables = {name: rows.cast({"date": kind}) for name, rows in TAGS.tables.items()}
     is_old = pl.col("date").dt.date() < LAST_DAY
-    night({name: rows.filter(is_old) for name, rows in tables.items()})
-    assert night(tables) == (3, 2)
+    old_shards, _ = night({name: rows.filter(is_old) for name, rows in tables.items()})
+    assert night(tables) == (old_shards + 1, old_shards)
 
 
-def test_a_result_gives_its_days_as_partitions_do(database, tmp_path):
-    undated = pl.DataFrame({"article_id": "draft", "date": None, "topic": "t00"})
-    truth = pl.concat([TAGS.tables["truth"], undated], how="vertical_relaxed")
-    write_days(truth, tmp_path / "truth")
-    (tmp_path / "truth/date=None").rename(tmp_path / f"truth/date={NULL_PARTITION}")
-    settings = {"predictions": TAGS.write(tmp_path / "others")["predictions"], "dates": {}}
-    assert_same_numbers(
-        evaluate_quickly(**settings, truth=database.store("truth", truth)),
-        evaluate_quickly(**settings, truth=tmp_path / "truth"),
-    )
-
-
-@pytest.mark.parametrize("spelling", ["%F", "%Y%m%d", "%F 10:00:00"])
-def test_a_late_day_of_a_result_is_seen(spelling, database, tmp_path):
-    truth, predictions = TAGS.tables["truth"], TAGS.tables["predictions"]
-    write_days(
-        predictions.with_columns(pl.col("date").cast(pl.Datetime).dt.strftime(spelling)), tmp_path
-    )
-    settings = {"predictions": tmp_path, "dates": {}, "missing_partitions": "error"}
-    late = database.store("truth", truth.filter(pl.col("date") < LAST_DAY))
-    with pytest.raises(InputError, match=rf"^truth lacks date={LAST_DAY}\."):
-        evaluate_quickly(**settings, truth=late)
-    evaluate_quickly(**settings, truth=database.store("truth", truth))
-
-
-def test_a_check_takes_no_day_for_late_that_its_sample_lacks(database, tmp_path, monkeypatch):
-    monkeypatch.setattr(queries, "SAMPLE_ROWS", 1)
-    settings = TAGS.write(tmp_path) | {"truth": database.store("truth", TAGS.tables["truth"])}
-    config = write_config(tmp_path, **settings, dates={}, missing_partitions="error")
-    assert command("check", config).exit_code == 0
+def test_a_result_means_the_same_however_its_dates_cut_it(database, tmp_path):
+    """They need not be the articles' own, and none is taken for a partition that is late."""
+    days = ["null", "'infinity'", "'4000-01-01 BC'", "'2025-12-31'", "'2026-02-01'", "'2026-03-01'"]
+    day = f"(array[{', '.join(days)}]::date[])[1 + right(topic, 1)::int]"
+    table = database.store("truth", TAGS.tables["truth"])["sql"].split()[-1]
+    truth = asking(f"select article_id, topic, {day} as date from {table}")
+    settings = TAGS.write(tmp_path) | {"as_of": LAST_DAY, "missing_partitions": "error"}
+    report = evaluate_quickly(**settings | {"truth": truth})
+    assert_same_numbers(report, evaluate_quickly(**settings))
+    assert report.inputs.filter(source="truth").select("partition", "files").rows() == [("all", 4)]
 
 
 def test_the_same_rows_are_no_change(database, tmp_path):
