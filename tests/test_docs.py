@@ -102,7 +102,8 @@ def test_the_counts_are_those_of_the_plain_query(tmp_path, daily_shards):
 
 @pytest.mark.long
 def test_the_recipe_logs_a_run_to_mlflow(archive, tmp_path):
-    recipe = re.search(r"(?s)```python\n(.*?)```", (DOCS / "places.md").read_text())[1]
+    page = (DOCS / "how-to/log-to-mlflow.md").read_text()
+    recipe = re.search(r"(?s)```python\n(.*?)```", page)[1]
     write_config(tmp_path, **archive | EVERY_TABLE).rename(tmp_path / "news.yaml")
     then = 'assert mlflow.search_runs()["metrics.micro_f1"].item() == report.value("micro_f1")'
     tracking = {"MLFLOW_TRACKING_URI": "sqlite:///runs.db", "MLFLOW_DISABLE_TELEMETRY": "true"}
