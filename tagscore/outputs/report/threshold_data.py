@@ -35,7 +35,7 @@ def _overall_advice(run: Published) -> pl.DataFrame:
     with_a_gain = run.findings.filter(code="better_threshold")["model"].to_list()
     rows = _thresholds(run).filter(pl.col("topic").is_null())
     rows = rows.select(
-        *("model", "present", "advised", "objective", "isByTopic"),
+        *("model", "present", "advised", "objective", "isByTopic", "wasByTopic"),
         before="held_out_present",
         after=pl.when("isByTopic").then("held_out_tuned").otherwise("held_out_global"),
         isAdvised=pl.col("model").is_in(with_a_gain),
@@ -49,7 +49,8 @@ def _topic_advice(run: Published) -> pl.LazyFrame:
         "model", "topic", advised="threshold", **SHOWN_COUNTS
     )
     rows = _thresholds(run).join(counts, on=["model", "topic", "advised"])
-    return rows.select("model", "topic", "present", "advised", *SHOWN_COUNTS)
+    is_own = pl.col("isByTopic") & pl.col("tuned_threshold").is_not_null()
+    return rows.select("model", "topic", "present", "advised", *SHOWN_COUNTS, isOwn=is_own)
 
 
 def _thresholds(run: Published) -> pl.LazyFrame:
@@ -64,6 +65,7 @@ def _thresholds(run: Published) -> pl.LazyFrame:
         advised="threshold",
         present=pl.coalesce("present_threshold", present),
         isByTopic=pl.n_unique("threshold").over("model") > 1,
+        wasByTopic=pl.n_unique("present_threshold").over("model") > 1,
     )
 
 

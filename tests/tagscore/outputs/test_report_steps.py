@@ -167,6 +167,25 @@ def test_a_shared_threshold_says_so_and_what_it_does_to_a_topic(browse, tmp_path
     assert "none\nnone that was tried reaches it" in page.inner_text("#points")
 
 
+def test_thresholds_by_topic_are_told_as_such_before_and_after(browse, tmp_path):
+    """The threshold of `a` is also the best for all topics at once."""
+    truth = pairs(*(f"{n} {topic}" for n in range(300) for topic in "ab"))
+    right = [f"{n} {row}" for n in range(300) for row in ("a 0.305", "b 0.905")]
+    wrong = [f"{n} {row}" for n in range(300, 500) for row in ("a 0.295", "b 0.6")]
+    settings = {"truth": truth.vstack(pairs(*map(str, range(300, 500)))), "output": tmp_path}
+    report = evaluate(**settings, predictions=pairs(*right, *wrong))
+    assert report.thresholds.filter(pl.col("topic").ne_missing("b"))["threshold"].n_unique() == 1
+    assert "0.3 is this topic's own" in browse(report.path, "#curve=a").inner_text("#curve")
+
+    report.thresholds.write_parquet(advised := tmp_path / "advised.parquet")
+    report = evaluate(
+        **settings, predictions={"path": pairs(*right, *wrong), "thresholds": advised}
+    )
+    page = browse(report.path, "#at=thresholds")
+    assert "topics have thresholds of their own, or else 0.3." in page.inner_text("#curve")
+    expect(page.locator("#curve svg")).not_to_contain_text("present")
+
+
 def test_a_threshold_that_does_worse_is_not_advised(browse, tmp_path):
     truth = pairs(*(f"{article} a" for article in range(200)))
     scores = pairs(*(f"{n} {row}" for n in range(200) for row in ("a 0.999", "b 0.992")))

@@ -10,9 +10,20 @@ function adviceFor(model, topic) {
 function adviceInWords(model, topic) {
   const [[overall], own] = [ofModel(tables.advice, model), adviceFor(model, topic)];
   if (!own) return "Its thresholds are in thresholds.parquet.";
-  const now = own.present === null ? "" : `The present threshold is ${own.present}. `;
+  const now = presentInWords(own);
   if (own.advised === null) return now + whyNoAdvice(model, overall);
   return now + (topic === null ? overallAdvice(overall) : `${whoseThreshold(overall, own)} ${effectOnTopic(own)}`);
+}
+
+function presentInWords({ present, wasByTopic }) {
+  if (wasByTopic) return `At present, topics have thresholds of their own${present === null ? "" : `, or else ${present}`}. `;
+  return present === null ? "" : `The present threshold is ${present}. `;
+}
+
+/** Those that a curve can show: on that of all topics at once, only one that they all share. */
+function markedThresholds(advice) {
+  const marks = { present: advice?.wasByTopic ? null : advice?.present, advised: advice?.isByTopic ? null : advice?.advised };
+  return Object.entries(marks).filter(([, threshold]) => typeof threshold === "number");
 }
 
 function objectiveOf({ objective }) {
@@ -28,8 +39,9 @@ function whyNoAdvice(model, overall) {
   if (data.inDoubt[model]) return "No threshold is advised while the model is in doubt.";
   const kept = data.keptPrecisions[model];
   if (kept) return `The model is set to keep a precision of ${kept}, so no other is advised.`;
-  if (overall.before === overall.after) return "No other is advised.";
-  return `No other is advised. The best of those tried would take ${heldOutChange(overall)}`;
+  const none = "No other is advised, since none gains surely and enough.";
+  if (overall.before === overall.after) return none;
+  return `${none} The best of those tried would take ${heldOutChange(overall)}`;
 }
 
 function overallAdvice(advice) {
@@ -39,9 +51,9 @@ function overallAdvice(advice) {
   return `${which} That takes ${heldOutChange(advice)}`;
 }
 
-function whoseThreshold(overall, { advised }) {
+function whoseThreshold(overall, { advised, isOwn }) {
   const aim = `for the ${objectiveOf(overall)} of all topics together`;
-  if (advised !== overall.advised) return `The advised ${advised} is this topic's own, chosen ${aim}.`;
+  if (isOwn) return `The advised ${advised} is this topic's own, chosen ${aim}.`;
   const others = overall.isByTopic ? "the rare topics share it" : "all topics share it";
   return `The advised ${advised} is not this topic's own: ${others}. It is chosen ${aim}.`;
 }

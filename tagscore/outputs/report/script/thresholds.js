@@ -55,9 +55,7 @@ function curveChart(points, advice) {
   const thresholds = [...points.map(point => point.threshold), advice?.present ?? points[0].threshold];
   const reach = [Math.min(0, ...thresholds), Math.max(1, ...thresholds)];
   const middle = (reach[0] + reach[1]) / 2;
-  const marks = ["present", "advised"]
-    .filter(key => advice && advice[key] !== null)
-    .map(key => ({ x: advice[key], label: `${key} ${advice[key]}`, isLate: advice[key] > middle }));
+  const marks = markedThresholds(advice).map(([name, x]) => ({ x, label: `${name} ${x}`, isLate: x > middle }));
   const tip = point => [`Threshold ${point.threshold}`, ...lines.map(([key, title]) => `${title}: ${number(point[key])}`)];
   return lineChart({
     label: "Precision, recall and F1 at each threshold. The table below has the values.",

@@ -135,5 +135,5 @@ function topicDetails({ model, topic }) {
 
 function exampleInWords({ model, about, score }) {
   if (score !== null) return `${about} (score ${number(score)})`;
-  return modelsWithScores.has(model) ? `${about} (the model has no row for it)` : about;
+  return modelsWithScores.has(model) ? `${about} (no score for this topic)` : about;
 }
