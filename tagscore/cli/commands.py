@@ -120,7 +120,7 @@ def evaluate(
     no_prefect: NoPrefect = False,
     verbose: Verbose = False,
 ) -> None:
-    """Score predictions against ground truth, and publish the results.
+    """Score predictions against ground truth, and publish a run.
 
     It counts true positives (right tags), false positives (invented) and false negatives (missed).
     """

@@ -8,7 +8,9 @@ from typer import Argument, Option
 
 Format = Literal["text", "markdown", "json"]
 NoPrefect = Annotated[bool, Option("--no-prefect", help="Run the same steps without Prefect.")]
-Verbose = Annotated[bool, Option("--verbose", "-v", help="Show every step, and Prefect's log.")]
+Verbose = Annotated[
+    bool, Option("--verbose", "-v", help="Show every step, and any log of Prefect's.")
+]
 
 
 def path_option(help: str, metavar: str = "PATH") -> Any:

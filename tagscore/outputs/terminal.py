@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 import polars as pl
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
@@ -24,6 +25,7 @@ _COLOURS = {"failed": "red", "warning": "yellow", "passed": "green", "info": "de
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _QUIET_SECONDS = 10  # between lines of progress in a log file
 _MOST_ROWS = 1000
+_LONGEST_WORD = 20
 
 
 class Terminal(Console):
@@ -45,9 +47,16 @@ def say(words: str = "", style: str = "", *, aside: bool = False) -> None:
 
 
 def _table(is_number: Iterable[tuple[str, bool]], rows: list[list[str]]) -> Table:
+    """A line gets too long before a number or a usual word is broken. Print it without cropping."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for title, right in is_number:
-        table.add_column(_text(title), justify="right" if right else "left", overflow="fold")
+    for place, (title, right) in enumerate(is_number):
+        words = " ".join([title, *(row[place] for row in rows)]).split()
+        table.add_column(
+            _text(title),
+            justify="right" if right else "left",
+            overflow="fold",
+            min_width=min(_LONGEST_WORD, max(map(cell_len, words), default=0)),
+        )
     for row in rows:
         table.add_row(*map(_text, row))
     return table
@@ -55,7 +64,7 @@ def _table(is_number: Iterable[tuple[str, bool]], rows: list[list[str]]) -> Tabl
 
 def show_grid(grid: Grid, console: Console | None = None) -> None:
     columns = [(title, place >= grid.text_columns) for place, title in enumerate(grid.header)]
-    (console or Terminal()).print(_table(columns, grid.rows))
+    (console or Terminal()).print(_table(columns, grid.rows), crop=False)
 
 
 def show_summary(summary: Summary, console: Console) -> None:
@@ -88,7 +97,7 @@ def show_table(batches: Iterator[pl.DataFrame]) -> None:
         rows = pl.concat([rows, batch])
     cells = [[_cell(value) for value in row] for row in rows.head(_MOST_ROWS).rows()]
     table = _table([(name, kind.is_numeric()) for name, kind in rows.schema.items()], cells)
-    Console(width=None if sys.stdout.isatty() else 1000).print(table)
+    Console(width=None if sys.stdout.isatty() else 1000).print(table, crop=False)
     if rows.height > _MOST_ROWS:
         say(f"These are the first {_MOST_ROWS:,} rows. --format csv gives all.", aside=True)
 

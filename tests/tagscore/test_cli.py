@@ -15,6 +15,7 @@ from tests.support import EVERY_TABLE, command, pairs, query, write_config
 @pytest.mark.long
 def test_the_demo_shows_two_models_two_incidents_and_a_hidden_weak_group(tmp_path, monkeypatch):
     monkeypatch.setattr("tagscore.demo._NIGHTS", 3)
+    monkeypatch.chdir(tmp_path)
     shown = command("demo", tmp_path, "--no-prefect")
     assert shown.exit_code == 0
     for words in ("Predicting nothing", "beyond noise", "Topics with most errors", "report.html"):
@@ -27,11 +28,11 @@ def test_the_demo_shows_two_models_two_incidents_and_a_hidden_weak_group(tmp_pat
         *(("candidate", "all", None, "recovered"), ("live", "German", "football", "open"))
     ]
     bad_night = next(tmp_path.glob(f"reports/runs/*-for-{date.today() - timedelta(1)}/report.html"))
-    assert str(bad_night) in shown.stdout
+    assert str(bad_night.relative_to(tmp_path)) in shown.stdout
     assert '"football" is no longer found' in " ".join(shown.stdout.split())
 
     assert "`tagscore explain newsroom.yaml` looks for" in " ".join(shown.stdout.split())
-    explained = " ".join(command("explain", tmp_path / "newsroom.yaml").stdout.split())
+    explained = " ".join(command("explain", "newsroom.yaml").stdout.split())
     assert "candidate loses on articles with source wire and words of 1,500 or more" in explained
 
 

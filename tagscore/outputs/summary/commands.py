@@ -1,4 +1,4 @@
-"""Sentences to add to a next step, which name the command that takes it, if that can run."""
+"""Sentences for a next step, which name the command that takes it, if that can run."""
 
 import shlex
 from datetime import date
@@ -7,11 +7,16 @@ from pathlib import Path
 from tagscore.outputs.published import Published
 
 EXPLAIN = "tagscore explain"
+NO_CONFIG = "CONFIG"  # stands for the file, if the run had none
 
 
 def as_typed(run: Published, command: str, flags: str = "") -> str:
-    """As it would be run in the config's folder."""
-    config = shlex.quote(Path(file).name) if (file := run.about["config_file"]) else "CONFIG"
+    """So that it runs in the working folder, and judges the same days as that run."""
+    config = NO_CONFIG
+    if file := run.about["config_file"]:
+        config = shlex.quote(file.removeprefix(f"{Path.cwd()}/"))
+    if run.config.dates and run.stored.as_of != run.config.date_at(run.about["started_at"]):
+        flags += f" --as-of {run.stored.as_of}"
     return f"`{command} {config}{flags}`"
 
 

@@ -1,12 +1,10 @@
 """In words: the one thing to do next. What makes numbers wrong comes before what improves them."""
 
-from dataclasses import replace
-
 import polars as pl
 
 from tagscore.configs.model import ALL
 from tagscore.outputs.published import TOPIC_LABEL, Published
-from tagscore.outputs.summary.commands import EXPLAIN, as_typed, explaining, suspecting
+from tagscore.outputs.summary.commands import EXPLAIN, NO_CONFIG, as_typed, explaining, suspecting
 from tagscore.outputs.summary.gates import FAILED
 from tagscore.outputs.summary.incidents import mending_step
 from tagscore.outputs.summary.last_day import LastDay
@@ -27,11 +25,21 @@ def next_step(
     )
     if step is None:
         return []
+    notes = [step]
+    if not (may_mislead or EXPLAIN in step.text):
+        notes += _explain_losses(run, verdicts)
+    if any(f" {NO_CONFIG}" in note.text for note in notes) and not run.about["config_file"]:
+        notes.append(Note("info", f"This run had no {NO_CONFIG}. `tagscore init` writes one."))
+    return notes
+
+
+def _explain_losses(run: Published, verdicts: list[Verdict]) -> list[Note]:
+    """`explain` finds where a model loses to the reference, but not the other way round."""
     behind = [each.winner for each in verdicts if each.weak_spot]
-    behind += [each.loser for each in verdicts if each.loser in run.config.compared_models]
-    if behind and not may_mislead and EXPLAIN not in step.text:
-        step = replace(step, text=step.text + explaining(run, f"{behind[0]} loses"))
-    return [step]
+    behind += [each.loser for each in verdicts]
+    model = next((each for each in behind if each in run.config.compared_models), None)
+    how = explaining(run, f"{model} loses to {run.config.reference}") if model else ""
+    return [Note("info", how.strip())] if how else []
 
 
 def _repair(run: Published, may_mislead: bool, last_day: LastDay) -> Note | None:

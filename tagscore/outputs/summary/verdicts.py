@@ -85,6 +85,9 @@ class _Comparison:
     def _pair(self) -> tuple[str, str]:
         return self._model, self._reference
 
+    def _rival_of(self, model: str) -> str:
+        return self._reference if model == self._model else self._model
+
     def _row(self, metric: str) -> Row | None:
         return next(self._whole.filter(metric=metric).iter_rows(named=True), None)
 
@@ -140,7 +143,8 @@ class _Comparison:
         if not (day and gap):
             return []
         words = (
-            f"But on {day_in_words(day)}, {winner} is behind in {self._title} by {number(gap[0])}."
+            f"But on {day_in_words(day)}, {winner} is behind {self._rival_of(winner)} in "
+            f"{self._title} by {number(gap[0])}."
         )
         return [Note("warning", words, {"at": "time"})]
 
@@ -156,12 +160,15 @@ class _Comparison:
             )
         if rows.height > _MOST_NAMED:
             spots.append(f"{rows.height - _MOST_NAMED:,} more")
-        words = f"{winner} is worse in {self._title}, beyond noise, for {listed(spots)}."
+        words = (
+            f"{winner} is worse than {self._rival_of(winner)} in {self._title}, beyond noise, for "
+            f"{listed(spots)}."
+        )
         return [Note("warning", words, topics_view(winner, rows.row(0, named=True)))]
 
     def _gains_and_losses(self, model: str) -> list[Note]:
         """The topics whose errors cost it much less than the other model, or much more."""
-        other = self._reference if model == self._model else self._model
+        other = self._rival_of(model)
         topics = self._run.topics.filter(slice=ALL)
         both = topics.filter(model=model).join(topics.filter(model=other), on="topic")
         gains = both.select("tp", label=TOPIC_LABEL, gain=pl.col("cost_right") - pl.col("cost"))
@@ -173,7 +180,8 @@ class _Comparison:
             if most.height:
                 names = [f'"{label}"' for label in most["label"]]
                 moves.append(f"{verb} most on {listed(names)}")
-        return [Note("info", f"{model} {', and '.join(moves)}.", {"at": "topics"})] if moves else []
+        words = f"Against {other}, {model} {', and '.join(moves)}."
+        return [Note("info", words, {"at": "topics"})] if moves else []
 
 
 def topics_view(model: str, place: Row) -> dict[str, str]:

@@ -161,7 +161,8 @@ def test_two_models_are_compared_on_the_days_that_both_cover(stories):
     assert "articles with date up to 2026-03-10" in told(found)
 
 
-def test_the_command_prints_json_and_the_summary_names_it(stories, tmp_path):
+def test_the_command_prints_json_and_the_summary_names_it(stories, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path.parent)
     listed = stories.articles.select(ID, desk=pl.when(ID >= 500).then(pl.lit("sport")))
     stories.articles = listed
     tags = weakened(stories, stories.tagger(0.8), pl.col("desk").is_null())
@@ -171,7 +172,7 @@ def test_the_command_prints_json_and_the_summary_names_it(stories, tmp_path):
     [group] = json.loads(command("explain", config, "--format", "json").stdout)
     assert group["conditions"] == [{"column": "desk", "value": None}] and group["articles"] == 500
     assert list(group) == ["model", "compared_to", "conditions", "articles", "value", "rest"]
-    assert "`tagscore explain news.yaml` looks for" in told(evaluate(config))
+    assert f"`tagscore explain {tmp_path.name}/news.yaml` looks for" in told(evaluate(config))
 
 
 def test_too_many_columns_are_refused_with_a_way_to_choose(stories):

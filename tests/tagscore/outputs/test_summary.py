@@ -5,8 +5,11 @@ import json
 import polars as pl
 import pytest
 from markdown_it import MarkdownIt
+from rich.console import Console
 
 from tagscore import InputError, evaluate
+from tagscore.outputs.summary.parts import Grid
+from tagscore.outputs.terminal import show_grid
 from tests.support import HOSTILE, Tags, command, evaluate_quickly, pairs, told, write_config
 
 
@@ -121,7 +124,38 @@ def test_a_topic_that_a_model_never_finds_is_no_gain():
             truth=truth, predictions={"old": wild, "new": truth[1:]}, unanswered="no_tags"
         )
     )
-    assert 'new gains most on "a".' in text
+    assert 'Against old, new gains most on "a".' in text
+
+
+def test_a_command_judges_the_runs_own_days_and_says_that_it_needs_a_config():
+    truth = pairs("1 a")
+    articles = truth.select("article_id", date=pl.lit("2026-03-01"))
+    text = told(
+        evaluate_quickly(predictions=truth, articles=articles, dates={}, as_of="2026-03-01")
+    )
+    assert "`tagscore audit CONFIG --to sheet.csv --as-of 2026-03-01`" in text
+    assert "This run had no CONFIG. `tagscore init` writes one." in text
+
+
+@pytest.mark.parametrize("reference, is_named", [("old", True), ("new", False)])
+def test_explain_is_not_named_for_what_the_reference_loses(reference, is_named):
+    """new is better in all, but for the desk that only old serves."""
+    truth = pairs(*(f"{article} {article % 2}x" for article in range(400)))
+    articles = truth.select("article_id", desk=pl.int_range(400) < 100)
+    wrong = truth.with_columns(topic=pl.col("topic").reverse())
+    models = {"old": truth[:100].vstack(wrong[100:]), "new": wrong[:100].vstack(truth[100:])}
+    settings = {"articles": articles, "slices": ["desk"], "compare_to": reference}
+    text = told(evaluate_quickly(truth=truth, predictions=models, **settings))
+    assert "new is worse than old in micro F1" in text
+    assert ("see why it is worse" in text) == is_named
+    assert "on which new loses" not in text
+
+
+def test_many_models_break_no_number():
+    grid = Grid(["Metric", *"abcdefgh", "Predicting nothing"], [["Hamming loss", *["0.00339"] * 9]])
+    with (console := Console(width=60)).capture() as shown:
+        show_grid(grid, console)
+    assert shown.get().count("0.00339") == 9 and "Predicting" in shown.get()
 
 
 def test_audits_and_suspects_are_named_where_they_are_the_next_step():
