@@ -82,7 +82,7 @@ def read_in_order(files: list[Path], days: Days, vocabulary: pl.Series) -> Itera
 
 def _take_down_to(score: float, readers: list["_Reader"]) -> ScoredCells:
     cells = ScoredCells.concat([run for reader in readers for run in reader.take_down_to(score)])
-    return cells[(-cells.score).argsort()]
+    return cells[(-cells.score).argsort(kind="stable")]  # which merges the sorted runs
 
 
 class _Reader:
