@@ -5,15 +5,18 @@ It makes the table tagscore_benchmark there, and drops it.
 
 import os
 import tempfile
+from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 from adbc_driver_postgresql import dbapi
 
-from benchmarks.archive import Archive
+from benchmarks.archive import FIRST_DAY, Archive
 from benchmarks.measure import DATA, apart, require_within_budget, tagscore
 
 URL, TABLE = "BENCHMARK_URL", "tagscore_benchmark"
+DAYS = 25
 
 
 def run(sql: str) -> None:
@@ -22,7 +25,7 @@ def run(sql: str) -> None:
 
 
 def make(folder: Path) -> None:
-    Archive(25, articles=70_000).write(folder, "truth", "predictions")
+    Archive(DAYS, articles=70_000).write(folder, "truth", "predictions")
     rows = pl.read_parquet(folder / "truth", hive_partitioning=True)
     print(f"{rows.height:,} rows of truth")
     with dbapi.connect(os.environ[URL], autocommit=True) as database, database.cursor() as cursor:
@@ -32,11 +35,12 @@ def make(folder: Path) -> None:
 def main() -> None:
     DATA.mkdir(exist_ok=True)
     query = {"sql": f"select * from {TABLE}", "url_env": URL}
+    night = partial(tagscore, as_of=FIRST_DAY + timedelta(days=DAYS))  # so each day is a file
     with tempfile.TemporaryDirectory(dir=DATA) as name:
         apart(make, folder := Path(name))
         try:
-            results = {"Parquet": tagscore(folder), "PostgreSQL": tagscore(folder, truth=query)}
-            results["PostgreSQL again"] = tagscore(folder, truth=query, fresh=False)
+            results = {"Parquet": night(folder), "PostgreSQL": night(folder, truth=query)}
+            results["PostgreSQL again"] = night(folder, truth=query, fresh=False)
         finally:
             run(f"drop table {TABLE}")
     assert len({result.answer for result in results.values()}) == 1
