@@ -1,5 +1,7 @@
 """Looks for a column that says which of truth's rows reject their topic, and that nothing reads."""
 
+from collections import defaultdict
+
 import polars as pl
 
 from tagscore.configs.inputs import Pairs
@@ -15,21 +17,26 @@ _MOST_VALUES = 10
 
 
 def find_verdicts(truth: Source, spec: Pairs, workspace: Workspace) -> dict[str, list[str]]:
-    """Each such column, with the values at the start of the last file that has it."""
+    """Each such column, with the values at the start of a file that show it.
+
+    Nobody may have answered the newest rows yet, so the largest file and the first are tried too.
+    """
     if spec.positive_if or spec.layout == "wide":
         return {}
     in_use = {name.casefold() for name in spec.columns}
-    files = {
-        name: file
-        for file in truth.filled_files
-        for name in truth.columns[file.path]
-        if name.strip().casefold() not in in_use and may_be_a_verdict(name)
-    }
+    with_column = defaultdict(list)
+    for file in truth.filled_files:
+        for name in truth.columns[file.path]:
+            if name.strip().casefold() not in in_use and may_be_a_verdict(name):
+                with_column[name].append(file)
     verdicts = {}
-    for name, file in files.items():
-        values = _first_values(truth.listed[file.path], name, spec, workspace)
-        if is_a_verdict(name, values):
-            verdicts[name] = values
+    for name, files in with_column.items():
+        largest = max(files, key=lambda file: file.rows)
+        for path in dict.fromkeys(file.path for file in (files[-1], largest, files[0])):
+            values = _first_values(truth.listed[path], name, spec, workspace)
+            if is_a_verdict(name, values):
+                verdicts[name] = values
+                break
     return verdicts
 
 

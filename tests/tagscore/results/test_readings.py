@@ -119,3 +119,11 @@ def test_real_topics_do_not_look_joined():
     assert len(vocabularies) > 10
     for topics in vocabularies:
         assert suspicions.find_separator(topics, set(topics)) is None
+
+
+def test_a_verdict_is_seen_though_the_newest_rows_have_none_yet(tmp_path):
+    answered = table(topic=["a", "b"], status=["accepted", "rejected"])
+    save(
+        {"d=1/0.parquet": answered, "d=2/0.parquet": table(topic=["c"], status=["open"])}, tmp_path
+    )
+    assert "ignored_truth_column" in codes(evaluate_quickly(truth=tmp_path, predictions=PLAIN))
