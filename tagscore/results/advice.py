@@ -213,7 +213,7 @@ def advised_differences(config: Config, sums: Sums, advice: dict[str, Advice]) -
     def value(model: str, shared: Sums) -> float | None:
         topics = _topics_with_a_curve(config, sums.totals.topic_counts[model])
         follows = not config.predictions[model].min_precision  # that is a choice, not an oversight
-        advised = advice.get(model) if follows else None
+        advised = advice[model] if follows and model in advice and advice[model].is_better else None
         return held_out_value(_read_steps(shared, model, topics), advised, config)
 
     differences = {}

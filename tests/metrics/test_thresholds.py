@@ -108,3 +108,12 @@ def test_the_verdict_says_when_thresholds_decide_on_the_days_that_both_cover(tmp
     found = published("comparisons").drop_nulls("advised_difference")
     assert found["advised_difference"].item() == pytest.approx(values[0] - values[1])
     assert published("findings").filter(code="thresholds_decide")["model"].item() == "scored"
+
+
+def test_a_model_that_is_advised_no_change_is_compared_as_it_is():
+    """No point of the grid parts its true tags from its false ones, as its own threshold does."""
+    truth = pairs(*(f"{article} a" for article in range(200)))
+    scores = pairs(*(f"{n} {row}" for n in range(200) for row in ("a 0.999", "b 0.992")))
+    models = {"plain": truth, "scored": {"path": scores, "threshold": 0.995}}
+    report = evaluate_quickly(truth=truth, predictions=models, ranking=True)
+    assert report.comparisons["advised_difference"].drop_nulls().to_list() == [0]
