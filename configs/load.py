@@ -90,7 +90,8 @@ def read_config(
             settings["aliases"] = read_aliases(path)
     found = validate(settings, folder)
     if found.config and file:
-        found.config.set_file(os.path.abspath(file))
+        given = sorted(key for key, value in overrides.items() if value is not None)
+        found.config.set_file(os.path.abspath(file), overridden=given)
     return found._replace(faults=[f"{file}: {fault}" if file else fault for fault in found.faults])
 
 

@@ -14,6 +14,7 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    PrivateAttr,
     TypeAdapter,
     ValidationInfo,
     field_validator,
@@ -205,6 +206,7 @@ class Config(Section):
     report: bool = True
     keep_days: Annotated[NonNegativeInt, Field(le=36_500), BeforeValidator(_no_flag)] | None = None
     _file: str | None = None
+    _overridden: list[str] = PrivateAttr(default_factory=list)
 
     @field_validator("truth")
     @classmethod
@@ -252,8 +254,13 @@ class Config(Section):
         """The path that it was read from."""
         return self._file
 
-    def set_file(self, path: str) -> None:
-        self._file = path
+    @property
+    def overridden(self) -> list[str]:
+        """The keys that flags or arguments gave in place of that file's."""
+        return self._overridden
+
+    def set_file(self, path: str, overridden: list[str]) -> None:
+        self._file, self._overridden = path, overridden
 
     @property
     def tag_sources(self) -> dict[str, Pairs]:

@@ -60,6 +60,7 @@ def _describe_run(
         "unlisted_articles": unlisted.articles,
         "skipped_articles": skipped.articles,
         "open_incidents": still_open if config.has_shifts else None,
+        "overridden": ", ".join(config.overridden) or None,
     }
     return pl.DataFrame([row])
 
@@ -91,6 +92,7 @@ RUNS = Table(
         "unlisted_articles": (WHOLE, "Those that have truth, but are not in `articles`."),
         "skipped_articles": (WHOLE, "Those that `unanswered: skip` kept from being judged."),
         "open_incidents": (WHOLE, "How many are open; null if the run looks for none."),
+        "overridden": (TEXT, "The keys of `config_file` that flags or arguments replaced."),
     },
     reads=(
         *(Run, Config, Inputs, CountedShards, Totals, WEIGHTS),

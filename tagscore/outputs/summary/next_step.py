@@ -4,7 +4,14 @@ import polars as pl
 
 from tagscore.configs.model import ALL
 from tagscore.outputs.published import TOPIC_LABEL, Published
-from tagscore.outputs.summary.commands import EXPLAIN, NO_CONFIG, as_typed, explaining, suspecting
+from tagscore.outputs.summary.commands import (
+    EXPLAIN,
+    NO_CONFIG,
+    as_typed,
+    config_file,
+    explaining,
+    suspecting,
+)
 from tagscore.outputs.summary.gates import FAILED
 from tagscore.outputs.summary.incidents import mending_step
 from tagscore.outputs.summary.last_day import LastDay
@@ -28,8 +35,9 @@ def next_step(
     notes = [step]
     if not (may_mislead or EXPLAIN in step.text):
         notes += _explain_losses(run, verdicts)
-    if any(f" {NO_CONFIG}" in note.text for note in notes) and not run.about["config_file"]:
-        notes.append(Note("info", f"This run had no {NO_CONFIG}. `tagscore init` writes one."))
+    if any(f" {NO_CONFIG}" in note.text for note in notes) and not config_file(run):
+        words = f"For {NO_CONFIG}, name a config file with all of this run's inputs and settings."
+        notes.append(Note("info", f"{words} `tagscore init` writes one."))
     return notes
 
 

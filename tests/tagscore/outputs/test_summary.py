@@ -10,7 +10,7 @@ from rich.console import Console
 from tagscore import InputError, evaluate
 from tagscore.outputs.summary.parts import Grid
 from tagscore.outputs.terminal import show_grid
-from tests.support import HOSTILE, Tags, command, evaluate_quickly, pairs, told, write_config
+from tests.support import HOSTILE, QUICK, Tags, command, evaluate_quickly, pairs, told, write_config
 
 
 def test_what_failed_comes_first_and_the_next_step_follows_from_it(bad_night):
@@ -134,7 +134,13 @@ def test_a_command_judges_the_runs_own_days_and_says_that_it_needs_a_config():
         evaluate_quickly(predictions=truth, articles=articles, dates={}, as_of="2026-03-01")
     )
     assert "`tagscore audit CONFIG --to sheet.csv --as-of 2026-03-01`" in text
-    assert "This run had no CONFIG. `tagscore init` writes one." in text
+    assert "For CONFIG, name a config file" in text
+
+
+def test_a_command_names_no_config_whose_inputs_were_overridden(archive, tmp_path):
+    config = write_config(tmp_path, predictions=archive["predictions"], **QUICK, report=False)
+    assert "CONFIG" not in told(evaluate(config, output=tmp_path / "elsewhere"))
+    assert "`tagscore audit CONFIG" in told(evaluate(config, predictions=pairs("1 a")))
 
 
 @pytest.mark.parametrize("reference, is_named", [("old", True), ("new", False)])
@@ -169,6 +175,10 @@ def test_audits_and_suspects_are_named_where_they_are_the_next_step():
     scores = truth.vstack(pairs("0 b", "1 b")).with_columns(score=0.9)
     assert "`tagscore suspects CONFIG" in told(
         evaluate_quickly(truth=truth.vstack(pairs("0 b")), predictions=scores, ranking=True)
+    )
+    both = {"old": {"path": scores, "threshold": 0.6}, "new": scores}
+    assert "`tagscore suspects CONFIG --model new" in told(
+        evaluate_quickly(truth=truth.vstack(pairs("0 b")), predictions=both, ranking=True)
     )
 
 
