@@ -1,9 +1,9 @@
 """Which partitions a source lacks: those that another has, or that wait for their marker."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress, permutations
+from typing import TypeVar
 
 import polars as pl
 
@@ -16,6 +16,8 @@ from tagscore.inputs.partitions import has_keys, name_by, padded, shared_keys
 from tagscore.inputs.rows import SourceFile
 from tagscore.inputs.sources import Source
 from tagscore.inputs.values import read_dates
+
+AnyFile = TypeVar("AnyFile", File, SourceFile)
 
 
 def check_arrivals(
@@ -94,19 +96,20 @@ def _names(partitions: list[Partition], keys: list[str]) -> dict[str, str]:
     return {padded(name): name for name in names}
 
 
-def _partitions_within(
-    files: Sequence[File | SourceFile], dates: Dates | None, days: Days
-) -> list[Partition]:
-    """The files' partitions, except for those whose key puts them outside those days."""
-    partitions = [file.partition for file in files]
+def _partitions_within(files: list[AnyFile], dates: Dates | None, days: Days) -> list[Partition]:
+    return [file.partition for file in files_within(files, dates, days)]
+
+
+def files_within(files: list[AnyFile], dates: Dates | None, days: Days) -> list[AnyFile]:
+    """Without those whose partition puts them outside those days."""
     if dates is None:
-        return partitions
+        return files
     columns = [
-        pl.Series(name, [_value_of(name, partition) for partition in partitions], pl.String)
+        pl.Series(name, [_value_of(name, file.partition) for file in files], pl.String)
         for name in dates.columns
     ]
     found = read_dates(columns, dates.format, "A partition folder")
-    return list(compress(partitions, days.include(found)))
+    return list(compress(files, days.include(found)))
 
 
 def _value_of(name: str, partition: Partition) -> str | None:

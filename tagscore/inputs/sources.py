@@ -9,7 +9,6 @@ from tagscore.configs.errors import InputError, NotReadyError, some
 from tagscore.configs.inputs import Input, Pairs, Predictions, Sheets, Truth
 from tagscore.configs.model import AUDITS, config_key
 from tagscore.inputs.columns import (
-    columns_in_use,
     did_you_mean,
     find_column,
     require_column,
@@ -19,12 +18,10 @@ from tagscore.inputs.discover.files import File, partition_name
 from tagscore.inputs.discover.finder import Finder
 from tagscore.inputs.discover.listing import Listing
 from tagscore.inputs.discover.table_logs import TableLog
-from tagscore.inputs.formats.arrow_columns import split_path
 from tagscore.inputs.formats.parquet_files import column_bytes, open_parquet
 from tagscore.inputs.formats.table_files import LoggedParquet
-from tagscore.inputs.reshape.conditions import may_have_rows, on_columns
-from tagscore.inputs.reshape.conversion import Conversion, Notes, convert_files
-from tagscore.inputs.reshape.marks import marking_columns
+from tagscore.inputs.reshape.conditions import may_have_rows
+from tagscore.inputs.reshape.conversion import Conversion, Notes, convert_files, needs_reshaping
 from tagscore.inputs.reshape.raters import rater_column
 from tagscore.inputs.rows import IS_REJECTED, RATER, WEIGHT, Column, SourceFile
 from tagscore.runtime import storage
@@ -178,21 +175,7 @@ def _inspect(file: File, spec: Input, known: dict[str, Footer]) -> tuple[str, Fo
 def _needs_conversion(file: File, footer: Footer | None, spec: Input) -> bool:
     if footer is None or footer.is_renamed or file.deleted or file.result:
         return True
-    if on_columns(spec.where, file) or spec.numbered_rows:
-        return True
-    places = (split_path(name, footer.columns, file.path) for name in columns_in_use(spec))
-    if any(place and place[0] in footer.nested for place in places):
-        return True
-    if not isinstance(spec, Pairs):
-        return False
-    if marking_columns(footer.columns, spec) or (
-        isinstance(spec, Predictions) and spec.has_only_an_order
-    ):
-        return True
-    if isinstance(spec, Truth) and spec.rater:
-        return True
-    changes_rows = spec.separator or spec.score_separator or spec.positive_if or spec.no_topic
-    return bool(changes_rows or spec.layout != "long")
+    return needs_reshaping(spec, file, footer.columns, footer.nested)
 
 
 def _plain_file(file: File, stamp: str, footer: Footer, spec: Input, key: str) -> SourceFile:

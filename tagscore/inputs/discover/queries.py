@@ -7,7 +7,8 @@ from datetime import date
 import pyarrow as pa
 
 from tagscore.configs.errors import InputError, NotReadyError, RunError
-from tagscore.configs.model import Config, config_key
+from tagscore.configs.inputs import Origin
+from tagscore.configs.model import Config
 from tagscore.inputs.discover.files import File
 from tagscore.inputs.discover.query_files import write_files
 from tagscore.inputs.formats.reading import SAMPLE_ROWS
@@ -25,7 +26,6 @@ _READ_AS_THEY_ARE = {"bool", "int2", "int4", "int8", "float4", "float8", "text",
 def run_queries(workspace: Workspace, config: Config, as_of: date) -> Outcomes:
     """Those of one database share a snapshot."""
     queries = {key: origin for key, origin in config.origins.items() if origin.sql}
-    may_be_cut = [] if workspace.only_samples else list(map(config_key, config.sources))
     results: Outcomes = {}
     snapshots: dict[str, Connection] = {}
     with ExitStack() as stack:
@@ -36,8 +36,7 @@ def run_queries(workspace: Workspace, config: Config, as_of: date) -> Outcomes:
                 if url not in snapshots:
                     snapshots[url] = stack.enter_context(closing(Connection(url)))
                     _start_snapshot(snapshots[url])
-                day = as_of if key in may_be_cut else None
-                results[key] = _export(snapshots[url], key, str(origin.sql), day, workspace)
+                results[key] = _export(snapshots[url], key, origin, as_of, workspace)
             except InputError as error:
                 results[key] = error
                 snapshots.clear()  # the run is over, and the rest are only tried for their faults
@@ -58,14 +57,14 @@ def _start_snapshot(connection: Connection) -> None:
 
 
 def _export(
-    snapshot: Connection, key: str, sql: str, as_of: date | None, workspace: Workspace
+    snapshot: Connection, key: str, origin: Origin, as_of: date, workspace: Workspace
 ) -> list[File]:
     place = f"{key}.sql"
     try:
-        sql = _in_readable_types(snapshot, place, sql)
+        sql = _in_readable_types(snapshot, place, str(origin.sql))
         if workspace.only_samples:
             sql += f" limit {SAMPLE_ROWS}"
-        files = write_files(workspace, place, snapshot.stream(sql, SILENCE_SECONDS), as_of)
+        files = write_files(workspace, place, origin, snapshot.stream(sql, SILENCE_SECONDS), as_of)
     except RefusedError as error:
         if not error.blames_the_statement:
             raise

@@ -1,7 +1,7 @@
 """A query's rows as Parquet files in scratch space, cut by their dates.
 
 New rows tend to have new dates, so they come in files of their own, and the others need not be
-converted or counted again. The files are no partitions: a result means the same however it is cut.
+converted or counted again. The files are no partitions, so no day of them can be late.
 """
 
 import uuid
@@ -13,8 +13,10 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from tagscore.configs.inputs import Input, Origin
 from tagscore.inputs.discover.files import File, Result
 from tagscore.inputs.formats.arrow_columns import to_series
+from tagscore.inputs.reshape.conversion import needs_reshaping
 from tagscore.object_stores import is_remote
 from tagscore.runtime import storage, streams
 from tagscore.runtime.cache import digest
@@ -22,31 +24,39 @@ from tagscore.runtime.workspace import Workspace
 
 
 def write_files(
-    workspace: Workspace, place: str, batches: Iterable[pa.RecordBatch], as_of: date | None
+    workspace: Workspace, place: str, spec: Origin, batches: Iterable[pa.RecordBatch], as_of: date
 ) -> list[File]:
-    """Without the run's date, `as_of`, the rows stay in one file. Without rows, there is none."""
+    """`as_of` is the run's date. Without rows, there is no file."""
     growing: dict[str, _GrowingFile] = {}
     for batch in filter(len, batches):
-        for period, rows in _by_period(batch, as_of):
+        column = None if workspace.only_samples else _column_to_cut_by(batch.schema, spec, place)
+        for period, rows in _by_period(batch, column, as_of) if column else [("", batch)]:
             if period not in growing:
                 growing[period] = _GrowingFile(workspace, batch.schema)
             growing[period].add(rows)
     return [
-        File(f"{place} ({period})" if period else place, {}, result=file.finish())
+        File(f"{place} (rows of {period})" if period else place, {}, result=file.finish())
         for period, file in sorted(growing.items())
     ]
 
 
-def _by_period(batch: pa.RecordBatch, as_of: date | None) -> Iterator[tuple[str, pa.RecordBatch]]:
-    """By its first column of dates or timestamps, like "2026-03".
+def _column_to_cut_by(schema: pa.Schema, spec: Origin, place: str) -> str | None:
+    """The first that holds dates or timestamps.
 
-    Only the run's month and the one before go by day, since each file has its cost.
+    Rows that are reshaped stay together, since that judges a file as a whole: whether it has a
+    key at all, say, or whether a failed call was made again.
     """
-    dates = [column for column in batch.columns if pa.types.is_temporal(column.type)]
-    if not (dates and as_of):
-        yield "", batch
-        return
-    days = dates[0].cast(pa.date32()).to_numpy(zero_copy_only=False)
+    nested = [each.name for each in schema if pa.types.is_nested(each.type)]
+    if not isinstance(spec, Input) or needs_reshaping(spec, File(place, {}), schema.names, nested):
+        return None
+    return next((each.name for each in schema if pa.types.is_temporal(each.type)), None)
+
+
+def _by_period(
+    batch: pa.RecordBatch, column: str, as_of: date
+) -> Iterator[tuple[str, pa.RecordBatch]]:
+    """Each file has its cost, so only the run's month and the one before go by day."""
+    days = batch[column].cast(pa.date32()).to_numpy(zero_copy_only=False)
     months, this_month = days.astype("datetime64[M]"), np.datetime64(as_of, "M")
     is_recent = (months == this_month) | (months == this_month - 1)
     order, spans = streams.by_target(np.where(is_recent, days, months).view(np.int64))

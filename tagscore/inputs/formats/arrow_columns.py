@@ -84,7 +84,7 @@ def next_step(path: str, keys: Collection[str]) -> tuple[str, str]:
 
 def follow(array: pa.Array, path: str) -> pa.Array | None:
     """The values at that path. Where it leads through lists, each row gets one list of them all."""
-    if not path:
+    if not path or pa.types.is_null(array.type):
         return array
     if _is_list(array.type):
         items, offsets = follow(array.flatten(), path), _offsets(array)

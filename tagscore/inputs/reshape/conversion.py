@@ -11,8 +11,9 @@ from pydantic import BaseModel
 
 from tagscore.configs.errors import InputError
 from tagscore.configs.inputs import Articles, Input, Origin, Pairs, Predictions, Sheets, Truth
-from tagscore.inputs.columns import require_columns
+from tagscore.inputs.columns import columns_in_use, require_columns
 from tagscore.inputs.discover.files import File
+from tagscore.inputs.formats.arrow_columns import split_path
 from tagscore.inputs.formats.parquet_files import column_bytes
 from tagscore.inputs.formats.reading import read_file
 from tagscore.inputs.formats.spreadsheet_cells import unguarded
@@ -95,6 +96,23 @@ class ConvertJob(CachedJob):
         spec = self.predictions or self.truth or self.sheets or self.training_truth or self.articles
         assert spec
         return spec
+
+
+def needs_reshaping(spec: Input, file: File, columns: list[str], nested: list[str]) -> bool:
+    """Else each row of a file with those columns is a pair or an article as it stands."""
+    if on_columns(spec.where, file) or spec.numbered_rows:
+        return True
+    places = (split_path(name, columns, file.path) for name in columns_in_use(spec))
+    if any(place and place[0] in nested for place in places):
+        return True
+    if not isinstance(spec, Pairs):
+        return False
+    if marking_columns(columns, spec) or (isinstance(spec, Predictions) and spec.has_only_an_order):
+        return True
+    if isinstance(spec, Truth) and spec.rater:
+        return True
+    changes_rows = spec.separator or spec.score_separator or spec.positive_if or spec.no_topic
+    return bool(changes_rows or spec.layout != "long")
 
 
 def convert_files(

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from tagscore.configs.errors import some
+from tagscore.configs.inputs import Pairs
 from tagscore.configs.model import ARTICLES, Config
-from tagscore.inputs.arrivals import empty_partitions
-from tagscore.inputs.columns import find_column
+from tagscore.inputs.arrivals import empty_partitions, files_within
 from tagscore.inputs.days import Days
 from tagscore.inputs.discover.files import partition_name
 from tagscore.inputs.inputs import Inputs
@@ -101,22 +101,32 @@ def _share_left_untagged(config: Config, inputs: Inputs, source: Source) -> floa
 def added_columns(config: Config, inputs: Inputs) -> Iterator[Finding]:
     for name, spec in config.tag_sources.items():
         source = inputs.sources[name]
-        needed = [column for column, values in spec.positive_if.items() if "" not in values]
-        for column in needed if spec.layout == "wide" else [spec.topic, *needed]:
-            older = [
-                file
-                for file in source.filled_files
-                if find_column(column, source.absent.get(file.path, ()), file.path)
-            ]
-            if rows := sum(file.rows for file in older):
-                yield Finding(
-                    model_of(config, name),
-                    "added_column",
-                    f'{name} has {count(rows, "row")} from before its table had "{column}", as in '
-                    f"{older[0].path}. It is null there, so they give no tags. Fill it in.",
-                    share=rows / sum(file.rows for file in source.files),
-                )
-                break
+        older = [
+            (file.path, column)
+            for file in files_within(source.files, config.dates, inputs.calendar.judged_for(name))
+            for column in source.absent.get(file.path, ())
+            if _decides_tags(column, spec)
+        ]
+        if older:
+            path, column = older[0]
+            files = count(len({path for path, _ in older}), "file")
+            yield Finding(
+                model_of(config, name),
+                "added_column",
+                f'{name} has {files} from before its table had "{column}", such as {path}. That '
+                "column is null there, so any of their articles that are judged may lack tags. "
+                "Fill it in, or leave those articles out.",
+            )
+
+
+def _decides_tags(column: str, spec: Pairs) -> bool:
+    """A condition that allows an empty cell has provided for the null."""
+    if spec.layout == "wide" and column not in spec.ignore:
+        return True
+    conditions = spec.where | spec.positive_if
+    in_use = [spec.topic, *(name for name, values in conditions.items() if "" not in values)]
+    absent, *paths = (f"{name}.".casefold() for name in (column, *in_use))
+    return any(path.startswith(absent) or absent.startswith(path) for path in paths)
 
 
 @derived_from(Config, Inputs)

@@ -49,9 +49,7 @@ _DECLARED = [
     Kind("no_rows", "Truth or a model has only files without rows."),
     Kind(
         "added_column",
-        "A table's older files lack the column of topics or of `positive_if`, so they give no "
-        "tags.",
-        doubt=DoubtRule("those rows really give no tags", only_understates=True),
+        "A table's older files lack a column or nested field that its tags are read by.",
     ),
     Kind(
         "unread_table_log",

@@ -13,6 +13,7 @@ from tests.support import (
     WITH_VECTORS,
     Tags,
     assert_same_numbers,
+    codes,
     delete_first_row,
     evaluate_quickly,
     pairs,
@@ -136,15 +137,23 @@ def test_so_is_a_nested_field(old, new, path, tmp_path):
         read(topic=f"{path}e")
 
 
-@pytest.mark.parametrize("keys", [{"topic": "tag.new"}, {"positive_if": {"tag.new": "a"}}])
-def test_tags_that_rest_on_such_a_null_are_in_doubt(keys, tmp_path):
-    old = pl.DataFrame([{"article_id": "1", "topic": "a", "tag": {"old": "a"}}])
-    new = pl.DataFrame([{"article_id": "2", "topic": "a", "tag": {"old": "a", "new": "a"}}])
-    write_deltalake(tmp_path, old)
-    write_deltalake(tmp_path, new, mode="append", schema_mode="merge")
-    report = evaluate_quickly(truth={"path": tmp_path, **keys}, predictions=pairs("1 a", "2 a"))
-    [message] = report.findings.filter("is_doubt", code="added_column")["message"]
-    assert 'truth has 1 row from before its table had "tag.new"' in message
+@pytest.mark.parametrize(
+    "old, added, keys",
+    [
+        ({"tag": {"old": "a"}}, {"tag": {"old": "a", "new": "a"}}, {"topic": "tag.new"}),
+        ({"topic": "a"}, {"new": "yes"}, {"positive_if": {"new": "yes"}}),
+        ({"topic": "a"}, {"new": "yes"}, {"where": {"new": "yes"}}),
+        ({"a": 1}, {"new": 1}, {"layout": "wide"}),
+        ({}, {"new": '{"tags": ["a"]}'}, {"layout": "list_text", "topic": "new.tags"}),
+    ],
+)
+def test_tags_that_rest_on_such_a_null_get_a_warning(old, added, keys, tmp_path):
+    for day, row in enumerate([old, old | added], 1):
+        rows = pl.DataFrame([{"article_id": str(day), "date": f"2026-03-0{day}", **row}])
+        write_deltalake(tmp_path, rows, partition_by="date", mode="append", schema_mode="merge")
+    tags = {"truth": {"path": tmp_path, **keys}, "predictions": pairs("2 a")}
+    assert "truth has 1 file from before" in codes(evaluate_quickly(**tags))["added_column"]
+    assert "added_column" not in codes(evaluate_quickly(**tags, dates={"since": "2026-03-02"}))
 
 
 @pytest.mark.parametrize("zone", [None, UTC])

@@ -73,6 +73,14 @@ def test_a_result_means_the_same_however_its_dates_cut_it(database, tmp_path):
     assert report.inputs.filter(source="truth").select("partition", "files").rows() == [("all", 4)]
 
 
+def test_rows_that_are_reshaped_stay_together(database):
+    """Alone, the second day would be refused for its lack of the key."""
+    answers = ['{"labels": ["a"]}', '{"error": "timeout"}']
+    rows = pl.DataFrame({"article_id": ["1", "2"], "answer": answers, "at": [FIRST_DAY, LAST_DAY]})
+    found = read_pairs(database.store("answers", rows), layout="list_text", topic="answer.labels")
+    assert [row["topic"] for row in found] == ["a", None]
+
+
 def test_the_same_rows_are_no_change(database, tmp_path):
     def night(seed):
         shuffled = {
