@@ -55,6 +55,15 @@ class Advice:
     recall: Change
     steps: pl.DataFrame  # the advice once more: number, advised_step
 
+    @property
+    def gains(self) -> bool:
+        """Over the present decisions, if only by chance. Those may use thresholds off the grid."""
+        advised = self.with_tuned if self.per_topic else self.with_global
+        if advised is None or self.present is None:
+            return False
+        is_a_cost = self.objective == "cost_per_article"
+        return advised < self.present if is_a_cost else advised > self.present
+
 
 def curve(cells: pl.DataFrame, grid: list[float]) -> pl.LazyFrame:
     """One row per topic number and threshold: step, threshold, and tp, fp and fn, also weighted."""

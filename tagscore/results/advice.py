@@ -205,7 +205,7 @@ THRESHOLDS = Table(
 
 @derived_from(Config, Sums, advice_by_model)
 def advised_differences(config: Config, sums: Sums, advice: dict[str, Advice]) -> dict[str, float]:
-    """Each model's objective less the reference's, once those with scores follow their advice.
+    """Each model's objective less the reference's, once those that gain by their advice follow it.
 
     Both are judged on the held-out half of the articles that they share.
     """
@@ -213,7 +213,7 @@ def advised_differences(config: Config, sums: Sums, advice: dict[str, Advice]) -
     def value(model: str, shared: Sums) -> float | None:
         topics = _topics_with_a_curve(config, sums.totals.topic_counts[model])
         follows = not config.predictions[model].min_precision  # that is a choice, not an oversight
-        advised = advice[model] if follows and model in advice and advice[model].is_better else None
+        advised = advice[model] if follows and model in advice and advice[model].gains else None
         return held_out_value(_read_steps(shared, model, topics), advised, config)
 
     differences = {}
