@@ -31,9 +31,7 @@ def pytest_addoption(parser):
 
 def pytest_generate_tests(metafunc):
     if "night_seed" in metafunc.fixturenames:
-        seeds = range(1, metafunc.config.getoption("seeds"))
-        others = [pytest.param(seed, marks=pytest.mark.long) for seed in seeds]
-        metafunc.parametrize("night_seed", [0, *others])
+        metafunc.parametrize("night_seed", range(metafunc.config.getoption("seeds")))
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects

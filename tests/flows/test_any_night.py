@@ -48,6 +48,7 @@ def assert_add_up(found, report):
     assert gain == both["errors"].sum() - both["errors_right"].sum()
 
 
+@pytest.mark.long
 def test_a_night_equals_a_run_from_scratch_and_the_matrix(
     night_seed, tmp_path, set_sizes, monkeypatch
 ):

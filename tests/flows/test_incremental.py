@@ -40,6 +40,7 @@ def recounted(report):
     return report.runs.select(pl.col("shards") - pl.col("shards_reused")).item()
 
 
+@pytest.mark.long
 def test_only_what_changed_is_recounted_and_listed(tmp_path):
     room = Newsroom(tmp_path)
     assert recounted(room.evaluate("out")) == 3
@@ -92,6 +93,7 @@ def test_only_transient_errors_are_retried(error, attempts, archive):
     assert len(calls) == attempts
 
 
+@pytest.mark.long
 def test_old_days_fold_and_a_rerun_among_them_recounts_only_their_shard(tmp_path, set_sizes):
     set_sizes(group_rows=630, unfolded_days=0)  # three days to a shard
     room = Newsroom(tmp_path, one_articles_file=False, days=9)
@@ -105,6 +107,7 @@ def test_old_days_fold_and_a_rerun_among_them_recounts_only_their_shard(tmp_path
     Matrix(room).assert_equals(report)
 
 
+@pytest.mark.long
 def test_a_shard_is_folded_once_all_of_its_days_are_old(tmp_path, set_sizes):
     set_sizes(group_rows=630, unfolded_days=0)
     room = Newsroom(tmp_path, one_articles_file=False)
@@ -135,6 +138,7 @@ def test_only_a_large_shard_is_counted_before_it_is_known_to_be_whole(
     assert count_shard.call_count == counts
 
 
+@pytest.mark.long
 def test_a_correction_redoes_one_block_of_each_size(tmp_path, set_sizes):
     set_sizes(block_parts=2)
     room = Newsroom(tmp_path, one_articles_file=False, days=8)
@@ -165,6 +169,7 @@ def opened(monkeypatch):
     return paths
 
 
+@pytest.mark.long
 def test_a_night_without_news_reads_only_the_largest_blocks(tmp_path, set_sizes, opened):
     set_sizes(block_parts=2)
     inputs = Tags.random(0, articles=90, days=9).write(tmp_path) | {"output": tmp_path / "out"}
@@ -174,6 +179,7 @@ def test_a_night_without_news_reads_only_the_largest_blocks(tmp_path, set_sizes,
     assert len({path.parent for path in opened}) == 2  # a block of eight shards, and the ninth
 
 
+@pytest.mark.long
 def test_damage_shows_when_a_file_is_read_and_is_mended(tmp_path, set_sizes):
     set_sizes(block_parts=2)
     inputs = Tags.random(0).write(tmp_path) | FOR_THE_MATRIX | {"output": tmp_path / "out"}

@@ -57,6 +57,7 @@ def assert_same_rows(left, right):
     assert_frame_equal(left, right, check_row_order=False, rel_tol=1e-12, abs_tol=1e-12)
 
 
+@pytest.mark.long
 def test_a_shadow_model_is_judged_and_compared_on_its_own_days(newsroom, set_sizes):
     gates = [
         {"metric": metric, "model": "shadow", "max_drop": 0, "against": "live", **topic}
@@ -75,6 +76,7 @@ def test_a_shadow_model_is_judged_and_compared_on_its_own_days(newsroom, set_siz
     assert "partial_model" not in codes(report)
 
 
+@pytest.mark.long
 def test_a_retired_model_is_judged_on_its_own_days(newsroom, set_sizes):
     whole = evaluate(**newsroom | {"traits": True}, as_of=DAYS[5])
     newsroom |= EVERY_TABLE
@@ -140,6 +142,7 @@ def summary(tmp_path, settings, as_of=DAYS[5]):
     return " ".join(result.stdout.split())
 
 
+@pytest.mark.long
 def test_the_summary_and_the_report_say_what_each_model_covers(newsroom, tmp_path):
     newsroom |= EVERY_TABLE
     said = summary(tmp_path, newsroom)

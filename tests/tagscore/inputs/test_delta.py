@@ -25,6 +25,7 @@ TAGS = Tags.random(0)
 LAST_DAY = FIRST_DAY + timedelta(days=2)
 
 
+@pytest.mark.long
 def test_every_kind_of_change_equals_a_run_from_scratch(tmp_path, daily_shards):
     table, rows = tmp_path / "the table", TAGS.tables["predictions"]
     settings = TAGS.write(tmp_path)

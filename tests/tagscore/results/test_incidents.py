@@ -85,6 +85,7 @@ def output(first_night, tmp_path):
     return tmp_path
 
 
+@pytest.mark.long
 def test_an_unmended_fault_fails_for_ever_and_says_since_when(first_night, output):
     assert "usually 8" in first_night.gates["message"].item()
     for last_day in (45, 99):
@@ -103,6 +104,7 @@ def test_an_unmended_fault_fails_for_ever_and_says_since_when(first_night, outpu
     assert (days["value"] == 0).to_list() == [False] * 28 + [True] * 65
 
 
+@pytest.mark.long
 def test_a_mended_fault_is_listed_once_and_its_end_is_no_shift(output):
     """It lasts longer than a baseline does. A relapse is still seen."""
     rows = tags(FOUND & ~(WELSH_SPORT & (DAY.is_between(35, 79) | (DAY >= 83))))
@@ -135,6 +137,7 @@ def test_faults_in_missed_nights_are_found_with_their_first_days(output):
     assert incidents(report) == [("cy", "sport", 35, "recovered")]
 
 
+@pytest.mark.long
 def test_incidents_survive_damage_retention_reruns_and_a_night_without_shifts(output):
     damaged = night(60, lost(35), output=output)
     Path(damaged.path, "incidents.parquet").unlink()
@@ -169,6 +172,7 @@ def test_a_retired_models_incident_ends_without_being_called_recovered(output):
     assert incidents(night(60, lost(35), output=output)) == UNMENDED  # it is back in use
 
 
+@pytest.mark.long
 def test_alerts_shorten_and_the_all_clear_waits_for_the_last_incident(tmp_path, webhook):
     settings = {"output": tmp_path, "notify": {}}
     night(35, lost(35, 37), **settings)
@@ -310,6 +314,7 @@ def test_an_incident_goes_by_weights(tmp_path):
     ]
 
 
+@pytest.mark.long
 def test_what_a_long_fault_hid_or_left_is_found_when_it_ends(tmp_path):
     is_weak = DAY.is_between(35, 79) & (pl.col("luck") > 0.4)
     is_half_mended = WELSH_SPORT & (DAY >= 35) & ((DAY < 80) | (pl.col("luck") > 0.5))

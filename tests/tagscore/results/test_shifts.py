@@ -207,6 +207,7 @@ def test_with_too_little_history_it_says_when_shifts_begin():
     assert report.gates["status"].to_list() == ["no_history", "failed"]
 
 
+@pytest.mark.long
 def test_a_night_on_stored_days_equals_a_run_from_scratch(tmp_path, set_sizes):
     """Also for an earlier date, whose baseline has days that the later one had folded."""
     set_sizes(group_rows=30_000, unfolded_days=0)
