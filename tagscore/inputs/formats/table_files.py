@@ -81,14 +81,14 @@ def _logged_type(kind: pa.DataType, logged: Fields) -> pa.DataType:
         return pa.struct(_as_logged([], logged))
     if pa.types.is_struct(kind):
         return pa.struct(_as_logged(kind, logged))
-    return _for_items(kind, lambda item: item.with_type(_logged_type(item.type, logged)))
+    return _with_item_field(kind, lambda item: item.with_type(_logged_type(item.type, logged)))
 
 
 def _paths(fields: Iterable[pa.Field]) -> set[str]:
     return {path for each in fields for path in (each.name, *list_paths(each.name, each.type))}
 
 
-def _for_items(kind: pa.DataType, change: Callable[[pa.Field], pa.Field]) -> pa.DataType:
+def _with_item_field(kind: pa.DataType, change: Callable[[pa.Field], pa.Field]) -> pa.DataType:
     """A list's type, with its items changed. Any other type stays as it is."""
     if pa.types.is_list(kind):
         return pa.list_(change(kind.value_field))
@@ -104,5 +104,5 @@ def _renamed(field: pa.Field, table: TableColumns, parent: int = 0, name: str = 
     if pa.types.is_struct(field.type):
         kind = pa.struct(_renamed(each, table, number) for each in field.type)
     else:
-        kind = _for_items(field.type, lambda item: _renamed(item, table, number, "element"))
+        kind = _with_item_field(field.type, lambda item: _renamed(item, table, number, "element"))
     return field.with_type(kind).with_name(table.names_by_id.get(number, _DROPPED + field.name))

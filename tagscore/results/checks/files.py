@@ -101,10 +101,11 @@ def _share_left_untagged(config: Config, inputs: Inputs, source: Source) -> floa
 def added_columns(config: Config, inputs: Inputs) -> Iterator[Finding]:
     for name, spec in config.tag_sources.items():
         source = inputs.sources[name]
+        lacking = [file for file in source.files if file.path in source.absent]
         older = [
             (file.path, column)
-            for file in files_within(source.files, config.dates, inputs.calendar.judged_for(name))
-            for column in source.absent.get(file.path, ())
+            for file in files_within(lacking, config.dates, inputs.calendar.judged_for(name))
+            for column in source.absent[file.path]
             if _decides_tags(column, spec)
         ]
         if older:
