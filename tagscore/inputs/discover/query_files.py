@@ -1,7 +1,7 @@
 """A query's rows as Parquet files in scratch space, cut by their dates.
 
 New rows tend to have new dates, so they come in files of their own, and the others need not be
-converted or counted again. The files are no partitions, so no day of them can be late.
+converted or counted again. The files are no partitions, so nothing waits for a late day.
 """
 
 import uuid
